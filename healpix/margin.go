@@ -1,0 +1,87 @@
+package healpix
+
+import (
+	"math"
+	"math/bits"
+)
+
+// maxStretch bounds how fast a face coordinate changes on the sphere: along a
+// path of s radians within one face, x and y (each from 0 to 1 across the face)
+// change by at most maxStretch * s.
+//
+// Proof. It is enough to bound the gradient of x; y is its mirror image. Let φ be
+// the longitude and δ the latitude, in radians.
+//
+// Between the caps, x = 2φ/π + (3/4) sin δ + constant, so
+//
+//	|∇x|² = (2 / (π cos δ))² + (3/4 cos δ)².
+//
+// This is convex in cos²δ, which runs from 5/9 to 1, so its greatest value is at
+// an end: 1.043 or 0.968.
+//
+// In a cap, with θ the distance from the pole and t = 2φ/π in 0..1 across the
+// face, x is t √6 sin(θ/2) up to a reflection. With c = cos(θ/2),
+//
+//	|∇x|² = (3/2) t² c² + 6 / (π² c²) <= (3/2) c² + 6 / (π² c²).
+//
+// This is convex in c², which runs from 5/6 to 1: 1.980 or 2.108 at the ends.
+// Hence |∇x| <= √2.108 < 1.452 everywhere.
+const maxStretch = 1.452
+
+// roundingLeaves covers the rounding in placing two points and in their separation.
+const roundingLeaves = 2
+
+// Margin finds the cells that hold everything within some reach of a point.
+type Margin struct {
+	leaves int64 // the reach, in leaf widths, at the greatest stretch
+}
+
+// NewMargin returns the Margin for a reach from 0 to 180 degrees.
+func NewMargin(reach Angle) Margin {
+	return Margin{int64(math.Ceil(reach.Radians()*maxStretch*leafSide)) + roundingLeaves}
+}
+
+// Order returns the finest order whose cells are at least as wide as the
+// margin. It is negative if a whole face is too narrow.
+func (m Margin) Order() int { return MaxOrder - bits.Len64(uint64(m.leaves-1)) }
+
+// Locate returns p's leaf, and a range of leaves that holds every point within
+// reach of p: one cell, or the whole sphere if the reach may cross a face's edge.
+// Most points lie far from any border that matters, and this cheap test shows it.
+//
+// By maxStretch, a path from p no longer than the reach stays within m.leaves of
+// p in both coordinates for as long as it stays on p's face. If that box lies
+// inside the face, the path therefore never leaves the box.
+func (m Margin) Locate(p Point) (leaf, first, end Leaf) {
+	at := project(p)
+	leaf = Leaf(at.index(MaxOrder))
+	differ := uint64((at.x-m.leaves)^(at.x+m.leaves)) | uint64((at.y-m.leaves)^(at.y+m.leaves))
+	if differ >= leafSide {
+		return leaf, 0, Leaves
+	}
+	first, end = leaf.Cell(MaxOrder - bits.Len64(differ)).Range()
+	return leaf, first, end
+}
+
+// Cover appends to dst cells that together hold every point within reach of any
+// point of leaf: its cell of m.Order() with that cell's neighbours.
+//
+// Proof. Let C be that cell and w its width in face coordinates. Define f on the
+// sphere: 0 on C; on a neighbour along an edge, the coordinate distance from that
+// edge divided by w; on a neighbour at a corner, the larger of the two coordinate
+// distances from that corner, divided by w; and 1 elsewhere. Adjoining cells
+// measure their common edge alike, also across faces, so f is continuous, with
+// seven neighbours as with eight. Within each cell it changes by at most
+// maxStretch / w a radian. So a path from C to a point outside the neighbours,
+// where f is 1, is at least w / maxStretch long, which is more than the reach.
+func (m Margin) Cover(dst []Cell, leaf Leaf) []Cell {
+	order := m.Order()
+	if order < 0 {
+		for face := range uint64(12) {
+			dst = append(dst, Cell{0, face})
+		}
+		return dst
+	}
+	centre := leaf.Cell(order)
+	return centre.Neighbours(append(dst, centre))
+}

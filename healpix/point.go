@@ -1,0 +1,85 @@
+package healpix
+
+import "math"
+
+// Point is a position on the sphere, in degrees. Dec lies in -90..90. RA is
+// taken modulo 360, and must be finite.
+type Point struct{ RA, Dec float64 }
+
+// WrapRA returns ra modulo 360, in 0 <= ra < 360.
+func WrapRA(ra float64) float64 {
+	if ra >= 0 && ra < 360 {
+		return ra
+	}
+	return wrapFarRA(ra)
+}
+
+func wrapFarRA(ra float64) float64 {
+	// The outer Mod catches a tiny negative angle that rounds up to 360.
+	return math.Mod(math.Mod(ra, 360)+360, 360)
+}
+
+// Vector returns p as a unit vector, with z towards the north pole and x towards RA 0.
+func (p Point) Vector() [3]float64 {
+	sinRA, cosRA := math.Sincos(Angle(p.RA).Radians())
+	sinDec, cosDec := math.Sincos(Angle(p.Dec).Radians())
+	return [3]float64{cosDec * cosRA, cosDec * sinRA, sinDec}
+}
+
+// PointOf returns the direction of v, which need not have unit length.
+func PointOf(v [3]float64) Point {
+	return Point{
+		RA:  WrapRA(math.Atan2(v[1], v[0]) * Radian.Degrees()),
+		Dec: math.Atan2(v[2], math.Sqrt(v[0]*v[0]+v[1]*v[1])) * Radian.Degrees(),
+	}
+}
+
+// Separation returns the great-circle distance between p and q, to within
+// 1e-9 arcsec at any distance. It is symmetric to the last bit.
+//
+// With s and t the sines of half the differences in Dec and RA, and m the mean Dec,
+//
+//	sin²(d/2) = s²(1-t²) + t² cos²m
+//	cos²(d/2) = (1-s²)(1-t²) + t² sin²m
+//
+// No term is negative, so nothing cancels, at a pole or at the antipode.
+func Separation(p, q Point) Angle {
+	const halfRadians = math.Pi / 360
+	dRA := math.Abs(p.RA - q.RA)
+	if dRA > 180 {
+		dRA = math.Abs(math.Remainder(dRA, 360))
+	}
+	x, y := dRA*halfRadians, math.Abs(p.Dec-q.Dec)*halfRadians
+	sumDec := math.Abs(p.Dec + q.Dec)
+	cosMean := sinQuadrant((180 - sumDec) * halfRadians)
+
+	if x+y < tinyAngle {
+		s, t := sinTiny(y), sinTiny(x)
+		return 2 * Radian * Angle(asinTiny(math.Sqrt(s*s*(1-t*t)+t*t*cosMean*cosMean)))
+	}
+	s, t := sinQuadrant(y), sinQuadrant(x)
+	cosY, cosX, sinMean := sinQuadrant(math.Pi/2-y), sinQuadrant(math.Pi/2-x), sinQuadrant(sumDec*halfRadians)
+	sinHalf := math.Sqrt(s*s*cosX*cosX + t*t*cosMean*cosMean)
+	cosHalf := math.Sqrt(cosY*cosY*cosX*cosX + t*t*sinMean*sinMean)
+	return 2 * Radian * Angle(math.Atan2(sinHalf, cosHalf))
+}
+
+// Below tinyAngle (radians), three terms of a series are exact to rounding.
+const tinyAngle = 0.003
+
+func sinTiny(x float64) float64 { return x + x*x*x*(-1./6+x*x*(1./120)) }
+
+func asinTiny(x float64) float64 { return x + x*x*x*(1./6+x*x*(3./40)) }
+
+// sinQuadrant is the sine for |x| <= π/2, from its Taylor series. Needing no
+// range reduction, it has no branch to mispredict and is several times faster
+// than math.Sin. The first term left out is under 2e-18.
+func sinQuadrant(x float64) float64 {
+	x2 := x * x
+	x4 := x2 * x2
+	x8 := x4 * x4
+	low := (-1./6 + x2*(1./120)) + x4*(-1./5040+x2*(1./362880))
+	mid := (-1./39916800 + x2*(1./6227020800)) + x4*(-1./1307674368000+x2*(1./355687428096000))
+	high := -1./121645100408832000 + x2*(1./51090942171709440000)
+	return x + x*x2*(low+x8*(mid+x8*high))
+}

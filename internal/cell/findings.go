@@ -1,0 +1,92 @@
+package cell
+
+import (
+	"bytes"
+	"math"
+
+	"github.com/skybeam-project/skybeam/schema"
+)
+
+// Findings records the sorts of cell that a Text column has. Those of several
+// splits merge with |, in any order and any number of times.
+type Findings uint8
+
+const (
+	foundNull     Findings = 1 << iota
+	foundNegative          // an integer below zero
+	foundInteger
+	foundLong     // an integer that a float64 cannot hold
+	foundUnsigned // an integer that only a uint64 can hold
+	foundFloat
+	foundBool
+	foundWord
+)
+
+// IsText reports whether the column can only be strings, whatever else is found.
+func (f Findings) IsText() bool { return f&foundWord != 0 }
+
+// Classify returns the sort of one cell, in a file with the given decimal mark.
+func Classify(s []byte, decimalMark byte) Findings {
+	start := signLength(s)
+	n, i := digits(s, start, 0)
+	switch {
+	case i == start:
+	case i == len(s):
+		return classifyInteger(s, n, i-start)
+	case s[i] == decimalMark && i < 300:
+		if _, i = digits(s, i+1, 0); i == len(s) {
+			return foundFloat
+		}
+	}
+	if IsNull(s) {
+		return foundNull
+	}
+	if _, ok := parseBool(s); ok && len(s) > 1 { // a lone T or F may be a spectral type
+		return foundBool
+	}
+	if _, ok := ParseFloat(s); ok && bytes.IndexByte(s, '.'+','-decimalMark) < 0 {
+		return foundFloat
+	}
+	return foundWord
+}
+
+func classifyInteger(s []byte, n uint64, count int) Findings {
+	ok := true
+	if count > maxDigits {
+		n, _, ok = parseInteger(s)
+	}
+	negative := s[0] == '-'
+	if !ok || (negative && n > 1<<63) || (count > 1 && s[len(s)-count] == '0') {
+		return foundWord // too long, or with leading zeros: an id
+	}
+	found := foundInteger
+	if negative {
+		found |= foundNegative
+	} else if n > math.MaxInt64 {
+		found |= foundUnsigned
+	}
+	if n > 1<<53 {
+		found |= foundLong
+	}
+	return found
+}
+
+// Resolve gives a Text field the type that holds every cell found, unchanged.
+func (f Findings) Resolve(field schema.Field) schema.Field {
+	has := func(all Findings) bool { return f&all == all }
+	switch values := f &^ foundNull; {
+	case values == foundBool:
+		field.Type = schema.Bool
+	case values == 0 || has(foundWord) || has(foundBool) || has(foundFloat|foundLong) || has(foundUnsigned|foundNegative):
+		field.Type = schema.String
+		return field
+	case has(foundFloat):
+		field.Type = schema.Float64
+	case has(foundUnsigned):
+		field.Type = schema.Uint64
+	default:
+		field.Type = schema.Int64
+	}
+	field.Nullable = has(foundNull)
+	return field
+}

@@ -1,0 +1,138 @@
+package cell
+
+import (
+	"encoding/json"
+
+	"github.com/skybeam-project/skybeam/schema"
+)
+
+// jsonFormatter assembles a nested cell's entries into JSON.
+type jsonFormatter struct {
+	root    *jsonNode
+	leaves  []schema.Leaf
+	entries [][]schema.Entry // for each leaf
+	next    []int            // for each leaf, the first entry not yet used
+}
+
+// jsonNode is a field, with the levels at which it is present and at which it repeats.
+type jsonNode struct {
+	field                  *schema.Field
+	key                    []byte
+	definition, repetition byte
+	firstLeaf, endLeaf     int
+	children               []*jsonNode
+	wrapper                bool // a level of a list or map that is not part of the value
+	format                 Formatter
+}
+
+func newJSONFormatter(f *schema.Field) *jsonFormatter {
+	leaves := f.Leaves()
+	return &jsonFormatter{
+		root: newJSONNode(f, &jsonNode{field: &schema.Field{}}), leaves: leaves,
+		entries: make([][]schema.Entry, len(leaves)), next: make([]int, len(leaves)),
+	}
+}
+
+func newJSONNode(f *schema.Field, parent *jsonNode) *jsonNode {
+	n := &jsonNode{
+		field: f, key: append(appendJSONString(nil, []byte(f.Name)), ':'),
+		definition: parent.definition, repetition: parent.repetition,
+		firstLeaf: parent.endLeaf, endLeaf: parent.endLeaf,
+	}
+	if f.Repeated {
+		n.repetition++
+	}
+	if f.Repeated || f.Nullable {
+		n.definition++
+	}
+	kind := f.Logical.Kind
+	n.wrapper = len(f.Children) == 1 && (kind == schema.List || kind == schema.Map || parent.field.Logical.Kind == schema.List)
+	for i := range f.Children {
+		child := newJSONNode(&f.Children[i], n)
+		n.children, n.endLeaf = append(n.children, child), child.endLeaf
+	}
+	if f.Type != schema.Group {
+		n.format = jsonLeafFormatter(f)
+		n.endLeaf++
+	}
+	return n
+}
+
+func jsonLeafFormatter(f *schema.Field) Formatter {
+	format, kind := leafFormatter(f), f.Logical.Kind
+	switch {
+	case f.Type.IsFloat() || kind == schema.Float16:
+		// JSON has no such numbers; these are the names that Python and JavaScript know.
+		names := map[string]string{"nan": "NaN", "inf": "Infinity", "-inf": "-Infinity"}
+		return func(dst, v []byte) []byte {
+			text := format(dst, v)
+			if text[len(text)-1] > '9' {
+				return append(dst, names[string(text[len(dst):])]...)
+			}
+			return text
+		}
+	case kind == schema.Decimal || (kind == "" && (f.Type.IsInteger() || f.Type == schema.Bool)):
+		return format
+	}
+	return func(dst, v []byte) []byte { return appendJSONString(dst, format(nil, v)) }
+}
+
+func appendJSONString(dst, s []byte) []byte {
+	quoted, _ := json.Marshal(string(s)) // a string always encodes
+	return append(dst, quoted...)
+}
+
+func (j *jsonFormatter) format(dst, cell []byte) []byte {
+	for i := range j.leaves {
+		j.entries[i], cell = j.leaves[i].CutEntries(j.entries[i][:0], cell)
+		j.next[i] = 0
+	}
+	if text := j.appendField(dst, j.root); string(text[len(dst):]) != "null" {
+		return text
+	}
+	return dst
+}
+
+// peek returns the next entry under n. Past the last, that is a null that starts a new row.
+func (j *jsonFormatter) peek(n *jsonNode) schema.Entry {
+	if entries := j.entries[n.firstLeaf]; j.next[n.firstLeaf] < len(entries) {
+		return entries[j.next[n.firstLeaf]]
+	}
+	return schema.Entry{}
+}
+
+func (j *jsonFormatter) appendField(dst []byte, n *jsonNode) []byte {
+	if j.peek(n).Definition < n.definition {
+		for leaf := n.firstLeaf; leaf < n.endLeaf; leaf++ {
+			j.next[leaf]++
+		}
+		if n.field.Repeated {
+			return append(dst, "[]"...)
+		}
+		return append(dst, "null"...)
+	}
+	if !n.field.Repeated {
+		return j.appendValue(dst, n)
+	}
+	dst = j.appendValue(append(dst, '['), n)
+	for next := j.peek(n); next.Repetition == n.repetition && next.Definition >= n.definition; next = j.peek(n) {
+		dst = j.appendValue(append(dst, ','), n)
+	}
+	return append(dst, ']')
+}
+
+func (j *jsonFormatter) appendValue(dst []byte, n *jsonNode) []byte {
+	switch {
+	case n.format != nil:
+		dst = n.format(dst, j.peek(n).Value)
+		j.next[n.firstLeaf]++
+		return dst
+	case n.wrapper:
+		return j.appendField(dst, n.children[0])
+	}
+	for i, child := range n.children {
+		dst = append(append(dst, "{,"[min(i, 1)]), child.key...)
+		dst = j.appendField(dst, child)
+	}
+	return append(dst, '}')
+}

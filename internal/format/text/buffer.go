@@ -1,0 +1,59 @@
+package text
+
+import (
+	"bytes"
+	"io"
+	"slices"
+	"sync"
+
+	"github.com/skybeam-project/skybeam/internal/table"
+)
+
+// chunkSize is how much text is read at once: little enough to stay in the cache until it is parsed.
+const chunkSize = 256 << 10
+
+// buffer is a window on a stream, with the memory for parsing it.
+type buffer struct {
+	data  []byte
+	final bool // data ends the stream
+	marks []uint32
+	cells []span
+}
+
+var buffers = sync.Pool{New: func() any { return new(buffer) }}
+
+func newBuffer() *buffer { return buffers.Get().(*buffer) }
+
+func (b *buffer) release() {
+	b.data, b.final = b.data[:0], false
+	buffers.Put(b)
+}
+
+// fill reads until data has size bytes or the stream ends.
+func (b *buffer) fill(stream *table.Stream, size int) error {
+	have := len(b.data)
+	b.data = slices.Grow(b.data, size-have+markBlock)
+	n, end, err := stream.Fill(b.data[have:size])
+	b.data, b.final = b.data[:have+n], end
+	return err
+}
+
+// drop forgets the first n bytes.
+func (b *buffer) drop(n int) { b.data = b.data[:copy(b.data, b.data[n:])] }
+
+// countBytes returns how many times c occurs in the first n bytes of a stream.
+func countBytes(stream io.Reader, n int64, c byte) int64 {
+	count := counter{c: c}
+	_, _ = io.CopyN(&count, stream, n) // only for a message, which is still useful if this falls short
+	return count.n
+}
+
+type counter struct {
+	c byte
+	n int64
+}
+
+func (w *counter) Write(p []byte) (int, error) {
+	w.n += int64(bytes.Count(p, []byte{w.c}))
+	return len(p), nil
+}

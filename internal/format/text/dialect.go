@@ -1,0 +1,140 @@
+// Package text reads and writes tables of delimited text, such as CSV.
+package text
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+)
+
+// maxQuotedSize bounds one quoted cell. It is what lets a reader that starts in
+// the middle of a file rule out that it is within quotes.
+const maxQuotedSize = 1 << 20
+
+// Dialect is the way a file's rows are written.
+type Dialect struct {
+	Delimiter   byte
+	Newline     byte // '\n', with or without '\r' before it, or '\r' alone
+	DecimalMark byte
+}
+
+// span is a cell's place in a buffer. For a quoted cell it lies within the quotes.
+type span struct{ start, end uint32 }
+
+var (
+	errIncomplete = errors.New("the record goes on past the buffer")
+	errOpenQuote  = fmt.Errorf("a quote is opened and not closed within %d MiB or before the file ends", maxQuotedSize>>20)
+	errStrayQuote = errors.New(`text follows a closing quote; write a quote within a quoted cell twice, as ""`)
+)
+
+// splitRecord appends the cells of the record that starts at buf[at], and returns
+// where the next starts. A quote has meaning only at the start of a cell. If
+// quoted is set, at lies within a quoted cell. If final is set, buf ends the file.
+func (d Dialect) splitRecord(cells []span, buf []byte, at int, quoted, final bool) ([]span, int, error) {
+	for lineEnd := -1; ; quoted = false {
+		start := at
+		if !quoted {
+			if first := d.skipBlanks(buf, at); first < len(buf) && buf[first] == '"' {
+				start, quoted = first+1, true
+			}
+		}
+		var end int
+		if quoted {
+			var err error
+			if end, err = closingQuote(buf, start, final); err != nil {
+				return cells, 0, err
+			}
+			at = d.skipBlanks(buf, end+1)
+		} else {
+			if lineEnd < at {
+				lineEnd = indexOrEnd(buf, at, d.Newline)
+			}
+			end = indexOrEnd(buf[:lineEnd], at, d.Delimiter)
+			at = end
+		}
+		cells = append(cells, span{uint32(start), uint32(end)})
+		switch {
+		case at == len(buf) && final:
+			return cells, at, nil
+		case at == len(buf):
+			return cells, 0, errIncomplete
+		case buf[at] == d.Newline:
+			return cells, at + 1, nil
+		case buf[at] != d.Delimiter:
+			return cells, 0, errStrayQuote
+		}
+		at++
+	}
+}
+
+func indexOrEnd(buf []byte, from int, c byte) int {
+	if i := bytes.IndexByte(buf[from:], c); i >= 0 {
+		return from + i
+	}
+	return len(buf)
+}
+
+func isBlank(c byte) bool { return c == ' ' || c == '\t' || c == '\r' }
+
+func (d Dialect) skipBlanks(buf []byte, at int) int {
+	for at < len(buf) && isBlank(buf[at]) && buf[at] != d.Delimiter && buf[at] != d.Newline {
+		at++
+	}
+	return at
+}
+
+// closingQuote finds the end of the quoted cell whose text starts at buf[start].
+func closingQuote(buf []byte, start int, final bool) (int, error) {
+	for at := start; ; at += 2 {
+		at = indexOrEnd(buf, at, '"')
+		switch {
+		case at-start > maxQuotedSize || (at == len(buf) && final):
+			return 0, errOpenQuote
+		case at+1 >= len(buf) && !final:
+			return 0, errIncomplete
+		case at+1 == len(buf) || buf[at+1] != '"':
+			return at, nil
+		}
+	}
+}
+
+func (s span) quoted(buf []byte) bool { return s.start > 0 && buf[s.start-1] == '"' }
+
+// text returns the cell without the blanks around it, unless they are quoted.
+func (s span) text(buf []byte) []byte {
+	cell := buf[s.start:s.end]
+	if len(cell) == 0 || (cell[0] > ' ' && cell[len(cell)-1] > ' ') {
+		return cell
+	}
+	return s.trimmed(buf)
+}
+
+func (s span) trimmed(buf []byte) []byte {
+	if !s.quoted(buf) {
+		for s.start < s.end && isBlank(buf[s.end-1]) {
+			s.end--
+		}
+		for s.start < s.end && isBlank(buf[s.start]) {
+			s.start++
+		}
+	}
+	return buf[s.start:s.end]
+}
+
+// unescape turns the doubled quotes of quoted cells into single ones, in place.
+func unescape(cells []span, buf []byte) {
+	for i, s := range cells {
+		if cell := buf[s.start:s.end]; s.quoted(buf) && bytes.IndexByte(cell, '"') >= 0 {
+			cells[i].end = s.start + uint32(copy(cell, bytes.ReplaceAll(cell, []byte(`""`), []byte(`"`))))
+		}
+	}
+}
+
+func allEmpty(cells []span, buf []byte) bool {
+	for _, s := range cells {
+		if len(s.text(buf)) > 0 {
+			return false
+		}
+	}
+	return true
+}

@@ -1,0 +1,55 @@
+package text
+
+import (
+	"math"
+
+	"github.com/skybeam-project/skybeam/internal/table"
+)
+
+// Layout is what a header says about the rows that follow it.
+type Layout struct {
+	Dialect Dialect
+	Start   int64 // where the rows begin
+}
+
+// Table is a file of delimited rows.
+type Table struct {
+	Layout
+	src  *table.Source
+	info table.Info
+}
+
+// Info implements table.Table.
+func (t *Table) Info() table.Info { return t.info }
+
+// Parts implements table.Table. A part's range is in bytes, and is moved to the
+// start of a record when it is read.
+func (t *Table) Parts(size int64) []table.Part {
+	if t.src.Packed() {
+		return []table.Part{{Start: t.Start, End: math.MaxInt64, Bytes: t.src.Size}}
+	}
+	return table.EvenParts(t.Start, t.src.Size, t.src.Size, size)
+}
+
+// ReaderMemory implements table.Table.
+func (t *Table) ReaderMemory([]int) int64 { return 16*chunkSize + 2*maxQuotedSize }
+
+// Read implements table.Table.
+func (t *Table) Read(part table.Part, columns []int) (table.Reader, error) {
+	start, err := t.boundary(part.Start)
+	if err != nil {
+		return nil, err
+	}
+	end, err := t.boundary(part.End)
+	if err != nil {
+		return nil, err
+	}
+	if end < start {
+		return nil, errNoBoundary
+	}
+	stream, err := t.src.Stream(start)
+	if err != nil {
+		return nil, err
+	}
+	return newReader(t, stream, start, end, columns), nil
+}

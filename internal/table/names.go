@@ -1,0 +1,33 @@
+package table
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/skybeam-project/skybeam/schema"
+)
+
+// NameApart names the fields that have no name by their number, as col3, and
+// adds _2, _3 and so on to a name that an earlier field has. It returns fields.
+func NameApart(fields []schema.Field) []schema.Field {
+	taken := make(map[string]bool, len(fields))
+	for i := range fields {
+		if fields[i].Name = strings.ToValidUTF8(fields[i].Name, "\ufffd"); fields[i].Name == "" {
+			fields[i].Name = fmt.Sprint("col", i+1)
+		}
+		taken[fields[i].Name] = true
+	}
+	uses := make(map[string]int, len(fields))
+	for i := range fields {
+		name := fields[i].Name
+		if uses[name]++; uses[name] == 1 {
+			continue
+		}
+		for taken[fmt.Sprint(name, "_", uses[name])] {
+			uses[name]++
+		}
+		fields[i].Name = fmt.Sprint(name, "_", uses[name])
+		taken[fields[i].Name] = true
+	}
+	return fields
+}

@@ -1,0 +1,126 @@
+package table
+
+import (
+	"bufio"
+	"bytes"
+	"fmt"
+	"io"
+
+	"github.com/klauspost/compress/gzip"
+)
+
+// Source is the bytes of one input file, unpacked if it is compressed.
+type Source struct {
+	Size int64 // as stored
+	file io.ReaderAt
+	// unpack is nil if the file is stored as it is.
+	unpack func(io.Reader) (io.ReadCloser, error)
+}
+
+var packings = []struct {
+	magic  string
+	unpack func(io.Reader) (io.ReadCloser, error)
+}{
+	{"\x1f\x8b", func(r io.Reader) (io.ReadCloser, error) { return gzip.NewReader(r) }},
+}
+
+// NewSource recognises a file's compression from its first bytes.
+func NewSource(file io.ReaderAt, size int64) (*Source, error) {
+	s := &Source{Size: size, file: file}
+	head, _, err := s.Head(8)
+	for _, p := range packings {
+		if bytes.HasPrefix(head, []byte(p.magic)) {
+			s.unpack = p.unpack
+		}
+	}
+	return s, err
+}
+
+// Packed reports whether the file is compressed, and so can be read only from its start.
+func (s *Source) Packed() bool { return s.unpack != nil }
+
+// ReadAt reads the bytes as they are stored.
+func (s *Source) ReadAt(p []byte, offset int64) (int, error) { return s.file.ReadAt(p, offset) }
+
+// Stream is the unpacked bytes of a Source from some offset on.
+type Stream struct {
+	io.ReadCloser
+	stored *io.SectionReader
+	buffer *bufio.Reader
+}
+
+// Stream starts at an offset into the unpacked bytes.
+func (s *Source) Stream(offset int64) (*Stream, error) {
+	if !s.Packed() {
+		stored := io.NewSectionReader(s.file, offset, max(s.Size-offset, 0))
+		return &Stream{ReadCloser: io.NopCloser(stored), stored: stored}, nil
+	}
+	stored := io.NewSectionReader(s.file, 0, s.Size)
+	buffer := bufio.NewReaderSize(stored, 64<<10)
+	unpacked, err := s.unpack(buffer)
+	if err != nil {
+		return nil, unpackError(err)
+	}
+	stream := &Stream{unpacked, stored, buffer}
+	if err := stream.Skip(offset); err != nil {
+		_ = stream.Close()
+		return nil, err
+	}
+	return stream, nil
+}
+
+// Skip passes n bytes, or as many as there are.
+func (s *Stream) Skip(n int64) (err error) {
+	if s.buffer == nil {
+		_, err = s.stored.Seek(n, io.SeekCurrent)
+	} else {
+		_, err = io.Copy(io.Discard, io.LimitReader(s, n))
+	}
+	return err
+}
+
+// Read never returns io.ErrUnexpectedEOF, which callers of io.ReadFull take for a clean end.
+func (s *Stream) Read(p []byte) (int, error) {
+	n, err := s.ReadCloser.Read(p)
+	if err != nil && err != io.EOF && s.buffer != nil { //nolint:errorlint // io.Reader returns io.EOF itself
+		err = unpackError(err)
+	}
+	return n, err
+}
+
+// Fill reads until p is full or the stream ends, which it reports as end.
+func (s *Stream) Fill(p []byte) (n int, end bool, err error) {
+	n, err = io.ReadFull(s, p)
+	if err == io.EOF || err == io.ErrUnexpectedEOF { //nolint:errorlint // a wrapped one is a lost connection
+		return n, true, nil
+	}
+	return n, false, err
+}
+
+func unpackError(err error) error {
+	if err == io.ErrUnexpectedEOF || err == io.EOF { //nolint:errorlint // a wrapped one is a lost connection
+		return ErrTruncated
+	}
+	return fmt.Errorf("cannot unpack the file: %w", err)
+}
+
+// Head returns the first n unpacked bytes, or all if there are fewer, with an
+// estimate of the whole unpacked size.
+func (s *Source) Head(n int) (head []byte, size int64, err error) {
+	stream, err := s.Stream(0)
+	if err != nil {
+		return nil, 0, err
+	}
+	defer stream.Close()
+	head = make([]byte, n)
+	n, end, err := stream.Fill(head)
+	switch {
+	case end || err != nil:
+		return head[:n], int64(n), err
+	case !s.Packed():
+		return head, s.Size, nil
+	}
+	used, _ := stream.stored.Seek(0, io.SeekCurrent)
+	used -= int64(stream.buffer.Buffered())
+	return head, max(int64(float64(s.Size)/float64(used)*float64(n)), int64(n)+1), nil
+}

@@ -1,0 +1,132 @@
+// Package table is the interface between Skybeam and its table formats.
+package table
+
+import (
+	"errors"
+	"io"
+
+	"github.com/skybeam-project/skybeam/schema"
+)
+
+// Limits that hold for every format. They lie far above real catalogues, and
+// let a damaged file be refused before it takes much memory.
+const (
+	MaxColumns    = 20_000
+	MaxNesting    = 32
+	MaxHeaderSize = 16 << 20
+	MaxRowSize    = 16 << 20
+)
+
+// A batch is small enough to stay in the processor's cache between the steps that work on it.
+const (
+	BatchRows  = 8192
+	BatchBytes = 1 << 20
+)
+
+// RowsPerBatch returns how many rows of the given size make a batch.
+func RowsPerBatch(rowSize int64) int { return int(min(max(BatchBytes/max(rowSize, 1), 1), BatchRows)) }
+
+// ErrTruncated is the cause when a file ends before its own structure says it should.
+var ErrTruncated = errors.New("the file is cut short; copy or download it again")
+
+// Opener reads a file's header. Where a file has several tables, or several
+// lines that could be the header, it takes the first whose fields are wanted,
+// or else the first of all.
+type Opener func(src *Source, wanted func([]schema.Field) bool) (Table, error)
+
+// Table is one table in an open file.
+type Table interface {
+	Info() Info
+	// Parts cuts the table into ranges of about size bytes that can be read
+	// independently. There is at least one.
+	Parts(size int64) []Part
+	// ReaderMemory estimates the bytes that a Reader of these columns holds.
+	ReaderMemory(columns []int) int64
+	// Read starts on a part. It will be asked only for the given columns.
+	Read(part Part, columns []int) (Reader, error)
+}
+
+// Info is what a header says.
+type Info struct {
+	Format    string
+	Fields    []schema.Field
+	Rows      int64
+	Estimated bool // Rows is a guess from the start of the file
+}
+
+// Part is a range of a table, in rows or bytes as its format prefers.
+type Part struct {
+	Start, End int64
+	Bytes      int64 // its share of the file
+}
+
+// Reader steps through a part in batches. Columns are decoded only on request,
+// so that rows can be chosen by position before the rest of them is touched.
+type Reader interface {
+	// Next moves to the next batch and returns its number of rows, or io.EOF.
+	Next() (int, error)
+	// Append adds the given rows of the batch to dst, from the nth of the columns
+	// given to Read. Rows ascend; nil means all. Each n is asked for at most once a batch.
+	// The type is the field's own, except that Text may be asked for as Float64.
+	Append(dst *schema.Column, n int, as schema.Type, rows []int32) error
+	// Where names a row of the batch for the user: "line 12" or "row 11".
+	Where(row int) string
+	Close() error
+}
+
+// CellError is a fault in one value, at a row of the current batch.
+type CellError struct {
+	Row int
+	Err error
+}
+
+func (e *CellError) Error() string { return e.Err.Error() }
+func (e *CellError) Unwrap() error { return e.Err }
+
+// EvenParts cuts start..end into equal parts of about size bytes, given the bytes of the whole.
+func EvenParts(start, end, bytes, size int64) []Part {
+	n := max(min((bytes+size/2)/size, end-start), 1)
+	parts := make([]Part, n)
+	for i := range n {
+		parts[i] = Part{start + (end-start)*i/n, start + (end-start)*(i+1)/n, bytes / n}
+	}
+	return parts
+}
+
+// AllRows returns rows, or if that is nil the numbers of all n rows of a batch.
+func AllRows(rows []int32, n int) []int32 {
+	if rows == nil {
+		return counting[:n]
+	}
+	return rows
+}
+
+var counting = func() (rows [BatchRows]int32) {
+	for i := range rows {
+		rows[i] = int32(i)
+	}
+	return rows
+}()
+
+// Writer is an output format. Workers encode pieces of the output, and the
+// launcher joins them without decoding.
+type Writer interface {
+	// NewEncoder returns an encoder that buffers about memory bytes at most.
+	NewEncoder(fields []schema.Field, memory int) Encoder
+	// Join writes one whole file from pieces, of which there may be none.
+	Join(w io.Writer, fields []schema.Field, pieces []Piece) error
+}
+
+// Encoder writes pieces, one after another.
+type Encoder interface {
+	Begin(w io.Writer)
+	Write(rows schema.Batch) error
+	End() error
+}
+
+// Piece is what an Encoder wrote between Begin and End.
+type Piece struct {
+	Rows, Size int64
+	// CopyTo writes size bytes of the piece, from offset on, to w.
+	CopyTo func(w io.Writer, offset, size int64) error
+}

@@ -1,0 +1,44 @@
+package schema
+
+// RowNumber orders the rows of a catalogue: by file, then by place in the file.
+// The split's number is in the high bits, because the rows before a split of a
+// text file are not known when it is read. So numbers have gaps, and only their
+// order has meaning.
+type RowNumber = uint64
+
+const rowBits = 40
+
+// FirstRowNumber returns the number of a split's first row.
+func FirstRowNumber(split int) RowNumber { return RowNumber(split) << rowBits }
+
+// BlockKey names the rows of one catalogue, 0 or 1, in one block of the sky.
+type BlockKey struct {
+	Block     int64
+	Catalogue int64
+}
+
+// Pack stands for some rows of one block and catalogue. Beam moves the pack;
+// the rows stay where they were staged.
+type Pack struct {
+	Key          BlockKey
+	Object       string // a staged file, or memory of the launcher's process
+	Offset, Size int64
+	Segments     int64 // encoded batches in the range, after a directory of them
+	Rows         int64
+}
+
+// BlockGroup is the work of one call of Match: all the packs of a block.
+type BlockGroup struct {
+	Block int64
+	// A block with too much work for one core is matched in Shares, each of
+	// which takes an equal part of the first catalogue's rows.
+	Share, Shares int64
+	Packs         []Pack
+}
+
+// Piece is a finished, encoded part of an output, in staging.
+type Piece struct {
+	Object      string
+	Order       int64 // pieces are joined in this order
+	Rows, Bytes int64
+}
