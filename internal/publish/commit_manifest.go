@@ -1,0 +1,103 @@
+package publish
+
+import (
+	"context"
+	"crypto/rand"
+	"encoding/hex"
+	"errors"
+	"regexp"
+	"slices"
+	"strings"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/skybeam-project/skybeam/internal/storage"
+	"github.com/skybeam-project/skybeam/schema"
+)
+
+// A marker is the first file that a commit writes and the last that it removes.
+// It shows that the folder is Skybeam's while no manifest does.
+type marker struct {
+	// Replaces names the files that the commit removes once it has succeeded.
+	Replaces []string `json:"replaces"`
+}
+
+const markerPrefix = "_unfinished-run-"
+
+// runTag is in the name of every marker and shard that commitByManifest writes.
+var runTag = regexp.MustCompile(`-run-[0-9a-f]{16}(\.|$)`)
+
+// tagged puts the run's tag before the extension of name.
+func tagged(name, run string) string {
+	stem, _, _ := strings.Cut(name, ".")
+	return stem + "-run-" + run + name[len(stem):]
+}
+
+// commitByManifest publishes where folders cannot be swapped: shards under names
+// of this run's own, then the manifest, provided that it is still the one in old.
+//
+// That one conditional write settles every race. Once it succeeds, any run that
+// wrote a file in old has either been replaced or is bound to fail its own
+// condition, so all of old can go. Files of later runs are not in old.
+func (t Target) commitByManifest(ctx context.Context, old contents, scratch, fingerprint string, shards []Shard) error {
+	var id [8]byte
+	_, _ = rand.Read(id[:]) // never fails
+	run := hex.EncodeToString(id[:])
+
+	shards = slices.Clone(shards)
+	written := make([]string, len(shards))
+	for i := range shards {
+		shards[i].Name = tagged(shards[i].Name, run)
+		written[i] = shards[i].Name
+	}
+	replaced := slices.DeleteFunc(old.names(), func(name string) bool { return name == schema.ManifestName })
+	markerPath := storage.Join(old.dir, markerPrefix+run)
+	if _, err := storage.Put(ctx, markerPath, storage.PutOptions{Scratch: scratch}, asJSON(marker{replaced})); err != nil {
+		return err
+	}
+	// finish keeps the marker unless the names are gone, so that the next run repairs the rest.
+	finish := func(names []string) {
+		ctx := context.WithoutCancel(ctx)
+		if removeNames(ctx, old.dir, names) == nil {
+			_ = storage.RemoveAll(ctx, markerPath)
+		}
+	}
+
+	manifest, err := writeShards(ctx, old.dir, fingerprint, shards)
+	if err == nil {
+		err = context.Cause(ctx)
+	}
+	if err != nil {
+		finish(written)
+		return err
+	}
+
+	// From here a cancel would only leave the outcome in doubt.
+	ctx = context.WithoutCancel(ctx)
+	manifest.Run = run
+	manifestPath := storage.Join(old.dir, schema.ManifestName)
+	condition := storage.PutOptions{IfAbsent: old.manifest == nil, IfVersion: old.manifestVersion, Scratch: scratch}
+	_, err = storage.Put(ctx, manifestPath, condition, asJSON(manifest))
+	if errors.Is(err, storage.ErrConflict) {
+		// If the reply to a first attempt was lost, the conflict is with ourselves.
+		var winner schema.Manifest
+		if winner, err = readJSON[schema.Manifest](ctx, manifestPath); err == nil && winner.Run != run {
+			finish(written)
+			return t.errLostRace()
+		}
+	}
+	if err != nil {
+		return err // the manifest may have landed, so its shards stay
+	}
+	finish(replaced)
+	return nil
+}
+
+func removeNames(ctx context.Context, dir string, names []string) error {
+	group, ctx := errgroup.WithContext(ctx)
+	group.SetLimit(16)
+	for _, name := range names {
+		group.Go(func() error { return storage.RemoveAll(ctx, storage.Join(dir, name)) })
+	}
+	return group.Wait()
+}

@@ -1,0 +1,120 @@
+package publish
+
+import (
+	"context"
+	"fmt"
+	"io"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/skybeam-project/skybeam/internal/storage"
+	"github.com/skybeam-project/skybeam/schema"
+)
+
+// parallelShards bounds the shards in flight, each of which may hold an upload buffer.
+const parallelShards = 4
+
+// A Shard is one file of a folder to publish. Its Bytes may be zero if unknown.
+type Shard struct {
+	schema.Shard
+	// Staged optionally names a file with the shard's bytes, which may be renamed
+	// away or copied on the server.
+	Staged string
+	// Write produces the bytes where Staged cannot be used. Several shards are
+	// written at once.
+	Write func(io.Writer) error
+}
+
+// Folder publishes the shards and their manifest. A local folder appears or is
+// replaced in one step; a remote one is finished once its manifest is written.
+func (t Target) Folder(ctx context.Context, fingerprint string, shards []Shard) error {
+	path, err := t.resolve()
+	if err != nil {
+		return err
+	}
+	old, err := t.checkFolder(ctx, path)
+	if err != nil {
+		return err
+	}
+	scratch, err := t.scratch(ctx, path)
+	if err != nil {
+		return err
+	}
+	defer scratch.Release() //nolint:errcheck // a later run clears what is left
+
+	if storage.IsLocal(path) {
+		return t.commitByRename(ctx, old, scratch.Dir(), fingerprint, shards)
+	}
+	return t.commitByManifest(ctx, old, scratch.Dir(), fingerprint, shards)
+}
+
+// checkFolder returns what publishing would replace.
+func (t Target) checkFolder(ctx context.Context, path string) (contents, error) {
+	if storage.IsLocal(path) {
+		if err := t.prepareRename(path); err != nil {
+			return contents{}, err
+		}
+	}
+	existing, found, err := lookUp(ctx, path)
+	if !found {
+		return contents{dir: path}, err
+	}
+	if !existing.Dir {
+		return contents{}, t.errorf("is a file; drop the trailing / or choose another name")
+	}
+	old, err := inspect(ctx, path)
+	if err != nil {
+		return contents{}, err
+	}
+	switch name, err := old.foreign(ctx); {
+	case err != nil:
+		return contents{}, err
+	case name != "":
+		return contents{}, t.errorf("holds %s, which Skybeam did not write, so even --overwrite will not replace it; choose another folder", name)
+	case old.manifest != nil && !t.Overwrite:
+		return contents{}, t.errExists()
+	}
+	return old, nil
+}
+
+// writeShards puts the shards in dir and returns their manifest.
+func writeShards(ctx context.Context, dir, fingerprint string, shards []Shard) (schema.Manifest, error) {
+	manifest := schema.Manifest{
+		Version:     schema.ManifestVersion,
+		Shards:      make([]schema.Shard, len(shards)),
+		Fingerprint: fingerprint,
+	}
+	group, ctx := errgroup.WithContext(ctx)
+	group.SetLimit(parallelShards)
+	for i, shard := range shards {
+		manifest.Rows += shard.Rows
+		manifest.Shards[i] = shard.Shard
+		group.Go(func() (err error) {
+			manifest.Shards[i].Bytes, err = shard.place(ctx, storage.Join(dir, shard.Name))
+			return err
+		})
+	}
+	return manifest, group.Wait()
+}
+
+// place puts the shard at path and returns its size.
+func (s Shard) place(ctx context.Context, path string) (int64, error) {
+	if s.Staged == "" || storage.Adopt(ctx, s.Staged, path) != nil {
+		w, err := storage.Create(ctx, path)
+		if err != nil {
+			return 0, err
+		}
+		defer w.Abort()
+		if err := s.Write(w); err != nil {
+			return 0, err
+		}
+		if err := w.Close(); err != nil {
+			return 0, err
+		}
+	}
+	file, err := storage.Stat(ctx, path)
+	if err == nil && s.Bytes != 0 && file.Size != s.Bytes {
+		err = fmt.Errorf("%s: has %d bytes where %d were staged", path, file.Size, s.Bytes)
+	}
+	return file.Size, err
+}
