@@ -2,8 +2,6 @@ package publish
 
 import (
 	"context"
-	"errors"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"syscall"
@@ -34,7 +32,10 @@ func (t Target) commitByRename(ctx context.Context, old contents, scratch, finge
 
 	// Rmdir and Rename both refuse a folder with anything in it.
 	_ = syscall.Rmdir(old.dir)
-	if err = os.Rename(built, old.dir); !errors.Is(err, fs.ErrExist) {
+	if err = os.Rename(built, old.dir); err == nil {
+		return nil
+	}
+	if _, absent := os.Lstat(old.dir); absent != nil {
 		return err
 	}
 	if !t.Overwrite {
