@@ -6,17 +6,30 @@ import "math"
 // taken modulo 360, and must be finite.
 type Point struct{ RA, Dec float64 }
 
+// Points is many points, in columns of one length.
+type Points struct{ RA, Dec []float64 }
+
+// Len returns the number of points.
+func (p Points) Len() int { return len(p.RA) }
+
+// At returns one point.
+func (p Points) At(i int) Point { return Point{p.RA[i], p.Dec[i]} }
+
+// Slice returns the points from lo up to hi.
+func (p Points) Slice(lo, hi int) Points { return Points{p.RA[lo:hi], p.Dec[lo:hi]} }
+
+// IsNaN reports whether p stands for a missing position.
+func (p Point) IsNaN() bool { return math.IsNaN(p.RA + p.Dec) }
+
 // WrapRA returns ra modulo 360, in 0 <= ra < 360.
 func WrapRA(ra float64) float64 {
 	if ra >= 0 && ra < 360 {
 		return ra
 	}
-	return wrapFarRA(ra)
-}
-
-func wrapFarRA(ra float64) float64 {
-	// The outer Mod catches a tiny negative angle that rounds up to 360.
-	return math.Mod(math.Mod(ra, 360)+360, 360)
+	if ra -= 360 * math.Floor(ra/360); ra >= 0 && ra < 360 {
+		return ra
+	}
+	return 0 // a tiny negative angle, lost in rounding
 }
 
 // Vector returns p as a unit vector, with z towards the north pole and x towards RA 0.
@@ -47,7 +60,7 @@ func Separation(p, q Point) Angle {
 	const halfRadians = math.Pi / 360
 	dRA := math.Abs(p.RA - q.RA)
 	if dRA > 180 {
-		dRA = math.Abs(math.Remainder(dRA, 360))
+		dRA = math.Abs(dRA - 360*math.RoundToEven(dRA/360))
 	}
 	x, y := dRA*halfRadians, math.Abs(p.Dec-q.Dec)*halfRadians
 	sumDec := math.Abs(p.Dec + q.Dec)

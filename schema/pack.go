@@ -42,3 +42,26 @@ type Piece struct {
 	Order       int64 // pieces are joined in this order
 	Rows, Bytes int64
 }
+
+// Report is what some of a job's work came to. Reports travel through the
+// pipeline, so unlike Beam's metrics they count retried work once.
+type Report struct {
+	Counts map[string]int64
+	Pieces []Piece
+}
+
+// Count adds n to a counter.
+func (r *Report) Count(name string, n int64) {
+	if r.Counts == nil {
+		r.Counts = map[string]int64{}
+	}
+	r.Counts[name] += n
+}
+
+// Add takes in another report.
+func (r *Report) Add(other Report) {
+	for name, n := range other.Counts {
+		r.Count(name, n)
+	}
+	r.Pieces = append(r.Pieces, other.Pieces...)
+}

@@ -1,0 +1,68 @@
+package main
+
+import (
+	"fmt"
+	"maps"
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/spf13/pflag"
+	"go.yaml.in/yaml/v3"
+)
+
+const configFlag = "config"
+
+// applyConfig sets, from the --config file, the flags that the command line did not.
+func applyConfig(flags *pflag.FlagSet) error {
+	path := flags.Lookup(configFlag).Value.String()
+	if path == "" {
+		return nil
+	}
+	text, err := os.ReadFile(path)
+	if err != nil {
+		return err
+	}
+	// Nodes keep each value as it was typed, for the flag's own parser.
+	var config map[string]yaml.Node
+	if err := yaml.Unmarshal(text, &config); err != nil {
+		return fmt.Errorf("%s is not a YAML mapping of flags to values: %s", path, oneLine(err))
+	}
+	for _, name := range slices.Sorted(maps.Keys(config)) {
+		node := config[name]
+		if err := setFromConfig(flags, name, &node); err != nil {
+			return fmt.Errorf("%s, line %d: %w", path, node.Line, err)
+		}
+	}
+	return nil
+}
+
+func setFromConfig(flags *pflag.FlagSet, name string, node *yaml.Node) error {
+	flag := flags.Lookup(name)
+	if len(name) == 1 {
+		flag = flags.ShorthandLookup(name)
+	}
+	if flag == nil || name == configFlag || flag.Name == "help" {
+		return fmt.Errorf("unknown key %q; the keys are the flags' names, without the dashes in front", name)
+	}
+	if flag.Changed {
+		return nil
+	}
+	if list, ok := flag.Value.(pflag.SliceValue); ok && node.Kind == yaml.SequenceNode {
+		var values []string
+		if err := node.Decode(&values); err != nil {
+			return fmt.Errorf("%s must be a list of names", name)
+		}
+		return list.Replace(values)
+	}
+	var value string
+	if node.Decode(&value) != nil || value == "" {
+		return fmt.Errorf("%s must have one value", name)
+	}
+	if on := false; flag.Value.Type() == "bool" && node.Decode(&on) == nil {
+		value = fmt.Sprint(on) // YAML also says yes and no
+	}
+	return flags.Set(flag.Name, value)
+}
+
+func oneLine(err error) string { return strings.Join(strings.Fields(err.Error()), " ") }

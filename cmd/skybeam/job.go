@@ -1,0 +1,96 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"fmt"
+	"io"
+	"os"
+
+	"github.com/spf13/cobra"
+
+	"github.com/skybeam-project/skybeam/internal/publish"
+	"github.com/skybeam-project/skybeam/internal/storage"
+	"github.com/skybeam-project/skybeam/pipelines"
+)
+
+// jobFlags is the flags that every job takes.
+type jobFlags struct {
+	options *pipelines.Options
+	summary string
+	quiet   bool
+}
+
+func addJobFlags(cmd *cobra.Command, options *pipelines.Options) *jobFlags {
+	j, f := &jobFlags{options: options}, cmd.Flags()
+	f.SortFlags = false
+	f.BoolVar(&options.Overwrite, "overwrite", false, "replace the output if it exists")
+	f.BoolVar(&options.IfChanged, "if-changed", false, "do nothing if the output was made from the same inputs and options")
+	f.StringVar(&j.summary, "summary", "", "also write the summary to this JSON `file`")
+	f.BoolVarP(&j.quiet, "quiet", "q", false, "print nothing but errors")
+	f.String(configFlag, "", "take flags from this YAML `file`; those on the command line win")
+	f.Var(sizeFlag(&options.Memory), "memory", "most memory to use on each machine, as in 4GiB (default half of what it has)")
+	f.IntVar(&options.Runner.Workers, "workers", 0, "how many workers (default this machine's cores, or the cluster's slots)")
+	f.StringVar(&options.Staging, "staging", "", "`folder` for temporary files (default the output's)")
+	f.StringVar(&options.Runner.Name, "runner", "direct", "where to run: direct, prism, flink or spark")
+	f.StringVar(&options.Runner.Master, "master", "", "Flink's REST `address`, or Spark's master URL")
+	f.StringVar(&options.Runner.Endpoint, "endpoint", "", "`address` of a Beam job server to use in place of --master")
+	f.StringVar(&options.Runner.Jars, "jars", "", "`folder` of the Beam jars, where Maven cannot fetch them")
+	f.StringVar(&options.Runner.WorkerPath, "worker-path", "", "`path` of this same program on the cluster's nodes")
+	cmd.PreRunE = func(cmd *cobra.Command, _ []string) error { return applyConfig(cmd.Flags()) }
+	return j
+}
+
+// run does a job, which returns its result and that result in words.
+func (j *jobFlags) run(ctx context.Context, toStdout bool, job func() (result any, words string, err error)) error {
+	if err := j.execute(ctx, job); err != nil {
+		return jobFailure{err, toStdout}
+	}
+	return nil
+}
+
+func (j *jobFlags) execute(ctx context.Context, job func() (any, string, error)) error {
+	pipelines.LimitMemory(cmp.Or(j.options.Memory, pipelines.DefaultMemory()))
+	summary := publish.Target{Path: j.summary, Overwrite: true}
+	if j.summary != "" {
+		if err := checkSummary(ctx, summary); err != nil {
+			return err
+		}
+	}
+	stderr := io.Writer(os.Stderr)
+	if j.quiet {
+		stderr = io.Discard
+	}
+	display := newDisplay(stderr)
+	j.options.Progress, j.options.Submitted = display.progress, display.submitted
+	result, words, err := job()
+	display.clear()
+	if err != nil {
+		return err
+	}
+	fmt.Fprint(stderr, words)
+	if j.summary == "" {
+		return nil
+	}
+	encoded, err := json.MarshalIndent(result, "", "  ")
+	if err != nil {
+		return err
+	}
+	return summary.File(context.WithoutCancel(ctx), "", storage.Bytes(append(encoded, '\n')))
+}
+
+// checkSummary lets a summary replace an earlier one, but not a catalogue that was named by mistake.
+func checkSummary(ctx context.Context, summary publish.Target) error {
+	if old, err := storage.Stat(ctx, summary.Path); err == nil && !old.Dir && old.Size > 0 {
+		const largest = 1 << 20
+		var text []byte
+		if old.Size <= largest {
+			text, _ = storage.ReadFile(ctx, summary.Path)
+		}
+		if !json.Valid(text) {
+			return pipelines.Usage(fmt.Errorf("--summary would replace %s, which is not JSON", summary.Path))
+		}
+	}
+	return summary.Check(ctx)
+}

@@ -1,0 +1,219 @@
+// Package catalog turns an input into rows with positions: it finds the files,
+// their format and their position columns, cuts them into splits, and scans those.
+package catalog
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/skybeam-project/skybeam/internal/publish"
+	"github.com/skybeam-project/skybeam/internal/storage"
+	"github.com/skybeam-project/skybeam/internal/table"
+	"github.com/skybeam-project/skybeam/schema"
+)
+
+// Spec is what the user says about a catalogue.
+type Spec struct {
+	Input   string
+	Number  int      // 1 for the first catalogue, as in the flags that messages name
+	RA, Dec string   // empty to find them
+	Columns []string // to carry; none means all
+
+	Files []storage.Entry // set by FindFiles
+}
+
+// FindFiles lists the input's files.
+func (s *Spec) FindFiles(ctx context.Context) (err error) {
+	s.Files, err = publish.Files(ctx, s.Input)
+	return err
+}
+
+// Catalog is the plan for reading an input.
+type Catalog struct {
+	Spec
+	Format string
+	// Fields is the columns that are read, as the files have them. Chosen lists those that are carried, in their order.
+	Fields   []schema.Field
+	Chosen   []int
+	Position Position
+
+	Splits []Split
+	// Rows is an estimate for text. Bytes is the sum over the splits.
+	Rows, Bytes  int64
+	ReaderMemory int64
+}
+
+// Split is consecutive rows that are read as one task: part of a large file, or several small ones.
+type Split struct {
+	Parts []Part
+	Bytes int64
+}
+
+// Part is a range of a file.
+type Part struct {
+	File
+	table.Part
+}
+
+const (
+	minSplitBytes = 4 << 20
+	maxSplitBytes = 128 << 20
+	// splitsPerWorker is enough that workers finish at nearly the same time.
+	splitsPerWorker = 16
+	// headersAtOnce hides the latency of remote files.
+	headersAtOnce = 8
+)
+
+// Open reads the headers of an input's files, and cuts them into splits for a number of workers.
+func Open(ctx context.Context, spec Spec, workers int) (_ *Catalog, err error) {
+	c, files := &Catalog{Spec: spec}, spec.Files
+	var size int64
+	for _, f := range files {
+		size += f.Size
+	}
+	splitBytes := min(max(size/int64(workers*splitsPerWorker), minSplitBytes), maxSplitBytes)
+
+	// The first file decides the columns, which the others must have.
+	headers := make([]header, len(files))
+	if headers[0], err = c.readHeader(ctx, files[0], splitBytes, true); err != nil {
+		return nil, err
+	}
+	var group errgroup.Group
+	group.SetLimit(headersAtOnce)
+	errs := make([]error, len(files))
+	for i := 1; i < len(files) && ctx.Err() == nil; i++ {
+		group.Go(func() error {
+			headers[i], errs[i] = c.readHeader(ctx, files[i], splitBytes, false)
+			return nil
+		})
+	}
+	_ = group.Wait()
+	for i := range headers {
+		if errs[i] != nil {
+			return nil, errs[i]
+		}
+		c.add(headers[i], splitBytes)
+	}
+	return c, context.Cause(ctx)
+}
+
+// header is what is kept of one file's header.
+type header struct {
+	parts        []Part
+	rows, memory int64
+	nullable     []bool
+}
+
+func (c *Catalog) readHeader(ctx context.Context, entry storage.Entry, splitBytes int64, first bool) (header, error) {
+	f, err := c.open(ctx, File{entry.Path, entry.Size})
+	if err != nil {
+		return header{}, err
+	}
+	defer f.Close()
+	info := f.Info()
+	if first {
+		if err := c.choose(f); err != nil {
+			return header{}, fmt.Errorf("%s: %w", f.Path, err)
+		}
+	}
+	columns, err := f.locate(c.Fields)
+	if err != nil {
+		return header{}, err
+	}
+	if len(c.Columns) == 0 && len(info.Fields) > len(c.Fields) {
+		extra := slices.IndexFunc(info.Fields, func(f schema.Field) bool { return !slices.Contains(schema.Names(c.Fields), f.Name) })
+		return header{}, fmt.Errorf("%s: it has a column %s, which the first file lacks; choose the common ones with --columns%d", f.Path, info.Fields[extra].Name, c.Number)
+	}
+	h := header{rows: info.Rows, memory: f.ReaderMemory(columns)}
+	for _, column := range columns {
+		h.nullable = append(h.nullable, info.Fields[column].Nullable)
+	}
+	for _, part := range f.Parts(splitBytes) {
+		h.parts = append(h.parts, Part{f.File, part})
+	}
+	return h, nil
+}
+
+func (c *Catalog) add(h header, splitBytes int64) {
+	c.Rows += h.rows
+	c.ReaderMemory = max(c.ReaderMemory, h.memory)
+	for i, nullable := range h.nullable {
+		c.Fields[i].Nullable = c.Fields[i].Nullable || nullable
+	}
+	for _, part := range h.parts {
+		if len(c.Splits) == 0 || c.Splits[len(c.Splits)-1].Bytes+part.Bytes > splitBytes {
+			c.Splits = append(c.Splits, Split{})
+		}
+		last := &c.Splits[len(c.Splits)-1]
+		last.Parts, last.Bytes = append(last.Parts, part), last.Bytes+part.Bytes
+		c.Bytes += part.Bytes
+	}
+}
+
+// choose settles which columns are read.
+func (c *Catalog) choose(f *openFile) (err error) {
+	all := f.Info().Fields
+	if c.Position, err = c.findPosition(all); err != nil {
+		return err
+	}
+	if err := c.Position.settleText(f); err != nil {
+		return err
+	}
+	read := map[int]int{}
+	include := func(column int) int {
+		if _, ok := read[column]; !ok {
+			read[column], c.Fields = len(c.Fields), append(c.Fields, all[column])
+		}
+		return read[column]
+	}
+	c.Format = f.Info().Format
+	c.Position.RA.Field, c.Position.Dec.Field = include(c.Position.RA.Field), include(c.Position.Dec.Field)
+	if len(c.Columns) == 0 || (slices.Equal(c.Columns, []string{"all"}) && !slices.Contains(schema.Names(all), "all")) {
+		c.Columns = nil
+		for column := range all {
+			c.Chosen = append(c.Chosen, include(column))
+		}
+	}
+	for _, name := range c.Columns {
+		column, err := find(all, name, fmt.Sprint("--columns", c.Number))
+		if err != nil {
+			return err
+		}
+		if !slices.Contains(c.Chosen, include(column)) {
+			c.Chosen = append(c.Chosen, include(column))
+		}
+	}
+	return nil
+}
+
+// find returns the field of a name that was given with a flag. Case matters only where it must.
+func find(fields []schema.Field, name, flag string) (int, error) {
+	name = strings.TrimSpace(name)
+	var alike []int
+	for i := range fields {
+		if fields[i].Name == name {
+			return i, nil
+		}
+		if strings.EqualFold(fields[i].Name, name) {
+			alike = append(alike, i)
+		}
+	}
+	if len(alike) == 1 {
+		return alike[0], nil
+	}
+	return 0, fmt.Errorf("it has no column %q, which %s names; its columns are %s", name, flag, list(schema.Names(fields)))
+}
+
+// list joins names for a message, leaving out those past a screenful.
+func list(names []string) string {
+	const most = 40
+	text := strings.Join(names[:min(len(names), most)], ", ")
+	if len(names) > most {
+		text += fmt.Sprintf(" and %d more", len(names)-most)
+	}
+	return strings.Join(strings.Fields(text), " ")
+}

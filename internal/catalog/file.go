@@ -1,0 +1,95 @@
+package catalog
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+
+	"github.com/skybeam-project/skybeam/internal/format/fits"
+	"github.com/skybeam-project/skybeam/internal/format/parquet"
+	"github.com/skybeam-project/skybeam/internal/format/text"
+	"github.com/skybeam-project/skybeam/internal/storage"
+	"github.com/skybeam-project/skybeam/internal/table"
+	"github.com/skybeam-project/skybeam/schema"
+)
+
+// File is one file of a catalogue.
+type File struct {
+	Path string
+	Size int64
+}
+
+// openFile is a File with its header read.
+type openFile struct {
+	File
+	table.Table
+	io.Closer
+}
+
+// openerFor knows a format by its content, since names of downloaded files often mislead.
+func openerFor(head []byte) table.Opener {
+	switch {
+	case bytes.HasPrefix(head, []byte(parquet.Magic)):
+		return parquet.Open
+	case bytes.HasPrefix(head, []byte(fits.Magic)):
+		return fits.Open
+	}
+	return text.Open
+}
+
+func (s Spec) open(ctx context.Context, f File) (*openFile, error) {
+	stored, err := storage.Open(ctx, f.Path)
+	if err != nil {
+		return nil, err
+	}
+	t, err := s.readHeader(stored, f.Size)
+	if err != nil {
+		_ = stored.Close()
+		return nil, fmt.Errorf("%s: %w", f.Path, err)
+	}
+	return &openFile{f, t, stored}, nil
+}
+
+func (s Spec) readHeader(stored io.ReaderAt, size int64) (table.Table, error) {
+	src, err := table.NewSource(stored, size)
+	if err != nil {
+		return nil, err
+	}
+	head, _, err := src.Head(64)
+	if err != nil {
+		return nil, err
+	}
+	if len(head) == 0 {
+		return nil, errors.New("the file is empty")
+	}
+	return openerFor(head)(src, func(fields []schema.Field) bool {
+		_, err := s.findPosition(fields)
+		return err == nil || errors.Is(err, errAmbiguous)
+	})
+}
+
+// locate returns the places in this file of the fields that the catalogue's first file has.
+func (f *openFile) locate(fields []schema.Field) ([]int, error) {
+	own := f.Info().Fields
+	byName := make(map[string]int, len(own))
+	for i := range own {
+		byName[own[i].Name] = i
+	}
+	columns := make([]int, len(fields))
+	for i := range fields {
+		at, ok := byName[fields[i].Name]
+		if !ok {
+			return nil, fmt.Errorf("%s: it has no column %s, which the first file has", f.Path, fields[i].Name)
+		}
+		if !own[at].SameType(&fields[i]) {
+			return nil, fmt.Errorf("%s: column %s is %s, but in the first file it is %s", f.Path, own[at].Name, own[at].TypeName(), fields[i].TypeName())
+		}
+		if own[at].Unit != fields[i].Unit && own[at].Unit != "" && fields[i].Unit != "" {
+			return nil, fmt.Errorf("%s: column %s is in %s, but in the first file it is in %s", f.Path, own[at].Name, own[at].Unit, fields[i].Unit)
+		}
+		columns[i] = at
+	}
+	return columns, nil
+}

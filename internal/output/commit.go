@@ -1,0 +1,74 @@
+package output
+
+import (
+	"cmp"
+	"fmt"
+	"io"
+	"slices"
+
+	"github.com/skybeam-project/skybeam/internal/publish"
+	"github.com/skybeam-project/skybeam/internal/staging"
+	"github.com/skybeam-project/skybeam/internal/table"
+	"github.com/skybeam-project/skybeam/schema"
+)
+
+// Stage names the commit in a job's progress, which counts its bytes.
+const Stage = "writing"
+
+// Table is a table in staged pieces.
+type Table struct {
+	Format Format
+	Fields []schema.Field
+	Pieces []schema.Piece
+}
+
+func (t Table) ordered() []schema.Piece {
+	return slices.SortedFunc(slices.Values(t.Pieces), func(a, b schema.Piece) int { return cmp.Compare(a.Order, b.Order) })
+}
+
+// Join joins the pieces into one file.
+func (t Table) Join(area *staging.Area, w io.Writer) error {
+	var pieces []table.Piece
+	for _, p := range t.ordered() {
+		pieces = append(pieces, table.Piece{Rows: p.Rows, Size: p.Bytes, CopyTo: copier(area, p)})
+	}
+	return writers[t.Format].Join(w, t.Fields, pieces)
+}
+
+func copier(area *staging.Area, piece schema.Piece) func(w io.Writer, offset, size int64) error {
+	return func(w io.Writer, offset, size int64) error {
+		object, err := area.Open(piece.Object)
+		if err != nil {
+			return err
+		}
+		defer object.Close()
+		const step = 64 << 20 // between looks at whether the job was interrupted
+		for end := offset + size; offset < end && area.Err() == nil; offset += step {
+			if err := object.CopyTo(w, offset, min(step, end-offset)); err != nil {
+				return err
+			}
+			area.Advance(Stage, min(step, end-offset))
+		}
+		return area.Err()
+	}
+}
+
+// Publish makes the table appear at target, whole or not at all.
+func (t Table) Publish(area *staging.Area, target publish.Target, fingerprint string) error {
+	join := func(w io.Writer) error { return t.Join(area, w) }
+	if !target.IsFolder() {
+		return target.File(area.Context(), fingerprint, join)
+	}
+	name := func(i int) string { return fmt.Sprintf("part-%07d%s", i, t.Format) }
+	var shards []publish.Shard
+	for i, p := range t.ordered() {
+		shards = append(shards, publish.Shard{
+			Shard: schema.Shard{Name: name(i), Rows: p.Rows, Bytes: p.Bytes}, Staged: area.Path(p.Object),
+			Write: func(w io.Writer) error { return copier(area, p)(w, 0, p.Bytes) },
+		})
+	}
+	if len(shards) == 0 { // readers need one file to learn the columns from
+		shards = []publish.Shard{{Shard: schema.Shard{Name: name(0)}, Write: join}}
+	}
+	return target.Folder(area.Context(), fingerprint, shards)
+}

@@ -1,0 +1,42 @@
+// Package output encodes a table in pieces on the workers, and commits them in the launcher.
+package output
+
+import (
+	"fmt"
+	"maps"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/skybeam-project/skybeam/internal/format/parquet"
+	"github.com/skybeam-project/skybeam/internal/format/text"
+	"github.com/skybeam-project/skybeam/internal/storage"
+	"github.com/skybeam-project/skybeam/internal/table"
+)
+
+// Format is an output format, named by its usual extension.
+type Format string
+
+// The formats that need no extension: those of standard output and of a folder.
+const (
+	CSV     Format = ".csv"
+	Parquet Format = ".parquet"
+)
+
+var writers = map[Format]table.Writer{
+	CSV: text.CSV{}, Parquet: parquet.Writer{}, ".parq": parquet.Writer{}, ".pq": parquet.Writer{},
+}
+
+// FormatOf returns the format that an output's name asks for. The empty name is standard output.
+func FormatOf(name string) (Format, error) {
+	switch format := Format(strings.ToLower(path.Ext(name))); {
+	case storage.HasTrailingSlash(name):
+		return Parquet, nil
+	case writers[format] != nil:
+		return format, nil
+	case name == "" || strings.HasPrefix(name, "/dev/"):
+		return CSV, nil
+	}
+	return "", fmt.Errorf("cannot tell the format of %s; end its name with one of %v, or with / for a folder of Parquet files",
+		name, slices.Sorted(maps.Keys(writers)))
+}

@@ -1,0 +1,177 @@
+package shuffle
+
+import (
+	"cmp"
+	"encoding/binary"
+	"slices"
+	"sort"
+
+	"github.com/skybeam-project/skybeam/internal/staging"
+	"github.com/skybeam-project/skybeam/schema"
+)
+
+// Side reads one catalogue's rows of a block, in the order of their row numbers
+// however the splits were scheduled. It holds one tile of them at a time.
+type Side struct {
+	// Tile is the rows that were last loaded.
+	Tile schema.Batch
+
+	area      *staging.Area
+	tileBytes int64
+	segments  []segment
+	rows      int64
+	loaded    Range
+	view      schema.Batch
+	packs     []byte // the whole packs, if they are few enough
+	one       []byte // else one segment
+}
+
+type segment struct {
+	first schema.RowNumber
+	Range // among the side's rows
+
+	data         []byte // nil if it must be read
+	object       string
+	offset, size int64
+}
+
+// Range is the rows of a Side from Start up to End.
+type Range struct{ Start, End int64 }
+
+// NewSide returns a reader for packs of these fields, whose tiles have about tileBytes.
+func NewSide(area *staging.Area, fields []schema.Field, tileBytes int64) *Side {
+	return &Side{area: area, tileBytes: tileBytes, Tile: schema.NewBatch(fields), view: schema.NewBatch(fields)}
+}
+
+// Open turns to the packs of another block.
+func (s *Side) Open(packs []schema.Pack) error {
+	s.segments, s.rows, s.loaded = s.segments[:0], 0, Range{}
+	var size int64
+	for _, pack := range packs {
+		if s.area.Path(pack.Object) != "" {
+			size += pack.Size
+		}
+	}
+	whole := size <= s.tileBytes
+	if s.packs = s.packs[:0]; whole {
+		s.packs = slices.Grow(s.packs, int(size))
+	}
+	for _, pack := range packs {
+		if err := s.list(pack, whole); err != nil {
+			return err
+		}
+	}
+	slices.SortFunc(s.segments, func(a, b segment) int { return cmp.Compare(a.first, b.first) })
+	for i := range s.segments {
+		r := &s.segments[i].Range
+		r.Start, r.End = s.rows, s.rows+r.End
+		s.rows = r.End
+	}
+	return nil
+}
+
+// list adds a pack's segments. With whole set, one request reads them all.
+func (s *Side) list(pack schema.Pack, whole bool) error {
+	object, err := s.area.Open(pack.Object)
+	if err != nil {
+		return err
+	}
+	defer object.Close()
+	at := pack.Segments * entrySize
+	size := at
+	if whole = whole && !object.InMemory(); whole {
+		size = pack.Size
+	}
+	data, err := object.Bytes(pack.Offset, size, &s.packs)
+	if err != nil {
+		return err
+	}
+	for entry := range slices.Chunk(data[:at], entrySize) {
+		next := segment{
+			first: binary.LittleEndian.Uint64(entry), Range: Range{0, int64(binary.LittleEndian.Uint32(entry[8:]))},
+			object: pack.Object, offset: pack.Offset + at, size: int64(binary.LittleEndian.Uint32(entry[12:])),
+		}
+		if whole {
+			next.data = data[at : at+next.size]
+		}
+		s.segments, at = append(s.segments, next), at+next.size
+	}
+	return nil
+}
+
+// Rows returns the number of rows in the block.
+func (s *Side) Rows() int64 { return s.rows }
+
+// overlapping returns the segments that hold rows of r.
+func (s *Side) overlapping(r Range) []segment {
+	if r.Start == r.End {
+		return nil
+	}
+	lo := sort.Search(len(s.segments), func(i int) bool { return s.segments[i].End > r.Start })
+	hi := sort.Search(len(s.segments), func(i int) bool { return s.segments[i].Start >= r.End })
+	return s.segments[lo:hi]
+}
+
+// Tiles cuts r into ranges that fit in memory.
+func (s *Side) Tiles(r Range) (tiles []Range) {
+	var size int64
+	for _, seg := range s.overlapping(r) {
+		if size += seg.size; len(tiles) == 0 || size > s.tileBytes {
+			tiles, size = append(tiles, Range{Start: max(seg.Start, r.Start)}), seg.size
+		}
+		tiles[len(tiles)-1].End = min(seg.End, r.End)
+	}
+	return tiles
+}
+
+// Load sets Tile to the rows of r.
+func (s *Side) Load(r Range) error {
+	if r == s.loaded {
+		return nil
+	}
+	s.Tile.Reset()
+	s.loaded = Range{}
+	objects := openObjects{}
+	defer objects.close()
+	for _, seg := range s.overlapping(r) {
+		if seg.data == nil {
+			object, err := objects.open(s.area, seg.object)
+			if err != nil {
+				return err
+			}
+			s.one = s.one[:0]
+			if seg.data, err = object.Bytes(seg.offset, seg.size, &s.one); err != nil {
+				return err
+			}
+		}
+		if err := s.view.View(seg.data); err != nil {
+			return err
+		}
+		s.Tile.AppendRange(s.view, int(max(r.Start, seg.Start)-seg.Start), int(min(r.End, seg.End)-seg.Start))
+	}
+	s.loaded = r
+	return nil
+}
+
+// openObjects keeps a few objects open, since neighbouring segments come from the same few.
+type openObjects map[string]*staging.Object
+
+func (o openObjects) open(area *staging.Area, name string) (object *staging.Object, err error) {
+	if object = o[name]; object != nil {
+		return object, nil
+	}
+	if len(o) == 16 {
+		o.close()
+	}
+	if object, err = area.Open(name); err == nil {
+		o[name] = object
+	}
+	return object, err
+}
+
+func (o openObjects) close() {
+	for _, object := range o {
+		_ = object.Close() // it was only read
+	}
+	clear(o)
+}

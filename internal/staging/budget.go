@@ -1,0 +1,55 @@
+package staging
+
+import (
+	"fmt"
+	"runtime/debug"
+
+	"github.com/KimMachineGun/automemlimit/memlimit"
+	"github.com/dustin/go-humanize"
+	"github.com/pbnjay/memory"
+)
+
+// GuaranteedMemory is the least budget that a job is sure to stay within.
+// Smaller ones work, but the program itself may be a large part of them.
+const GuaranteedMemory = 512 << 20
+
+// DefaultMemory is half of what the machine or its container has.
+func DefaultMemory() int64 {
+	total := memory.TotalMemory()
+	if limit, err := memlimit.FromCgroup(); err == nil {
+		total = min(total, limit)
+	}
+	return max(int64(total/2), 64<<20)
+}
+
+// LimitProcess makes the garbage collector hold this whole process to a budget.
+func LimitProcess(total int64) { debug.SetMemoryLimit(max(total, GuaranteedMemory) - programMemory) }
+
+// Budget divides a process's memory. What it leaves over is for the program
+// itself, for Beam, and for garbage that awaits collection.
+type Budget struct {
+	Lanes int   // how many elements are worked on at once
+	Lane  int64 // the working memory of each
+	Pool  int64 // for rows that wait: packs, and pieces of the output
+}
+
+const (
+	programMemory = 48 << 20
+	// laneMemory is what a lane needs beside its reader.
+	laneMemory = 24 << 20
+)
+
+func usable(total int64) int64 { return max(total*85/100-programMemory, total/2) }
+
+// Divide plans for up to cores lanes, each with a reader that holds the given bytes.
+func Divide(total int64, cores int, reader int64) (Budget, error) {
+	need, room := reader+laneMemory, usable(max(total, GuaranteedMemory))
+	if need > room {
+		return Budget{}, fmt.Errorf("reading this many columns at once takes more than --memory %s; pass --memory %s, or choose fewer with --columns1 and --columns2",
+			humanize.IBytes(uint64(total)), fmt.Sprint((need*3/2+programMemory)>>20, "MiB"))
+	}
+	lanes := max(min(int64(cores), room*7/10/need), 1)
+	have := usable(total)
+	working := max(have*4/10, min(lanes*need, have*9/10))
+	return Budget{Lanes: int(lanes), Lane: working / lanes, Pool: have - working}, nil
+}

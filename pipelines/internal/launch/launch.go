@@ -1,0 +1,107 @@
+// Package launch is the launcher's side of any job: its runner, its staging, its progress and its commit.
+package launch
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"os"
+	"sync"
+
+	"github.com/apache/beam/sdks/v2/go/pkg/beam"
+
+	"github.com/skybeam-project/skybeam/internal/lease"
+	"github.com/skybeam-project/skybeam/internal/staging"
+	"github.com/skybeam-project/skybeam/internal/storage"
+	"github.com/skybeam-project/skybeam/pipelines"
+	"github.com/skybeam-project/skybeam/runners"
+	"github.com/skybeam-project/skybeam/schema"
+)
+
+// Launch is a job that has its staging.
+type Launch struct {
+	*staging.Area
+	options pipelines.Options
+	runner  runners.Runner
+	lease   *lease.Lease
+
+	watching sync.WaitGroup
+	mu       sync.Mutex
+	stages   []Stage
+}
+
+// Job is what a launch must know of its job.
+type Job struct {
+	// Output is where the result goes, or "" for standard output.
+	Output string
+	// Reader is the memory that reading the inputs holds in each lane.
+	Reader int64
+	Stages []Stage
+}
+
+// Start leases a staging folder. The caller must Close the launch.
+func Start(ctx context.Context, options pipelines.Options, runner runners.Runner, job Job) (*Launch, error) {
+	capacity := runner.Capacity()
+	parent, err := stagingParent(options.Staging, job.Output, capacity.Local)
+	if err != nil {
+		return nil, err
+	}
+	l := &Launch{options: options, runner: runner, stages: job.Stages}
+	if l.lease, err = lease.Acquire(ctx, parent); err != nil {
+		return nil, err
+	}
+	config := staging.Config{Local: capacity.Local, Memory: options.Memory, Slots: capacity.SlotsPerNode, Reader: job.Reader}
+	if capacity.Local {
+		config.Cores = capacity.Workers
+	}
+	if l.Area, err = staging.Host(ctx, l.lease.Dir(), config); err != nil {
+		_ = l.lease.Release()
+		return nil, err
+	}
+	l.watching.Go(l.watch)
+	return l, nil
+}
+
+// stagingParent prefers the output's folder, which has room for the job and is seen by whoever can write the output.
+func stagingParent(given, output string, local bool) (string, error) {
+	if given != "" {
+		return storage.Abs(given)
+	}
+	if output != "" {
+		abs, err := storage.Abs(output)
+		if parent := storage.Dir(abs); err != nil || (storage.IsLocal(abs) && parent != "/dev" && parent != "/dev/fd") || !local {
+			return parent, err
+		}
+	} else if !local {
+		return "", pipelines.Usage(errors.New("on a cluster, give -o or --staging a place that all the nodes share"))
+	}
+	// The temporary folder is often in memory, where spilling would be of no use.
+	if cache, err := os.UserCacheDir(); err == nil && os.Getenv("TMPDIR") == "" {
+		if dir := storage.Join(cache, "skybeam"); os.MkdirAll(dir, 0o700) == nil {
+			return dir, nil
+		}
+	}
+	return os.TempDir(), nil
+}
+
+// Run builds a graph and runs it. The graph must end in transforms.Sum, whose total is returned.
+func (l *Launch) Run(name string, build func(beam.Scope)) (*schema.Report, error) {
+	pipeline, root := beam.NewPipelineWithRoot()
+	build(root.Scope(name))
+	err := l.runner.Run(l.Context(), pipeline, runners.Job{Name: "skybeam-" + name, Staging: l.Dir(), Submitted: l.options.Submitted})
+	if err != nil {
+		l.CheckFailure()
+	}
+	// The area's cause is the worker's own error, as it was before the runner wrapped it.
+	if err = cmp.Or(l.Err(), err); err != nil {
+		return nil, err
+	}
+	return staging.Take[schema.Report](l.Area, staging.ReportName)
+}
+
+// Close stops the job's work and removes its staging.
+func (l *Launch) Close() {
+	l.Area.Close()
+	l.watching.Wait()
+	_ = l.lease.Release() // what is left is cleared by a later job, once the lease has lapsed
+}

@@ -1,0 +1,48 @@
+package transforms
+
+import (
+	"context"
+	"reflect"
+
+	"github.com/apache/beam/sdks/v2/go/pkg/beam"
+	"github.com/apache/beam/sdks/v2/go/pkg/beam/register"
+
+	"github.com/skybeam-project/skybeam/internal/staging"
+	"github.com/skybeam-project/skybeam/schema"
+)
+
+func init() {
+	beam.RegisterType(reflect.TypeFor[schema.Report]())
+	register.DoFn3x1[context.Context, int, func(*schema.Report) bool, error](&sumFn{})
+	register.Emitter1[schema.Report]()
+	register.Iter1[schema.Report]()
+}
+
+// Sum adds up PCollections of schema.Report, and leaves the total in staging for the launcher.
+func Sum(s beam.Scope, dir string, reports ...beam.PCollection) {
+	s = s.Scope("Sum")
+	beam.ParDo0(s, &sumFn{dir}, beam.GroupByKey(s, beam.AddFixedKey(s, beam.Flatten(s, reports...))))
+}
+
+type sumFn struct{ Dir string }
+
+func (f *sumFn) ProcessElement(ctx context.Context, _ int, next func(*schema.Report) bool) error {
+	var total schema.Report
+	for _, report := range collect(next) {
+		total.Add(report)
+	}
+	if err := ctx.Err(); err != nil {
+		return err // the reports may be cut short
+	}
+	return work(f.Dir, func(area *staging.Area) error { return area.Put(staging.ReportName, &total) })
+}
+
+// reporter is a worker whose only result is a report.
+type reporter[In any] interface {
+	worker[In]
+	Report() schema.Report
+}
+
+func finishReports[In any, W reporter[In]](ctx context.Context, l *lanes[In, W], emit func(schema.Report)) error {
+	return l.finish(ctx, func(w W) (func(), error) { return func() { emit(w.Report()) }, nil })
+}
