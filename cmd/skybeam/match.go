@@ -34,12 +34,8 @@ columns, B's columns, then sep_arcsec. A number after a flag names the catalogue
 	f.StringVarP(&job.Output, "output", "o", "", "`file` to write, whose extension picks the format, or FOLDER/ (default CSV to standard output)")
 	f.Var(angleFlag(&job.Radius), "radius", "greatest separation, in mas, arcsec, arcmin or deg; a bare number is arcsec")
 	f.StringVar((*string)(&job.Find), "find", string(match.All), "all: every pair; best1: for each row of A, the nearest row of B")
-	for i, in := range []*match.Input{&job.A, &job.B} {
-		n, name := i+1, "AB"[i:i+1]
-		f.StringVar(&in.RA, fmt.Sprint("ra", n), "", "`column` of "+name+"'s right ascension (default found by its name)")
-		f.StringVar(&in.Dec, fmt.Sprint("dec", n), "", "`column` of "+name+"'s declination")
-		f.StringSliceVar(&in.Columns, fmt.Sprint("columns", n), nil, "`names` of "+name+"'s columns to keep, with commas (default all)")
-	}
+	addInputFlags(f, 1, &job.A)
+	addInputFlags(f, 2, &job.B)
 	f.Var(countFlag(&job.BlockRows), "block-rows", "rows of A and B in each block of the sky (default planned from the job)")
 	flags := addJobFlags(cmd, &job.Options)
 

@@ -10,27 +10,10 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"github.com/skybeam-project/skybeam/internal/publish"
 	"github.com/skybeam-project/skybeam/internal/storage"
 	"github.com/skybeam-project/skybeam/internal/table"
 	"github.com/skybeam-project/skybeam/schema"
 )
-
-// Spec is what the user says about a catalogue.
-type Spec struct {
-	Input   string
-	Number  int      // 1 for the first catalogue, as in the flags that messages name
-	RA, Dec string   // empty to find them
-	Columns []string // to carry; none means all
-
-	Files []storage.Entry // set by FindFiles
-}
-
-// FindFiles lists the input's files.
-func (s *Spec) FindFiles(ctx context.Context) (err error) {
-	s.Files, err = publish.Files(ctx, s.Input)
-	return err
-}
 
 // Catalog is the plan for reading an input.
 type Catalog struct {
@@ -69,7 +52,7 @@ const (
 )
 
 // Open reads the headers of an input's files, and cuts them into splits for a number of workers.
-func Open(ctx context.Context, spec Spec, workers int) (_ *Catalog, err error) {
+func Open(ctx context.Context, spec Spec, workers int, needs ...Needs) (_ *Catalog, err error) {
 	c, files := &Catalog{Spec: spec}, spec.Files
 	var size int64
 	for _, f := range files {
@@ -79,7 +62,7 @@ func Open(ctx context.Context, spec Spec, workers int) (_ *Catalog, err error) {
 
 	// The first file decides the columns, which the others must have.
 	headers := make([]header, len(files))
-	if headers[0], err = c.readHeader(ctx, files[0], splitBytes, true); err != nil {
+	if headers[0], err = c.readHeader(ctx, files[0], splitBytes, func(f *openFile) error { return c.choose(f, needs) }); err != nil {
 		return nil, err
 	}
 	var group errgroup.Group
@@ -87,7 +70,7 @@ func Open(ctx context.Context, spec Spec, workers int) (_ *Catalog, err error) {
 	errs := make([]error, len(files))
 	for i := 1; i < len(files) && ctx.Err() == nil; i++ {
 		group.Go(func() error {
-			headers[i], errs[i] = c.readHeader(ctx, files[i], splitBytes, false)
+			headers[i], errs[i] = c.readHeader(ctx, files[i], splitBytes, nil)
 			return nil
 		})
 	}
@@ -108,15 +91,15 @@ type header struct {
 	nullable     []bool
 }
 
-func (c *Catalog) readHeader(ctx context.Context, entry storage.Entry, splitBytes int64, first bool) (header, error) {
+func (c *Catalog) readHeader(ctx context.Context, entry storage.Entry, splitBytes int64, first func(*openFile) error) (header, error) {
 	f, err := c.open(ctx, File{entry.Path, entry.Size})
 	if err != nil {
 		return header{}, err
 	}
 	defer f.Close()
 	info := f.Info()
-	if first {
-		if err := c.choose(f); err != nil {
+	if first != nil {
+		if err := first(f); err != nil {
 			return header{}, fmt.Errorf("%s: %w", f.Path, err)
 		}
 	}
@@ -155,7 +138,7 @@ func (c *Catalog) add(h header, splitBytes int64) {
 }
 
 // choose settles which columns are read.
-func (c *Catalog) choose(f *openFile) (err error) {
+func (c *Catalog) choose(f *openFile, needs []Needs) (err error) {
 	all := f.Info().Fields
 	if c.Position, err = c.findPosition(all); err != nil {
 		return err
@@ -187,7 +170,7 @@ func (c *Catalog) choose(f *openFile) (err error) {
 			c.Chosen = append(c.Chosen, include(column))
 		}
 	}
-	return nil
+	return c.includeNeeds(all, include, needs)
 }
 
 // find returns the field of a name that was given with a flag. Case matters only where it must.

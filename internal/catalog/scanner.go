@@ -6,17 +6,22 @@ import (
 	"fmt"
 	"io"
 	"math"
+	"slices"
 
 	"github.com/skybeam-project/skybeam/healpix"
 	"github.com/skybeam-project/skybeam/internal/cell"
 	"github.com/skybeam-project/skybeam/internal/table"
+	"github.com/skybeam-project/skybeam/internal/where"
 	"github.com/skybeam-project/skybeam/schema"
 )
 
 // Scanner reads splits a batch at a time: the positions first, and the rest of a row only if it is taken.
 type Scanner struct {
-	// Points is the batch's positions in degrees. Missing of them have a NaN.
-	Points  healpix.Points
+	// Points is the batch's positions in degrees, with a NaN in those that are
+	// missing or that the catalogue's expression leaves out.
+	Points healpix.Points
+	// Rows is the rows that the expression keeps. Missing of them have no position.
+	Rows    []int32
 	Missing int
 	// First is the number of the batch's first row.
 	First schema.RowNumber
@@ -25,22 +30,40 @@ type Scanner struct {
 
 	catalog *Catalog
 	packed  Packed
+	filter  *where.Filter
+	kept    []int32
 	file    *openFile
 	reader  table.Reader
-	raw     [2]schema.Column // the position columns as they are read
+	// fields is the catalogue's as they are read; whole has those that were read for all the batch's rows.
+	fields  []schema.Field
+	whole   schema.Batch
+	isWhole []bool
 	buffers [2][]float64
 }
 
 // NewScanner returns a scanner, which the caller must Close.
 func (c *Catalog) NewScanner() *Scanner {
-	s := &Scanner{catalog: c, packed: c.Packed()}
+	s := &Scanner{catalog: c, packed: c.Packed(), fields: slices.Clone(c.Fields), isWhole: make([]bool, len(c.Fields))}
 	s.Findings = make([]cell.Findings, len(s.packed.Fields))
-	for axis, coordinate := range c.coordinates() {
-		field := c.Fields[coordinate.Field]
-		field.Type = coordinate.As
-		s.raw[axis] = schema.NewColumn(&field)
+	for _, coordinate := range c.coordinates() {
+		s.fields[coordinate.Field].Type = coordinate.As
 	}
+	s.whole = schema.NewBatch(s.fields)
+	s.filter, _ = c.compileWhere(s.fields) // Open has checked it
 	return s
+}
+
+// Column returns one of the catalogue's Fields for all the batch's rows, with the field as it is read.
+// It may be called only before Take.
+func (s *Scanner) Column(field int) (*schema.Column, *schema.Field, error) {
+	if !s.isWhole[field] {
+		s.whole[field].Reset()
+		if err := s.reader.Append(&s.whole[field], field, s.fields[field].Type, nil); err != nil {
+			return nil, nil, s.Explain(err, field)
+		}
+		s.isWhole[field] = true
+	}
+	return &s.whole[field], &s.fields[field], nil
 }
 
 // Scan calls visit for each batch of a split.
@@ -66,7 +89,7 @@ func (s *Scanner) scanPart(ctx context.Context, part Part, visit func() error) (
 		return err
 	}
 	if s.reader, err = s.file.Read(part.Part, columns); err != nil {
-		return s.explain(err, 0)
+		return s.Explain(err, 0)
 	}
 	defer s.reader.Close()
 	for ctx.Err() == nil {
@@ -75,7 +98,10 @@ func (s *Scanner) scanPart(ctx context.Context, part Part, visit func() error) (
 			s.noteFindings()
 			return nil
 		} else if err != nil {
-			return s.explain(err, 0)
+			return s.Explain(err, 0)
+		}
+		if err := s.readRows(rows); err != nil {
+			return err
 		}
 		if err := s.readPoints(); err != nil {
 			return err
@@ -88,28 +114,64 @@ func (s *Scanner) scanPart(ctx context.Context, part Part, visit func() error) (
 	return context.Cause(ctx)
 }
 
-func (s *Scanner) readPoints() (err error) {
+// readRows sets Rows.
+func (s *Scanner) readRows(n int) (err error) {
+	clear(s.isWhole)
+	if s.Rows = table.AllRows(nil, n); s.filter == nil {
+		return nil
+	}
+	for _, field := range s.filter.Columns {
+		if _, _, err := s.Column(field); err != nil {
+			return err
+		}
+	}
+	s.kept, err = s.filter.Select(s.kept[:0], n, func(field int) *schema.Column { return &s.whole[field] })
+	if in, ok := errors.AsType[*where.CellError](err); ok {
+		return s.Explain(&table.CellError{Row: in.Row, Err: in.Err}, in.Field)
+	}
+	s.Rows = s.kept
+	return err
+}
+
+// readPoints sets Points and Missing. A row that is left out may have an impossible position.
+func (s *Scanner) readPoints() error {
 	var degrees [2][]float64
 	for axis, c := range s.catalog.coordinates() {
-		s.raw[axis].Reset()
-		if err = s.reader.Append(&s.raw[axis], c.Field, c.As, nil); err == nil {
-			degrees[axis], err = c.degrees(&s.catalog.Fields[c.Field], &s.raw[axis], &s.buffers[axis])
-		}
+		raw, field, err := s.Column(c.Field)
 		if err != nil {
-			return s.explain(err, c.Field)
+			return err
+		}
+		if degrees[axis], err = c.degrees(field, raw, &s.buffers[axis]); err != nil {
+			return s.Explain(err, c.Field)
 		}
 	}
 	s.Points, s.Missing = healpix.Points{RA: degrees[0], Dec: degrees[1]}, 0
-	dec := degrees[1][:len(degrees[0])]
-	for row, ra := range degrees[0] {
-		if !(math.Abs(ra-(minRA+maxRA)/2) <= (maxRA-minRA)/2 && math.Abs(dec[row]) <= 90) {
-			if err := s.checkPoint(row); err != nil {
+	ra, dec := degrees[0], degrees[1]
+	for _, row := range s.Rows {
+		if !(math.Abs(ra[row]-(minRA+maxRA)/2) <= (maxRA-minRA)/2 && math.Abs(dec[row]) <= 90) {
+			if err := s.checkPoint(int(row)); err != nil {
 				return err
 			}
 			s.Missing++
 		}
 	}
+	s.Keep(s.Rows)
 	return nil
+}
+
+// Keep leaves out all but the given rows, which ascend, by taking away the others' positions.
+func (s *Scanner) Keep(rows []int32) {
+	if s.Rows = rows; len(rows) == s.Points.Len() {
+		return
+	}
+	s.Missing = 0
+	for row := range s.Points.Len() {
+		if len(rows) == 0 || int(rows[0]) != row {
+			s.Points.RA[row] = math.NaN()
+		} else if rows = rows[1:]; s.Points.At(row).IsNaN() {
+			s.Missing++
+		}
+	}
 }
 
 // RA may be a turn off, as in -180..180. Further out it is a mark such as -999, not an angle.
@@ -128,9 +190,9 @@ func (s *Scanner) checkPoint(row int) error {
 		if math.Abs(p.RA) <= 90 && p.Dec <= 360 && p.Dec >= -180 {
 			err = fmt.Errorf("%w; if %s and %s are swapped, pass --ra%d %[3]s --dec%[4]d %[2]s", err, c.Fields[ra].Name, c.Fields[dec].Name, c.Number)
 		}
-		return s.explain(&table.CellError{Row: row, Err: err}, dec)
+		return s.Explain(&table.CellError{Row: row, Err: err}, dec)
 	case !math.IsNaN(p.RA) && (p.RA < minRA || p.RA > maxRA || !math.IsNaN(p.Dec)):
-		return s.explain(&table.CellError{Row: row, Err: fmt.Errorf("is %.10g, outside %d..%d", p.RA, minRA, maxRA)}, ra)
+		return s.Explain(&table.CellError{Row: row, Err: fmt.Errorf("is %.10g, outside %d..%d", p.RA, minRA, maxRA)}, ra)
 	}
 	return nil
 }
@@ -145,10 +207,10 @@ func (s *Scanner) Take(dst schema.Batch, rows []int32) error {
 	if len(rows) == s.Points.Len() {
 		chosen = nil
 	}
-	for axis, c := range s.catalog.coordinates() {
-		src := &s.raw[axis]
-		if !c.inDegrees() {
-			src = &schema.Column{Width: 8, Data: schema.Cast[byte](s.buffers[axis])}
+	for axis, degrees := range [][]float64{s.Points.RA, s.Points.Dec} {
+		src := &schema.Column{Width: 8, Data: schema.Cast[byte](degrees)}
+		if c := s.catalog.coordinates()[axis]; c.inDegrees() {
+			src.Nulls = s.whole[c.Field].Nulls
 		}
 		dst[axis].AppendRows(src, rows)
 	}
@@ -156,15 +218,10 @@ func (s *Scanner) Take(dst schema.Batch, rows []int32) error {
 		number[i] = s.First + uint64(rows[i])
 	}
 	for i, source := range s.packed.sources {
-		switch column, field := &dst[NumberColumn+1+i], &s.packed.Fields[NumberColumn+1+i]; source {
-		case s.catalog.Position.RA.Field:
-			column.AppendRows(&s.raw[0], rows)
-		case s.catalog.Position.Dec.Field:
-			column.AppendRows(&s.raw[1], rows)
-		default:
-			if err := s.reader.Append(column, source, field.Type, chosen); err != nil {
-				return s.explain(err, source)
-			}
+		if column := &dst[NumberColumn+1+i]; s.isWhole[source] {
+			column.AppendRows(&s.whole[source], rows)
+		} else if err := s.reader.Append(column, source, s.fields[source].Type, chosen); err != nil {
+			return s.Explain(err, source)
 		}
 	}
 	return nil
@@ -178,8 +235,8 @@ func (s *Scanner) noteFindings() {
 	}
 }
 
-// explain says where an error is: in which file and, for a fault in a cell of the field, on which row.
-func (s *Scanner) explain(err error, field int) error {
+// Explain says where an error is: in which file and, for a fault in a cell of the field, on which row.
+func (s *Scanner) Explain(err error, field int) error {
 	if in, ok := errors.AsType[*table.CellError](err); ok {
 		return fmt.Errorf("%s, %s: %s %w", s.file.Path, s.reader.Where(in.Row), s.catalog.Fields[field].Name, in.Err)
 	}

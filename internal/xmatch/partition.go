@@ -8,7 +8,6 @@ import (
 	"github.com/skybeam-project/skybeam/internal/grid"
 	"github.com/skybeam-project/skybeam/internal/shuffle"
 	"github.com/skybeam-project/skybeam/internal/staging"
-	"github.com/skybeam-project/skybeam/internal/table"
 	"github.com/skybeam-project/skybeam/schema"
 )
 
@@ -72,11 +71,11 @@ func (p *Partitioner) take(catalogue int) error {
 	scanner, run := p.scanners[catalogue], &p.runs[catalogue]
 	points := scanner.Points
 	if catalogue == p.plan.Surveyed() {
-		p.kept = append(p.kept[:0], table.AllRows(nil, points.Len())...)
+		p.kept = append(p.kept[:0], scanner.Rows...)
 	} else {
 		p.kept = p.filter.Select(p.kept[:0], points, &p.scratch)
 	}
-	if scanner.Missing > 0 {
+	if len(scanner.Rows)-scanner.Missing < points.Len() {
 		p.kept = slices.DeleteFunc(p.kept, func(row int32) bool { return points.At(int(row)).IsNaN() })
 	}
 	first := run.Rows.Len()

@@ -60,7 +60,7 @@ func (s *Surveyor) Do(split int64) error {
 				s.survey.Sample = append(s.survey.Sample, healpix.LeafAt(points.At(i)))
 			}
 		}
-		s.survey.Rows += int64(points.Len() - s.scanner.Missing)
+		s.survey.Rows += int64(len(s.scanner.Rows) - s.scanner.Missing)
 		s.area.Advance(Surveying, int64(points.Len()))
 		return nil
 	})

@@ -25,19 +25,9 @@ const (
 // DefaultRadius is the radius of a Job that gives none.
 const DefaultRadius = healpix.Arcsec
 
-// Input is one catalogue.
-type Input struct {
-	// Path is a file, a folder, a glob or a URL.
-	Path string
-	// RA and Dec name the position columns. By default they are found.
-	RA, Dec string
-	// Columns are the ones to carry to the output. By default all are.
-	Columns []string
-}
-
 // Job is a cross-match.
 type Job struct {
-	A, B   Input
+	A, B   pipelines.Input
 	Radius healpix.Angle
 	Find   Find // by default All
 	// Output is a file, whose extension picks its format, or with a final slash a

@@ -47,7 +47,7 @@ func resultOf(plan *xmatch.Plan, report *schema.Report) Result {
 	}
 	for i, c := range plan.Catalogs {
 		r.Inputs = append(r.Inputs, InputResult{
-			Path: storage.Redact(c.Input), Format: c.Format, Files: len(c.Files),
+			Path: storage.Redact(c.Path), Format: c.Format, Files: len(c.Files),
 			RA: c.Fields[c.Position.RA.Field].Name, Dec: c.Fields[c.Position.Dec.Field].Name,
 			Rows: n[xmatch.RowsRead(i)], RowsWithoutPosition: n[xmatch.RowsMissing(i)],
 		})

@@ -70,8 +70,8 @@ func Run(ctx context.Context, job Job) (Result, error) {
 }
 
 func (j *Job) findFiles(ctx context.Context) (specs [2]catalog.Spec, err error) {
-	for i, in := range []Input{j.A, j.B} {
-		specs[i] = catalog.Spec{Input: in.Path, Number: i + 1, RA: in.RA, Dec: in.Dec, Columns: in.Columns}
+	for i, in := range []pipelines.Input{j.A, j.B} {
+		specs[i] = catalog.Spec{Input: in, Number: i + 1}
 		if err := specs[i].FindFiles(ctx); err != nil {
 			return specs, err
 		}

@@ -1,0 +1,48 @@
+package catalog
+
+import (
+	"fmt"
+
+	"github.com/skybeam-project/skybeam/internal/where"
+	"github.com/skybeam-project/skybeam/schema"
+)
+
+// Needs lets a job read columns for its own use, whether or not they are carried.
+// It is given all of the table's fields, and passes the place of each that it
+// wants to include, which returns the field's place in Catalog.Fields.
+type Needs func(all []schema.Field, include func(column int) int) error
+
+// Find returns the place of a field that the user named with a flag.
+func Find(fields []schema.Field, name, flag string) (int, error) { return find(fields, name, flag) }
+
+// compileWhere returns nil if the catalogue has no expression.
+func (c *Catalog) compileWhere(fields []schema.Field) (*where.Filter, error) {
+	if c.Where == "" {
+		return nil, nil
+	}
+	flag := fmt.Sprint("--where", c.Number)
+	filter, err := where.Compile(c.Where, fields, func(name string) (int, error) { return find(fields, name, flag) })
+	if err != nil {
+		return nil, fmt.Errorf("cannot use %s %.80q: %w", flag, c.Where, err)
+	}
+	return filter, nil
+}
+
+// includeNeeds reads the columns of the expression, and those that the job needs.
+func (c *Catalog) includeNeeds(all []schema.Field, include func(column int) int, needs []Needs) error {
+	filter, err := c.compileWhere(all)
+	if err != nil {
+		return err
+	}
+	if filter != nil {
+		for _, column := range filter.Columns {
+			include(column)
+		}
+	}
+	for _, need := range needs {
+		if err := need(all, include); err != nil {
+			return err
+		}
+	}
+	return nil
+}

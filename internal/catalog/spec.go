@@ -1,0 +1,37 @@
+package catalog
+
+import (
+	"context"
+
+	"github.com/skybeam-project/skybeam/internal/publish"
+	"github.com/skybeam-project/skybeam/internal/storage"
+)
+
+// Input is what the user says about a catalogue.
+type Input struct {
+	// Path is a file, a folder, a glob or a URL.
+	Path string
+	// RA and Dec name the position columns. By default they are found.
+	RA, Dec string
+	// Unit is that of the position columns, deg, rad or hour, where the file does not say.
+	Unit string
+	// Frame is that of the position columns, icrs or galactic, where the file does not say.
+	Frame string
+	// Columns are the ones to carry to the output. By default all are.
+	Columns []string
+	// Where keeps only the rows for which this expression is true.
+	Where string
+}
+
+// Spec is an input with its files.
+type Spec struct {
+	Input
+	Number int             // 1 for the first catalogue, as in the flags that messages name
+	Files  []storage.Entry // set by FindFiles
+}
+
+// FindFiles lists the input's files.
+func (s *Spec) FindFiles(ctx context.Context) (err error) {
+	s.Files, err = publish.Files(ctx, s.Path)
+	return err
+}

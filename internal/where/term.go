@@ -1,0 +1,170 @@
+package where
+
+import (
+	"math"
+	"slices"
+	"strconv"
+
+	"github.com/skybeam-project/skybeam/internal/cell"
+	"github.com/skybeam-project/skybeam/schema"
+)
+
+// sort is the type of a term.
+type sort string
+
+const (
+	number sort = "a number"
+	truth  sort = "true or false"
+	text   sort = "text"
+	either sort = "" // as a wish, any; as a type, that of a text file's column before its use is known
+)
+
+// term is a part of an expression, with its value for each row of a batch.
+type term struct {
+	// values is a number, or 1 and 0 for true and false. NaN is null, also for text.
+	values []float64
+	// rests is what rounding took from a 64-bit integer, so that ids compare exactly. It may be empty.
+	rests []float64
+	texts [][]byte
+
+	operands []*term
+	fill     func(b *batch)
+}
+
+type batch struct {
+	rows   int
+	column func(field int) *schema.Column
+	err    error
+}
+
+func (t *term) evaluate(b *batch) {
+	for _, operand := range t.operands {
+		operand.evaluate(b)
+	}
+	t.values = slices.Grow(t.values[:0], b.rows)[:b.rows]
+	t.rests, t.texts = t.rests[:0], t.texts[:0]
+	t.fill(b)
+}
+
+func (t *term) rest(row int) float64 {
+	if len(t.rests) == 0 {
+		return 0
+	}
+	return t.rests[row]
+}
+
+// integer returns a row's value as the bits of an integer.
+func (t *term) integer(row int) int64 {
+	high := math.Floor(t.values[row] / (1 << 32))
+	return int64(high)<<32 + int64(t.values[row]-high*(1<<32)) + int64(t.rest(row))
+}
+
+// split returns the nearest float64 to an integer given by its halves, and what is left over.
+func split(high, low float64) (value, rest float64) {
+	value = high*(1<<32) + low
+	return value, high*(1<<32) - value + low
+}
+
+func splitInt(n int64) (value, rest float64) { return split(float64(n>>32), float64(uint32(n))) }
+
+func splitUint(n uint64) (value, rest float64) { return split(float64(n>>32), float64(uint32(n))) }
+
+func truthOf(b bool) float64 {
+	if b {
+		return 1
+	}
+	return 0
+}
+
+func constant(value, rest float64, s []byte) *term {
+	t := &term{}
+	t.fill = func(*batch) {
+		for row := range t.values {
+			t.values[row] = value
+			if rest != 0 {
+				t.rests = append(t.rests, rest)
+			}
+			if s != nil {
+				t.texts = append(t.texts, s)
+			}
+		}
+	}
+	return t
+}
+
+// rowwise is a term whose value depends only on the row.
+func rowwise(value func(row int) float64, operands ...*term) *term {
+	t := &term{operands: operands}
+	t.fill = func(*batch) {
+		for row := range t.values {
+			t.values[row] = value(row)
+		}
+	}
+	return t
+}
+
+// columnTerm reads a field as the given sort.
+func columnTerm(field int, f *schema.Field, as sort) *term {
+	t := &term{}
+	format := cell.FormatterFor(f)
+	t.fill = func(b *batch) {
+		c := b.column(field)
+		if as == number && f.Logical.Kind == "" && (f.Type.IsInteger() || f.Type.IsFloat()) {
+			t.fillNumbers(c, f.Type)
+			return
+		}
+		for row := range t.values {
+			s := c.Value(row)
+			if f.Type != schema.Text && f.Type != schema.String && !c.IsNull(row) {
+				s = format(nil, s)
+			}
+			if !t.setFromText(row, s, as, c.IsNull(row), f.Type == schema.Text) && b.err == nil {
+				want := map[sort]schema.Type{number: schema.Float64, truth: schema.Bool}[as]
+				b.err = &CellError{field, row, cell.Mismatch(want, s)}
+			}
+		}
+	}
+	return t
+}
+
+func (t *term) fillNumbers(c *schema.Column, of schema.Type) {
+	t.values = c.AppendFloats(t.values[:0], of)
+	switch of {
+	case schema.Int64:
+		for _, n := range schema.Values[int64](c) {
+			_, rest := splitInt(n)
+			t.rests = append(t.rests, rest)
+		}
+	case schema.Uint64:
+		for _, n := range schema.Values[uint64](c) {
+			_, rest := splitUint(n)
+			t.rests = append(t.rests, rest)
+		}
+	}
+}
+
+func (t *term) setFromText(row int, s []byte, as sort, null, untyped bool) (ok bool) {
+	value, rest := math.NaN(), 0.0
+	switch ok = true; {
+	case null || len(s) == 0 || (as != text && (untyped || as == number) && cell.IsNull(s)):
+	case as == number:
+		value, ok = cell.ParseFloat(s)
+		if math.Abs(value) >= 1<<53 {
+			if n, err := strconv.ParseInt(string(s), 10, 64); err == nil {
+				value, rest = splitInt(n)
+			} else if n, err := strconv.ParseUint(string(s), 10, 64); err == nil {
+				value, rest = splitUint(n)
+			}
+		}
+	case as == truth:
+		b, err := strconv.ParseBool(string(s))
+		value, ok = truthOf(b), err == nil
+	default:
+		value = 0
+	}
+	if as == text && len(s) == 0 && !null {
+		value = 0 // the empty string is a value, where a format can tell it from null
+	}
+	t.values[row], t.rests, t.texts = value, append(t.rests, rest), append(t.texts, s)
+	return ok
+}

@@ -1,0 +1,7 @@
+package pipelines
+
+import "github.com/skybeam-project/skybeam/internal/catalog"
+
+// Input is a catalogue to read: its Path, and optionally its position columns
+// (RA, Dec) with their Unit and Frame, the Columns to carry, and a Where expression.
+type Input = catalog.Input
