@@ -14,6 +14,9 @@ var causePatterns = []*regexp.Regexp{
 	regexp.MustCompile(`(?m)^(?:Caused by: |Exception in thread ".*?" )?((?:[a-z]\w*\.)+[\w$]*(?:Exception|Error)\b.*)`),
 }
 
+// bundleFailed marks a report of an error or a panic in a living worker.
+const bundleFailed = "process bundle failed"
+
 // javaClasses matches the exception names that Java puts before a message.
 var javaClasses = regexp.MustCompile(`^(?:(?:[a-z]\w*\.)+[\w$]+: )+`)
 

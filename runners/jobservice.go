@@ -8,37 +8,34 @@ import (
 	"io"
 
 	jobpb "github.com/apache/beam/sdks/v2/go/pkg/beam/model/jobmanagement_v1"
-	pipepb "github.com/apache/beam/sdks/v2/go/pkg/beam/model/pipeline_v1"
 	"google.golang.org/grpc/status"
 )
 
 // jobService runs jobs through Beam's job API, which prism and job servers speak.
 type jobService struct{ client jobpb.JobServiceClient }
 
-func (s jobService) run(ctx context.Context, model *pipepb.Pipeline, job Job, options jobOptions) error {
+func (s jobService) submit(ctx context.Context, job portableJob) error {
 	// A submit that was cut short could leave a job running under an unknown id.
 	calls, release := outlive(ctx)
 	defer release()
-	id, err := s.submit(calls, model, job.Name, options)
+	id, err := s.start(calls, job)
 	if err != nil {
 		return fmt.Errorf("the job was not accepted: %s", rootCause(status.Convert(err).Message()))
 	}
-	if job.Submitted != nil {
-		job.Submitted("")
-	}
+	job.announce("")
 	stop := context.AfterFunc(ctx, func() {
 		_, _ = s.client.Cancel(calls, &jobpb.CancelJobRequest{JobId: id}) // follow sees the outcome.
 	})
 	defer stop()
-	return s.follow(calls, id)
+	return s.follow(calls, id, job.worker)
 }
 
-func (s jobService) submit(ctx context.Context, model *pipepb.Pipeline, name string, options jobOptions) (id string, err error) {
-	encoded, err := options.proto()
+func (s jobService) start(ctx context.Context, job portableJob) (id string, err error) {
+	encoded, err := job.options.proto()
 	if err != nil {
 		return "", err
 	}
-	prepared, err := s.client.Prepare(ctx, &jobpb.PrepareJobRequest{Pipeline: model, PipelineOptions: encoded, JobName: name})
+	prepared, err := s.client.Prepare(ctx, &jobpb.PrepareJobRequest{Pipeline: job.model, PipelineOptions: encoded, JobName: job.Name})
 	if err != nil {
 		return "", err
 	}
@@ -48,7 +45,7 @@ func (s jobService) submit(ctx context.Context, model *pipepb.Pipeline, name str
 
 // follow waits for the job's end. A failure's cause may come before or after its
 // state, so a failed job's messages are read until there is one.
-func (s jobService) follow(ctx context.Context, id string) error {
+func (s jobService) follow(ctx context.Context, id string, worker workerBinary) error {
 	messages, err := s.client.GetMessageStream(ctx, &jobpb.JobMessagesRequest{JobId: id})
 	var failed bool
 	var report string
@@ -68,7 +65,7 @@ func (s jobService) follow(ctx context.Context, id string) error {
 		}
 	}
 	if failed || errors.Is(err, io.EOF) {
-		return errors.New(cmp.Or(rootCause(report), "the job ended unfinished, and the job server gave no cause"))
+		return worker.failure(cmp.Or(report, "the job ended unfinished, and the job server gave no cause"))
 	}
 	return fmt.Errorf("lost the job server: %s", rootCause(status.Convert(err).Message()))
 }

@@ -76,6 +76,6 @@ func (prismRunner) Run(ctx context.Context, p *beam.Pipeline, _ Job) error {
 			return err
 		}
 		// Not the job's name: prism puts it in a gRPC header, which takes only ASCII.
-		return server.jobs.run(ctx, model, Job{Name: prismName}, nil)
+		return server.jobs.submit(ctx, portableJob{Job: Job{Name: prismName}, model: model})
 	})
 }

@@ -9,6 +9,14 @@ import (
 	"google.golang.org/protobuf/types/known/structpb"
 )
 
+// portableJob is a job as prism and the clusters take it.
+type portableJob struct {
+	Job
+	model   *pipepb.Pipeline
+	options jobOptions
+	worker  workerBinary
+}
+
 // portableModel translates p for a portable runner, whose workers start in the
 // given kind of environment.
 func portableModel(ctx context.Context, p *beam.Pipeline, environmentURN, config string) (*pipepb.Pipeline, error) {

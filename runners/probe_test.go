@@ -13,6 +13,7 @@ import (
 	"github.com/apache/beam/sdks/v2/go/pkg/beam/register"
 
 	"github.com/skybeam-project/skybeam/runners"
+	"github.com/skybeam-project/skybeam/runners/clustertest"
 )
 
 func init() {
@@ -24,7 +25,8 @@ func init() {
 
 func TestMain(m *testing.M) {
 	runners.ServeIfWorker()
-	os.Exit(m.Run())
+	launchIfAsked()
+	clustertest.Main(m, clustertest.Flink, clustertest.Spark, clustertest.FlinkJobServer)
 }
 
 // A probe is a pipeline shaped like Skybeam's, two GroupByKeys on small integer

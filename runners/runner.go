@@ -45,6 +45,12 @@ type Job struct {
 	Submitted func(webAddress string)
 }
 
+func (j Job) announce(webAddress string) {
+	if j.Submitted != nil {
+		j.Submitted(webAddress)
+	}
+}
+
 // cancelTimeout bounds the wait for a cancelled job to stop.
 const cancelTimeout = 20 * time.Second
 
@@ -61,7 +67,7 @@ func Connect(ctx context.Context, o Options) (Runner, error) {
 	case prismName:
 		return prismRunner{localCapacity(o)}, nil
 	case flinkName, sparkName:
-		return nil, errors.New("this build has no cluster runners")
+		return connectCluster(ctx, o)
 	default:
 		return directRunner{localCapacity(o)}, nil
 	}

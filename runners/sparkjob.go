@@ -1,0 +1,130 @@
+package runners
+
+import (
+	"bufio"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"net"
+	"os"
+	"os/exec"
+	"regexp"
+	"slices"
+	"strings"
+	"syscall"
+
+	"github.com/skybeam-project/skybeam/runners/internal/child"
+)
+
+// submit runs the job's driver as a child process, and so ends the job by ending it.
+func (s sparkCluster) submit(ctx context.Context, job portableJob) error {
+	jar, err := os.CreateTemp("", "skybeam-*.jar")
+	if err != nil {
+		return err
+	}
+	defer os.Remove(jar.Name())
+	var toStage []any // Else Beam sends the executors its whole class path, with Spark in it.
+	for _, path := range s.jars {
+		toStage = append(toStage, path)
+	}
+	job.options["files_to_stage"] = toStage
+	job.options["spark_master"] = s.master
+	if err := errors.Join(writePipelineJar(jar, job.model, job.options, nil), jar.Close()); err != nil {
+		return plainError(err)
+	}
+
+	ctx, stop := context.WithCancelCause(ctx)
+	defer stop(nil)
+	driver := exec.CommandContext(ctx, s.sparkSubmit, s.arguments(job, jar.Name())...)
+	driver.WaitDelay = cancelTimeout
+	driver.Cancel = func() error {
+		// On SIGTERM the driver releases its executors. Windows has no such signal.
+		if driver.Process.Signal(syscall.SIGTERM) == nil {
+			return nil
+		}
+		return driver.Process.Kill()
+	}
+	output, feed := io.Pipe()
+	driver.Stdout, driver.Stderr = feed, feed
+	ended, err := child.Start(driver)
+	if err != nil {
+		return fmt.Errorf("cannot start spark-submit: %w", err)
+	}
+	var exit error
+	go func() {
+		exit = <-ended
+		feed.Close()
+	}()
+	report := watchDriver(output, job, stop)
+	switch {
+	case ctx.Err() != nil:
+		return context.Cause(ctx)
+	case exit == nil:
+		return nil
+	case report == "":
+		return fmt.Errorf("spark-submit failed: %w", exit)
+	}
+	return job.worker.failure(report)
+}
+
+func (s sparkCluster) arguments(job portableJob, jar string) []string {
+	arguments := []string{
+		"--master", s.master,
+		"--deploy-mode", "client",
+		"--class", "org.apache.beam.runners.spark.SparkPipelineRunner",
+		"--jars", strings.Join(s.jars, ","),
+	}
+	for _, setting := range []string{
+		fmt.Sprint("spark.default.parallelism=", s.workers),
+		fmt.Sprint("spark.cores.max=", s.workers),
+		// A stage has one task for each slot, so none should queue behind another:
+		// not for an executor that is still starting, nor to be near its few bytes.
+		"spark.scheduler.minRegisteredResourcesRatio=1",
+		"spark.scheduler.maxRegisteredResourcesWaitingTime=15s",
+		"spark.locality.wait=0",
+		"spark.log.level=INFO", // For watchDriver.
+	} {
+		arguments = append(arguments, "--conf", setting)
+	}
+	if job.worker.shipped {
+		arguments = append(arguments, "--files", job.worker.copy)
+	}
+	return append(arguments, jar)
+}
+
+var (
+	sparkWebPort = regexp.MustCompile(`started service 'SparkUI' on port (\d+)`)
+	// sparkFatal matches the start of the JVM's last words, or of spark-submit's.
+	sparkFatal = regexp.MustCompile(`^(Exception in thread "main"|Error: |JAVA_HOME is not set)`)
+	// sparkLogRecord matches Spark's default log layout.
+	sparkLogRecord = regexp.MustCompile(`^\d\d/\d\d/\d\d `)
+)
+
+// watchDriver reads the driver's output to its end, and returns the part that
+// reports the job's failure, if any. It calls stop on a fault that no retry cures.
+func watchDriver(output io.Reader, job portableJob, stop func(error)) string {
+	var report []string
+	var webAddress string
+	announced := false
+	for lines := bufio.NewReader(output); ; {
+		line, err := lines.ReadString('\n')
+		if fault := job.worker.startFailure(line); fault != nil {
+			stop(fault)
+		}
+		if match := sparkWebPort.FindStringSubmatch(line); match != nil {
+			host, _ := os.Hostname()
+			webAddress = "http://" + net.JoinHostPort(host, match[1])
+		}
+		if !announced && strings.Contains(line, "Running job ") {
+			announced = true
+			job.announce(webAddress)
+		}
+		if report != nil || sparkFatal.MatchString(line) {
+			report = append(report, line)
+		}
+		if err != nil {
+			return strings.Join(slices.DeleteFunc(report, sparkLogRecord.MatchString), "")
+		}
+	}
+}
