@@ -1,0 +1,47 @@
+SKYBEAM := bin/skybeam
+VENV := build/venv
+PYTHON := $(VENV)/bin/python
+LINTER := build/golangci-lint
+LINTER_VERSION := v2.15.0
+
+.PHONY: build demo test test-interop test-clusters lint bench clean
+
+build:
+	go build -o bin/ ./cmd/skybeam
+
+demo: build
+	$(SKYBEAM) synth build/demo --overwrite
+	$(SKYBEAM) match build/demo/a.parquet build/demo/b.parquet -o build/demo/matched.csv --overwrite
+	@head -n 5 build/demo/matched.csv
+
+test:
+	go test ./...
+
+# Checks against astropy, healpy, pyarrow, pandas, DuckDB and, where installed, STILTS and GDAL.
+test-interop: build $(VENV)
+	$(PYTHON) -m pytest -q interop
+
+# Real Flink, Spark and HDFS, in a network namespace. Needs Linux, Java and Maven.
+test-clusters:
+	SKYBEAM_CLUSTER_TESTS=1 go test -p 1 -timeout 60m -run 'Cluster|Flink|Spark|HDFS|Endpoint' ./...
+
+lint: $(LINTER) $(VENV)
+	go vet ./...
+	$(LINTER) run
+	$(PYTHON) -m ruff check
+	$(PYTHON) -m mypy
+
+# SUITES picks other workloads, as in: make bench SUITES="match scale"
+bench: build $(VENV)
+	$(PYTHON) -m bench $(SUITES)
+
+$(VENV): requirements.txt
+	python3 -m venv $@
+	$(PYTHON) -m pip install --quiet -r $<
+	touch $@
+
+$(LINTER):
+	GOBIN=$(CURDIR)/build go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@$(LINTER_VERSION)
+
+clean:
+	rm -rf bin build

@@ -1,0 +1,1 @@
+"""Skybeam's benchmark: whole processes, file to file, side by side with the peers."""
