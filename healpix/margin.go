@@ -36,7 +36,7 @@ type Margin struct {
 	leaves int64 // the reach, in leaf widths, at the greatest stretch
 }
 
-// NewMargin returns the Margin for a reach from 0 to 180 degrees.
+// NewMargin returns the Margin for a reach of 0 or more.
 func NewMargin(reach Angle) Margin {
 	return Margin{int64(math.Ceil(reach.Radians()*maxStretch*leafSide)) + roundingLeaves}
 }

@@ -3,6 +3,7 @@ package schema
 import (
 	"encoding/binary"
 	"errors"
+	"slices"
 )
 
 // Batch is some rows of a table: columns of one length.
@@ -46,6 +47,13 @@ func (b Batch) MaxRowSize() int {
 func (b Batch) Reset() {
 	for i := range b {
 		b[i].Reset()
+	}
+}
+
+// Grow makes room for n more rows in the columns of one width.
+func (b Batch) Grow(n int) {
+	for i := range b {
+		b[i].Data = slices.Grow(b[i].Data, n*b[i].Width)
 	}
 }
 

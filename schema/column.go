@@ -66,10 +66,17 @@ func (c *Column) EndValue() {
 }
 
 // AppendNull adds a null row.
-func (c *Column) AppendNull() {
-	c.Data = append(c.Data, make([]byte, c.Width)...)
-	c.EndValue()
-	c.SetNull(c.Len() - 1)
+func (c *Column) AppendNull() { c.AppendNulls(1) }
+
+// AppendNulls adds n null rows.
+func (c *Column) AppendNulls(n int) {
+	clear(extend(&c.Data, n*c.Width))
+	for range n {
+		c.EndValue()
+	}
+	for i, nulls := 0, c.NullsOfLast(n); i < n; i++ {
+		nulls[i] = true
+	}
 }
 
 // SetNull marks a row as null.

@@ -100,3 +100,17 @@ func (c *Column) AppendList(elements *Column, lo, hi int) {
 
 // AppendNullList adds a null row to a column made by ListOf.
 func (c *Column) AppendNullList() { c.AppendValue([]byte{0, nullList}) }
+
+// AppendAsNullable adds a cell of a Group that cannot be null to a column of that field made Nullable.
+func (c *Column) AppendAsNullable(leaves []Leaf, cell []byte) {
+	var entries []Entry
+	for _, leaf := range leaves {
+		entries, cell = leaf.CutEntries(entries[:0], cell)
+		leaf.MaxDefinition++
+		for _, e := range entries {
+			e.Definition++
+			c.Data = leaf.AppendEntry(c.Data, e)
+		}
+	}
+	c.EndValue()
+}

@@ -11,7 +11,12 @@ const rowBits = 40
 // FirstRowNumber returns the number of a split's first row.
 func FirstRowNumber(split int) RowNumber { return RowNumber(split) << rowBits }
 
-// BlockKey names the rows of one catalogue, 0 or 1, in one block of the sky.
+// SplitOf returns the split of a row, and its place there.
+func SplitOf(number RowNumber) (split int, row int64) {
+	return int(number >> rowBits), int64(number & (1<<rowBits - 1))
+}
+
+// BlockKey names the rows of one catalogue, counted from 0, in one block of the sky.
 type BlockKey struct {
 	Block     int64
 	Catalogue int64
@@ -48,6 +53,8 @@ type Piece struct {
 type Report struct {
 	Counts map[string]int64
 	Pieces []Piece
+	// Values names what the work left in staging for a later stage.
+	Values []string
 }
 
 // Count adds n to a counter.
@@ -64,4 +71,5 @@ func (r *Report) Add(other Report) {
 		r.Count(name, n)
 	}
 	r.Pieces = append(r.Pieces, other.Pieces...)
+	r.Values = append(r.Values, other.Values...)
 }

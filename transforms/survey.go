@@ -1,8 +1,6 @@
 package transforms
 
 import (
-	"context"
-
 	"github.com/apache/beam/sdks/v2/go/pkg/beam"
 	"github.com/apache/beam/sdks/v2/go/pkg/beam/register"
 
@@ -12,44 +10,39 @@ import (
 )
 
 func init() {
-	register.DoFn3x1[context.Context, int64, func(string), error](&surveyFn{})
-	register.DoFn4x1[int, func(*string) bool, func([]byte), func(schema.Report), error](&layOutFn{})
-	register.Emitter1[string]()
+	register.DoFn4x1[int, func(*schema.Report) bool, func([]byte), emitReport, error](&mergeFn{})
 	register.Emitter1[[]byte]()
-	register.Iter1[string]()
 }
+
+var merges = map[string]func(*staging.Area, []string) (schema.Report, error){"Dates": xmatch.MergeDates, "Survey": xmatch.LayOut}
 
 // Survey reads the positions in some splits (int64), and stages the job's blocks.
 // It returns one element that says they are ready, and a schema.Report.
 func Survey(s beam.Scope, dir string, splits beam.PCollection) (ready, report beam.PCollection) {
-	s = s.Scope("Survey")
-	surveys := beam.ParDo(s, &surveyFn{Dir: dir}, splits)
-	return beam.ParDo2(s, &layOutFn{dir}, beam.GroupByKey(s, beam.AddFixedKey(s, surveys)))
+	return scanAndMerge(s, dir, "Survey", splits)
 }
 
-type surveyFn struct {
-	Dir   string
-	lanes lanes[int64, *xmatch.Surveyor]
+// Dates reads some splits (int64), stages the span of their dates, and returns one element that says it is ready.
+func Dates(s beam.Scope, dir string, splits beam.PCollection) beam.PCollection {
+	ready, _ := scanAndMerge(s, dir, "Dates", splits)
+	return ready
 }
 
-func (f *surveyFn) ProcessElement(ctx context.Context, split int64, _ func(string)) error {
-	return f.lanes.submit(ctx, f.Dir, split, xmatch.NewSurveyor)
+func scanAndMerge(s beam.Scope, dir, stage string, splits beam.PCollection) (ready, report beam.PCollection) {
+	s = s.Scope(stage)
+	_, found := beam.ParDo2(s, &splitFn{Dir: dir, Stage: stage}, splits)
+	return beam.ParDo2(s, &mergeFn{dir, stage}, beam.GroupByKey(s, beam.AddFixedKey(s, found)))
 }
 
-func (f *surveyFn) FinishBundle(ctx context.Context, emit func(string)) error {
-	return f.lanes.finish(ctx, func(s *xmatch.Surveyor) (func(), error) {
-		name, err := s.Finish()
-		return func() { emit(name) }, err
-	})
-}
+type mergeFn struct{ Dir, Stage string }
 
-type layOutFn struct{ Dir string }
-
-func (f *layOutFn) ProcessElement(_ int, next func(*string) bool, ready func([]byte), emit func(schema.Report)) error {
+func (f *mergeFn) ProcessElement(_ int, next func(*schema.Report) bool, ready func([]byte), emit emitReport) error {
 	var report schema.Report
-	surveys := collect(next)
+	for _, found := range collect(next) {
+		report.Add(found)
+	}
 	err := work(f.Dir, func(area *staging.Area) (err error) {
-		report, err = xmatch.LayOut(area, surveys)
+		report, err = merges[f.Stage](area, report.Values)
 		return err
 	})
 	if err == nil {

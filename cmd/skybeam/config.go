@@ -53,6 +53,7 @@ func setFromConfig(flags *pflag.FlagSet, name string, node *yaml.Node) error {
 		if err := node.Decode(&values); err != nil {
 			return fmt.Errorf("%s must be a list of names", name)
 		}
+		flag.Changed = true
 		return list.Replace(values)
 	}
 	var value string

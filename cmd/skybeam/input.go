@@ -19,3 +19,16 @@ func addInputFlags(f *pflag.FlagSet, n int, in *pipelines.Input) {
 	f.StringSliceVar(&in.Columns, name("columns"), nil, "`names` of "+of+" columns to keep, with commas (default all)")
 	f.StringVar(&in.Where, name("where"), "", "keep only "+of+" rows for which this `expression` is true, as in 'mag < 20'")
 }
+
+// addOutputFlags adds the flags of a job that writes one table from blocks.
+func addOutputFlags(f *pflag.FlagSet, output *string, keepOrder *bool, blockRows *int64) {
+	path := parsed[string]{output, "file", func(s string) (string, error) {
+		if s == "-" {
+			return "", nil
+		}
+		return s, nil
+	}}
+	f.VarP(path, "output", "o", "file to write, whose extension picks the format, or FOLDER/ (default CSV to standard output)")
+	f.BoolVar(keepOrder, "keep-order", false, "write the rows in A's order")
+	f.Var(countFlag(blockRows), "block-rows", "rows in each block of the sky (default planned from the job)")
+}

@@ -38,7 +38,7 @@ func run(args []string) int {
 		SilenceErrors: true,
 		SilenceUsage:  true,
 	}
-	root.AddCommand(matchCommand(), synthCommand())
+	root.AddCommand(matchCommand(), groupCommand(), synthCommand())
 	root.SetArgs(args)
 	cmd, err := root.ExecuteContextC(ctx)
 

@@ -1,85 +1,121 @@
 package main
 
 import (
+	"errors"
 	"fmt"
 	"os"
+	"strconv"
 	"strings"
 
 	"github.com/dustin/go-humanize"
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 
 	"github.com/skybeam-project/skybeam/pipelines/match"
 )
 
 func matchCommand() *cobra.Command {
-	job := match.Job{Radius: match.DefaultRadius}
+	var job match.Job
 	cmd := &cobra.Command{
-		Use:   "match A B",
-		Short: "Find the rows of two catalogues that lie within a radius of each other",
-		Long: `Find the rows of two catalogues that lie within a radius of each other.
+		Use:   "match A [B [C ...]]",
+		Short: "Find the same objects in catalogues",
+		Long: `Find the rows of catalogues that lie within a radius, or their errors, of each other.
 
-A and B are each a file, a folder, a quoted glob or a URL. The output has A's
-columns, B's columns, then sep_arcsec. A number after a flag names the catalogue.`,
+A catalogue is a file, a folder, a quoted glob or a URL. A alone is matched with
+itself; a third and later ones are each matched to A. The output has A's columns,
+B's columns, then sep_arcsec. A number after a flag names the catalogue.`,
 		Example: `  skybeam match mine.csv gaia.parquet -o matched.parquet
-  skybeam match mine.fits 'tiles/*.parquet' --radius 2arcsec --find best1 -o matched.csv
-  skybeam match a.parquet b.parquet --columns1 id --columns2 id -o pairs/`,
+  skybeam match mine.fits 'tiles/*.parquet' --radius 2arcsec --find best --join left -o matched.csv
+  skybeam match gaia.parquet 2mass.fits --epoch 2000 --where1 'phot_g_mean_mag < 18' -o matched/
+  skybeam match xray.fits optical.parquet --error1 pos_err:arcsec --error2 0.1arcsec --probability
+  skybeam match g.parquet r.parquet i.parquet --suffixes _g,_r,_i -o gri.parquet`,
 		Args: func(_ *cobra.Command, args []string) error {
-			if len(args) != 2 {
-				return fmt.Errorf("match takes two catalogues, and was given %d; a glob must be in quotes, and the output follows -o", len(args))
+			if len(args) == 0 || len(args) > match.MaxCatalogs {
+				return fmt.Errorf("match takes from 1 to %d catalogues, and was given %d; a glob must be in quotes", match.MaxCatalogs, len(args))
 			}
 			return nil
 		},
 	}
 	f := cmd.Flags()
-	f.StringVarP(&job.Output, "output", "o", "", "`file` to write, whose extension picks the format, or FOLDER/ (default CSV to standard output)")
-	f.Var(angleFlag(&job.Radius), "radius", "greatest separation, in mas, arcsec, arcmin or deg; a bare number is arcsec")
-	f.StringVar((*string)(&job.Find), "find", string(match.All), "all: every pair; best1: for each row of A, the nearest row of B")
-	addInputFlags(f, 1, &job.A)
-	addInputFlags(f, 2, &job.B)
-	f.Var(countFlag(&job.BlockRows), "block-rows", "rows of A and B in each block of the sky (default planned from the job)")
+	f.SortFlags = false
+	addOutputFlags(f, &job.Output, &job.KeepOrder, &job.BlockRows)
+	f.Var(angleFlag(&job.Radius), "radius", "greatest separation, in mas, arcsec, arcmin or deg (default 1arcsec, or none with errors)")
+	f.StringVar((*string)(&job.Find), "find", "", "pairs to keep: all; best1 or best2, the best for each row of A or B; mutual; best, one to one (default all)")
+	f.IntVar(&job.Neighbours, "neighbours", 0, "keep the `K` best partners of each row of A")
+	f.StringVar(&job.Join, "join", "1and2", "rows to write: 1and2, all1, all2, 1or2, 1not2, 2not1, 1xor2; or inner, left, right, outer")
+	f.BoolVar(&job.Counts, "counts", false, "add n_candidates, the partners of A's row before any was chosen")
+	f.StringSliceVar(&job.Suffixes, "suffixes", nil, "`endings` for names that clash, one for each catalogue (default _1,_2)")
+	f.Float64Var(&job.Sigma, "sigma", 0, "take errors as Gaussian, and match within `N` standard deviations")
+	f.BoolVar(&job.Probability, "probability", false, "add p_any and p_i, from Gaussian errors and the local density of B")
+	f.Float64Var(&job.Completeness, "completeness", 0, "`share` of A that has a counterpart, for --probability (default estimated)")
+	f.StringVar(&job.Epoch, "epoch", "", "move positions by their proper motions to this `date`: a Julian year, MJD, JD or ISO date")
+	catalogs := addCatalogFlags(f)
 	flags := addJobFlags(cmd, &job.Options)
 
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		job.A.Path, job.B.Path, job.Stdout = args[0], args[1], os.Stdout
-		if job.Output == "-" {
-			job.Output = ""
+		if err := refuseSpareFlags(f, len(args)); err != nil {
+			return err
 		}
+		if f.Changed("neighbours") && job.Neighbours == 0 {
+			return errors.New("--neighbours must be 1 or more")
+		}
+		for i, path := range args {
+			catalogs[i].Path = path
+		}
+		job.Catalogs, job.Stdout = catalogs[:len(args)], os.Stdout
 		return flags.run(cmd.Context(), job.Output == "", func() (any, string, error) {
 			result, err := match.Run(cmd.Context(), job)
-			return result, describeMatch(&job, &result), err
+			return result, describe(&result.Summary, job.Output, describePairs(&job, &result)), err
 		})
 	}
 	return cmd
 }
 
-func describeMatch(job *match.Job, r *match.Result) string {
-	if r.Skipped || r.Inputs == nil {
-		return job.Output + " is up to date\n"
+// addCatalogFlags adds the numbered flags. Help shows those of A and B.
+func addCatalogFlags(f *pflag.FlagSet) []match.Catalog {
+	catalogs := make([]match.Catalog, match.MaxCatalogs)
+	for i := range catalogs {
+		c, name, of := &catalogs[i], func(stem string) string { return fmt.Sprint(stem, i+1) }, fmt.Sprintf("%c's", 'A'+i)
+		addInputFlags(f, i+1, &c.Input)
+		f.StringVar(&c.Error, name("error"), "", of+" positional `error`: an angle, or COL[,COL[,COL]][:UNIT]")
+		f.StringVar(&c.ErrorLevel, name("error-level"), "", "what "+of+" errors are: 1sigma, 90 or 95 (`level`)")
+		f.Var(angleFlag(&c.ErrorFloor), name("error-floor"), "least error of "+of+" rows")
+		f.StringVar(&c.Epoch, name("epoch"), "", "`date` of "+of+" positions, or its column (default ref_epoch)")
+		f.StringVar(&c.Motion, name("pm"), "", of+" proper motion `columns`: PMRA,PMDEC[,PARALLAX,RV][:UNIT] (default found)")
 	}
-	var text strings.Builder
-	for i, in := range r.Inputs {
-		fmt.Fprintf(&text, "%c: %s: %s, %s without a position; position from %s and %s\n",
-			'A'+i, in.Path, counted(in.Rows, "row"), humanize.Comma(in.RowsWithoutPosition), in.RA, in.Dec)
-	}
-	fmt.Fprintf(&text, "%s within %s; %s of A matched (%.1f%%)",
-		counted(r.Pairs, "pair"), job.Radius, counted(r.MatchedRows, "row"), 100*float64(r.MatchedRows)/float64(max(r.Inputs[0].Rows, 1)))
-	if job.Find == match.All {
-		fmt.Fprintf(&text, ", %s with several partners", humanize.Comma(r.RowsWithSeveral))
-	}
-	if r.RowsWithSeveral > 0 {
-		text.WriteString("\n--find best1 keeps only the nearest partner of each")
-	}
-	if job.Output == "" {
-		fmt.Fprintf(&text, "\nDone in %.2f s\n", r.Seconds)
-	} else {
-		fmt.Fprintf(&text, "\nWrote %s in %.2f s\n", job.Output, r.Seconds)
-	}
-	return text.String()
+	f.VisitAll(func(flag *pflag.Flag) { flag.Hidden = catalogueOf(flag) > 2 })
+	return catalogs
 }
 
-func counted(n int64, noun string) string {
-	if n != 1 {
-		noun += "s"
+// catalogueOf returns the number that a flag ends in, or 0.
+func catalogueOf(flag *pflag.Flag) int {
+	n, _ := strconv.Atoi(flag.Name[len(strings.TrimRight(flag.Name, "0123456789")):])
+	return n
+}
+
+func refuseSpareFlags(f *pflag.FlagSet, catalogues int) (err error) {
+	f.VisitAll(func(flag *pflag.Flag) {
+		if flag.Changed && catalogueOf(flag) > catalogues {
+			err = fmt.Errorf("--%s is for catalogue %d, and only %s given", flag.Name, catalogueOf(flag), counted(int64(catalogues), "catalogue"))
+		}
+	})
+	return err
+}
+
+func describePairs(job *match.Job, r *match.Result) string {
+	if len(r.Inputs) == 0 {
+		return ""
 	}
-	return humanize.Comma(n) + " " + noun
+	rows := max(r.Inputs[0].Rows-r.Inputs[0].RowsLeftOut, 1)
+	text := fmt.Sprintf("%s %s; %s of A matched (%.1f%%)", counted(r.Pairs, "pair"), r.Rule, counted(r.MatchedRows, "row"), 100*float64(r.MatchedRows)/float64(rows))
+	if r.Find == match.All || r.RowsWithSeveral > 0 {
+		text += fmt.Sprintf(", %s with several partners", humanize.Comma(r.RowsWithSeveral))
+	}
+	if r.Find == match.All && r.RowsWithSeveral > 0 {
+		text += "\n--find best1 keeps only the best partner of each"
+	}
+	if job.Probability {
+		text += fmt.Sprintf("\nProbabilities take %.1f%% of A to have a counterpart", 100*r.Completeness)
+	}
+	return text
 }

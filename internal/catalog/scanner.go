@@ -25,6 +25,8 @@ type Scanner struct {
 	Missing int
 	// First is the number of the batch's first row.
 	First schema.RowNumber
+	// Part is the place in its split of the part that the batch is from.
+	Part int
 	// Findings is what the Text columns have held so far, for each packed field.
 	Findings []cell.Findings
 
@@ -69,7 +71,8 @@ func (s *Scanner) Column(field int) (*schema.Column, *schema.Field, error) {
 // Scan calls visit for each batch of a split.
 func (s *Scanner) Scan(ctx context.Context, split int, visit func() error) error {
 	s.First = schema.FirstRowNumber(split)
-	for _, part := range s.catalog.Splits[split].Parts {
+	for i, part := range s.catalog.Splits[split].Parts {
+		s.Part = i
 		if err := s.scanPart(ctx, part, visit); err != nil {
 			return err
 		}

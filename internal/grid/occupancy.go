@@ -18,9 +18,10 @@ import (
 // that is most of them.
 type Occupancy struct {
 	reach healpix.Angle
-	grid  Grid
-	mu    sync.Mutex // for writing words
-	words []uint32   // a power of two of them
+	// Rows that reach further are marked on coarser grids. Bit k is set if level k has any.
+	levels uint64
+	mu     sync.Mutex // for writing words
+	words  []uint32   // a power of two of them
 }
 
 const (
@@ -34,7 +35,12 @@ const (
 func NewOccupancy(reach healpix.Angle, rows, bytes int64) *Occupancy {
 	words := min(max(min(rows*3/2, bytes/4), minWords), maxWords)
 	words = 1 << (bits.Len64(uint64(words)) - 1)
-	return &Occupancy{reach: reach, grid: New(reach, occupancyReaches), words: schema.Cast[uint32](slab.Large(4 * int(words)))}
+	return &Occupancy{reach: reach, levels: 1, words: schema.Cast[uint32](slab.Large(4 * int(words)))}
+}
+
+// grid returns the grid for rows that reach up to 8^level times the usual.
+func (o *Occupancy) grid(level int) Grid {
+	return New(o.reach*healpix.Angle(uint64(1)<<(3*level)), occupancyReaches)
 }
 
 // Size returns the filter's bytes.
@@ -52,39 +58,58 @@ func bitsOf(hash uint32) uint32 {
 type Scratch struct {
 	marks  []Mark
 	hashes []uint32
+	absent []uint32
 }
 
-// Add marks what points cover. It may be called concurrently.
-func (o *Occupancy) Add(points healpix.Points, s *Scratch) {
-	s.marks = o.grid.Cover(s.marks[:0], points)
+// Add marks what points cover: out to the filter's reach, and to their own reaches
+// plus extra where those are given and go further. It may be called concurrently.
+func (o *Occupancy) Add(points healpix.Points, reaches []float64, extra healpix.Angle, s *Scratch) {
+	s.marks = o.grid(0).Cover(s.marks[:0], points)
+	var levels uint64
+	for row, reach := range reaches {
+		if times := (healpix.Angle(reach) + extra) / o.reach; times > 1 && !points.At(row).IsNaN() {
+			level := (bits.Len64(uint64(times)) + 2) / 3
+			s.marks, levels = o.grid(level).Cover(s.marks, points.Slice(row, row+1)), levels|1<<level
+		}
+	}
 	o.mu.Lock()
 	defer o.mu.Unlock()
+	o.levels |= levels
 	words, shift := o.words, o.shift()
 	for _, m := range s.marks {
 		words[m.Hash>>shift] |= bitsOf(m.Hash)
 	}
 }
 
-// Select appends the rows that may be within reach of an added point, and perhaps some that are missing.
-func (o *Occupancy) Select(rows []int32, points healpix.Points, s *Scratch) []int32 {
-	s.hashes = o.grid.Hash(s.hashes[:0], points)
-	// All the words are fetched first, so that their cache misses overlap.
+// Absent returns, for each point, a number that is 0 if it may be within reach of
+// an added point. The caller may change them. A missing point gets any number.
+func (o *Occupancy) Absent(points healpix.Points, s *Scratch) []uint32 {
+	s.absent = o.absentAt(0, points, s.absent)
+	for level := 1; o.levels>>level > 0; level++ {
+		if o.levels>>level&1 == 1 {
+			s.hashes = o.absentAt(level, points, s.hashes)
+			for i, absent := range s.hashes {
+				s.absent[i] = min(s.absent[i], absent)
+			}
+		}
+	}
+	return s.absent
+}
+
+// absentAt has no branch that depends on the words, so that their cache misses overlap.
+func (o *Occupancy) absentAt(level int, points healpix.Points, buffer []uint32) []uint32 {
+	buffer = o.grid(level).Hash(buffer[:0], points)
 	words, shift := o.words, o.shift()
-	for i, hash := range s.hashes {
-		s.hashes[i] = bitsOf(hash) &^ words[hash>>shift]
+	for i, hash := range buffer {
+		buffer[i] = bitsOf(hash) &^ words[hash>>shift]
 	}
-	n := len(rows)
-	rows = slices.Grow(rows, points.Len())[:n+points.Len()]
-	for i, absent := range s.hashes {
-		rows[n] = int32(i)
-		n += int((uint64(absent) - 1) >> 63)
-	}
-	return rows[:n]
+	return buffer
 }
 
 // Merge adds everything in a filter that was made with the same arguments.
 func (o *Occupancy) Merge(other *Occupancy) {
 	if o != other {
+		o.levels |= other.levels
 		for i, word := range other.words {
 			o.words[i] |= word
 		}
@@ -95,16 +120,17 @@ func (o *Occupancy) Merge(other *Occupancy) {
 func (o *Occupancy) MarshalBinary() ([]byte, error) {
 	o.mu.Lock()
 	defer o.mu.Unlock()
-	return slices.Concat(binary.LittleEndian.AppendUint64(nil, math.Float64bits(o.reach.Degrees())), schema.Cast[byte](o.words)), nil
+	return slices.Concat(schema.Cast[byte]([]uint64{math.Float64bits(o.reach.Degrees()), o.levels}), schema.Cast[byte](o.words)), nil
 }
 
 // UnmarshalBinary implements encoding.BinaryUnmarshaler.
 func (o *Occupancy) UnmarshalBinary(data []byte) error {
-	if len(data) < 8+4*minWords {
+	const headerSize = 16
+	if len(data) < headerSize+4*minWords {
 		return errors.New("a staged occupancy filter is cut short")
 	}
-	o.reach = healpix.Angle(math.Float64frombits(binary.LittleEndian.Uint64(data)))
-	o.grid, o.words = New(o.reach, occupancyReaches), schema.Cast[uint32](slab.Large(len(data)-8))
-	copy(schema.Cast[byte](o.words), data[8:])
+	o.reach, o.levels = healpix.Angle(math.Float64frombits(binary.LittleEndian.Uint64(data))), binary.LittleEndian.Uint64(data[8:])
+	o.words = schema.Cast[uint32](slab.Large(len(data) - headerSize))
+	copy(schema.Cast[byte](o.words), data[headerSize:])
 	return nil
 }

@@ -20,7 +20,7 @@ type cellIndex struct {
 }
 
 // prepare builds the index, unless a search would have over most candidates for each row.
-func (c *cellIndex) prepare(s search, most int64) bool {
+func (c *cellIndex) prepare(s sweep, most int64) bool {
 	rows := int64(s.indexed.Len() + s.probes.Len())
 	// Large cells are the cheapest to build, and do while they are nearly empty.
 	if c.count(s, 16) > 2*rows && c.count(s, 2) > most*rows {
@@ -41,7 +41,7 @@ func (c *cellIndex) prepare(s search, most int64) bool {
 }
 
 // count sets starts to the size of each bucket, and returns the candidates that the probes would meet.
-func (c *cellIndex) count(s search, cellReaches float64) (total int64) {
+func (c *cellIndex) count(s sweep, cellReaches float64) (total int64) {
 	c.grid = grid.New(s.radius, cellReaches)
 	c.marks = c.grid.Cover(slices.Grow(c.marks[:0], s.indexed.Len()*3/2), s.indexed)
 	c.hashes = c.grid.Hash(c.hashes[:0], s.probes)
@@ -58,7 +58,7 @@ func (c *cellIndex) count(s search, cellReaches float64) (total int64) {
 	return total
 }
 
-func (c *cellIndex) search(s search) error {
+func (c *cellIndex) search(s sweep) error {
 	reach, indexedDec, shift := c.grid.Reach(), s.indexed.Dec, c.shift&31
 	c.n = 0
 	for probe, hash := range c.hashes {
@@ -75,12 +75,4 @@ func (c *cellIndex) search(s search) error {
 		}
 	}
 	return c.flush(s)
-}
-
-// count compiles to no branch.
-func count(b bool) int {
-	if b {
-		return 1
-	}
-	return 0
 }

@@ -1,139 +1,165 @@
-// Package kernel finds the pairs between two sets of points in memory.
+// Package kernel matches two sets of rows in memory.
 //
-// An index proposes candidates, and healpix.Separation alone decides, so the
-// result does not depend on the index. A hash grid serves while cells hold few
-// rows. Where they are crowded, a tree keeps the work near rows plus pairs.
+// An index proposes candidates, and the search's rule alone decides, so no result
+// depends on the index. A hash grid serves while its cells hold few rows. Where
+// they are crowded, a tree keeps the work near rows plus pairs.
 package kernel
 
 import (
-	"math"
-
 	"github.com/skybeam-project/skybeam/healpix"
 )
 
-// Pairs is some matches: rows of A, rows of B, and their separations.
+// Rows is one side of a search.
+type Rows struct {
+	healpix.Points
+	// Numbers breaks ties: the lower wins.
+	Numbers []uint64
+	// Reach, in degrees, is set if the search has a Score.
+	Reach []float64
+}
+
+// Search is what to match, and by which rule.
+type Search struct {
+	A, B Rows
+	// Radius is the rule where there is no Score. A pair's score is then its separation.
+	Radius healpix.Angle
+	// Score is asked about pairs whose distance may be within the sum of their reaches.
+	Score func(a, b int32) (sep healpix.Angle, score float64, ok bool)
+	// Self says that rows with one number are the same row, and so no pair.
+	Self bool
+}
+
+// Swapped returns the search with A and B exchanged.
+func (s Search) Swapped() Search {
+	s.A, s.B = s.B, s.A
+	if score := s.Score; score != nil {
+		s.Score = func(a, b int32) (healpix.Angle, float64, bool) { return score(b, a) }
+	}
+	return s
+}
+
+// Test applies the rule to one pair.
+func (s *Search) Test(a, b int32) (sep healpix.Angle, score float64, ok bool) {
+	switch {
+	case s.Self && s.A.Numbers[a] == s.B.Numbers[b]:
+		return 0, 0, false
+	case s.Score != nil:
+		return s.Score(a, b)
+	}
+	sep, ok = Within(healpix.Separation(s.A.At(int(a)), s.B.At(int(b))), s.Radius)
+	return sep, sep.Degrees(), ok
+}
+
+// Within reports whether sep is at most radius. A pair that is exactly at the
+// radius on paper is not lost to the last bit, and is given the radius itself.
+func Within(sep, radius healpix.Angle) (healpix.Angle, bool) {
+	const rounding = 1 + 1e-15
+	return min(sep, radius), sep <= radius*rounding
+}
+
+// Pairs is some matches: rows of A, rows of B, their separations and their scores.
 type Pairs struct {
-	A, B []int32
-	Sep  []healpix.Angle
+	A, B  []int32
+	Sep   []healpix.Angle
+	Score []float64
 }
 
 // batchPairs is how many candidates are gathered before they are tested.
-const batchPairs = 8192
+const batchPairs = 4096
 
 // Matcher holds working memory, which is reused from call to call.
 type Matcher struct {
-	cells cellIndex
-	tree  tree
-	found Pairs
+	cells   cellIndex
+	trees   [2]tree
+	classes [2]classes
+	seps    [batchPairs]healpix.Angle
+	scores  [batchPairs]float64
+	edges   []Link
 }
 
-// within returns the separation of p and q, and whether that is at most radius.
-// A pair that is exactly at the radius on paper is not lost to the last bit.
-func within(p, q healpix.Point, radius healpix.Angle) (healpix.Angle, bool) {
-	const rounding = 1 + 1e-15
-	sep := healpix.Separation(p, q)
-	if sep > radius {
-		return radius, sep <= radius*rounding
-	}
-	return sep, true
-}
-
-// A search is one side indexed, and the other probing it.
-type search struct {
+// A sweep is one set of points indexed, and another probing it.
+type sweep struct {
 	indexed, probes healpix.Points
 	radius          healpix.Angle
-	// test is given candidates, and may reorder them.
+	// test is given candidates, and may overwrite them.
 	test func(indexed, probes []int32) error
 }
 
-func (m *Matcher) newSearch(a, b healpix.Points, radius healpix.Angle, emit func(Pairs) error) search {
-	if m.found.Sep == nil {
-		m.found.Sep = make([]healpix.Angle, batchPairs)
-	}
-	test := func(rowsA, rowsB []int32) error {
-		n, seps := 0, m.found.Sep
-		for i, rowA := range rowsA {
-			sep, ok := within(a.At(int(rowA)), b.At(int(rowsB[i])), radius)
-			rowsA[n], rowsB[n], seps[n] = rowA, rowsB[i], sep
-			if ok {
-				n++
-			}
-		}
-		return emit(Pairs{rowsA[:n], rowsB[:n], seps[:n]})
-	}
+// newSweep indexes the smaller side.
+func newSweep(a, b healpix.Points, radius healpix.Angle, test func(a, b []int32) error) sweep {
 	if a.Len() <= b.Len() {
-		return search{a, b, radius, test}
+		return sweep{a, b, radius, test}
 	}
-	return search{b, a, radius, func(indexed, probes []int32) error { return test(probes, indexed) }}
+	return sweep{b, a, radius, func(indexed, probes []int32) error { return test(probes, indexed) }}
 }
 
-// All calls emit with every pair within radius, once, in an order that depends
-// only on the arguments. The slices are reused after emit returns.
-func (m *Matcher) All(a, b healpix.Points, radius healpix.Angle, emit func(Pairs) error) error {
+// tester returns what applies the rule to candidates, and emits those that pass.
+func (m *Matcher) tester(s *Search, emit func(Pairs) error) func(a, b []int32) error {
+	return func(rowsA, rowsB []int32) error {
+		n, plain := 0, s.Score == nil && !s.Self
+		for i, a := range rowsA {
+			var ok bool
+			if b := rowsB[i]; plain {
+				m.seps[n], ok = Within(healpix.Separation(s.A.At(int(a)), s.B.At(int(b))), s.Radius)
+				m.scores[n] = m.seps[n].Degrees()
+			} else {
+				m.seps[n], m.scores[n], ok = s.Test(a, b)
+			}
+			rowsA[n], rowsB[n] = a, rowsB[i]
+			n += count(ok)
+		}
+		return emit(Pairs{rowsA[:n], rowsB[:n], m.seps[:n], m.scores[:n]})
+	}
+}
+
+// All calls emit with every pair, once, in an order that depends only on the
+// search. The slices are reused after emit returns.
+func (m *Matcher) All(s Search, emit func(Pairs) error) error {
+	if s.Score != nil {
+		return m.sweepClasses(&s, m.tester(&s, emit))
+	}
+	return m.sweep(newSweep(s.A.Points, s.B.Points, s.Radius, m.tester(&s, emit)))
+}
+
+func (m *Matcher) sweep(s sweep) error {
 	const mostCandidates = 200 // for each row; past this the tree is no slower
-	s := m.newSearch(a, b, radius, emit)
 	if m.cells.prepare(s, mostCandidates) {
 		return m.cells.search(s)
 	}
-	m.tree.build(s.indexed, false)
-	return m.tree.search(s)
+	m.trees[0].build(s.indexed, nil)
+	return m.trees[0].search(s)
 }
 
-// Nearest is the best partner so far of each row of A.
-type Nearest struct {
-	Row []int64 // None until there is one
-	Sep []healpix.Angle
-}
-
-// None is the Row of a point that has no partner.
-const None = math.MaxInt64
-
-// Reset forgets all partners, and sets the number of rows.
-func (n *Nearest) Reset(rows int) {
-	n.Row, n.Sep = n.Row[:0], n.Sep[:0]
-	for range rows {
-		n.Row, n.Sep = append(n.Row, None), append(n.Sep, 360)
+// allIfFew is All if pairs are few for each row, or if the rule has a score, which a tree cannot
+// follow. Otherwise it does nothing and returns false.
+func (m *Matcher) allIfFew(s Search, emit func(Pairs) error) (bool, error) {
+	const mostCandidates = 16
+	if s.Score != nil {
+		return true, m.All(s, emit)
 	}
+	all := newSweep(s.A.Points, s.B.Points, s.Radius, m.tester(&s, emit))
+	if !m.cells.prepare(all, mostCandidates) {
+		return false, nil
+	}
+	return true, m.cells.search(all)
 }
 
-func (n *Nearest) offer(a int, b int64, sep healpix.Angle) {
-	if sep < n.Sep[a] || (sep == n.Sep[a] && b < n.Row[a]) {
-		n.Row[a], n.Sep[a] = b, sep
-	}
-}
-
-// Nearest improves best with the points of b, whose rows are numbered from first. A tie goes to the lower row.
-func (m *Matcher) Nearest(a, b healpix.Points, first int64, radius healpix.Angle, best *Nearest) {
-	const mostCandidates = 24
-	s := m.newSearch(a, b, radius, func(p Pairs) error {
-		for i, row := range p.A {
-			best.offer(int(row), first+int64(p.B[i]), p.Sep[i])
-		}
-		return nil
-	})
-	if m.cells.prepare(s, mostCandidates) {
-		_ = m.cells.search(s) // only emit can fail
-		return
-	}
-	m.tree.build(b, true)
-	for row := range a.Len() {
-		m.tree.nearest(a.At(row), min(radius, best.Sep[row]), func(other int32) healpix.Angle {
-			if sep, ok := within(a.At(row), b.At(int(other)), radius); ok {
-				best.offer(row, first+int64(other), sep)
-			}
-			return min(radius, best.Sep[row])
-		})
-	}
-}
-
-// candidates gathers pairs for a search's test.
+// candidates gathers pairs for a sweep's test.
 type candidates struct {
 	indexed, probes [batchPairs]int32
 	n               int
 }
 
-func (c *candidates) flush(s search) error {
+func (c *candidates) flush(s sweep) error {
 	n := c.n
 	c.n = 0
 	return s.test(c.indexed[:n], c.probes[:n])
+}
+
+// count compiles to no branch.
+func count(b bool) int {
+	if b {
+		return 1
+	}
+	return 0
 }

@@ -9,17 +9,23 @@ import (
 )
 
 // tree is a k-d tree of unit vectors. Each node is cut through the middle of its widest side.
+//
+// Many rows at one position are one point, with a pile of rows under it. Rows
+// can be removed; a node learns that it is empty when it is next visited.
 type tree struct {
 	points []treePoint
 	nodes  []node
+	below  []int32 // for each row, the next in its pile, or none
 	stack  []int32
 	candidates
 }
 
 type treePoint struct {
 	v   [3]float64
-	row int32
+	row int32 // the top of its pile
 }
+
+const none = -1
 
 // A node's first child follows it.
 type node struct {
@@ -30,26 +36,41 @@ type node struct {
 
 const leafPoints = 24
 
-// build indexes points. With distinct set, rows at one position may be reduced to the lowest.
-func (t *tree) build(points healpix.Points, distinct bool) {
-	t.points, t.nodes = slices.Grow(t.points[:0], points.Len()), t.nodes[:0]
+// build indexes points. A pile is in the order of the rows' numbers, if they are given.
+func (t *tree) build(points healpix.Points, numbers []uint64) {
+	t.points, t.nodes, t.below = slices.Grow(t.points[:0], points.Len()), t.nodes[:0], slices.Grow(t.below[:0], points.Len())
 	for row := range points.Len() {
-		t.points = append(t.points, treePoint{points.At(row).Vector(), int32(row)})
+		t.points, t.below = append(t.points, treePoint{points.At(row).Vector(), int32(row)}), append(t.below, none)
 	}
 	t.addNode(0, int32(points.Len()))
-	if !distinct {
-		return
-	}
-	order := func(p, q treePoint) int {
-		return cmp.Or(cmp.Compare(points.RA[p.row], points.RA[q.row]), cmp.Compare(points.Dec[p.row], points.Dec[q.row]))
-	}
 	for i := range t.nodes {
 		if n := &t.nodes[i]; n.second == 0 && n.end-n.start > leafPoints {
-			same := t.points[n.start:n.end]
-			slices.SortFunc(same, func(p, q treePoint) int { return cmp.Or(order(p, q), cmp.Compare(p.row, q.row)) })
-			n.end = n.start + int32(len(slices.CompactFunc(same, func(p, q treePoint) bool { return order(p, q) == 0 })))
+			n.end = n.start + t.pileUp(t.points[n.start:n.end], points, numbers)
 		}
 	}
+}
+
+// pileUp leaves one of crowd for each position, and returns how many that is.
+func (t *tree) pileUp(crowd []treePoint, points healpix.Points, numbers []uint64) (piles int32) {
+	slices.SortFunc(crowd, func(p, q treePoint) int {
+		if a, b := points.At(int(p.row)), points.At(int(q.row)); a != b {
+			return cmp.Or(cmp.Compare(a.RA, b.RA), cmp.Compare(a.Dec, b.Dec))
+		} else if numbers != nil {
+			return cmp.Compare(numbers[p.row], numbers[q.row])
+		}
+		return cmp.Compare(p.row, q.row)
+	})
+	above := int32(none)
+	for _, p := range crowd {
+		if above != none && points.At(int(above)) == points.At(int(p.row)) {
+			t.below[above] = p.row
+		} else {
+			crowd[piles] = p
+			piles++
+		}
+		above = p.row
+	}
+	return piles
 }
 
 func (t *tree) addNode(start, end int32) {
@@ -89,7 +110,7 @@ const chordSlack = 1e-14
 
 // chordLimit bounds the squared chord between points that are within radius.
 func chordLimit(radius healpix.Angle) float64 {
-	chord := 2*math.Sin(radius.Radians()/2) + chordSlack
+	chord := 2*math.Sin(min(radius, 180).Radians()/2) + chordSlack
 	return chord * chord
 }
 
@@ -108,18 +129,27 @@ func (n *node) distance(v *[3]float64) (sum float64) {
 	return sum
 }
 
-// walk visits the leaves whose squared distance from v is at most *limit, nearer ones first.
-func (t *tree) walk(v *[3]float64, limit *float64, visit func([]treePoint)) {
+func (n *node) isEmpty() bool { return n.start == n.end }
+
+// empty also moves the box out of every search's reach.
+func (n *node) empty() { n.end, n.low[0] = n.start, 8 }
+
+// walk visits the points whose squared distance from v is at most *limit, in nearer leaves first.
+// visit returns false to remove the point.
+func (t *tree) walk(v *[3]float64, limit *float64, visit func(*treePoint) bool) {
 	for t.stack = append(t.stack[:0], 0); len(t.stack) > 0; {
 		at := t.stack[len(t.stack)-1]
 		t.stack = t.stack[:len(t.stack)-1]
 		for distance := t.nodes[at].distance(v); distance <= *limit; {
 			n := &t.nodes[at]
 			if n.second == 0 {
-				visit(t.points[n.start:n.end])
+				t.visitLeaf(n, v, limit, visit)
 				break
 			}
 			near, far := at+1, n.second
+			if t.nodes[near].isEmpty() && t.nodes[far].isEmpty() {
+				n.empty()
+			}
 			toNear, toFar := t.nodes[near].distance(v), t.nodes[far].distance(v)
 			if toFar < toNear {
 				near, far, toNear, toFar = far, near, toFar, toNear
@@ -132,34 +162,37 @@ func (t *tree) walk(v *[3]float64, limit *float64, visit func([]treePoint)) {
 	}
 }
 
-func (t *tree) search(s search) (err error) {
+func (t *tree) visitLeaf(n *node, v *[3]float64, limit *float64, visit func(*treePoint) bool) {
+	for i := n.start; i < n.end; {
+		if p := &t.points[i]; p.distance(v) > *limit || visit(p) {
+			i++
+		} else {
+			n.end--
+			*p = t.points[n.end]
+		}
+	}
+	if n.isEmpty() {
+		n.empty()
+	}
+}
+
+func (t *tree) search(s sweep) (err error) {
 	limit := chordLimit(s.radius)
 	t.n = 0
 	for probe := 0; probe < s.probes.Len() && err == nil; probe++ {
 		v := s.probes.At(probe).Vector()
-		t.walk(&v, &limit, func(points []treePoint) {
-			for i := 0; i < len(points) && err == nil; i++ {
-				t.indexed[t.n], t.probes[t.n] = points[i].row, int32(probe)
-				if t.n += count(points[i].distance(&v) <= limit); t.n == batchPairs {
+		t.walk(&v, &limit, func(p *treePoint) bool {
+			for row := p.row; row != none && err == nil; row = t.below[row] {
+				t.indexed[t.n], t.probes[t.n] = row, int32(probe)
+				if t.n++; t.n == batchPairs {
 					err = t.flush(s)
 				}
 			}
+			return true
 		})
 	}
 	if err != nil {
 		return err
 	}
 	return t.flush(s)
-}
-
-// nearest offers the rows that could be within radius of p. Each offer returns the radius that is left.
-func (t *tree) nearest(p healpix.Point, radius healpix.Angle, offer func(row int32) healpix.Angle) {
-	v, limit := p.Vector(), chordLimit(radius)
-	t.walk(&v, &limit, func(points []treePoint) {
-		for i := range points {
-			if points[i].distance(&v) <= limit {
-				limit = chordLimit(offer(points[i].row))
-			}
-		}
-	})
 }

@@ -11,6 +11,20 @@ import (
 type Layout struct {
 	// Bounds has the first leaf of each block, and then healpix.Leaves.
 	Bounds []healpix.Leaf
+	// Reach is how far a block needs copies, beyond any reach that the copied rows have themselves.
+	Reach healpix.Angle
+
+	// Discs is the few rows that reach further than Reach. Their blocks need
+	// copies of what they touch, which spares all the others a wide margin.
+	Discs []Disc
+	// Near lists, for each block, the discs that a row in it can touch if it reaches at most Usual.
+	Near  [][]Disc
+	Usual healpix.Angle
+}
+
+// Disc is a row that reaches far.
+type Disc struct {
+	Centre healpix.Point
 	Reach  healpix.Angle
 }
 
@@ -19,9 +33,10 @@ type Layout struct {
 const coarserThanMargin = 2
 
 // New cuts the sky into at most n blocks with equal parts of a sample, which it sorts.
-func New(sample []healpix.Leaf, n int, reach healpix.Angle) Layout {
+// Copied rows usually reach as far as usual, which may be 0.
+func New(sample []healpix.Leaf, n int, reach, usual healpix.Angle, discs []Disc) Layout {
 	bounds := []healpix.Leaf{0}
-	if order := healpix.NewMargin(reach).Order() - coarserThanMargin; order >= 0 && len(sample) > 0 {
+	if order := healpix.NewMargin(reach+usual).Order() - coarserThanMargin; order >= 0 && len(sample) > 0 {
 		slices.Sort(sample)
 		for i := 1; i < n; i++ {
 			first, _ := sample[int64(i)*int64(len(sample))/int64(n)].Cell(order).Range()
@@ -30,14 +45,23 @@ func New(sample []healpix.Leaf, n int, reach healpix.Angle) Layout {
 			}
 		}
 	}
-	return Layout{append(slices.Compact(bounds), healpix.Leaves), reach}
+	l := Layout{Bounds: append(slices.Compact(bounds), healpix.Leaves), Reach: reach, Discs: discs, Usual: usual}
+	if len(discs) > 0 {
+		l.Near = make([][]Disc, l.Blocks())
+	}
+	for _, disc := range discs {
+		for _, p := range l.appendCover(nil, 0, healpix.NewMargin(disc.Reach+usual), healpix.LeafAt(disc.Centre)) {
+			l.Near[p.Block] = append(l.Near[p.Block], disc)
+		}
+	}
+	return l
 }
 
 // Blocks returns the number of blocks.
-func (l Layout) Blocks() int { return len(l.Bounds) - 1 }
+func (l *Layout) Blocks() int { return len(l.Bounds) - 1 }
 
 // BlockOf returns the block that holds a leaf.
-func (l Layout) BlockOf(leaf healpix.Leaf) int32 {
+func (l *Layout) BlockOf(leaf healpix.Leaf) int32 {
 	// A binary search whose steps are arithmetic: on unsorted rows a branch would miss half the time.
 	at := 0
 	for n := l.Blocks(); n > 1; n -= n / 2 {
@@ -50,31 +74,77 @@ func (l Layout) BlockOf(leaf healpix.Leaf) int32 {
 type Placement struct{ Row, Block int32 }
 
 // Place appends each point's own block. Rows are numbered from first.
-func (l Layout) Place(dst []Placement, points healpix.Points, first int32) []Placement {
+// A missing point goes to the block after the last.
+func (l *Layout) Place(dst []Placement, points healpix.Points, first int32) []Placement {
 	for i := range points.Len() {
-		dst = append(dst, Placement{first + int32(i), l.BlockOf(healpix.LeafAt(points.At(i)))})
+		block := int32(l.Blocks())
+		if p := points.At(i); !p.IsNaN() {
+			block = l.BlockOf(healpix.LeafAt(p))
+		}
+		dst = append(dst, Placement{first + int32(i), block})
 	}
 	return dst
 }
 
-// Replicate is Place, but adds every other block that has a position within reach of the point.
-func (l Layout) Replicate(dst []Placement, points healpix.Points, first int32) []Placement {
-	margin := healpix.NewMargin(l.Reach)
-	cells := make([]healpix.Cell, 0, 12)
+// Replicate is Place, but after a point's own block adds every other that needs
+// it. The points' own reaches, in degrees, may be nil.
+func (l *Layout) Replicate(dst []Placement, points healpix.Points, reaches []float64, first int32) []Placement {
+	margin, reach := healpix.NewMargin(l.Reach), healpix.Angle(0)
 	for i := range points.Len() {
-		leaf, from, to := margin.Locate(points.At(i))
-		own := Placement{first + int32(i), l.BlockOf(leaf)}
-		dst = append(dst, own)
-		if from >= l.Bounds[own.Block] && to <= l.Bounds[own.Block+1] {
+		p, row := points.At(i), first+int32(i)
+		if p.IsNaN() {
+			dst = append(dst, Placement{row, int32(l.Blocks())})
 			continue
 		}
-		start := len(dst) - 1
-		for _, cell := range margin.Cover(cells, leaf) {
-			// No block is finer than these cells.
-			from, _ := cell.Range()
-			if next := (Placement{own.Row, l.BlockOf(from)}); !slices.Contains(dst[start:], next) {
-				dst = append(dst, next)
+		if reaches != nil {
+			reach = healpix.Angle(reaches[i])
+			margin = healpix.NewMargin(l.Reach + reach)
+		}
+		leaf, from, to := margin.Locate(p)
+		own, start := l.BlockOf(leaf), len(dst)
+		dst = append(dst, Placement{row, own})
+		if from < l.Bounds[own] || to > l.Bounds[own+1] {
+			dst = l.appendCover(dst, row, margin, leaf)
+		}
+		if l.Near != nil {
+			dst = l.appendDiscs(dst, Placement{row, own}, p, reach)
+		}
+		if len(dst) > start+1 {
+			others := slices.DeleteFunc(dst[start+1:], func(p Placement) bool { return p.Block == own })
+			dst = dst[:start+1+len(distinct(others))]
+		}
+	}
+	return dst
+}
+
+func distinct(placements []Placement) []Placement {
+	slices.SortFunc(placements, func(a, b Placement) int { return int(a.Block - b.Block) })
+	return slices.Compact(placements)
+}
+
+// appendCover appends, once each, the blocks that have a position within the margin of a leaf.
+func (l *Layout) appendCover(dst []Placement, row int32, margin healpix.Margin, leaf healpix.Leaf) []Placement {
+	start := len(dst)
+	for _, cell := range margin.Cover(make([]healpix.Cell, 0, 12), leaf) {
+		from, to := cell.Range()
+		for block := l.BlockOf(from); l.Bounds[block] < to; block++ {
+			if len(dst) == start || dst[len(dst)-1].Block != block {
+				dst = append(dst, Placement{row, block})
 			}
+		}
+	}
+	return dst[:start+len(distinct(dst[start:]))]
+}
+
+func (l *Layout) appendDiscs(dst []Placement, own Placement, p healpix.Point, reach healpix.Angle) []Placement {
+	discs := l.Near[own.Block]
+	if reach > l.Usual {
+		discs = l.Discs
+	}
+	for _, disc := range discs {
+		most := disc.Reach + reach + healpix.Mas // to spare, for rounding
+		if gap := healpix.Angle(p.Dec - disc.Centre.Dec); max(gap, -gap) <= most && healpix.Separation(p, disc.Centre) <= most {
+			dst = append(dst, Placement{own.Row, l.BlockOf(healpix.LeafAt(disc.Centre))})
 		}
 	}
 	return dst

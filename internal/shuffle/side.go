@@ -3,6 +3,7 @@ package shuffle
 import (
 	"cmp"
 	"encoding/binary"
+	"math"
 	"slices"
 	"sort"
 
@@ -15,6 +16,8 @@ import (
 type Side struct {
 	// Tile is the rows that were last loaded.
 	Tile schema.Batch
+	// All is tiles that together are all the rows.
+	All []Range
 
 	area      *staging.Area
 	tileBytes int64
@@ -22,6 +25,8 @@ type Side struct {
 	rows      int64
 	loaded    Range
 	view      schema.Batch
+	fetched   schema.Batch
+	places    []int32
 	packs     []byte // the whole packs, if they are few enough
 	one       []byte // else one segment
 }
@@ -40,11 +45,12 @@ type Range struct{ Start, End int64 }
 
 // NewSide returns a reader for packs of these fields, whose tiles have about tileBytes.
 func NewSide(area *staging.Area, fields []schema.Field, tileBytes int64) *Side {
-	return &Side{area: area, tileBytes: tileBytes, Tile: schema.NewBatch(fields), view: schema.NewBatch(fields)}
+	return &Side{area: area, tileBytes: tileBytes, Tile: schema.NewBatch(fields), view: schema.NewBatch(fields), fetched: schema.NewBatch(fields)}
 }
 
-// Open turns to the packs of another block.
-func (s *Side) Open(packs []schema.Pack) error {
+// Open turns to those of another block's packs that are of the given catalogue.
+func (s *Side) Open(packs []schema.Pack, catalogue int) error {
+	packs = slices.DeleteFunc(slices.Clone(packs), func(p schema.Pack) bool { return p.Key.Catalogue != int64(catalogue) })
 	s.segments, s.rows, s.loaded = s.segments[:0], 0, Range{}
 	var size int64
 	for _, pack := range packs {
@@ -67,6 +73,7 @@ func (s *Side) Open(packs []schema.Pack) error {
 		r.Start, r.End = s.rows, s.rows+r.End
 		s.rows = r.End
 	}
+	s.All = s.Tiles(Range{0, s.rows}, 0)
 	return nil
 }
 
@@ -112,14 +119,19 @@ func (s *Side) overlapping(r Range) []segment {
 	return s.segments[lo:hi]
 }
 
-// Tiles cuts r into ranges that fit in memory.
-func (s *Side) Tiles(r Range) (tiles []Range) {
+// Tiles cuts r into ranges that fit in memory, with extra bytes for each row.
+func (s *Side) Tiles(r Range, extra int64) (tiles []Range) {
 	var size int64
 	for _, seg := range s.overlapping(r) {
-		if size += seg.size; len(tiles) == 0 || size > s.tileBytes {
-			tiles, size = append(tiles, Range{Start: max(seg.Start, r.Start)}), seg.size
+		rowSize := seg.size/(seg.End-seg.Start) + extra
+		for at, end := max(seg.Start, r.Start), min(seg.End, r.End); at < end; {
+			if len(tiles) == 0 || size+rowSize > s.tileBytes {
+				tiles, size = append(tiles, Range{Start: at}), 0
+			}
+			n := min(max((s.tileBytes-size)/rowSize, 1), end-at)
+			at, size = at+n, size+n*rowSize
+			tiles[len(tiles)-1].End = at
 		}
-		tiles[len(tiles)-1].End = min(seg.End, r.End)
 	}
 	return tiles
 }
@@ -128,6 +140,9 @@ func (s *Side) Tiles(r Range) (tiles []Range) {
 func (s *Side) Load(r Range) error {
 	if r == s.loaded {
 		return nil
+	}
+	if err := s.area.Err(); err != nil {
+		return err
 	}
 	s.Tile.Reset()
 	s.loaded = Range{}
@@ -151,6 +166,42 @@ func (s *Side) Load(r Range) error {
 	}
 	s.loaded = r
 	return nil
+}
+
+// FetchRows returns how many rows Fetch may be asked for at once.
+func (s *Side) FetchRows() int {
+	if len(s.All) <= 1 {
+		return math.MaxInt32
+	}
+	return int(s.All[0].End)
+}
+
+// Fetch returns a batch that has the given rows, and their places in it. A negative row stays so.
+func (s *Side) Fetch(rows []int64) (schema.Batch, []int32, error) {
+	s.places = s.places[:0]
+	for _, row := range rows {
+		s.places = append(s.places, int32(max(row, -1)))
+	}
+	if len(s.All) == 1 {
+		return s.Tile, s.places, s.Load(s.All[0])
+	}
+	s.fetched.Reset()
+	var picks []int32
+	for _, tile := range s.All {
+		picks = picks[:0]
+		for i, row := range rows {
+			if row >= tile.Start && row < tile.End {
+				s.places[i], picks = int32(s.fetched.Len()+len(picks)), append(picks, int32(row-tile.Start))
+			}
+		}
+		if len(picks) > 0 {
+			if err := s.Load(tile); err != nil {
+				return nil, nil, err
+			}
+			s.fetched.AppendRows(s.Tile, picks)
+		}
+	}
+	return s.fetched, s.places, nil
 }
 
 // openObjects keeps a few objects open, since neighbouring segments come from the same few.

@@ -55,16 +55,33 @@ type Run struct {
 	Rows       schema.Batch
 	Numbers    int // the column of row numbers
 	Placements []layout.Placement
+	// Beyond is the block of the key for rows that are placed after the last block.
+	Beyond int64
 	// Scratch has the fields of Rows.
 	Scratch schema.Batch
 }
 
-// Add takes a run, for a layout of the given number of blocks.
+// NewRun returns an empty run of a catalogue's rows.
+func NewRun(catalogue int, fields []schema.Field, numbers int) *Run {
+	return &Run{Catalogue: catalogue, Rows: schema.NewBatch(fields), Scratch: schema.NewBatch(fields), Numbers: numbers}
+}
+
+// IsFull reports whether a run should be added. It is sorted by block in the
+// cache, and must give each block more rows than it has columns to describe.
+func (w *Writer) IsFull(run *Run, blocks int) bool {
+	return int64(run.Rows.Size()+8*len(run.Placements)) >= min(max(1<<20, int64(blocks*len(run.Rows))<<9), w.area.Lane/12)
+}
+
+// Add takes a run, for a layout of the given number of blocks, and empties it.
 func (w *Writer) Add(run *Run, blocks int) error {
+	defer func() {
+		run.Rows.Reset()
+		run.Placements = run.Placements[:0]
+	}()
 	if len(run.Placements) == 0 {
 		return nil
 	}
-	w.sortByBlock(run.Placements, blocks)
+	w.sortByBlock(run.Placements, blocks+1)
 	// Small segments waste little at the end of a slab.
 	most := int32(max(w.area.Memory.SlabSize()/8/(run.Rows.Size()/run.Rows.Len()), 1))
 	start := int32(0)
@@ -79,6 +96,9 @@ func (w *Writer) Add(run *Run, blocks int) error {
 			}
 			run.Scratch.Encode(data)
 			key := schema.BlockKey{Block: int64(block), Catalogue: int64(run.Catalogue)}
+			if block == blocks {
+				key.Block = run.Beyond
+			}
 			w.segments = append(w.segments, pending{key, schema.Values[uint64](&run.Scratch[run.Numbers])[0], len(rows), data})
 			start += int32(len(rows))
 		}

@@ -40,6 +40,8 @@ type Area struct {
 	cancel context.CancelCauseFunc
 	turns  chan struct{}
 
+	borrowing sync.Mutex
+
 	id       string // makes this process's names unique
 	names    atomic.Int64
 	objects  sync.Map // name -> *chunks
@@ -129,6 +131,22 @@ func (a *Area) Close() {
 		delete(areas, a.dir)
 	}
 }
+
+// Borrow lets a lane hold more than its share, for work that cannot be cut smaller.
+// One lane at a time may. It returns nil if even that is not enough.
+func (a *Area) Borrow(bytes int64) (giveBack func()) {
+	switch {
+	case bytes <= a.Lane:
+		return func() {}
+	case bytes > a.MostToBorrow():
+		return nil
+	}
+	a.borrowing.Lock()
+	return a.borrowing.Unlock
+}
+
+// MostToBorrow returns the most that Borrow allows.
+func (a *Area) MostToBorrow() int64 { return usable(max(a.total, GuaranteedMemory)) * 7 / 10 }
 
 // Dir returns the folder, by which DoFns name the area.
 func (a *Area) Dir() string { return a.dir }

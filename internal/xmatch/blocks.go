@@ -1,6 +1,9 @@
 package xmatch
 
 import (
+	"slices"
+
+	"github.com/skybeam-project/skybeam/healpix"
 	"github.com/skybeam-project/skybeam/internal/grid"
 	"github.com/skybeam-project/skybeam/internal/layout"
 	"github.com/skybeam-project/skybeam/internal/staging"
@@ -13,7 +16,10 @@ type blocks struct {
 	Rows int64
 }
 
-const filterName = "filter"
+const (
+	blocksName = "blocks"
+	filterName = "filter"
+)
 
 // LayOut merges the named surveys into the job's blocks and its filter.
 func LayOut(area *staging.Area, surveys []string) (report schema.Report, err error) {
@@ -28,7 +34,7 @@ func LayOut(area *staging.Area, surveys []string) (report schema.Report, err err
 		if err != nil {
 			return report, err
 		}
-		all.Rows, all.Sample = all.Rows+s.Rows, append(all.Sample, s.Sample...)
+		all.Rows, all.Sample, all.Furthest = all.Rows+s.Rows, append(all.Sample, s.Sample...), append(all.Furthest, s.Furthest...)
 		occupancy, err := staging.Take[grid.Occupancy](area, occupancyOf(name))
 		if err != nil {
 			return report, err
@@ -39,12 +45,26 @@ func LayOut(area *staging.Area, surveys []string) (report schema.Report, err err
 		filter.Merge(occupancy)
 	}
 	n := plan.blockCount(all.Rows)
-	b := &blocks{layout.New(all.Sample, int(n), plan.Radius), all.Rows/n + 1}
+	reach, discs := plan.Rule.Radius, []layout.Disc(nil)
+	if plan.Rule.Varies() {
+		reach, discs = all.reaches()
+	}
+	b := &blocks{layout.New(all.Sample, int(n), reach, plan.usualBeside(0), discs), all.Rows/n + 1}
 	report.Count(Blocks, int64(b.Blocks()))
 	if err := area.Put(filterName, filter); err != nil {
 		return report, err
 	}
 	return report, area.Put(blocksName, b)
+}
+
+// reaches returns a reach for the margins of all blocks, and the few rows that go further.
+func (s *survey) reaches() (reach healpix.Angle, discs []layout.Disc) {
+	if s.trim(); len(s.Furthest) == 0 {
+		return 0, nil
+	}
+	// Twice the bound leaves no discs where reaches have no long tail.
+	reach = min(2*s.Furthest[len(s.Furthest)-1].Reach, s.Furthest[0].Reach)
+	return reach, slices.DeleteFunc(s.Furthest, func(d layout.Disc) bool { return d.Reach <= reach })
 }
 
 // filterOf returns the job's filter, and counts it against the process's memory.
@@ -71,26 +91,31 @@ const (
 	packMemory = 512
 )
 
-// blockCount returns how many blocks to make when the smaller catalogue has this many rows.
+// blockCount returns how many blocks to make when the surveyed catalogue has this many rows.
 func (p *Plan) blockCount(rows int64) int64 {
-	a, b := p.Catalogs[0], p.Catalogs[1]
+	// The others are thinned to an unknown degree; count each as at most twice the surveyed one.
+	allRows, bytes := rows, int64(0)
+	for i, c := range p.Catalogs {
+		if bytes += min(c.Rows, 2*rows) * c.RowSize(); i != p.Surveyed() {
+			allRows += c.Rows
+		}
+	}
 	if p.BlockRows > 0 {
-		return max(min((rows+p.Catalogs[1-p.Surveyed()].Rows+p.BlockRows-1)/p.BlockRows, maxBlocks), 1)
+		return max(min((allRows+p.BlockRows-1)/p.BlockRows, maxBlocks), 1)
 	}
 	forCache := min(rows/cachedRows, usualBlocks)
 	forWorkers := min(rows/leastRows, int64(p.Workers)*blocksPerWorker)
-	// Matching is linear as long as the smaller side of a block is one tile.
-	forMemory := rows*p.Catalogs[p.Surveyed()].RowSize()*3/2/tileBytes(p.Budget) + 1
+	// Matching is linear as long as the surveyed side of a block is one tile.
+	forMemory := rows*p.Catalogs[p.Surveyed()].RowSize()*3/2/p.tileBytes(p.Budget) + 1
 
 	// Each spill makes a pack for every block, and the packs must fit in memory too.
-	// The larger catalogue is thinned to an unknown degree; count it as twice the smaller.
-	spills := (min(a.Rows, 2*rows)*a.RowSize()+min(b.Rows, 2*rows)*b.RowSize())/(p.Budget.Pool/int64(p.Budget.Lanes)) + 1
+	spills := bytes/(p.Budget.Pool/int64(p.Budget.Lanes)) + 1
 	most := max(p.Budget.Lane*int64(p.Budget.Lanes)/packMemory/spills, int64(p.Workers)*blocksPerWorker)
 	return min(max(forCache, forWorkers, forMemory), most, maxBlocks)
 }
 
-// Group returns the work for one block's packs: nothing if a side is empty, and
-// several shares if the block could not be cut as small as the others.
+// Group returns the work for one block's packs: nothing if no row can come of
+// them, and several shares if the block could not be cut as small as the others.
 func Group(area *staging.Area, block int64, packs []schema.Pack) ([]schema.BlockGroup, error) {
 	plan, err := planOf(area)
 	if err != nil {
@@ -100,18 +125,23 @@ func Group(area *staging.Area, block int64, packs []schema.Pack) ([]schema.Block
 	if err != nil {
 		return nil, err
 	}
-	var rows [2]int64
+	rows := make([]int64, len(plan.Catalogs))
 	for _, pack := range packs {
-		rows[pack.Key.Catalogue] += pack.Rows
+		if pack.Key.Catalogue != notesCatalogue {
+			rows[pack.Key.Catalogue] += pack.Rows
+		}
 	}
-	if rows[0] == 0 || rows[1] == 0 {
-		area.Advance(Matching, MatchingTotal/int64(b.Blocks()))
+	needsA, needsB := rows[0] > 0 && (plan.Join.A || plan.Probability), plan.Join.B && rows[1] > 0
+	if slices.Min(rows) == 0 && !needsA && !needsB {
 		return nil, nil
 	}
-	// The larger catalogue was not surveyed, and may be dense where the smaller is not.
-	const largeSide = 1 << 20
-	shares := max(rows[plan.Surveyed()]/max(2*b.Rows, leastRows), rows[1-plan.Surveyed()]/largeSide)
-	shares = max(min(shares, 2*int64(plan.Workers), rows[0]), 1)
+	shares := int64(1)
+	if !plan.crossesBlocks() && block < int64(b.Blocks()) {
+		// A catalogue that was not surveyed may be dense where the surveyed one is not.
+		const largeSide = 1 << 20
+		shares = max(rows[plan.Surveyed()]/max(2*b.Rows, leastRows), slices.Max(rows)/largeSide)
+		shares = max(min(shares, 2*int64(plan.Workers), rows[0]), 1)
+	}
 	groups := make([]schema.BlockGroup, shares)
 	for i := range groups {
 		groups[i] = schema.BlockGroup{Block: block, Share: int64(i), Shares: shares, Packs: packs}

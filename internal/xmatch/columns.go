@@ -1,89 +1,230 @@
 package xmatch
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
 
+	"github.com/skybeam-project/skybeam/internal/bayes"
+	"github.com/skybeam-project/skybeam/internal/catalog"
 	"github.com/skybeam-project/skybeam/internal/cell"
 	"github.com/skybeam-project/skybeam/internal/staging"
 	"github.com/skybeam-project/skybeam/schema"
 )
 
-// Columns is the output's columns: the first catalogue's, the second's, then the separation.
-type Columns struct {
-	Fields []schema.Field
-	// from is where each field but the separation is found.
-	from []source
+// column is one column of the output.
+type column struct {
+	schema.Field
+	// catalogue is the one without which the column is null; carried says that it is one of that catalogue's own.
+	catalogue int
+	carried   bool
+	// fill adds the values for w.sides from lo up to hi, where the catalogue has no gap.
+	fill func(dst *schema.Column, w *rowWriter, lo, hi int) error
 }
 
-type source struct {
-	catalogue, column int
-	text              bool // to be parsed on the way out
-}
-
-var separation = schema.Field{
-	Name: "sep_arcsec", Type: schema.Float64, Unit: "arcsec", UCD: "pos.angDistance",
-	Description: "Great-circle distance between the two positions",
-}
-
-// ColumnsOf returns the output's columns. It may be called only once all splits
-// are partitioned, since until then the types of text columns are open.
-func ColumnsOf(area *staging.Area, plan *Plan) (*Columns, error) {
-	return staging.Once(area, "columns", func() (*Columns, error) {
-		lanes, err := staging.GetAll[findings](area, findingsPrefix)
-		if err != nil {
-			return nil, err
-		}
-		c := &Columns{}
-		for catalogue, input := range plan.Catalogs {
-			packed := input.Packed()
-			for _, column := range packed.Chosen {
-				field := packed.Fields[column]
-				c.from = append(c.from, source{catalogue, column, field.Type == schema.Text})
-				if field.Type == schema.Text {
-					var found cell.Findings
-					for _, lane := range lanes {
-						found |= lane[catalogue][column]
-					}
-					field = found.Resolve(field)
-				}
-				c.Fields = append(c.Fields, field)
-			}
-		}
-		c.Fields = append(c.Fields, separation)
-		c.nameApart()
-		return c, nil
-	})
-}
-
-// nameApart adds the catalogue's number to names that clash. Case is ignored, as FITS and SQL ignore it.
-func (c *Columns) nameApart() {
-	owners := map[string]int{strings.ToLower(separation.Name): 1 << 2}
-	for i, from := range c.from {
-		owners[strings.ToLower(c.Fields[i].Name)] |= 1 << from.catalogue
+func (c *column) append(dst *schema.Column, w *rowWriter) error {
+	p := &w.sides[c.catalogue]
+	if !p.gaps {
+		return c.fill(dst, w, 0, len(p.rows))
 	}
-	taken := map[string]bool{}
-	for i, from := range c.from {
-		name := c.Fields[i].Name
-		if owners[strings.ToLower(name)] == 1<<from.catalogue {
-			continue
+	for lo, hi := 0, 0; lo < len(p.rows); lo = hi {
+		gap := p.rows[lo] < 0
+		for hi < len(p.rows) && (p.rows[hi] < 0) == gap {
+			hi++
 		}
-		for owners[strings.ToLower(name)] != 0 || taken[name] {
-			name += fmt.Sprint("_", from.catalogue+1)
-		}
-		c.Fields[i].Name, taken[name] = name, true
-	}
-}
-
-// gather adds the columns of some pairs to dst.
-func (c *Columns) gather(dst schema.Batch, tiles [2]schema.Batch, rows [2][]int32) error {
-	for i, from := range c.from {
-		src := &tiles[from.catalogue][from.column]
-		if !from.text {
-			dst[i].AppendRows(src, rows[from.catalogue])
-		} else if err := cell.AppendRows(&dst[i], c.Fields[i].Type, src, rows[from.catalogue]); err != nil {
-			return fmt.Errorf("column %s %w", c.Fields[i].Name, err)
+		if gap {
+			dst.AppendNulls(hi - lo)
+		} else if err := c.fill(dst, w, lo, hi); err != nil {
+			return err
 		}
 	}
 	return nil
+}
+
+// FieldsOf returns the output's fields. It may be called only once all splits
+// are partitioned, since until then the types of text columns are open.
+func FieldsOf(area *staging.Area, plan *Plan) ([]schema.Field, error) {
+	f, err := factsOf(area, plan)
+	if err != nil {
+		return nil, err
+	}
+	return fieldsOf(f.columns()), nil
+}
+
+func fieldsOf(columns []column) (fields []schema.Field) {
+	for i := range columns {
+		fields = append(fields, columns[i].Field)
+	}
+	return fields
+}
+
+// columns returns each catalogue's columns, and then those that the job adds.
+func (f *facts) columns() (columns []column) {
+	p := f.plan
+	for catalogue, c := range p.Catalogs {
+		if packed := c.Packed(); p.Join.Pairs || p.Join.keeps(catalogue) {
+			for _, at := range packed.Chosen {
+				columns = append(columns, carried(catalogue, at, packed.Fields[at], f.Findings[catalogue][at], p.mayLack(catalogue)))
+			}
+		}
+	}
+	for _, c := range f.addedColumns() {
+		c.Nullable = p.mayLack(c.catalogue) || (c.catalogue > 0 && p.Join.B)
+		columns = append(columns, c)
+	}
+	nameApart(columns, p.Suffixes)
+	return columns
+}
+
+// mayLack reports whether an output row can have nothing from a catalogue.
+func (p *Plan) mayLack(catalogue int) bool {
+	return len(p.Catalogs) > 1 && p.Join.keeps(1-min(catalogue, 1))
+}
+
+func carried(catalogue, at int, packed schema.Field, found cell.Findings, mayLack bool) column {
+	c := column{Field: packed, catalogue: catalogue, carried: true}
+	if packed.Type == schema.Text {
+		c.Field = found.Resolve(packed)
+	}
+	c.Nullable = c.Nullable || (mayLack && !c.Repeated)
+	leaves := packed.Leaves()
+	c.fill = func(dst *schema.Column, w *rowWriter, lo, hi int) error {
+		src, rows := &w.sides[catalogue].tile[at], w.sides[catalogue].rows[lo:hi]
+		switch {
+		case packed.Type == schema.Text:
+			if err := cell.AppendRows(dst, c.Type, src, rows); err != nil {
+				return fmt.Errorf("column %s %w", c.Name, err)
+			}
+		case packed.Type == schema.Group && c.Nullable != packed.Nullable:
+			for _, row := range rows {
+				dst.AppendAsNullable(leaves, src.Value(int(row)))
+			}
+		default:
+			dst.AppendRows(src, rows)
+		}
+		return nil
+	}
+	return c
+}
+
+// computed returns a column of numbers. For a later catalogue, it is null unless the row is a pair with it.
+func computed[T schema.Number](field schema.Field, catalogue int, values func(w *rowWriter) func(i int) T) column {
+	return column{Field: field, catalogue: catalogue, fill: func(dst *schema.Column, w *rowWriter, lo, hi int) error {
+		if catalogue > 0 && w.sides[catalogue].sep == nil {
+			dst.AppendNulls(hi - lo)
+			return nil
+		}
+		value := values(w)
+		for i, out := 0, schema.Extend[T](dst, hi-lo); i < len(out); i++ {
+			out[i] = value(lo + i)
+		}
+		return nil
+	}}
+}
+
+// ofRow returns a column of a number for each row of the first catalogue's tile.
+func ofRow[T schema.Number](name string, t schema.Type, description string, value func(w *rowWriter, row int32) T) column {
+	return computed(schema.Field{Name: name, Type: t, Description: description}, 0, func(w *rowWriter) func(int) T {
+		return func(i int) T { return value(w, w.sides[0].rows[i]) }
+	})
+}
+
+func (f *facts) addedColumns() (columns []column) {
+	p := f.plan
+	for catalogue := 1; catalogue < len(p.Catalogs) && p.Join.Pairs; catalogue++ {
+		columns = append(columns, p.pairColumns(catalogue)...)
+	}
+	if p.Find == Friends {
+		return f.groupColumns()
+	}
+	if p.Counts && (p.Join.Pairs || p.Join.A) {
+		columns = append(columns, ofRow("n_candidates", schema.Int64, "Partners within reach, before any was chosen",
+			func(w *rowWriter, row int32) int64 { return w.candidates.counts[row] }))
+	}
+	if p.Probability && (p.Join.Pairs || p.Join.A) {
+		columns = append(columns, ofRow("p_any", schema.Float32, "Probability that the row has a counterpart",
+			func(w *rowWriter, row int32) float32 {
+				return float32(bayes.Any(w.candidates.ratios[row], w.completeness))
+			}))
+	}
+	if p.Probability && p.Join.Pairs {
+		field := schema.Field{Name: "p_i", Type: schema.Float32, Description: "Probability that this is the counterpart, if there is one"}
+		columns = append(columns, computed(field, 1, func(w *rowWriter) func(int) float32 {
+			a, b := p.Rule.View(0, w.sides[0].tile), p.Rule.View(1, w.sides[1].tile)
+			return func(i int) float32 {
+				row := w.sides[0].rows[i]
+				return float32(w.candidates.ratio(a, row, b, w.sides[1].rows[i], w.sides[1].score[i]) / max(w.candidates.ratios[row], 1e-300))
+			}
+		}))
+	}
+	return columns
+}
+
+func (p *Plan) pairColumns(catalogue int) []column {
+	number := ""
+	if len(p.Catalogs) > 2 {
+		number = fmt.Sprint("_", catalogue+1)
+	}
+	sep := schema.Field{
+		Name: "sep_arcsec" + number, Type: schema.Float64, Unit: "arcsec", UCD: "pos.angDistance",
+		Description: "Great-circle distance between the two positions",
+	}
+	columns := []column{computed(sep, catalogue, func(w *rowWriter) func(int) float64 {
+		seps := w.sides[catalogue].sep
+		return func(i int) float64 { return seps[i].Arcsec() }
+	})}
+	if !p.Rule.HasErrors() {
+		return columns
+	}
+	score := schema.Field{Name: "score" + number, Type: schema.Float64, Description: "Separation in units of the combined error"}
+	return append(columns, computed(score, catalogue, func(w *rowWriter) func(int) float64 {
+		return func(i int) float64 { return w.sides[catalogue].score[i] }
+	}))
+}
+
+func (f *facts) groupColumns() []column {
+	columns := []column{
+		ofRow("group_id", schema.Int64, "Number, from 1, of the group's first row in the input",
+			func(w *rowWriter, row int32) int64 { return f.ordinal(0, w.groups[row].first) + 1 }),
+		ofRow("group_size", schema.Int64, "Rows in the group", func(w *rowWriter, row int32) int64 { return w.groups[row].size }),
+	}
+	if f.plan.SourceColumn == "" {
+		return columns
+	}
+	source := schema.Field{Name: f.plan.SourceColumn, Type: schema.String, Description: "File that the row is from"}
+	return append(columns, column{Field: source, fill: func(dst *schema.Column, w *rowWriter, lo, hi int) error {
+		numbers := schema.Values[uint64](&w.sides[0].tile[catalog.NumberColumn])
+		for _, row := range w.sides[0].rows[lo:hi] {
+			dst.Data = append(dst.Data, f.file(numbers[row])...)
+			dst.EndValue()
+		}
+		return nil
+	}})
+}
+
+// nameApart adds the catalogue's suffix to carried names that clash. Case is ignored, as FITS and SQL ignore it.
+func nameApart(columns []column, suffixes []string) {
+	const added = 1 << 30
+	owners := map[string]int{}
+	for _, c := range columns {
+		if !c.carried {
+			owners[strings.ToLower(c.Name)] |= added
+		} else {
+			owners[strings.ToLower(c.Name)] |= 1 << c.catalogue
+		}
+	}
+	taken := map[string]bool{}
+	for i := range columns {
+		c := &columns[i]
+		owner := owners[strings.ToLower(c.Name)]
+		suffix := suffixes[c.catalogue]
+		if !c.carried || owner == 1<<c.catalogue || (suffix == "" && owner&added == 0 && !taken[strings.ToLower(c.Name)]) {
+			taken[strings.ToLower(c.Name)] = true
+			continue
+		}
+		for suffix = cmp.Or(suffix, fmt.Sprint("_", c.catalogue+1)); owners[strings.ToLower(c.Name)] != 0 || taken[strings.ToLower(c.Name)]; {
+			c.Name += suffix
+		}
+		taken[strings.ToLower(c.Name)] = true
+	}
 }

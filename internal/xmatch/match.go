@@ -3,163 +3,242 @@ package xmatch
 import (
 	"slices"
 
-	"github.com/skybeam-project/skybeam/internal/catalog"
+	"github.com/skybeam-project/skybeam/healpix"
 	"github.com/skybeam-project/skybeam/internal/kernel"
-	"github.com/skybeam-project/skybeam/internal/output"
+	"github.com/skybeam-project/skybeam/internal/rule"
 	"github.com/skybeam-project/skybeam/internal/shuffle"
 	"github.com/skybeam-project/skybeam/internal/staging"
 	"github.com/skybeam-project/skybeam/schema"
 )
 
-// Matcher matches blocks and encodes their rows. A block that does not fit in
-// memory is taken in tiles: each of the first catalogue's with each of the second's.
-type Matcher struct {
-	area    *staging.Area
-	plan    *Plan
-	blocks  *blocks
-	columns *Columns
-	a, b    *shuffle.Side
-	kernel  kernel.Matcher
-	sink    *output.Sink
-	report  schema.Report
+// matcher chooses a block's pairs, and writes the rows that the join keeps.
+type matcher struct {
+	*block
+	rows   *rowWriter
+	report schema.Report
 
-	partners []uint8 // of each row of a's tile, up to 2
-	nearest  kernel.Nearest
-	chosen   kernel.Pairs
-	room     int // pairs that the sink takes at once from these tiles
+	verdicts map[schema.RowNumber]note
+	links    []kernel.Link // the block's pairs, in the modes that choose them all at once
+	taken    rowSet        // the second catalogue's rows that are in a pair here
+	partners []uint8       // of each row of the first catalogue's tile, up to 2
+
+	picked []int32  // rows of the loaded tile
+	chosen []chosen // for each later catalogue, their partners
 }
 
-// NewMatcher returns one lane's matcher.
-func NewMatcher(area *staging.Area) (*Matcher, error) {
-	plan, err := planOf(area)
+// chosen is rows of a later catalogue, as a block counts them, or kernel.None.
+type chosen struct {
+	rows  []int64
+	sep   []healpix.Angle
+	score []float64
+}
+
+func (c *chosen) add(row int64, sep healpix.Angle, score float64) {
+	c.rows, c.sep, c.score = append(c.rows, row), append(c.sep, sep), append(c.score, score)
+}
+
+// NewMatcher returns one lane of the stage that turns block groups into pieces
+// of the output or, if the order is kept, into packs of its rows.
+func NewMatcher(area *staging.Area) (Worker[schema.BlockGroup], error) {
+	b, err := newBlock(area)
 	if err != nil {
 		return nil, err
 	}
-	m := &Matcher{
-		area: area, plan: plan,
-		a: shuffle.NewSide(area, plan.Catalogs[0].Packed().Fields, tileBytes(area.Budget)),
-		b: shuffle.NewSide(area, plan.Catalogs[1].Packed().Fields, tileBytes(area.Budget)),
-	}
-	if m.blocks, err = staging.Get[blocks](area, blocksName); err != nil {
-		return nil, err
-	}
-	if m.columns, err = ColumnsOf(area, plan); err != nil {
-		return nil, err
-	}
-	m.sink = output.NewSink(area, plan.Format, m.columns.Fields, sinkBytes(area.Budget))
-	return m, nil
+	m := &matcher{block: b, chosen: make([]chosen, len(b.sides))}
+	m.rows, err = newRowWriter(b)
+	return m, err
 }
 
-// Do matches a block, or a share of one, into a piece.
-func (m *Matcher) Do(group schema.BlockGroup) error {
-	for catalogue, side := range []*shuffle.Side{m.a, m.b} {
-		others := func(p schema.Pack) bool { return p.Key.Catalogue != int64(catalogue) }
-		if err := side.Open(slices.DeleteFunc(slices.Clone(group.Packs), others)); err != nil {
-			return err
-		}
-	}
-	share := shuffle.Range{Start: m.a.Rows() * group.Share / group.Shares, End: m.a.Rows() * (group.Share + 1) / group.Shares}
-	tilesA, tilesB := m.a.Tiles(share), m.b.Tiles(shuffle.Range{End: m.b.Rows()})
-	for _, tile := range tilesA {
-		if err := m.a.Load(tile); err != nil {
-			return err
-		}
-		if err := m.matchTile(tilesB); err != nil {
-			return err
-		}
-		m.area.Advance(Matching, MatchingTotal/int64(m.blocks.Blocks())/group.Shares/int64(len(tilesA)))
-	}
-	return m.sink.EndPiece(group.Block<<32|group.Share, &m.report)
-}
-
-func (m *Matcher) matchTile(tilesB []shuffle.Range) (err error) {
-	m.partners = append(m.partners[:0], make([]uint8, m.a.Tile.Len())...)
-	if m.plan.Find == Best1 {
-		err = m.writeNearest(tilesB)
-	} else {
-		err = m.writeAll(tilesB)
-	}
-	var rows [3]int64
-	for _, n := range m.partners {
-		rows[n]++
-	}
-	m.report.Count(MatchedRows, rows[1]+rows[2])
-	m.report.Count(SeveralRows, rows[2])
-	return err
-}
-
-func (m *Matcher) loadB(tile shuffle.Range) error {
-	if err := m.b.Load(tile); err != nil {
+func (m *matcher) Do(work schema.BlockGroup) (err error) {
+	if err := m.open(work); err != nil {
 		return err
 	}
-	m.room = m.sink.Room(m.a.Tile.MaxRowSize() + m.b.Tile.MaxRowSize())
-	return m.area.Err()
+	if m.verdicts, err = m.bestNotes(); err != nil {
+		return err
+	}
+	switch m.links = m.links[:0]; {
+	case m.plan.Find == Friends && m.isSky():
+		err = m.withKeys(m.writeGroups)
+	case m.plan.Find == Friends:
+		err = m.eachTile(0, func(_ shuffle.Range, rows *rule.Rows) error {
+			return m.writeMembers(rows, func(row int) (g group, own bool) { return m.plan.groupOfOne(rows, row), true })
+		})
+	default:
+		err = m.writeJoin()
+	}
+	if err != nil {
+		return err
+	}
+	m.advance(Matching)
+	return m.rows.endPiece(m.Block<<32|m.Share, &m.report)
 }
 
-func (m *Matcher) writeAll(tilesB []shuffle.Range) error {
-	for _, tile := range tilesB {
-		if err := m.loadB(tile); err != nil {
-			return err
-		}
-		if err := m.kernel.All(catalog.PointsOf(m.a.Tile), catalog.PointsOf(m.b.Tile), m.plan.Radius, m.write); err != nil {
-			return err
-		}
+func (m *matcher) writeJoin() (err error) {
+	switch {
+	case m.plan.byRow() || !m.isSky():
+	case m.plan.Find == Best:
+		err = m.withKeys(m.chooseOneToOne)
+	default:
+		err = m.withKeys(m.chooseClaims)
 	}
-	return nil
-}
-
-// writeNearest chooses among all the tiles first, and then goes back for the chosen rows' columns.
-func (m *Matcher) writeNearest(tilesB []shuffle.Range) error {
-	m.nearest.Reset(m.a.Tile.Len())
-	for _, tile := range tilesB {
-		if err := m.loadB(tile); err != nil {
-			return err
-		}
-		m.kernel.Nearest(catalog.PointsOf(m.a.Tile), catalog.PointsOf(m.b.Tile), tile.Start, m.plan.Radius, &m.nearest)
+	if m.plan.Join.B {
+		m.taken.reset(m.sides[1].Rows())
 	}
-	for _, tile := range slices.Backward(tilesB) { // the last is still loaded
-		p := kernel.Pairs{A: m.chosen.A[:0], B: m.chosen.B[:0], Sep: m.chosen.Sep[:0]}
-		for a, b := range m.nearest.Row {
-			if b >= tile.Start && b < tile.End {
-				p.A, p.B, p.Sep = append(p.A, int32(a)), append(p.B, int32(b-tile.Start)), append(p.Sep, m.nearest.Sep[a])
+	if err == nil {
+		err = m.eachTile(0, m.writeTile)
+	}
+	if err != nil || !m.plan.Join.B {
+		return err
+	}
+	return m.eachTile(1, func(tile shuffle.Range, rows *rule.Rows) error {
+		m.picked = m.picked[:0]
+		for row, number := range rows.Numbers {
+			if !m.taken.has(tile.Start+int64(row)) && m.verdicts[number].Count == 0 && m.isHome(rows, row) {
+				m.picked = append(m.picked, int32(row))
 			}
 		}
-		if m.chosen = p; len(p.A) == 0 {
-			continue
-		}
-		if err := m.loadB(tile); err != nil {
+		return m.rows.writeAlone(1, m.sides[1].Tile, m.picked)
+	})
+}
+
+// writeTile writes the pairs of the first catalogue's loaded tile, and then its rows that are in none.
+func (m *matcher) writeTile(tile shuffle.Range, a *rule.Rows) (err error) {
+	m.partners = append(m.partners[:0], make([]uint8, a.Len())...)
+	if m.plan.Counts || m.plan.Probability {
+		if err := m.findCandidates(a, &m.rows.candidates); err != nil {
 			return err
 		}
-		if err := m.write(p); err != nil {
+	}
+	switch {
+	case !m.isSky():
+	case m.plan.Find == All:
+		err = m.writeAll(a)
+	case m.plan.Find == Best1:
+		err = m.writeNearest(a)
+	default:
+		err = m.writeLinks(tile)
+	}
+	if err != nil {
+		return err
+	}
+	var with [3]int64
+	m.picked = m.picked[:0]
+	for row, n := range m.partners {
+		if with[n]++; m.plan.Join.A && n == 0 {
+			m.picked = append(m.picked, int32(row))
+		}
+	}
+	m.report.Count(MatchedRows, with[1]+with[2])
+	m.report.Count(SeveralRows, with[2])
+	return m.rows.writeAlone(0, m.sides[0].Tile, m.picked)
+}
+
+func (m *matcher) countPairs(rows []int32) {
+	for _, row := range rows {
+		m.partners[row] = min(m.partners[row]+1, 2)
+	}
+	m.report.Count(Pairs, int64(len(rows)))
+}
+
+// writeAll streams, so that its memory does not depend on how many pairs there are.
+func (m *matcher) writeAll(a *rule.Rows) error {
+	sides, loaded := []picks{picksOf(m.sides[0].Tile), {}}, shuffle.Range{}
+	return m.eachPair(a, func(tile shuffle.Range, _ *rule.Rows, p kernel.Pairs) error {
+		m.countPairs(p.A)
+		for i := 0; i < len(p.B) && m.plan.Join.B; i++ {
+			m.taken.add(tile.Start + int64(p.B[i]))
+		}
+		if !m.plan.Join.Pairs {
+			return nil
+		}
+		if tile != loaded {
+			sides[1], loaded = picksOf(m.sides[1].Tile), tile
+		}
+		sides[0].rows, sides[1].rows, sides[1].sep, sides[1].score = p.A, p.B, p.Sep, p.Score
+		return m.rows.write(sides)
+	})
+}
+
+func (m *matcher) resetChosen() {
+	m.picked = m.picked[:0]
+	for i := range m.chosen {
+		c := &m.chosen[i]
+		c.rows, c.sep, c.score = c.rows[:0], c.sep[:0], c.score[:0]
+	}
+}
+
+func (m *matcher) writeNearest(a *rule.Rows) error {
+	others := m.nearest[1:]
+	for i := range others {
+		if err := m.findNearest(a, i+1); err != nil {
+			return err
+		}
+	}
+	needed := len(others) // partners that a row must have
+	if m.plan.Join.A {
+		needed = 1
+	}
+	m.resetChosen()
+	for row := range a.Len() {
+		for place := range m.plan.Neighbours {
+			found := 0
+			for i := range others {
+				if others[i].Of(row)[place].Row != kernel.None {
+					found++
+				}
+			}
+			if found < needed {
+				break
+			}
+			m.picked = append(m.picked, int32(row))
+			for i := range others {
+				p := &others[i].Of(row)[place]
+				m.chosen[i+1].add(p.Row, p.Sep, p.Score)
+			}
+		}
+	}
+	return m.writeChosen()
+}
+
+func (m *matcher) writeLinks(tile shuffle.Range) error {
+	m.resetChosen()
+	for _, link := range m.links {
+		if row := int64(link.A); row >= tile.Start && row < tile.End {
+			m.picked = append(m.picked, int32(row-tile.Start))
+			m.chosen[1].add(int64(link.B), link.Sep, link.Score)
+		}
+	}
+	return m.writeChosen()
+}
+
+// writeChosen goes back for the columns of the partners of the picked rows.
+func (m *matcher) writeChosen() error {
+	m.countPairs(m.picked)
+	for i := 0; i < len(m.picked) && m.plan.Join.B; i++ {
+		m.taken.add(m.chosen[1].rows[i])
+	}
+	step := len(m.picked)
+	for _, side := range m.sides[1:] {
+		step = min(step, side.FetchRows())
+	}
+	sides := slices.Repeat([]picks{picksOf(m.sides[0].Tile)}, len(m.sides))
+	for lo := 0; lo < len(m.picked) && m.plan.Join.Pairs; lo += step {
+		hi := min(lo+step, len(m.picked))
+		sides[0].rows = m.picked[lo:hi]
+		for i, c := range m.chosen[1:] {
+			tile, places, err := m.sides[i+1].Fetch(c.rows[lo:hi])
+			if err != nil {
+				return err
+			}
+			sides[i+1] = picks{tile: tile, rowSize: tile.MaxRowSize(), rows: places, sep: c.sep[lo:hi], score: c.score[lo:hi]}
+		}
+		if err := m.rows.write(sides); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-// write adds pairs of the loaded tiles to the output.
-func (m *Matcher) write(p kernel.Pairs) error {
-	for _, row := range p.A {
-		m.partners[row] = min(m.partners[row]+1, 2)
-	}
-	out := m.sink.Rows
-	for lo := 0; lo < len(p.A); lo += m.room {
-		hi := min(lo+m.room, len(p.A))
-		if err := m.columns.gather(out, [2]schema.Batch{m.a.Tile, m.b.Tile}, [2][]int32{p.A[lo:hi], p.B[lo:hi]}); err != nil {
-			return err
-		}
-		for i, seps := 0, schema.Extend[float64](&out[len(out)-1], hi-lo); i < len(seps); i++ {
-			seps[i] = p.Sep[lo+i].Arcsec()
-		}
-		if err := m.sink.Added(); err != nil {
-			return err
-		}
-	}
-	return m.area.Err()
-}
+func (m *matcher) Finish() ([]schema.Pack, schema.Report, error) { return m.rows.finish(m.report) }
 
-// Report returns the lane's pieces and counts.
-func (m *Matcher) Report() schema.Report { return m.report }
-
-// Close discards an unfinished piece.
-func (m *Matcher) Close() { m.sink.Close() }
+func (m *matcher) Close() { m.rows.close() }

@@ -1,44 +1,43 @@
 package xmatch
 
 import (
+	"math"
 	"slices"
 
+	"github.com/skybeam-project/skybeam/internal/bayes"
 	"github.com/skybeam-project/skybeam/internal/catalog"
-	"github.com/skybeam-project/skybeam/internal/cell"
 	"github.com/skybeam-project/skybeam/internal/grid"
 	"github.com/skybeam-project/skybeam/internal/shuffle"
 	"github.com/skybeam-project/skybeam/internal/staging"
 	"github.com/skybeam-project/skybeam/schema"
 )
 
-// Partitioner sends rows to blocks. A row of the first catalogue goes to its own
-// block, which therefore owns all its pairs. A row of the second is also copied
-// to each block within reach.
-type Partitioner struct {
-	area     *staging.Area
-	plan     *Plan
-	blocks   *blocks
-	filter   *grid.Occupancy
-	scanners [2]*catalog.Scanner
-	runs     [2]shuffle.Run
-	writer   *shuffle.Writer
-	report   schema.Report
+// partitioner sends rows to blocks. A row that can have no partner is dropped
+// or, if the join keeps it, goes to a block of its split's own, after those of the sky.
+type partitioner struct {
+	scanners
+	blocks *blocks
+	filter *grid.Occupancy
+	runs   []*shuffle.Run
+	writer *shuffle.Writer
+	facts  laneFacts
+	report schema.Report
 
 	scratch grid.Scratch
+	alone   []uint32 // for each row of the batch, 0 if it may have a partner
 	kept    []int32
+	ra      []float64
 }
 
-// NewPartitioner returns one lane's partitioner.
-func NewPartitioner(area *staging.Area) (*Partitioner, error) {
-	plan, err := planOf(area)
+// NewPartitioner returns one lane of the stage that reads all the splits.
+func NewPartitioner(area *staging.Area) (Worker[int64], error) {
+	scanners, err := newScanners(area, true)
 	if err != nil {
 		return nil, err
 	}
-	p := &Partitioner{area: area, plan: plan, writer: shuffle.NewWriter(area)}
-	for i, c := range plan.Catalogs {
-		fields := c.Packed().Fields
-		p.scanners[i] = c.NewScanner()
-		p.runs[i] = shuffle.Run{Catalogue: i, Rows: schema.NewBatch(fields), Scratch: schema.NewBatch(fields), Numbers: catalog.NumberColumn}
+	p := &partitioner{scanners: scanners, writer: shuffle.NewWriter(area), facts: laneFacts{Splits: map[int64]*splitFacts{}}}
+	for i := range p.of {
+		p.runs = append(p.runs, shuffle.NewRun(i, p.plan.fields(i), catalog.NumberColumn))
 	}
 	if p.blocks, err = staging.Get[blocks](area, blocksName); err != nil {
 		return nil, err
@@ -47,14 +46,13 @@ func NewPartitioner(area *staging.Area) (*Partitioner, error) {
 	return p, err
 }
 
-// Do partitions a split.
-func (p *Partitioner) Do(split int64) error {
-	catalogue, within := p.plan.splitOf(split)
-	scanner, run := p.scanners[catalogue], &p.runs[catalogue]
-	// A run is sorted by block in the cache, and must give each block more rows than it has columns to describe.
-	runBytes := int(min(max(1<<20, int64(p.blocks.Blocks()*len(run.Rows))<<9), p.area.Lane/12))
-	err := scanner.Scan(p.area.Context(), within, func() error {
-		if err := p.take(catalogue); err != nil || run.Rows.Size() < runBytes {
+func (p *partitioner) Do(split int64) error {
+	catalogue, _ := p.plan.splitOf(split)
+	run, facts := p.runs[catalogue], &splitFacts{}
+	run.Beyond, p.facts.Splits[split] = int64(p.blocks.Blocks())+split, facts
+	err := p.scan(split, func(in *scanner) error {
+		p.count(in, facts)
+		if err := p.take(in, run); err != nil || !p.writer.IsFull(run, p.blocks.Blocks()) {
 			return err
 		}
 		return p.flush(run)
@@ -62,64 +60,118 @@ func (p *Partitioner) Do(split int64) error {
 	if err != nil {
 		return err
 	}
-	p.report.Count(SplitsRead, 1)
 	return p.flush(run)
 }
 
-// take adds to the run those rows of the scanner's batch that could have a partner.
-func (p *Partitioner) take(catalogue int) error {
-	scanner, run := p.scanners[catalogue], &p.runs[catalogue]
-	points := scanner.Points
-	if catalogue == p.plan.Surveyed() {
-		p.kept = append(p.kept[:0], scanner.Rows...)
-	} else {
-		p.kept = p.filter.Select(p.kept[:0], points, &p.scratch)
+func (p *partitioner) count(in *scanner, facts *splitFacts) {
+	rows, m := int64(in.Points.Len()), in.measured
+	for len(facts.PartStarts) <= in.Part {
+		facts.PartStarts = append(facts.PartStarts, facts.Rows)
 	}
-	if len(scanner.Rows)-scanner.Missing < points.Len() {
-		p.kept = slices.DeleteFunc(p.kept, func(row int32) bool { return points.At(int(row)).IsNaN() })
+	facts.Rows += rows
+	if p.plan.Probability && in.catalogue == 1 {
+		facts.Sample = bayes.Sample(facts.Sample, m.Points, p.plan.sampleRate())
+	}
+	for tally, n := range map[Tally]int64{
+		Read: rows, LeftOut: rows - int64(len(in.Rows)), NoPosition: int64(in.Missing),
+		NoError: m.NoError, ZeroError: m.ZeroError, NoMotion: m.NoMotion, NoDate: m.NoDate,
+	} {
+		if n > 0 {
+			p.report.Count(tally.Of(in.catalogue), n)
+		}
+	}
+	p.area.Advance(Partitioning, rows)
+}
+
+// findAlone marks the rows of the batch that can have no partner.
+func (p *partitioner) findAlone(in *scanner) []uint32 {
+	m := in.measured
+	var alone []uint32
+	if in.catalogue != p.plan.Surveyed() && p.plan.thins() {
+		alone = p.filter.Absent(m.Points, &p.scratch)
+		// The filter was made for rows of the usual reach.
+		for row, usual := 0, p.plan.usualBeside(p.plan.Surveyed()).Degrees(); row < len(m.Reach); row++ {
+			if m.Reach[row] > usual {
+				alone[row] = 0
+			}
+		}
+	} else {
+		p.alone = append(p.alone[:0], make([]uint32, m.Len())...)
+		alone = p.alone
+	}
+	if len(in.Rows) < m.Len() || in.Missing > 0 || m.NoError > 0 {
+		for row := range alone {
+			if m.At(row).IsNaN() {
+				alone[row] = 1
+			}
+		}
+	}
+	return alone
+}
+
+// take adds the batch's rows to the run.
+func (p *partitioner) take(in *scanner, run *shuffle.Run) error {
+	alone, rows, keepsAll := p.findAlone(in), in.Rows, p.plan.Join.keeps(in.catalogue)
+	if !keepsAll {
+		p.kept = slices.Grow(p.kept[:0], len(alone))
+		kept, n := p.kept[:len(alone)], uint64(0)
+		for row, mark := range alone {
+			kept[n] = int32(row)
+			n += (uint64(mark) - 1) >> 63 // a branch here could not be predicted
+		}
+		rows = kept[:n]
 	}
 	first := run.Rows.Len()
-	if err := scanner.Take(run.Rows, p.kept); err != nil {
+	if err := in.Take(run.Rows, rows); err != nil {
 		return err
 	}
-	taken := catalog.PointsOf(run.Rows).Slice(first, run.Rows.Len())
-	if catalogue == 0 {
-		run.Placements = p.blocks.Place(run.Placements, taken, int32(first))
-	} else {
-		run.Placements = p.blocks.Replicate(run.Placements, taken, int32(first))
+	in.measured.AppendTraits(run.Rows, rows)
+
+	all := p.plan.Rule.View(in.catalogue, run.Rows)
+	points, reaches := all.Slice(first, all.Len()), all.Reach
+	if reaches != nil {
+		reaches = reaches[first:]
 	}
-	p.report.Count(RowsRead(catalogue), int64(points.Len()))
-	p.report.Count(RowsMissing(catalogue), int64(scanner.Missing))
-	p.area.Advance(Partitioning, int64(points.Len()))
+	if keepsAll {
+		p.ra = append(p.ra[:0], points.RA...)
+		for i, row := range rows {
+			if alone[row] != 0 {
+				p.ra[i] = math.NaN()
+			}
+		}
+		points.RA = p.ra
+	}
+	if p.plan.isCopied(in.catalogue) {
+		run.Placements = p.blocks.Replicate(run.Placements, points, reaches, int32(first))
+	} else {
+		run.Placements = p.blocks.Place(run.Placements, points, int32(first))
+	}
 	return nil
 }
 
-func (p *Partitioner) flush(run *shuffle.Run) error {
+func (p *partitioner) flush(run *shuffle.Run) error {
 	p.report.Count(CopiedRows, int64(len(run.Placements)-run.Rows.Len()))
-	err := p.writer.Add(run, p.blocks.Blocks())
-	run.Rows.Reset()
-	run.Placements = run.Placements[:0]
-	return err
+	return p.writer.Add(run, p.blocks.Blocks())
 }
 
-// findings is what the Text columns of each catalogue's packed fields have held.
-type findings [2][]cell.Findings
-
-// Finish returns all the lane's packs.
-func (p *Partitioner) Finish() ([]schema.Pack, schema.Report, error) {
-	if err := p.writer.Finish(); err != nil {
+func (p *partitioner) Finish() ([]schema.Pack, schema.Report, error) {
+	for _, in := range p.of {
+		p.facts.Findings = append(p.facts.Findings, in.Findings)
+	}
+	if _, err := stageValue(p.area, factsPrefix, &p.facts); err != nil {
 		return nil, p.report, err
 	}
-	p.report.Count(Packs, int64(len(p.writer.Packs)))
-	p.report.Count(SpilledBytes, p.writer.Spilled)
-	// These go through staging, because every block needs those of every split. A retry only repeats them.
-	err := p.area.Put(p.area.NewName(findingsPrefix), &findings{p.scanners[0].Findings, p.scanners[1].Findings})
-	return p.writer.Packs, p.report, err
+	return finishPacks(p.writer, p.report)
 }
 
-// Close releases the partitioner's files and memory.
-func (p *Partitioner) Close() {
-	p.scanners[0].Close()
-	p.scanners[1].Close()
+func finishPacks(w *shuffle.Writer, report schema.Report) ([]schema.Pack, schema.Report, error) {
+	err := w.Finish()
+	report.Count(Packs, int64(len(w.Packs)))
+	report.Count(SpilledBytes, w.Spilled)
+	return w.Packs, report, err
+}
+
+func (p *partitioner) Close() {
+	p.scanners.Close()
 	p.writer.Release()
 }

@@ -3,97 +3,138 @@
 package xmatch
 
 import (
-	"fmt"
+	"context"
+	"errors"
+	"slices"
 
 	"github.com/skybeam-project/skybeam/healpix"
 	"github.com/skybeam-project/skybeam/internal/catalog"
 	"github.com/skybeam-project/skybeam/internal/output"
+	"github.com/skybeam-project/skybeam/internal/rule"
 	"github.com/skybeam-project/skybeam/internal/staging"
+	"github.com/skybeam-project/skybeam/schema"
 )
 
-// Find says which of the pairs within the radius are kept.
-type Find string
-
-// The ways to choose pairs.
-const (
-	All   Find = "all"
-	Best1 Find = "best1" // for each row of the first catalogue, the nearest
-)
-
-// Plan is what the launcher knows of a job before any row is read.
+// Plan is what the launcher knows of a job before its rows are read.
 type Plan struct {
-	Catalogs  [2]*catalog.Catalog
-	Radius    healpix.Angle
-	Find      Find
+	Catalogs []*catalog.Catalog
+	Rule     *rule.Rule
+	Mode
 	Format    output.Format
 	BlockRows int64 // 0 to choose
 	Workers   int
 	Budget    staging.Budget // the launcher's idea of each worker's
+	// Usual is a reach that few of each catalogue's rows exceed, where the rule Varies. Only speed depends on it.
+	Usual []healpix.Angle
 }
 
-// The stages, as a job's progress names them. The first two count rows, and Matching counts up to MatchingTotal.
+// The stages, as a job's progress names them. The first two count rows, and the others up to AllBlocks.
 const (
-	Surveying     = "surveying"
-	Partitioning  = "partitioning"
-	Matching      = "matching"
-	MatchingTotal = 1 << 40
+	Surveying    = "surveying"
+	Partitioning = "partitioning"
+	Selecting    = "selecting"
+	Matching     = "matching"
+	AllBlocks    = 1 << 40
 )
 
-// The counters in a job's report.
-const (
-	SplitsRead   = "splits"
-	CopiedRows   = "copied_rows"
-	Packs        = "packs"
-	SpilledBytes = "spilled_bytes"
-	Blocks       = "blocks"
-	MatchedRows  = "matched_rows"
-	SeveralRows  = "rows_with_several"
-)
-
-// RowsRead names the counter of a catalogue's rows.
-func RowsRead(catalogue int) string { return fmt.Sprint("rows", catalogue) }
-
-// RowsMissing names the counter of a catalogue's rows without a position.
-func RowsMissing(catalogue int) string { return fmt.Sprint("missing", catalogue) }
-
-// Names of the values that stages pass through staging.
-const (
-	planName       = "plan"
-	blocksName     = "blocks"
-	surveyPrefix   = "survey"
-	findingsPrefix = "findings"
-)
+const planName = "plan"
 
 // Share makes the plan known to the workers.
-func (p *Plan) Share(area *staging.Area) error { return area.Put(planName, p) }
+func (p *Plan) Share(area *staging.Area) error {
+	p.Budget, p.Usual = area.Budget, make([]healpix.Angle, len(p.Catalogs))
+	if p.Rule.Varies() {
+		if err := p.glance(area.Context()); err != nil {
+			return err
+		}
+	}
+	return area.Put(planName, p)
+}
 
 func planOf(area *staging.Area) (*Plan, error) { return staging.Get[Plan](area, planName) }
 
-// Surveyed returns the catalogue with fewer rows, which decides the blocks and thins the other.
+// glance sets Usual from each catalogue's first rows.
+func (p *Plan) glance(ctx context.Context) error {
+	var span rule.Span
+	enough := errors.New("enough")
+	for i := range p.Catalogs {
+		catalogue := (i + max(p.Rule.Dated(), 0)) % len(p.Catalogs) // the dates come first
+		scanner, measurer := p.Catalogs[catalogue].NewScanner(), p.Rule.NewMeasurer(catalogue, span)
+		err := scanner.Scan(ctx, 0, func() error {
+			if err := measurer.Measure(scanner); err != nil {
+				return err
+			}
+			if catalogue == p.Rule.Dated() {
+				addDates(&span, measurer)
+			}
+			reaches := slices.Sorted(slices.Values(measurer.Reach))
+			p.Usual[catalogue] = healpix.Angle(reaches[len(reaches)*9/10] * 1.5)
+			return enough
+		})
+		if scanner.Close(); err != nil && !errors.Is(err, enough) {
+			return err
+		}
+	}
+	return nil
+}
+
+// usualBeside returns the greatest usual reach of the catalogues other than this one.
+func (p *Plan) usualBeside(catalogue int) (reach healpix.Angle) {
+	for i, usual := range p.Usual {
+		if i != catalogue {
+			reach = max(reach, usual)
+		}
+	}
+	return reach
+}
+
+// Surveyed returns the catalogue that decides the blocks and thins the others: of two, the smaller.
 func (p *Plan) Surveyed() int {
-	if p.Catalogs[1].Rows < p.Catalogs[0].Rows {
+	// A prior needs to see the first catalogue's rows that have no candidate too.
+	if len(p.Catalogs) == 2 && !p.Probability && p.Catalogs[1].Rows < p.Catalogs[0].Rows {
 		return 1
 	}
 	return 0
 }
 
-// Splits returns the job's numbers for a catalogue's splits: first up to end.
-func (p *Plan) Splits(catalogue int) (first, end int64) {
-	for _, c := range p.Catalogs[:catalogue+1] {
-		first, end = end, end+int64(len(c.Splits))
+// Splits returns the job's numbers for the splits of the catalogues from one to another, inclusive.
+func (p *Plan) Splits(from, to int) (first, end int64) {
+	for i, c := range p.Catalogs[:to+1] {
+		if end += int64(len(c.Splits)); i < from {
+			first = end
+		}
 	}
 	return first, end
 }
 
-// splitOf returns the catalogue of one of the job's splits, and its number there.
-func (p *Plan) splitOf(split int64) (catalogue, within int) {
-	if first, _ := p.Splits(1); split >= first {
-		return 1, int(split - first)
+// SurveySplits returns the splits that the survey reads: also the first catalogue's, if its reaches vary.
+func (p *Plan) SurveySplits() (first, end int64) {
+	if p.Rule.Varies() {
+		return p.Splits(0, p.Surveyed())
 	}
-	return 0, int(split)
+	return p.Splits(p.Surveyed(), p.Surveyed())
 }
 
-// A lane that matches holds two tiles, each of which may have grown to twice
-// its size and has its packs beside it, then an index and the sink.
-func tileBytes(b staging.Budget) int64 { return min(b.Lane/12, 256<<20) }
+// splitOf returns the catalogue of one of the job's splits, and its number there.
+func (p *Plan) splitOf(split int64) (catalogue, within int) {
+	for within = int(split); within >= len(p.Catalogs[catalogue].Splits); catalogue++ {
+		within -= len(p.Catalogs[catalogue].Splits)
+	}
+	return catalogue, within
+}
+
+// fields returns the form in which a catalogue's rows travel: packed, and then the rule's traits.
+func (p *Plan) fields(catalogue int) []schema.Field {
+	return append(p.Catalogs[catalogue].Packed().Fields, p.Rule.TraitFields(catalogue)...)
+}
+
+// isCopied reports whether a catalogue's rows go to every block within reach.
+// The first catalogue's do not, so that the block of its row owns each pair.
+func (p *Plan) isCopied(catalogue int) bool { return catalogue > 0 || p.Find == Friends }
+
+// A lane that matches holds a tile of each catalogue, which may have grown to
+// twice its size and has its packs beside it, then an index and the sink.
+func (p *Plan) tileBytes(b staging.Budget) int64 {
+	return min(b.Lane/6/int64(max(len(p.Catalogs), 2)), 256<<20)
+}
+
 func sinkBytes(b staging.Budget) int64 { return b.Lane / 4 }

@@ -1,81 +1,117 @@
 package xmatch
 
 import (
+	"cmp"
 	"math"
+	"slices"
 
 	"github.com/skybeam-project/skybeam/healpix"
-	"github.com/skybeam-project/skybeam/internal/catalog"
 	"github.com/skybeam-project/skybeam/internal/grid"
+	"github.com/skybeam-project/skybeam/internal/layout"
 	"github.com/skybeam-project/skybeam/internal/staging"
+	"github.com/skybeam-project/skybeam/schema"
 )
 
-// survey is what some splits of the smaller catalogue say about the sky.
+// survey is what some splits say about the sky.
 type survey struct {
-	Rows   int64 // with a position
+	Rows   int64 // of the surveyed catalogue, with a position
 	Sample []healpix.Leaf
+	// Furthest is the first catalogue's rows of greatest reach, if reaches vary.
+	Furthest []layout.Disc
 }
 
-// Surveyor reads the positions of the smaller catalogue. It sees every row, so
-// no order of the rows can bias its sample.
-type Surveyor struct {
-	area      *staging.Area
-	plan      *Plan
-	scanner   *catalog.Scanner
+// maxDiscs is how many far-reaching rows get margins of their own.
+const maxDiscs = 256
+
+// trim keeps one row more than maxDiscs, whose reach bounds all the rest.
+func (s *survey) trim() {
+	slices.SortFunc(s.Furthest, func(a, b layout.Disc) int { return cmp.Compare(b.Reach, a.Reach) })
+	s.Furthest = s.Furthest[:min(len(s.Furthest), maxDiscs+1)]
+}
+
+// surveyor sees every position of the surveyed catalogue, so no order of the rows can bias its sample.
+type surveyor struct {
+	scanners
 	occupancy *grid.Occupancy
 	scratch   grid.Scratch
-	threshold uint64 // a row is sampled if its number hashes below this
+	threshold uint64  // a row is sampled if its number hashes below this
+	least     float64 // the reach that a row must exceed to be among the furthest
 	survey    survey
 }
 
-// sharedOccupancy is the one filter that all of a process's lanes add to.
-func sharedOccupancy(area *staging.Area, plan *Plan) (*grid.Occupancy, error) {
-	return staging.Once(area, "own occupancy", func() (*grid.Occupancy, error) {
-		return grid.NewOccupancy(plan.Radius, plan.Catalogs[plan.Surveyed()].Rows, plan.Budget.Pool/4), nil
-	})
-}
-
-// NewSurveyor returns one lane's surveyor.
-func NewSurveyor(area *staging.Area) (*Surveyor, error) {
-	plan, err := planOf(area)
+// NewSurveyor returns one lane of the stage that reads the plan's SurveySplits.
+func NewSurveyor(area *staging.Area) (Worker[int64], error) {
+	scanners, err := newScanners(area, true)
 	if err != nil {
 		return nil, err
 	}
-	c := plan.Catalogs[plan.Surveyed()]
+	plan, s := scanners.plan, &surveyor{scanners: scanners}
+	rows := plan.Catalogs[plan.Surveyed()].Rows
 	// 64 points place a block's bounds to about an eighth of its rows.
-	points := min(max(64*plan.blockCount(c.Rows), 1<<12), 1<<20)
-	share := min(float64(points)/float64(max(c.Rows, 1)), 1)
-	occupancy, err := sharedOccupancy(area, plan)
-	return &Surveyor{area: area, plan: plan, scanner: c.NewScanner(), occupancy: occupancy, threshold: uint64(share * math.MaxUint32)}, err
+	points := min(max(64*plan.blockCount(rows), 1<<12), 1<<20)
+	s.threshold = uint64(min(float64(points)/float64(max(rows, 1)), 1) * math.MaxUint32)
+	// All of a process's lanes add to one filter.
+	s.occupancy, err = staging.Once(area, "own occupancy", func() (*grid.Occupancy, error) {
+		reach := plan.Rule.Radius
+		if plan.Rule.Varies() {
+			reach = max(plan.Usual[plan.Surveyed()]+plan.usualBeside(plan.Surveyed()), healpix.Mas)
+		}
+		if !plan.thins() {
+			rows = 0
+		}
+		return grid.NewOccupancy(reach, rows, plan.Budget.Pool/4), nil
+	})
+	return s, err
 }
 
-// Do surveys a split.
-func (s *Surveyor) Do(split int64) error {
-	_, within := s.plan.splitOf(split)
-	return s.scanner.Scan(s.area.Context(), within, func() error {
-		points := s.scanner.Points
-		s.occupancy.Add(points, &s.scratch)
-		for i := range points.Len() {
-			// Multiples of the golden ratio are evenly spread, and fall in step with no pattern in the rows.
-			if (s.scanner.First+uint64(i))*0x9e3779b97f4a7c15>>32 <= s.threshold && !points.At(i).IsNaN() {
-				s.survey.Sample = append(s.survey.Sample, healpix.LeafAt(points.At(i)))
-			}
+// thins reports whether the surveyed catalogue can rule out rows of another.
+func (p *Plan) thins() bool { return !p.Self && len(p.Catalogs) > 1 }
+
+func (s *surveyor) Do(split int64) error {
+	return s.scan(split, func(in *scanner) error {
+		if in.catalogue == 0 {
+			s.noteFurthest(in)
 		}
-		s.survey.Rows += int64(len(s.scanner.Rows) - s.scanner.Missing)
-		s.area.Advance(Surveying, int64(points.Len()))
+		if in.catalogue == s.plan.Surveyed() {
+			s.noteRows(in)
+		}
 		return nil
 	})
 }
 
-// Finish stages the findings, and returns their name.
-func (s *Surveyor) Finish() (string, error) {
-	name := s.area.NewName(surveyPrefix)
-	if err := s.area.Put(name, &s.survey); err != nil {
-		return "", err
+func (s *surveyor) noteRows(in *scanner) {
+	points := in.measured.Points
+	if s.plan.thins() {
+		s.occupancy.Add(points, in.measured.Reach, s.plan.usualBeside(in.catalogue), &s.scratch)
 	}
-	return name, s.area.Put(occupancyOf(name), s.occupancy)
+	for i := range points.Len() {
+		// Multiples of the golden ratio are evenly spread, and fall in step with no pattern in the rows.
+		if (in.First+uint64(i))*0x9e3779b97f4a7c15>>32 <= s.threshold && !points.At(i).IsNaN() {
+			s.survey.Sample = append(s.survey.Sample, healpix.LeafAt(points.At(i)))
+		}
+	}
+	s.survey.Rows += int64(len(in.Rows) - in.Missing)
+	s.area.Advance(Surveying, int64(points.Len()))
+}
+
+func (s *surveyor) noteFurthest(in *scanner) {
+	for row, reach := range in.measured.Reach {
+		if reach > s.least && !in.measured.At(row).IsNaN() {
+			s.survey.Furthest = append(s.survey.Furthest, layout.Disc{Centre: in.measured.At(row), Reach: healpix.Angle(reach)})
+		}
+	}
+	if len(s.survey.Furthest) > 4*maxDiscs {
+		s.survey.trim()
+		s.least = s.survey.Furthest[maxDiscs].Reach.Degrees()
+	}
+}
+
+func (s *surveyor) Finish() ([]schema.Pack, schema.Report, error) {
+	report, err := stageValue(s.area, "survey", &s.survey)
+	if err == nil {
+		err = s.area.Put(occupancyOf(report.Values[0]), s.occupancy)
+	}
+	return nil, report, err
 }
 
 func occupancyOf(survey string) string { return "occupancy-" + survey }
-
-// Close releases the surveyor's file.
-func (s *Surveyor) Close() { s.scanner.Close() }

@@ -1,0 +1,71 @@
+package kernel
+
+import "github.com/skybeam-project/skybeam/healpix"
+
+// Sets is a union-find forest: for each member, another of its set, or itself if it stands for the set.
+type Sets []int32
+
+// Reset makes n sets of one member each.
+func (s *Sets) Reset(n int) {
+	*s = (*s)[:0]
+	for i := range int32(n) {
+		*s = append(*s, i)
+	}
+}
+
+// Find returns the member that stands for i's set.
+func (s Sets) Find(i int32) int32 {
+	for s[i] != i {
+		s[i] = s[s[i]]
+		i = s[i]
+	}
+	return i
+}
+
+// Join merges the sets of i and j.
+func (s Sets) Join(i, j int32) {
+	i, j = s.Find(i), s.Find(j)
+	s[max(i, j)] = min(i, j)
+}
+
+// Friends sets groups to the rows that are connected by steps of at most radius.
+func (m *Matcher) Friends(rows Rows, radius healpix.Angle, groups *Sets) {
+	groups.Reset(rows.Len())
+	s := Search{A: rows, B: rows, Radius: radius}
+	if done, _ := m.allIfFew(s, func(p Pairs) error {
+		for i, a := range p.A {
+			if a < p.B[i] {
+				groups.Join(a, p.B[i])
+			}
+		}
+		return nil
+	}); done {
+		return
+	}
+	// A group grows outwards and takes each row that it reaches out of the tree, so no row is found twice.
+	t, limit := &m.trees[0], chordLimit(radius)
+	t.build(rows.Points, nil)
+	reached := make([]bool, rows.Len())
+	var frontier []int32
+	for seed := range int32(rows.Len()) {
+		if !reached[seed] {
+			frontier = append(frontier, seed)
+		}
+		for len(frontier) > 0 {
+			from := frontier[len(frontier)-1]
+			frontier = frontier[:len(frontier)-1]
+			v := rows.At(int(from)).Vector()
+			t.walk(&v, &limit, func(p *treePoint) bool {
+				if _, _, ok := s.Test(from, p.row); !ok {
+					return true
+				}
+				frontier = append(frontier, p.row)
+				for row := p.row; row != none; row = t.below[row] {
+					reached[row] = true
+					groups.Join(seed, row)
+				}
+				return false
+			})
+		}
+	}
+}

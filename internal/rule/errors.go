@@ -1,0 +1,130 @@
+package rule
+
+import (
+	"fmt"
+	"math"
+	"strings"
+
+	"github.com/skybeam-project/skybeam/healpix"
+)
+
+// Errors is how a catalogue gives its positional errors, in arcseconds.
+type Errors struct {
+	// Parts is a radius; or an ellipse's two axes and its angle, in radians from north
+	// through east; or, if Correlated, the errors in RA and Dec and their correlation.
+	Parts      []Quantity
+	Correlated bool
+	Floor      float64
+	Words      string // for the summary
+}
+
+func (e *Errors) isEllipse() bool { return e != nil && len(e.Parts) > 1 }
+
+// levels is how many standard deviations a 2-D Gaussian's contour lies out: sqrt(-2 ln(1 - p)).
+var levels = map[string]float64{"": 1, "1sigma": 1, "90": math.Sqrt(-2 * math.Log(0.10)), "95": math.Sqrt(-2 * math.Log(0.05))}
+
+func (r *resolver) errors(o Options) (*Errors, error) {
+	flag := r.flag("error")
+	e := &Errors{Floor: o.ErrorFloor.Arcsec()}
+	if angle, err := healpix.ParseAngle(o.Error); err == nil && r.has(o.Error) == "" {
+		e.Parts, e.Words = []Quantity{{Constant: angle.Arcsec() / levels[o.ErrorLevel]}}, angle.String()
+		if angle < 0 {
+			return nil, fmt.Errorf("%s is negative", flag)
+		}
+		return e, nil
+	}
+	names, given := r.splitColumns(o.Error)
+	if len(names) > 3 {
+		return nil, fmt.Errorf("%s names %d columns; give a radius, or major,minor,angle, or ra_error,dec_error,correlation", flag, len(names))
+	}
+	usual := "arcsec"
+	if strings.EqualFold(names[0], "ra_error") {
+		usual = "mas" // Gaia's
+	}
+	for _, name := range names[:min(len(names), 2)] {
+		q, unit, err := r.angleColumn(name, flag, given, usual, healpix.Arcsec*healpix.Angle(levels[o.ErrorLevel]))
+		if err != nil {
+			return nil, err
+		}
+		e.Parts, e.Words = append(e.Parts, q), strings.Join(names, ", ")+" in "+unit
+	}
+	switch len(names) {
+	case 1:
+		return e, nil
+	case 2:
+		e.Parts, e.Correlated = append(e.Parts, Quantity{}), true
+		return e, nil
+	}
+	third, f, err := r.column(names[2], flag)
+	if err != nil {
+		return nil, err
+	}
+	if e.Correlated = strings.Contains(strings.ToLower(f.Name+f.UCD), "cor") || strings.Contains(strings.ToLower(f.Name), "rho"); !e.Correlated {
+		third, _, err = r.angleColumn(names[2], flag, "", "deg", healpix.Radian)
+		e.Words += " (an ellipse)"
+	}
+	e.Parts = append(e.Parts, third)
+	return e, err
+}
+
+// ellipse returns a row's standard deviations along its two axes, and the sine and cosine of the first's angle.
+// A negative or missing error is the floor, and without one it is not usable.
+func (e *Errors) ellipse(first, second, third float64) (major, minor, sin, cos float64, usable bool) {
+	if !(first >= 0 && second >= 0) {
+		return e.Floor, e.Floor, 0, 1, e.Floor > 0
+	}
+	switch {
+	case e.Correlated:
+		if !(math.Abs(third) <= 1) {
+			third = 0
+		}
+		ee, nn, en := first*first, second*second, third*first*second
+		mean, spread := (ee+nn)/2, math.Hypot((nn-ee)/2, en)
+		first, second, third = math.Sqrt(mean+spread), math.Sqrt(max(mean-spread, 0)), math.Atan2(2*en, nn-ee)/2
+	case !(math.Abs(third) <= 2*math.Pi+1e-6): // with no angle, any is possible
+		first, second, third = max(first, second), max(first, second), 0
+	}
+	if cos = 1; third != 0 {
+		sin, cos = math.Sincos(third)
+	}
+	return max(first, e.Floor), max(second, e.Floor), sin, cos, true
+}
+
+// circle returns a row's error where errors are not ellipses.
+func (r *Rows) circle(row int32) float64 {
+	if r.Error[0] == nil {
+		return 0
+	}
+	return r.Error[0][row]
+}
+
+// covariance returns a row's variances along and across the way from p to q, and their covariance.
+func (r *Rows) covariance(row int32, p, q healpix.Point) (along, across, mixed float64) {
+	if r.Error[1] == nil {
+		sigma := r.circle(row)
+		return sigma * sigma, sigma * sigma, 0
+	}
+	// North is not the same way at the two ends, least of all near a pole, so each takes its own bearing.
+	sinHalf, cosHalf := math.Sincos(healpix.Angle(q.RA-p.RA).Radians() / 2)
+	cosQ := math.Cos(healpix.Angle(q.Dec).Radians())
+	east := 2 * sinHalf * cosHalf * cosQ
+	north := math.Sin(healpix.Angle(q.Dec-p.Dec).Radians()) + 2*sinHalf*sinHalf*cosQ*math.Sin(healpix.Angle(p.Dec).Radians())
+	if length := math.Sqrt(east*east + north*north); length > 0 {
+		east, north = east/length, north/length
+	} else {
+		north = 1
+	}
+	ee, nn, en := r.Error[0][row], r.Error[1][row], r.Error[2][row]
+	along = ee*east*east + 2*en*east*north + nn*north*north
+	return along, ee + nn - along, (ee-nn)*east*north + en*(north*north-east*east)
+}
+
+// combine adds two rows' covariances. It returns the variance across the line between them, and the determinant.
+func combine(a *Rows, i int32, p healpix.Point, b *Rows, j int32, q healpix.Point) (across, determinant float64) {
+	alongA, acrossA, mixedA := a.covariance(i, p, q)
+	alongB, acrossB, mixedB := b.covariance(j, q, p)
+	// A hair's breadth keeps errors of zero, and ellipses that are lines, from dividing by zero.
+	hair := 1e-14*(alongA+acrossA+alongB+acrossB) + 1e-24
+	along, across, mixed := alongA+alongB+hair, acrossA+acrossB+hair, mixedA+mixedB
+	return across, along*across - mixed*mixed
+}

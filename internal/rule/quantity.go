@@ -1,0 +1,143 @@
+package rule
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/skybeam-project/skybeam/healpix"
+	"github.com/skybeam-project/skybeam/internal/catalog"
+	"github.com/skybeam-project/skybeam/internal/cell"
+	"github.com/skybeam-project/skybeam/internal/table"
+	"github.com/skybeam-project/skybeam/schema"
+)
+
+// Quantity is a number for each row: a column times a scale, or else a constant.
+type Quantity struct {
+	Name     string // of the column, or empty
+	Field    int    // in the catalogue's Fields
+	Scale    float64
+	Constant float64
+	IsEpoch  bool
+}
+
+// read returns the values for the scanner's batch, with NaN for a missing one.
+func (q *Quantity) read(s *catalog.Scanner, dst []float64) ([]float64, error) {
+	dst = slices.Grow(dst[:0], s.Points.Len())[:s.Points.Len()]
+	if q.Name == "" {
+		for row := range dst {
+			dst[row] = q.Constant
+		}
+		return dst, nil
+	}
+	column, f, err := s.Column(q.Field)
+	if err != nil {
+		return nil, err
+	}
+	if f.Logical.Kind == "" && (f.Type.IsInteger() || f.Type.IsFloat()) {
+		dst = column.AppendFloats(dst[:0], f.Type)
+	} else if err := q.parse(dst, column, f, s.Rows); err != nil {
+		return nil, s.Explain(err, q.Field)
+	}
+	for row, value := range dst {
+		if q.IsEpoch {
+			dst[row] = yearOf(value)
+		} else {
+			dst[row] = value*q.Scale + (value - value) // an infinity is missing too
+		}
+	}
+	return dst, nil
+}
+
+func (q *Quantity) parse(dst []float64, column *schema.Column, f *schema.Field, rows []int32) error {
+	format := cell.FormatterFor(f)
+	var text []byte
+	for row := range dst {
+		dst[row] = math.NaN()
+	}
+	for _, row := range rows {
+		if column.IsNull(int(row)) {
+			continue
+		}
+		text = format(text[:0], column.Value(int(row)))
+		value, ok := cell.ParseFloat(text)
+		if !ok && q.IsEpoch {
+			value, ok = parseDate(string(text))
+		}
+		switch {
+		case ok:
+			dst[row] = value
+		case cell.IsNull(text):
+		case q.IsEpoch:
+			return &table.CellError{Row: int(row), Err: fmt.Errorf("is %.40q, which is not %s", text, epochForms)}
+		default:
+			return &table.CellError{Row: int(row), Err: cell.Mismatch(schema.Float64, text)}
+		}
+	}
+	return nil
+}
+
+// resolver turns the words of one catalogue's flags into quantities.
+type resolver struct {
+	fields  []schema.Field
+	include func(column int) int
+	number  int
+}
+
+func (r *resolver) flag(stem string) string { return fmt.Sprint("--", stem, r.number) }
+
+func (r *resolver) column(name, flag string) (Quantity, *schema.Field, error) {
+	at, err := catalog.Find(r.fields, name, flag)
+	if err != nil {
+		return Quantity{}, nil, err
+	}
+	f := &r.fields[at]
+	if f.IsNested() {
+		return Quantity{}, nil, fmt.Errorf("column %s, which %s names, is %s and not one number", f.Name, flag, f.TypeName())
+	}
+	return Quantity{Name: f.Name, Field: r.include(at), Scale: 1}, f, nil
+}
+
+// has returns the name of the first of these columns that the table has, or "".
+func (r *resolver) has(names ...string) string {
+	for _, name := range names {
+		if at, err := catalog.Find(r.fields, name, ""); err == nil {
+			return r.fields[at].Name
+		}
+	}
+	return ""
+}
+
+// splitColumns reads COL[,COL...][:UNIT].
+func (r *resolver) splitColumns(value string) (names []string, unit string) {
+	if at := strings.LastIndex(value, ":"); at >= 0 && r.has(value[strings.LastIndex(value, ",")+1:]) == "" {
+		value, unit = value[:at], value[at+1:]
+	}
+	return strings.Split(value, ","), strings.TrimSpace(unit)
+}
+
+var angleUnits = map[string]healpix.Angle{
+	"uas": healpix.Mas / 1000, "mas": healpix.Mas, "marcsec": healpix.Mas, "arcsec": healpix.Arcsec, "arcmin": healpix.Arcmin,
+	"deg": healpix.Degree, "degree": healpix.Degree, "rad": healpix.Radian, "radian": healpix.Radian,
+}
+
+var perYear = strings.NewReplacer("/year", "", "/yr", "", "/a", "", ".yr**-1", "", ".yr-1", "", "yr-1", "", "yr^-1", "", "a-1", "")
+
+// angleColumn returns a column of angles, or of angles a year, in the unit of into.
+// Its own unit is the one given, else the file's, else the usual one.
+func (r *resolver) angleColumn(name, flag, given, usual string, into healpix.Angle) (q Quantity, unit string, err error) {
+	q, f, err := r.column(name, flag)
+	if err != nil {
+		return q, "", err
+	}
+	unit = cmp.Or(given, f.Unit, usual)
+	plain := perYear.Replace(strings.ToLower(strings.Join(strings.Fields(unit), "")))
+	angle := cmp.Or(angleUnits[plain], angleUnits[strings.TrimSuffix(plain, "s")])
+	if angle == 0 {
+		return q, "", fmt.Errorf("the unit of %s is %q, which is not known; end %s with :mas, :arcsec, :arcmin, :deg or :rad", f.Name, unit, flag)
+	}
+	q.Scale = float64(angle / into)
+	return q, unit, nil
+}

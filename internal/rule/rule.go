@@ -1,0 +1,142 @@
+// Package rule says how far each row reaches, and scores a candidate pair: by
+// distance alone, by the rows' errors, or at the date when one was observed.
+package rule
+
+import (
+	"math"
+
+	"github.com/skybeam-project/skybeam/healpix"
+	"github.com/skybeam-project/skybeam/internal/catalog"
+	"github.com/skybeam-project/skybeam/internal/kernel"
+	"github.com/skybeam-project/skybeam/schema"
+)
+
+// Rule decides which rows are a pair.
+type Rule struct {
+	// Radius is the greatest separation. With errors it is only a cap, and 0 is none.
+	Radius healpix.Angle
+	// Sigma, if it is not 0, makes errors Gaussian, and is the greatest Mahalanobis distance.
+	Sigma float64
+	// Epoch is the Julian year that positions are moved to, or 0.
+	Epoch float64
+	Sides []Side
+}
+
+// Side is what the rule needs from one catalogue.
+type Side struct {
+	Errors *Errors
+	Motion *Motion
+	// Dates is set where each row has the date at which the other catalogue is compared with it.
+	Dates *Quantity
+	// Rank is a column to carry along, by which a group picks its best row.
+	Rank *Quantity
+}
+
+// HasErrors reports whether pairs are scored by their errors.
+func (r *Rule) HasErrors() bool {
+	for _, s := range r.Sides {
+		if s.Errors != nil {
+			return true
+		}
+	}
+	return false
+}
+
+// Dated returns the catalogue that has Dates, or -1.
+func (r *Rule) Dated() int {
+	for i, s := range r.Sides {
+		if s.Dates != nil {
+			return i
+		}
+	}
+	return -1
+}
+
+// Varies reports whether rows have reaches of their own. Otherwise the radius decides.
+func (r *Rule) Varies() bool { return r.HasErrors() || r.Dated() >= 0 }
+
+// Rows is a view of what the rule knows of some rows. Its Points are where the
+// rows are placed: for a row that moves, not where it was observed.
+type Rows struct {
+	kernel.Rows
+	// Error is a circle's radius, or an ellipse's covariances east-east, north-north and east-north, in arcseconds.
+	Error [3][]float64
+	// Date is the row's own, in Julian years.
+	Date []float64
+	// Velocity, in units of the star's distance a year, is set where pairs have dates of their own.
+	Velocity [3][]float64
+	Rank     []float64
+	observed healpix.Points
+}
+
+// traits returns where rows keeps the columns that travel after a catalogue's own.
+func (r *Rule) traits(catalogue int, rows *Rows) (traits []*[]float64) {
+	s := &r.Sides[catalogue]
+	add := func(wanted bool, more ...*[]float64) {
+		if wanted {
+			traits = append(traits, more...)
+		}
+	}
+	eachPair := s.Motion != nil && r.Dated() >= 0
+	add(s.Motion != nil, &rows.RA, &rows.Dec)
+	add(r.Varies(), &rows.Reach)
+	add(s.Errors != nil, &rows.Error[0])
+	add(s.Errors.isEllipse() && r.Sigma > 0, &rows.Error[1], &rows.Error[2])
+	add(s.Dates != nil || eachPair, &rows.Date)
+	add(eachPair, &rows.Velocity[0], &rows.Velocity[1], &rows.Velocity[2])
+	add(s.Rank != nil, &rows.Rank)
+	return traits
+}
+
+// TraitFields returns the fields that travel after a catalogue's packed ones.
+func (r *Rule) TraitFields(catalogue int) (fields []schema.Field) {
+	for range r.traits(catalogue, &Rows{}) {
+		fields = append(fields, schema.Field{Type: schema.Float64})
+	}
+	return fields
+}
+
+// View returns the rows of a batch that starts as packed rows do, and ends with the catalogue's traits.
+func (r *Rule) View(catalogue int, batch schema.Batch) *Rows {
+	rows := &Rows{observed: catalog.PointsOf(batch)}
+	rows.Points, rows.Numbers = rows.observed, schema.Values[uint64](&batch[catalog.NumberColumn])
+	traits := r.traits(catalogue, rows)
+	for i, trait := range traits {
+		*trait = schema.Values[float64](&batch[len(batch)-len(traits)+i])
+	}
+	return rows
+}
+
+// Search returns the search for pairs of a and b.
+func (r *Rule) Search(a, b *Rows) kernel.Search {
+	s := kernel.Search{A: a.Rows, B: b.Rows, Radius: r.Radius}
+	if !r.Varies() {
+		return s
+	}
+	hasErrors := r.HasErrors()
+	s.Score = func(i, j int32) (healpix.Angle, float64, bool) {
+		p, q := a.meeting(i, b, j), b.meeting(j, a, i)
+		sep, ok := healpix.Separation(p, q), true
+		if r.Radius > 0 {
+			sep, ok = kernel.Within(sep, r.Radius)
+		}
+		switch {
+		case !ok || !hasErrors || sep == 0:
+			return sep, sep.Degrees(), ok
+		case r.Sigma == 0:
+			sum := healpix.Angle((a.circle(i) + b.circle(j)) / 3600)
+			sep, ok = kernel.Within(sep, sum)
+			return sep, float64(sep / sum), ok
+		}
+		across, determinant := combine(a, i, p, b, j, q)
+		distance := sep.Arcsec() * math.Sqrt(across/determinant)
+		return sep, distance, distance <= r.Sigma
+	}
+	return s
+}
+
+// Likelihood returns the probability density, for each square arcsecond, of a pair's offset if its rows are one object.
+func Likelihood(a *Rows, i int32, b *Rows, j int32, score float64) float64 {
+	_, determinant := combine(a, i, a.meeting(i, b, j), b, j, b.meeting(j, a, i))
+	return math.Exp(-score*score/2) / (2 * math.Pi * math.Sqrt(determinant))
+}

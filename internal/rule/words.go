@@ -1,0 +1,41 @@
+package rule
+
+import "fmt"
+
+// String says what makes a pair, in words that follow "pairs".
+func (r *Rule) String() string {
+	text := "within " + r.Radius.String()
+	if r.HasErrors() {
+		text = "within the sum of their errors"
+		if r.Sigma > 0 {
+			text = fmt.Sprintf("within %g sigma", r.Sigma)
+		}
+		if r.Radius > 0 {
+			text += " and " + r.Radius.String()
+		}
+	}
+	if r.Dated() >= 0 {
+		return text + ", each at its own date"
+	} else if r.Epoch != 0 {
+		return fmt.Sprintf("%s at epoch %.7g", text, r.Epoch)
+	}
+	return text
+}
+
+// Words names the columns or constants that a catalogue's errors, motions and epochs come from.
+func (r *Rule) Words(catalogue int) (errors, motion, epoch string) {
+	s := &r.Sides[catalogue]
+	dates := s.Dates
+	if s.Errors != nil {
+		errors = s.Errors.Words
+	}
+	if s.Motion != nil {
+		motion, dates = s.Motion.Words, &s.Motion.Epoch
+	}
+	if dates != nil {
+		if epoch = dates.Name; epoch == "" {
+			epoch = fmt.Sprintf("%.7g", dates.Constant)
+		}
+	}
+	return errors, motion, epoch
+}

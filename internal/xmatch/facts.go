@@ -1,0 +1,85 @@
+package xmatch
+
+import (
+	"errors"
+	"maps"
+	"slices"
+
+	"github.com/skybeam-project/skybeam/healpix"
+	"github.com/skybeam-project/skybeam/internal/cell"
+	"github.com/skybeam-project/skybeam/internal/staging"
+	"github.com/skybeam-project/skybeam/internal/storage"
+	"github.com/skybeam-project/skybeam/schema"
+)
+
+// Facts go through staging, because every block needs those of every split. The
+// GroupByKey after Partition ensures that all are there, and a retry only repeats them.
+const factsPrefix = "facts"
+
+// laneFacts is what one lane learnt by reading its splits whole.
+type laneFacts struct {
+	Findings [][]cell.Findings // for each catalogue, for each packed field
+	Splits   map[int64]*splitFacts
+}
+
+type splitFacts struct {
+	Rows       int64
+	PartStarts []int64 // the first row of each part
+	Sample     []healpix.Leaf
+}
+
+// facts is those of all the lanes.
+type facts struct {
+	laneFacts
+	plan *Plan
+	// before is, for each split and then the end, the rows in the job's earlier splits.
+	before []int64
+	// firstSplit is that of each catalogue.
+	firstSplit []int
+}
+
+func factsOf(area *staging.Area, plan *Plan) (*facts, error) {
+	return staging.Once(area, "all facts", func() (*facts, error) {
+		lanes, err := staging.GetAll[laneFacts](area, factsPrefix)
+		if err != nil {
+			return nil, err
+		}
+		f := &facts{laneFacts: laneFacts{Splits: map[int64]*splitFacts{}}, plan: plan, before: []int64{0}}
+		for catalogue, c := range plan.Catalogs {
+			found := make([]cell.Findings, len(c.Packed().Fields))
+			for _, lane := range lanes {
+				for i := range found {
+					found[i] |= lane.Findings[catalogue][i]
+				}
+			}
+			first, _ := plan.Splits(catalogue, catalogue)
+			f.Findings, f.firstSplit = append(f.Findings, found), append(f.firstSplit, int(first))
+		}
+		for _, lane := range lanes {
+			maps.Copy(f.Splits, lane.Splits)
+		}
+		_, end := plan.Splits(0, len(plan.Catalogs)-1)
+		for split := range end {
+			if f.Splits[split] == nil {
+				return nil, errUnread
+			}
+			f.before = append(f.before, f.before[split]+f.Splits[split].Rows)
+		}
+		return f, nil
+	})
+}
+
+var errUnread = errors.New("the runner went on before all the input was read")
+
+// ordinal returns a row's place, from 0, among the rows of all the catalogues in turn.
+func (f *facts) ordinal(catalogue int, number schema.RowNumber) int64 {
+	split, row := schema.SplitOf(number)
+	return f.before[f.firstSplit[catalogue]+split] + row
+}
+
+// file returns the path of the file that a row of the first catalogue is from.
+func (f *facts) file(number schema.RowNumber) string {
+	split, row := schema.SplitOf(number)
+	after, _ := slices.BinarySearch(f.Splits[int64(split)].PartStarts, row+1)
+	return storage.Redact(f.plan.Catalogs[0].Splits[split].Parts[after-1].Path)
+}

@@ -1,0 +1,118 @@
+package xmatch
+
+import (
+	"cmp"
+	"errors"
+	"slices"
+
+	"github.com/dustin/go-humanize"
+
+	"github.com/skybeam-project/skybeam/internal/kernel"
+	"github.com/skybeam-project/skybeam/internal/layout"
+	"github.com/skybeam-project/skybeam/internal/rule"
+	"github.com/skybeam-project/skybeam/schema"
+)
+
+// Best: each block decides what it can, with its shared rows left open. Settle
+// matches all the open rows in the same way, and tells the blocks its pairs.
+
+// decide runs the one-to-one match. setOpen marks the rows that it must leave open.
+func (b *block) decide(keys []*rule.Rows, setOpen func(open [2][]bool) error) (*kernel.OneToOne, error) {
+	const linkSize = 48 // with room to grow
+	s, o := b.search(keys[0], keys[1]), &kernel.OneToOne{}
+	o.Reset(s)
+	if err := setOpen(o.Open); err != nil {
+		return nil, err
+	}
+	most := max(b.area.MostToBorrow()/int64(b.area.Lanes)/2, 1)
+	err := b.kernel.OneToOne(s, o, int(most/linkSize))
+	if errors.Is(err, kernel.ErrTooManyPairs) {
+		err = errCrowded("more than " + humanize.IBytes(uint64(most)) + " for each worker")
+	}
+	return o, err
+}
+
+func (b *block) decideHere(keys []*rule.Rows) (*kernel.OneToOne, error) {
+	return b.decide(keys, func(open [2][]bool) error {
+		return b.eachShared(keys[1], func(row int32, _ []layout.Placement) error {
+			open[1][row] = true
+			return nil
+		})
+	})
+}
+
+func (s *selector) sendOpenRows(keys []*rule.Rows) error {
+	o, err := s.decideHere(keys)
+	if err != nil {
+		return err
+	}
+	for catalogue, run := range s.left {
+		for row, open := range o.Open[catalogue] {
+			if !open {
+				continue
+			}
+			run.Placements = append(run.Placements, layout.Placement{Row: int32(run.Rows.Len())})
+			run.Rows.AppendRange(s.keys[catalogue], row, row+1)
+			if err := s.post.addIfFull(run); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+func (s settler) settleOpenRows(keys []*rule.Rows) error {
+	// A shared row has come once from each block.
+	order := make([]int32, keys[1].Len())
+	for i := range order {
+		order[i] = int32(i)
+	}
+	numbers := keys[1].Numbers
+	slices.SortFunc(order, func(i, j int32) int { return cmp.Compare(numbers[i], numbers[j]) })
+	distinct := schema.NewBatch(s.plan.keyFields(1))
+	distinct.AppendRows(s.keys[1], slices.CompactFunc(order, func(i, j int32) bool { return numbers[i] == numbers[j] }))
+	a, b := keys[0], s.plan.Rule.View(1, distinct)
+
+	o, err := s.decide([]*rule.Rows{a, b}, func([2][]bool) error { return nil })
+	if err != nil {
+		return err
+	}
+	for _, link := range o.Links {
+		reach := b.Reach
+		if reach != nil {
+			reach = reach[link.B:]
+		}
+		s.placements = s.blocks.Replicate(s.placements[:0], b.Slice(int(link.B), int(link.B)+1), reach, 0)
+		if err := s.post.send(note{Row: b.Numbers[link.B], Partner: a.Numbers[link.A], Count: 1}, s.placements); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// chooseOneToOne sets links to the pairs decided here, and Settle's pairs whose first row is here.
+func (m *matcher) chooseOneToOne(keys []*rule.Rows) error {
+	o, err := m.decideHere(keys)
+	if err != nil {
+		return err
+	}
+	m.links = o.Links
+	openA := map[schema.RowNumber]int32{}
+	for row, open := range o.Open[0] {
+		if open {
+			openA[keys[0].Numbers[row]] = int32(row)
+		}
+	}
+	s := m.search(keys[0], keys[1])
+	for row, open := range o.Open[1] {
+		if !open {
+			continue
+		}
+		verdict, paired := m.verdicts[keys[1].Numbers[row]]
+		if a, here := openA[verdict.Partner]; paired && here {
+			sep, score, _ := s.Test(a, int32(row))
+			m.links = append(m.links, kernel.Link{A: a, B: int32(row), Sep: sep, Score: score})
+		}
+	}
+	return nil
+}

@@ -1,0 +1,37 @@
+// Package crossmatch runs the graph that the match and group jobs share.
+package crossmatch
+
+import (
+	"github.com/apache/beam/sdks/v2/go/pkg/beam"
+
+	"github.com/skybeam-project/skybeam/internal/xmatch"
+	"github.com/skybeam-project/skybeam/transforms"
+)
+
+// build adds the cross-match to s. It is the same graph on every runner; a stage that the job does not need is absent.
+func build(s beam.Scope, dir string, plan *xmatch.Plan) {
+	var after, reports []beam.PCollection
+	reported := func(result, report beam.PCollection) beam.PCollection {
+		reports = append(reports, report)
+		return result
+	}
+	splits := func(first, end int64) beam.PCollection { return transforms.Tasks(s, first, end, after...) }
+
+	if dated := plan.Rule.Dated(); dated >= 0 {
+		after = []beam.PCollection{transforms.Dates(s, dir, splits(plan.Splits(dated, dated)))}
+	}
+	after = []beam.PCollection{reported(transforms.Survey(s, dir, splits(plan.SurveySplits())))}
+	packs := reported(transforms.Partition(s, dir, splits(plan.Splits(0, len(plan.Catalogs)-1)))) // KV<BlockKey, Pack>
+	if plan.Selects() {
+		notes := reported(transforms.Select(s, dir, transforms.GroupBlocks(s, dir, packs)))
+		if plan.Settles() {
+			notes = reported(transforms.Settle(s, dir, notes))
+		}
+		packs = beam.Flatten(s, packs, notes)
+	}
+	rows := reported(transforms.Match(s, dir, transforms.GroupBlocks(s, dir, packs)))
+	if plan.KeepOrder {
+		reports = append(reports, transforms.Order(s, dir, rows))
+	}
+	transforms.Sum(s, dir, reports...)
+}

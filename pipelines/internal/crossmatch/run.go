@@ -1,0 +1,168 @@
+package crossmatch
+
+import (
+	"context"
+	"errors"
+	"io"
+	"time"
+
+	"github.com/apache/beam/sdks/v2/go/pkg/beam"
+
+	"github.com/skybeam-project/skybeam/internal/catalog"
+	"github.com/skybeam-project/skybeam/internal/output"
+	"github.com/skybeam-project/skybeam/internal/rule"
+	"github.com/skybeam-project/skybeam/internal/storage"
+	"github.com/skybeam-project/skybeam/internal/xmatch"
+	"github.com/skybeam-project/skybeam/pipelines"
+	"github.com/skybeam-project/skybeam/pipelines/internal/launch"
+	"github.com/skybeam-project/skybeam/runners"
+	"github.com/skybeam-project/skybeam/schema"
+)
+
+// Job is a match or a group job whose own options have been checked.
+type Job struct {
+	Name   string
+	Inputs []pipelines.Input
+	Rule   *rule.Builder
+	Rank   string // the column by which a group picks a row
+	Mode   xmatch.Mode
+	// Recipe is the job's options, as far as its rows depend on them.
+	Recipe any
+
+	Output    string
+	Stdout    io.Writer
+	BlockRows int64
+	pipelines.Options
+}
+
+// Outcome is what a job came to.
+type Outcome struct {
+	pipelines.Summary
+	Counts       map[string]int64
+	Rule         *rule.Rule
+	Completeness float64
+}
+
+func (j *Job) check() (output.Format, error) {
+	for _, in := range j.Inputs {
+		if in.Path == "" {
+			return "", errors.New("the name of a catalogue is empty")
+		}
+	}
+	switch {
+	case j.BlockRows < 0:
+		return "", errors.New("--block-rows must not be negative")
+	case j.Output == "" && j.Stdout == nil:
+		return "", errors.New("the job has neither an Output nor a Stdout")
+	case j.Output == "" && j.IfChanged:
+		return "", errors.New("--if-changed needs an output to compare with; give -o")
+	}
+	if err := j.Runner.Validate(); err != nil {
+		return "", err
+	}
+	return output.FormatOf(j.Output)
+}
+
+// Run does the job. Its output appears whole, or not at all.
+func (j *Job) Run(ctx context.Context) (Outcome, error) {
+	start := time.Now()
+	format, err := j.check()
+	if err != nil {
+		return Outcome{}, pipelines.Usage(err)
+	}
+	specs, recipe := make([]catalog.Spec, len(j.Inputs)), launch.Recipe{Options: []any{j.Name, j.Recipe}}
+	for i, in := range j.Inputs {
+		specs[i] = catalog.Spec{Input: in, Number: i + 1}
+		if err := specs[i].FindFiles(ctx); err != nil {
+			return Outcome{}, err
+		}
+		recipe.Inputs = append(recipe.Inputs, specs[i].Files...)
+	}
+	out, err := launch.NewOutput(ctx, j.Output, j.Options, recipe)
+	if err != nil || out.Unchanged {
+		return Outcome{Summary: pipelines.Summary{Skipped: err == nil}}, err
+	}
+	runner, err := runners.Connect(ctx, j.Runner)
+	if err != nil {
+		return Outcome{}, err
+	}
+	plan := &xmatch.Plan{Mode: j.Mode, Format: format, BlockRows: j.BlockRows, Workers: runner.Capacity().Workers}
+	for i, spec := range specs {
+		c, err := catalog.Open(ctx, spec, plan.Workers, j.Rule.Needs(i, j.Rank))
+		if err != nil {
+			return Outcome{}, err
+		}
+		plan.Catalogs = append(plan.Catalogs, c)
+	}
+	if plan.Rule, err = j.Rule.Finish(); err != nil {
+		return Outcome{}, pipelines.Usage(err)
+	}
+	outcome, err := j.execute(ctx, runner, plan, out)
+	outcome.Seconds = time.Since(start).Seconds()
+	return outcome, err
+}
+
+func (j *Job) execute(ctx context.Context, runner runners.Runner, plan *xmatch.Plan, out *launch.Output) (Outcome, error) {
+	l, err := launch.Start(ctx, j.Options, runner, launchJob(plan, j.Output))
+	if err != nil {
+		return Outcome{}, err
+	}
+	defer l.Close()
+	if err := plan.Share(l.Area); err != nil {
+		return Outcome{}, err
+	}
+	report, err := l.Run(j.Name, func(s beam.Scope) { build(s, l.Dir(), plan) })
+	if err != nil {
+		return Outcome{}, err
+	}
+	outcome := Outcome{Summary: summaryOf(plan, report), Counts: report.Counts, Rule: plan.Rule}
+	if outcome.Completeness, err = xmatch.CompletenessOf(l.Area, plan); err != nil {
+		return Outcome{}, err
+	}
+	table := output.Table{Format: plan.Format, Pieces: report.Pieces}
+	if table.Fields, err = xmatch.FieldsOf(l.Area, plan); err != nil {
+		return Outcome{}, err
+	}
+	l.BeginCommit(table)
+	if j.Output == "" {
+		return outcome, table.Join(l.Area, j.Stdout)
+	}
+	return outcome, table.Publish(l.Area, out.Target, out.Fingerprint)
+}
+
+func launchJob(plan *xmatch.Plan, output string) launch.Job {
+	job := launch.Job{Output: output, Stages: []launch.Stage{
+		{Name: xmatch.Surveying, Total: plan.Catalogs[plan.Surveyed()].Rows, Weight: 0.1},
+		{Name: xmatch.Partitioning, Weight: 0.45},
+		{Name: xmatch.Selecting, Total: xmatch.AllBlocks},
+		{Name: xmatch.Matching, Total: xmatch.AllBlocks, Weight: 0.35},
+	}}
+	if plan.Selects() {
+		job.Stages[2].Weight, job.Stages[3].Weight = 0.1, 0.25
+	}
+	for _, c := range plan.Catalogs {
+		job.Reader = max(job.Reader, c.ReaderMemory)
+		job.Stages[1].Total += c.Rows
+	}
+	return job
+}
+
+func summaryOf(plan *xmatch.Plan, report *schema.Report) pipelines.Summary {
+	n := report.Counts
+	s := pipelines.Summary{Blocks: n[xmatch.Blocks], Packs: n[xmatch.Packs], CopiedRows: n[xmatch.CopiedRows], SpilledBytes: n[xmatch.SpilledBytes]}
+	for _, piece := range report.Pieces {
+		s.RowsWritten += piece.Rows
+	}
+	for i, c := range plan.Catalogs {
+		in := pipelines.InputSummary{
+			Path: storage.Redact(c.Path), Format: c.Format, Files: len(c.Files),
+			RA: c.Fields[c.Position.RA.Field].Name, Dec: c.Fields[c.Position.Dec.Field].Name,
+			Rows: n[xmatch.Read.Of(i)], RowsLeftOut: n[xmatch.LeftOut.Of(i)], RowsWithoutPosition: n[xmatch.NoPosition.Of(i)],
+			RowsWithoutError: n[xmatch.NoError.Of(i)], RowsWithZeroError: n[xmatch.ZeroError.Of(i)],
+			RowsWithoutMotion: n[xmatch.NoMotion.Of(i)], RowsWithoutEpoch: n[xmatch.NoDate.Of(i)],
+		}
+		in.Errors, in.Motion, in.Epoch = plan.Rule.Words(i)
+		s.Inputs = append(s.Inputs, in)
+	}
+	return s
+}

@@ -1,0 +1,37 @@
+package pipelines
+
+// Summary is what any job on catalogues came to.
+type Summary struct {
+	// Skipped says that the output was up to date, so that nothing else is set.
+	Skipped bool `json:"skipped"`
+
+	Inputs      []InputSummary `json:"inputs"`
+	RowsWritten int64          `json:"rows_written"`
+
+	Blocks       int64   `json:"blocks"`
+	Packs        int64   `json:"packs"`
+	CopiedRows   int64   `json:"copied_rows"`
+	SpilledBytes int64   `json:"spilled_bytes"`
+	Seconds      float64 `json:"seconds"`
+}
+
+// InputSummary is how a catalogue was read.
+type InputSummary struct {
+	Path   string `json:"path"`
+	Format string `json:"format"`
+	Files  int    `json:"files"`
+	RA     string `json:"ra"`
+	Dec    string `json:"dec"`
+	// These name the columns or constants that were used, if any.
+	Errors string `json:"errors,omitempty"`
+	Motion string `json:"proper_motion,omitempty"`
+	Epoch  string `json:"epoch,omitempty"`
+
+	Rows                int64 `json:"rows"`
+	RowsLeftOut         int64 `json:"rows_left_out"`
+	RowsWithoutPosition int64 `json:"rows_without_position"`
+	RowsWithoutError    int64 `json:"rows_without_error"`
+	RowsWithZeroError   int64 `json:"rows_with_zero_error"`
+	RowsWithoutMotion   int64 `json:"rows_without_proper_motion"`
+	RowsWithoutEpoch    int64 `json:"rows_without_epoch"`
+}
