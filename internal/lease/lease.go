@@ -20,15 +20,9 @@ import (
 	"github.com/skybeam-project/skybeam/internal/storage"
 )
 
-const (
-	folderPrefix = ".skybeam-"
-	leaseName    = ".lease"
-)
+const leaseName = ".lease"
 
-var folderName = regexp.MustCompile(`^\.skybeam-[0-9a-f]{16}$`)
-
-// IsFolder reports whether path has the name of a leased folder.
-func IsFolder(path string) bool { return folderName.MatchString(storage.Base(path)) }
+var folderName = regexp.MustCompile("^" + regexp.QuoteMeta(storage.HiddenPrefix) + "[0-9a-f]{16}$")
 
 // timing holds a lease's periods, which tests shorten.
 type timing struct {
@@ -71,7 +65,7 @@ func Acquire(ctx context.Context, parent string) (*Lease, error) {
 func (t timing) acquire(ctx context.Context, parent string) (*Lease, error) {
 	var id [8]byte
 	_, _ = rand.Read(id[:]) // never fails
-	dir := storage.Join(parent, folderPrefix+hex.EncodeToString(id[:]))
+	dir := storage.Join(parent, storage.HiddenPrefix+hex.EncodeToString(id[:]))
 	if err := storage.MkdirAll(ctx, dir); err != nil {
 		return nil, err
 	}

@@ -13,9 +13,10 @@ import (
 // sweep clears the abandoned folders beside own. What it cannot judge or remove
 // it leaves: that is no reason to fail this job.
 func (t timing) sweep(ctx context.Context, parent, own string) {
-	siblings, _ := storage.ListPrefix(ctx, parent, folderPrefix)
+	siblings, _ := storage.ListPrefix(ctx, parent, storage.HiddenPrefix)
 	for _, sibling := range siblings {
-		if sibling.Dir && sibling.Path != own && IsFolder(sibling.Path) && t.abandoned(ctx, sibling, own) {
+		leased := sibling.Dir && folderName.MatchString(storage.Base(sibling.Path))
+		if leased && sibling.Path != own && t.abandoned(ctx, sibling, own) {
 			_ = storage.RemoveAll(ctx, sibling.Path)
 		}
 	}

@@ -64,8 +64,10 @@ func (t Target) commitByManifest(ctx context.Context, old contents, scratch, fin
 	}
 
 	manifest, err := writeShards(ctx, old.dir, fingerprint, shards)
-	if err == nil {
-		err = context.Cause(ctx)
+	if old.manifest == nil && err != nil && (ctx.Err() != nil || storage.Transient(err)) {
+		// An upload may yet land, and only the marker would show it to be ours.
+		_ = removeNames(context.WithoutCancel(ctx), old.dir, written)
+		return err
 	}
 	if err != nil {
 		finish(written)

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/skybeam-project/skybeam/internal/lease"
 	"github.com/skybeam-project/skybeam/internal/storage"
 	"github.com/skybeam-project/skybeam/schema"
 )
@@ -113,11 +112,11 @@ func (c contents) foreign(ctx context.Context) (string, error) {
 	return "", nil
 }
 
-// names lists the children, less the scratch folders of remote commits.
+// names lists the children, less the scratch folders and locks of remote commits.
 func (c contents) names() []string {
 	var names []string
 	for _, child := range c.children {
-		if storage.IsLocal(c.dir) || !lease.IsFolder(child.Path) {
+		if storage.IsLocal(c.dir) || !strings.HasPrefix(storage.Base(child.Path), storage.HiddenPrefix) {
 			names = append(names, storage.Base(child.Path))
 		}
 	}

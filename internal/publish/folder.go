@@ -1,6 +1,7 @@
 package publish
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"io"
@@ -84,17 +85,22 @@ func writeShards(ctx context.Context, dir, fingerprint string, shards []Shard) (
 		Shards:      make([]schema.Shard, len(shards)),
 		Fingerprint: fingerprint,
 	}
-	group, ctx := errgroup.WithContext(ctx)
+	// A failure starts no more shards, but lets those in flight end: a cancelled
+	// upload could land after the clean-up.
+	group, failed := errgroup.WithContext(context.WithoutCancel(ctx))
 	group.SetLimit(parallelShards)
 	for i, shard := range shards {
 		manifest.Rows += shard.Rows
 		manifest.Shards[i] = shard.Shard
 		group.Go(func() (err error) {
+			if failed.Err() != nil {
+				return context.Cause(failed)
+			}
 			manifest.Shards[i].Bytes, err = shard.place(ctx, storage.Join(dir, shard.Name))
 			return err
 		})
 	}
-	return manifest, group.Wait()
+	return manifest, cmp.Or(group.Wait(), context.Cause(ctx))
 }
 
 // place puts the shard at path and returns its size.
@@ -104,11 +110,7 @@ func (s Shard) place(ctx context.Context, path string) (int64, error) {
 		if err != nil {
 			return 0, err
 		}
-		defer w.Abort()
-		if err := s.Write(w); err != nil {
-			return 0, err
-		}
-		if err := w.Close(); err != nil {
+		if err := storage.Fill(w, s.Write); err != nil {
 			return 0, err
 		}
 	}

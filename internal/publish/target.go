@@ -86,7 +86,7 @@ func (t Target) scratch(ctx context.Context, path string) (*lease.Lease, error) 
 // that leads nowhere yet, so that the link stays and what it names is replaced.
 func (t Target) resolve() (string, error) {
 	if !storage.IsLocal(t.Path) {
-		return strings.TrimRight(t.Path, "/"), nil
+		return strings.TrimRight(t.Path, "/"), storage.CheckWritable(t.Path)
 	}
 	path := filepath.Clean(t.Path)
 	const maxLinks = 40 // as Linux

@@ -52,8 +52,8 @@ type PutOptions struct {
 	Durable bool
 }
 
-// ErrConflict reports that the condition of a Put did not hold.
-var ErrConflict = errors.New("another writer got there first")
+// HiddenPrefix starts the names of Skybeam's staging folders and locks.
+const HiddenPrefix = ".skybeam-"
 
 // A backend is one kind of storage. The functions of the same names say what
 // each method must do.
@@ -75,7 +75,7 @@ func call[T any](ctx context.Context, path string, op func(backend) (T, error)) 
 	}
 	b, err := backendOf(path)
 	if err != nil {
-		return result, err
+		return result, describe("reach", path, err)
 	}
 	return op(b)
 }
@@ -119,6 +119,15 @@ func Open(ctx context.Context, path string) (File, error) {
 
 // ReadFile returns the content of a file.
 func ReadFile(ctx context.Context, path string) ([]byte, error) {
+	for attempt := 1; ; attempt++ {
+		data, err := readFileOnce(ctx, path)
+		if !errors.Is(err, errChanged) || attempt == patience.attempts {
+			return data, err
+		}
+	}
+}
+
+func readFileOnce(ctx context.Context, path string) ([]byte, error) {
 	f, err := Open(ctx, path)
 	if err != nil {
 		return nil, err
@@ -132,6 +141,15 @@ func ReadFile(ctx context.Context, path string) ([]byte, error) {
 // cannot bring back staging that was removed.
 func Create(ctx context.Context, path string) (Writer, error) {
 	return call(ctx, path, func(b backend) (Writer, error) { return b.create(ctx, path) })
+}
+
+// Fill hands w to write and then closes it, or aborts it on any failure.
+func Fill(w Writer, write func(io.Writer) error) error {
+	defer w.Abort()
+	if err := write(w); err != nil {
+		return err
+	}
+	return w.Close()
 }
 
 // Put makes a file appear in one step with the bytes that write produces, and

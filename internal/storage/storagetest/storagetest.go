@@ -1,70 +1,67 @@
 // Package storagetest gives tests storage of every kind, served on loopback.
+// Its functions set the environment with t.Setenv, so child processes reach the
+// same storage, and no cloud client looks for the metadata service.
 package storagetest
 
 import (
+	"crypto/rand"
+	"path/filepath"
 	"strings"
 	"testing"
-
-	"github.com/skybeam-project/skybeam/internal/storage"
 )
 
 // Each runs test on an empty folder of every kind of storage that can be written.
 func Each(t *testing.T, test func(t *testing.T, root string)) {
 	t.Run("local", func(t *testing.T) { test(t, t.TempDir()) })
+	EachRemote(t, test)
 }
 
-// Write makes a file, and the folders above it.
-func Write(t testing.TB, path, content string) {
-	t.Helper()
-	Must(t, storage.MkdirAll(t.Context(), storage.Dir(path)))
-	Must(t, storage.WriteFile(t.Context(), path, []byte(content)))
+// EachRemote is Each without the local disk.
+func EachRemote(t *testing.T, test func(t *testing.T, root string)) {
+	t.Run("gs", func(t *testing.T) { test(t, GCS(t)) })
+	t.Run("s3", func(t *testing.T) { test(t, S3(t)) })
+	t.Run("hdfs", func(t *testing.T) { test(t, HDFS(t)) })
 }
 
-// Read returns the content of a file.
-func Read(t testing.TB, path string) string {
-	t.Helper()
-	data, err := storage.ReadFile(t.Context(), path)
-	Must(t, err)
-	return string(data)
+// EachObjectStore runs test on a GCS and an S3 emulator.
+func EachObjectStore(t *testing.T, test func(t *testing.T, server *Server)) {
+	t.Run("gs", func(t *testing.T) { test(t, GCSServer(t)) })
+	t.Run("s3", func(t *testing.T) { test(t, S3Server(t)) })
 }
 
-// Names returns the names in a folder, hidden ones too, with spaces between.
-func Names(t testing.TB, dir string) string {
-	t.Helper()
-	entries, err := storage.List(t.Context(), dir)
-	Must(t, err)
-	names := make([]string, len(entries))
-	for i, e := range entries {
-		names[i] = storage.Base(e.Path)
-	}
-	return strings.Join(names, " ")
-}
+// GCS returns the URL of an empty bucket on an emulator.
+func GCS(t testing.TB) string { return GCSServer(t).URL }
 
-// Must stops the test on an error.
-func Must(t testing.TB, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
+// S3 returns the URL of an empty bucket on an emulator.
+func S3(t testing.TB) string { return S3Server(t).URL }
 
-// Equal fails the test unless got is want.
-func Equal[T comparable](t testing.TB, got, want T) {
-	t.Helper()
-	if got != want {
-		t.Errorf("got %v, want %v", got, want)
-	}
-}
+// FlakyGCS is GCS with the faults of Flaky.
+func FlakyGCS(t testing.TB) string { return GCSServer(t).Inject(Flaky()).URL }
 
-// Fails stops the test unless err is one line that holds all the phrases.
-func Fails(t testing.TB, err error, phrases ...string) {
-	t.Helper()
-	if err == nil || strings.Contains(err.Error(), "\n") {
-		t.Fatalf("got error %v, want one line with %q", err, phrases)
-	}
-	for _, phrase := range phrases {
-		if !strings.Contains(err.Error(), phrase) {
-			t.Fatalf("error %q lacks %q", err, phrase)
-		}
+// FlakyS3 is S3 with the faults of Flaky.
+func FlakyS3(t testing.TB) string { return S3Server(t).Inject(Flaky()).URL }
+
+func newBucketName() string { return "test-" + strings.ToLower(rand.Text()[:8]) }
+
+// isolate keeps the cloud clients from the metadata service and the user's own settings.
+func isolate(t testing.TB) {
+	nowhere := filepath.Join(t.TempDir(), "none")
+	for name, value := range map[string]string{
+		"GOOGLE_CLOUD_UNIVERSE_DOMAIN":       "googleapis.com",
+		"AWS_EC2_METADATA_DISABLED":          "true",
+		"AWS_ACCESS_KEY_ID":                  "test",
+		"AWS_SECRET_ACCESS_KEY":              "test",
+		"AWS_CONFIG_FILE":                    nowhere,
+		"AWS_SHARED_CREDENTIALS_FILE":        nowhere,
+		"AWS_PROFILE":                        "",
+		"AWS_REGION":                         "",
+		"AWS_DEFAULT_REGION":                 "",
+		"AWS_ENDPOINT_URL_S3":                "",
+		"AWS_WEB_IDENTITY_TOKEN_FILE":        "",
+		"AWS_CONTAINER_CREDENTIALS_FULL_URI": "",
+
+		"AWS_CONTAINER_CREDENTIALS_RELATIVE_URI": "",
+	} {
+		t.Setenv(name, value)
 	}
 }
