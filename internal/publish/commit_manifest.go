@@ -8,6 +8,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"time"
 
 	"golang.org/x/sync/errgroup"
 
@@ -55,23 +56,9 @@ func (t Target) commitByManifest(ctx context.Context, old contents, scratch, fin
 	if _, err := storage.Put(ctx, markerPath, storage.PutOptions{Scratch: scratch}, asJSON(marker{replaced})); err != nil {
 		return err
 	}
-	// finish keeps the marker unless the names are gone, so that the next run repairs the rest.
-	finish := func(names []string) {
-		ctx := context.WithoutCancel(ctx)
-		if removeNames(ctx, old.dir, names) == nil {
-			_ = storage.RemoveAll(ctx, markerPath)
-		}
-	}
-
 	manifest, err := writeShards(ctx, old.dir, fingerprint, shards)
-	if old.manifest == nil && err != nil && (ctx.Err() != nil || storage.Transient(err)) {
-		// An upload may yet land, and only the marker would show it to be ours.
-		_ = removeNames(context.WithoutCancel(ctx), old.dir, written)
-		return err
-	}
 	if err != nil {
-		finish(written)
-		return err
+		return t.withdraw(ctx, old, markerPath, written, err)
 	}
 
 	// From here a cancel would only leave the outcome in doubt.
@@ -84,15 +71,37 @@ func (t Target) commitByManifest(ctx context.Context, old contents, scratch, fin
 		// If the reply to a first attempt was lost, the conflict is with ourselves.
 		var winner schema.Manifest
 		if winner, err = readJSON[schema.Manifest](ctx, manifestPath); err == nil && winner.Run != run {
-			finish(written)
-			return t.errLostRace()
+			return t.withdraw(ctx, old, markerPath, written, t.errLostRace())
 		}
 	}
 	if err != nil {
 		return err // the manifest may have landed, so its shards stay
 	}
-	finish(replaced)
+	if removeNames(ctx, old.dir, replaced) == nil { // else the marker stays for the next run
+		_ = storage.RemoveAll(ctx, markerPath)
+	}
 	return nil
+}
+
+// withdraw removes what a failed commit wrote, and returns the error to report.
+// What it cannot remove in a few seconds stays, with the marker, for the next run.
+func (t Target) withdraw(ctx context.Context, old contents, markerPath string, written []string, failure error) error {
+	interrupted := ctx.Err() != nil
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), 5*time.Second)
+	defer cancel()
+	manifest, finished, err := lookUp(ctx, storage.Join(old.dir, schema.ManifestName))
+	if err != nil {
+		return failure
+	}
+	// A cut upload may yet land, and with no manifest only the marker shows it to be ours.
+	keepMarker := !finished && (interrupted || storage.Transient(failure))
+	if removeNames(ctx, old.dir, written) == nil && !keepMarker {
+		_ = storage.RemoveAll(ctx, markerPath)
+	}
+	if !interrupted && manifest.Version != old.manifestVersion {
+		return t.errLostRace() // the winner removes our shards, even as we write them
+	}
+	return failure
 }
 
 func removeNames(ctx context.Context, dir string, names []string) error {
