@@ -118,7 +118,6 @@ func testSpread(t *testing.T, s scenario) {
 		t.Errorf("the job's web address is %q", page)
 	}
 	for stage := 1; stage <= 2; stage++ {
-		t.Log(s.probe.visits(stage))
 		for pid, keys := range s.probe.visits(stage) {
 			if pid == os.Getpid() || len(keys) != s.probe.Keys/2 {
 				t.Errorf("stage %d: process %d had keys %v, want half of them in a worker", stage, pid, keys)
@@ -169,8 +168,8 @@ func testLosses(t *testing.T, s scenario) {
 	if err := s.cluster.KillWorker(s.cluster.Workers()[0]); err != nil {
 		t.Fatal(err)
 	}
-	s.awaitHeld(t, done, 3)
-	t.Log("the worker was replaced")
+	// Spark replaces that worker; Flink, running the job again, both.
+	s.awaitHeld(t, done, map[string]int{"spark": 3, "flink": 4}[s.options.Name])
 	if err := s.cluster.KillExecutor(s.cluster.Executors()[0]); err != nil {
 		t.Fatal(err)
 	}
@@ -198,7 +197,6 @@ func testSlotsShareWorker(t *testing.T, s scenario) {
 		t.Fatal(err)
 	}
 	s.probe.checkFinished(t)
-	t.Log(s.probe.visits(1), s.probe.visits(2))
 }
 
 const launcherMaster, launcherDir = "SKYBEAM_TEST_LAUNCHER_MASTER", "SKYBEAM_TEST_LAUNCHER_DIR"

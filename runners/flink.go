@@ -2,6 +2,7 @@ package runners
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"mime/multipart"
@@ -9,25 +10,32 @@ import (
 	"net/url"
 	"path"
 	"regexp"
-	"strconv"
 	"strings"
+	"time"
 )
 
-// flinkVersion is the release that the pom's Beam runner is built for.
-const flinkVersion = "1.20"
+const (
+	// flinkVersion is the release that the pom's Beam runner is built for.
+	flinkVersion   = "1.20"
+	flinkMainClass = "org.apache.beam.runners.flink.FlinkPipelineRunner"
+
+	flinkAttempts = 5
+	// flinkRetryDelay grows by this much with each attempt, so that they outlast the
+	// 20 s or so for which Flink still offers a lost TaskManager's slots.
+	flinkRetryDelay = 3 * time.Second
+)
 
 // flinkCluster submits pipeline jars to a Flink session cluster, over REST.
 type flinkCluster struct {
-	api     restAPI
-	jars    []string
-	workers int
+	api  restAPI
+	jars []string
 }
 
 func flinkOptions(workers int) jobOptions {
 	return jobOptions{
 		"parallelism": workers,
-		// Stages hand over through files. A fault then repeats only the work that it
-		// lost, and the job goes on with fewer slots than its parallelism.
+		// Stages hand over through files. The job can then run on fewer slots than
+		// its parallelism, and a cluster that restarts tasks repeats only the lost ones.
 		"execution_mode_for_batch": "BATCH_FORCED",
 	}
 }
@@ -52,7 +60,6 @@ func connectFlink(ctx context.Context, o Options) (submitter, Capacity, error) {
 	case capacity.Workers == 0:
 		err = fmt.Errorf("the cluster at %s has no slots; start a TaskManager, or give --workers if it starts them on demand", f.api.address())
 	default:
-		f.workers = capacity.Workers
 		f.jars, err = runnerJars(ctx, o)
 	}
 	return f, capacity, err
@@ -88,7 +95,30 @@ func (f flinkCluster) describe(ctx context.Context) (version string, slots slots
 	return config.Version, slots, err
 }
 
+// submit runs the job again when it fails. By default Flink restarts nothing, and
+// 1.20 drops the restart strategy that a DataSet job, as Beam's is, asks for.
 func (f flinkCluster) submit(ctx context.Context, job portableJob) error {
+	previous := ""
+	for attempt := 1; ; attempt++ {
+		err := f.attempt(ctx, job)
+		report, failed := errors.AsType[flinkReport](err)
+		if !failed {
+			return err
+		}
+		trace := string(report)
+		err = job.worker.failure(trace)
+		repeated := strings.Contains(trace, bundleFailed) && err.Error() == previous
+		if attempt == flinkAttempts || repeated || job.worker.startFailure(trace) != nil {
+			return err
+		}
+		previous = err.Error()
+		if pause(ctx, time.Duration(attempt-1)*flinkRetryDelay); ctx.Err() != nil {
+			return ctx.Err()
+		}
+	}
+}
+
+func (f flinkCluster) attempt(ctx context.Context, job portableJob) error {
 	// A request that was cut short could leave a jar or a job under an unknown id.
 	calls, release := outlive(ctx)
 	defer release()
@@ -96,17 +126,17 @@ func (f flinkCluster) submit(ctx context.Context, job portableJob) error {
 	if err != nil {
 		return fmt.Errorf("cannot upload the job to Flink at %s: %w; the cluster needs web.submit.enable", f.api.address(), err)
 	}
-	var id string
+	var started struct{ JobID string }
 	if err = ctx.Err(); err == nil {
-		id, err = f.start(calls, jar)
+		err = f.api.post(calls, jar+"/run", map[string]string{"entryClass": flinkMainClass}, &started)
 	}
 	// The job has its own copy by now. A jar that stays does no harm to it.
 	_ = f.api.ask(context.WithoutCancel(ctx), http.MethodDelete, jar, nil)
 	if err != nil {
 		return fmt.Errorf("the job was not accepted by Flink at %s: %w", f.api.address(), err)
 	}
-	job.announce(f.api.address() + "/#/job/running/" + id + "/overview")
-	return flinkJob{f.api, "/v1/jobs/" + id, job.worker}.follow(ctx)
+	job.announce(f.api.address() + "/#/job/running/" + started.JobID + "/overview")
+	return flinkJob{f.api, "/v1/jobs/" + started.JobID, job.worker}.follow(ctx)
 }
 
 // upload streams the pipeline jar to the cluster, and returns its path in the API.
@@ -127,20 +157,4 @@ func (f flinkCluster) upload(ctx context.Context, job portableJob) (string, erro
 	var uploaded struct{ Filename string }
 	err := f.api.send(ctx, http.MethodPost, "/v1/jars/upload", form.FormDataContentType(), body, &uploaded)
 	return "/v1/jars/" + path.Base(uploaded.Filename), err
-}
-
-func (f flinkCluster) start(ctx context.Context, jar string) (id string, err error) {
-	var started struct{ JobID string }
-	err = f.api.post(ctx, jar+"/run", map[string]any{
-		"entryClass": "org.apache.beam.runners.flink.FlinkPipelineRunner",
-		"flinkConfiguration": map[string]string{
-			// Without checkpoints Flink's default is not to restart. It counts each
-			// failed task as an attempt, and takes some 20 s to notice a lost
-			// TaskManager, during which the retries that land there fail too.
-			"restart-strategy.type":                 "fixed-delay",
-			"restart-strategy.fixed-delay.delay":    "3 s",
-			"restart-strategy.fixed-delay.attempts": strconv.Itoa(20 + 10*f.workers),
-		},
-	}, &started)
-	return started.JobID, err
 }

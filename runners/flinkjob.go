@@ -13,7 +13,7 @@ const (
 	flinkPollInterval = 200 * time.Millisecond
 	// flinkOutageLimit lets a standby JobManager take over.
 	flinkOutageLimit = time.Minute
-	// maxSameError is how often one task may fail with one DoFn error: Spark's default.
+	// maxSameError is how often one task may fail with one DoFn error.
 	maxSameError = 4
 )
 
@@ -23,6 +23,11 @@ type flinkJob struct {
 	path   string
 	worker workerBinary
 }
+
+// flinkReport is the Java trace of a job that Flink gave up on.
+type flinkReport string
+
+func (r flinkReport) Error() string { return rootCause(string(r)) }
 
 // follow waits for the job's end. If it returns before that, it cancels the job.
 func (j flinkJob) follow(ctx context.Context) error {
@@ -71,11 +76,11 @@ func (j flinkJob) failure(ctx context.Context) error {
 	if err := j.api.ask(ctx, http.MethodGet, j.path+"/execution-result", &answer); err != nil || answer.Result.Cause.Trace == "" {
 		return errors.New("the job failed on Flink, which gave no cause; see its web page")
 	}
-	return j.worker.failure(answer.Result.Cause.Trace)
+	return flinkReport(answer.Result.Cause.Trace)
 }
 
-// incurableFault returns an error if the faults so far show that Flink's retries,
-// which are sized for lost nodes, are in vain.
+// incurableFault returns an error if the faults so far show that the restarts are
+// in vain which a cluster may be set to make, perhaps without end.
 func (j flinkJob) incurableFault(ctx context.Context) error {
 	var answer struct {
 		ExceptionHistory struct {

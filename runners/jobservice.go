@@ -65,7 +65,7 @@ func (s jobService) follow(ctx context.Context, id string, worker workerBinary) 
 		}
 	}
 	if failed || errors.Is(err, io.EOF) {
-		return worker.failure(cmp.Or(report, "the job ended unfinished, and the job server gave no cause"))
+		return worker.failure(cmp.Or(report, "the job server gave no cause"))
 	}
 	return fmt.Errorf("lost the job server: %s", rootCause(status.Convert(err).Message()))
 }

@@ -17,9 +17,9 @@ import (
 )
 
 func init() {
-	register.DoFn2x0[[]byte, func(int, []byte)](&fanOutFn{})
-	register.DoFn4x1[context.Context, int, func(*[]byte) bool, func(int, []byte), error](&visitFn{})
-	register.Emitter2[int, []byte]()
+	register.DoFn2x0[[]byte, func(int64, []byte)](&fanOutFn{})
+	register.DoFn4x1[context.Context, int64, func(*[]byte) bool, func(int64, []byte), error](&visitFn{})
+	register.Emitter2[int64, []byte]()
 	register.Iter1[[]byte]()
 }
 
@@ -84,8 +84,8 @@ func (p probe) checkFinished(t *testing.T) {
 
 type fanOutFn struct{ Keys int }
 
-func (f *fanOutFn) ProcessElement(_ []byte, emit func(int, []byte)) {
-	for key := range f.Keys {
+func (f *fanOutFn) ProcessElement(_ []byte, emit func(int64, []byte)) {
+	for key := range int64(f.Keys) {
 		emit(key, []byte{1})
 	}
 }
@@ -93,10 +93,10 @@ func (f *fanOutFn) ProcessElement(_ []byte, emit func(int, []byte)) {
 type visitFn struct {
 	Stage   int
 	Probe   probe
-	visited []int
+	visited []int64
 }
 
-func (f *visitFn) ProcessElement(ctx context.Context, key int, values func(*[]byte) bool, _ func(int, []byte)) error {
+func (f *visitFn) ProcessElement(ctx context.Context, key int64, values func(*[]byte) bool, _ func(int64, []byte)) error {
 	count := 0
 	for value := []byte(nil); values(&value); {
 		count++
@@ -117,7 +117,7 @@ func (f *visitFn) ProcessElement(ctx context.Context, key int, values func(*[]by
 	return err
 }
 
-func (f *visitFn) FinishBundle(_ context.Context, emit func(int, []byte)) {
+func (f *visitFn) FinishBundle(_ context.Context, emit func(int64, []byte)) {
 	for _, key := range f.visited {
 		emit(key, []byte{1})
 	}
@@ -147,7 +147,7 @@ func (p probe) start(ctx context.Context, runner runners.Runner, job runners.Job
 
 func eventually(t *testing.T, what string, holds func() bool) {
 	t.Helper()
-	for deadline := time.Now().Add(3 * time.Minute); !holds(); time.Sleep(10 * time.Millisecond) {
+	for deadline := time.Now().Add(90 * time.Second); !holds(); time.Sleep(10 * time.Millisecond) {
 		if time.Now().After(deadline) {
 			t.Fatalf("timed out waiting until %s", what)
 		}

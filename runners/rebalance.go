@@ -12,7 +12,7 @@ import (
 // rebalanceGroups puts a Reshuffle after every GroupByKey, so that Flink deals the
 // groups to its slots in turn. By itself it scatters keys by a murmur hash, which
 // is uneven for a few of them. Spark needs none of this: its hash of consecutive
-// integers is consecutive.
+// int64 keys is consecutive. (An int is zigzag-coded, and hashes to every other slot.)
 func rebalanceGroups(model *pipepb.Pipeline) {
 	transforms, collections := model.GetComponents().GetTransforms(), model.GetComponents().GetPcollections()
 	for _, id := range slices.Collect(maps.Keys(transforms)) {

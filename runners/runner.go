@@ -40,8 +40,9 @@ type Job struct {
 	Name string
 	// Staging is the job's own, existing folder: an absolute path or a URL.
 	Staging string
-	// Submitted, unless nil, is called once a cluster has accepted the job, with
-	// the address of its web page ("" if the cluster names none).
+	// Submitted, unless nil, is called when a cluster has accepted the job, with
+	// the address of its web page ("" if it names none). On Flink each retry is a
+	// new job, and a new call.
 	Submitted func(webAddress string)
 }
 

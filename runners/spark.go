@@ -27,8 +27,13 @@ type sparkCluster struct {
 }
 
 func sparkOptions() jobOptions {
-	// Keeps an executor's worker between tasks. It still ends with the executor.
-	return jobOptions{"environment_cache_millis": time.Hour.Milliseconds()}
+	return jobOptions{
+		// No task waits for its worker to stop; at the latest that ends with the executor.
+		"environment_cache_millis": time.Hour.Milliseconds(),
+		// Only tasks that start together share a worker. Beam never notices that a
+		// cached one has died, and would hand it to every retry.
+		"environment_expiration_millis": 500,
+	}
 }
 
 func connectSpark(ctx context.Context, o Options) (submitter, Capacity, error) {

@@ -65,7 +65,8 @@ func (w workerBinary) environmentConfig() string {
 }
 
 var (
-	cannotRunProgram = regexp.MustCompile(`Cannot run program ".*error=(\d+), ([^\r\n]+)`)
+	// A job server passes on only the innermost exception, which names no program.
+	cannotRunProgram = regexp.MustCompile(`(?:Cannot run program ".*|^(?:java.io.IOException: )?)error=(\d+), ([^\r\n]+)`)
 	diedAtStart      = regexp.MustCompile(`Process died with exit code (\d+)`)
 )
 
@@ -99,7 +100,14 @@ func (w workerBinary) failure(report string) error {
 	if err := w.startFailure(report); err != nil {
 		return err
 	}
-	return errors.New(rootCause(report))
+	cause := rootCause(report)
+	switch {
+	case strings.Contains(report, bundleFailed):
+		return errors.New(cause)
+	case strings.HasPrefix(cause, "CANCELLED: "): // gRPC's word for a peer that has gone.
+		return errors.New("a worker died on every attempt; if the nodes ran out of memory, lower --memory")
+	}
+	return fmt.Errorf("the job failed: %s", cause)
 }
 
 func stagingUnseen(folder string) error {
