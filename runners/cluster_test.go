@@ -53,6 +53,7 @@ var onEveryEngine = scenarios{
 func TestOnFlink(t *testing.T) {
 	cluster := clustertest.New(t, clustertest.Config{Engine: clustertest.Flink})
 	onEveryEngine.run(t, cluster)
+	scenarios{{"too few slots", testTooFewSlots}}.run(t, cluster)
 	response, err := http.Get("http://" + cluster.Master + "/v1/jars")
 	if err != nil {
 		t.Fatal(err)
@@ -124,6 +125,14 @@ func testSpread(t *testing.T, s scenario) {
 			}
 		}
 	}
+}
+
+func testTooFewSlots(t *testing.T, s scenario) {
+	s.options.Workers = 3
+	if err := s.run(t); err != nil {
+		t.Fatal(err)
+	}
+	s.probe.checkFinished(t)
 }
 
 func testCancel(t *testing.T, s scenario) {

@@ -11,19 +11,19 @@ import (
 	pipepb "github.com/apache/beam/sdks/v2/go/pkg/beam/model/pipeline_v1"
 	"google.golang.org/protobuf/encoding/protojson"
 
-	"github.com/skybeam-project/skybeam/runners/internal/beamjars"
+	"github.com/skybeam-project/skybeam/runners/internal/cache"
 )
 
 // runnerJars returns the jars of the Beam runner that o names.
 func runnerJars(ctx context.Context, o Options) ([]string, error) {
 	if o.Jars != "" {
-		jars, err := beamjars.List(o.Jars)
+		jars, err := cache.JarsIn(o.Jars)
 		if err != nil {
 			return nil, fmt.Errorf("--jars: %w", err)
 		}
 		return jars, nil
 	}
-	jars, err := beamjars.Fetch(ctx, o.Name)
+	jars, err := cache.BeamJars(ctx, o.Name)
 	if err != nil {
 		return nil, fmt.Errorf("cannot fetch Beam's jars for %s: %w; they need Maven once, or give --jars DIR", o.Name, err)
 	}

@@ -19,7 +19,7 @@ import (
 	"time"
 
 	"github.com/skybeam-project/skybeam/runners"
-	"github.com/skybeam-project/skybeam/runners/internal/beamjars"
+	"github.com/skybeam-project/skybeam/runners/internal/cache"
 	"github.com/skybeam-project/skybeam/runners/internal/child"
 )
 
@@ -118,7 +118,7 @@ func (c *Cluster) startNode() error {
 }
 
 func (c *Cluster) startJobServer(ctx context.Context) error {
-	jars, err := beamjars.Fetch(ctx, string(FlinkJobServer))
+	jars, err := cache.BeamJars(ctx, string(FlinkJobServer))
 	if err != nil {
 		return err
 	}
@@ -223,9 +223,6 @@ func (c *Cluster) Stop() {
 			_ = kill(pid) // It may have ended with its parent.
 		}
 		time.Sleep(20 * time.Millisecond)
-	}
-	for _, ended := range c.daemons {
-		<-ended
 	}
 	os.RemoveAll(c.dir)
 }

@@ -7,7 +7,6 @@ import (
 	"path/filepath"
 	"strconv"
 
-	"github.com/skybeam-project/skybeam/runners/internal/beamjars"
 	"github.com/skybeam-project/skybeam/runners/internal/cache"
 )
 
@@ -87,7 +86,7 @@ func Install(ctx context.Context, engines ...Engine) error {
 		if _, err := engine.recipe().install(ctx); err != nil {
 			return err
 		}
-		if _, err := beamjars.Fetch(ctx, string(engine)); err != nil {
+		if _, err := cache.BeamJars(ctx, string(engine)); err != nil {
 			return err
 		}
 	}

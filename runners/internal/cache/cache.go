@@ -1,4 +1,4 @@
-// Package cache keeps downloaded folders in the user's cache.
+// Package cache keeps downloads in the user's cache folder, chiefly Beam's jars.
 package cache
 
 import (

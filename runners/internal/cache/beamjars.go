@@ -1,5 +1,4 @@
-// Package beamjars finds the jars of Beam's Java runners.
-package beamjars
+package cache
 
 import (
 	"context"
@@ -11,22 +10,20 @@ import (
 	"os/exec"
 	"path/filepath"
 	"regexp"
-
-	"github.com/skybeam-project/skybeam/runners/internal/cache"
 )
 
 //go:embed pom.xml
 var pom []byte
 
-// Fetch returns the jars of one of the pom's profiles ("flink", "spark" or
+// BeamJars returns the jars of one of the pom's profiles ("flink", "spark" or
 // "flink-job-server"), which Maven puts in the user's cache on first use.
-func Fetch(ctx context.Context, profile string) ([]string, error) {
+func BeamJars(ctx context.Context, profile string) ([]string, error) {
 	name := fmt.Sprintf("beam-%s-%.6x", profile, sha256.Sum256(pom))
-	dir, err := cache.Folder(name, func(dir string) error { return runMaven(ctx, profile, dir) })
+	dir, err := Folder(name, func(dir string) error { return runMaven(ctx, profile, dir) })
 	if err != nil {
 		return nil, err
 	}
-	return List(dir)
+	return JarsIn(dir)
 }
 
 var mavenError = regexp.MustCompile(`\[ERROR\] +([^\r\n]+)`)
@@ -50,8 +47,8 @@ func runMaven(ctx context.Context, profile, dir string) error {
 	return fmt.Errorf("mvn: %w", err)
 }
 
-// List returns the absolute paths of the jars in dir, and fails if it has none.
-func List(dir string) ([]string, error) {
+// JarsIn returns the absolute paths of the jars in dir, and fails if it has none.
+func JarsIn(dir string) ([]string, error) {
 	dir, err := filepath.Abs(dir)
 	if err != nil {
 		return nil, err
