@@ -11,6 +11,7 @@ import (
 
 func init() {
 	register.Function2x2(keyByBlock)
+	register.Function1x2(keyByShare)
 	register.DoFn3x1[int64, func(*schema.Pack) bool, func(schema.BlockGroup), error](&groupFn{})
 	register.Emitter1[schema.BlockGroup]()
 	register.Iter1[schema.Pack]()
@@ -20,7 +21,7 @@ func init() {
 // It returns a schema.BlockGroup for each block, or share of one, that has work.
 func GroupBlocks(s beam.Scope, dir string, packs beam.PCollection) beam.PCollection {
 	s = s.Scope("GroupBlocks")
-	return beam.Reshuffle(s, groupPacks(s, &groupFn{Dir: dir}, packs))
+	return spread(s, beam.ParDo(s, keyByShare, groupPacks(s, &groupFn{Dir: dir}, packs)))
 }
 
 func groupPacks(s beam.Scope, f *groupFn, packs beam.PCollection) beam.PCollection {
@@ -28,6 +29,10 @@ func groupPacks(s beam.Scope, f *groupFn, packs beam.PCollection) beam.PCollecti
 }
 
 func keyByBlock(key schema.BlockKey, pack schema.Pack) (int64, schema.Pack) { return key.Block, pack }
+
+func keyByShare(group schema.BlockGroup) (int64, schema.BlockGroup) {
+	return group.Block + group.Share, group
+}
 
 type groupFn struct {
 	Dir   string

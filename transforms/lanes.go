@@ -21,6 +21,7 @@ type worker[In any] interface {
 // The area limits how many lanes work at a time in the whole process.
 type lanes[In any, W worker[In]] struct {
 	area    *staging.Area
+	leave   func()
 	queue   chan In
 	running sync.WaitGroup
 
@@ -35,7 +36,7 @@ func (l *lanes[In, W]) submit(ctx context.Context, dir string, element In, newWo
 		if l.area, err = staging.Join(dir); err != nil {
 			return err
 		}
-		l.queue = make(chan In)
+		l.queue, l.leave = make(chan In), l.area.Enter()
 		for range l.area.Lanes {
 			l.running.Go(func() { l.run(newWorker) })
 		}
@@ -92,6 +93,7 @@ func (l *lanes[In, W]) finish(ctx context.Context, end func(W) (emit func(), err
 	if l.queue == nil {
 		return nil
 	}
+	defer l.leave()
 	close(l.queue)
 	l.running.Wait()
 	// A cancelled bundle may be finished with only a part of its input.

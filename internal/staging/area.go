@@ -28,12 +28,12 @@ type Config struct {
 	Reader int64
 }
 
-// Area is one process's view of a job's staging.
+// Area is one process's view of a job's staging. Its Budget is that of one slot.
 type Area struct {
 	Budget
 	Memory *slab.Pool
 
-	total  int64 // the memory of this process
+	total  int64 // the memory of one slot
 	dir    string
 	local  bool
 	ctx    context.Context
@@ -41,6 +41,7 @@ type Area struct {
 	turns  chan struct{}
 
 	borrowing sync.Mutex
+	slots     slots
 
 	id       string // makes this process's names unique
 	names    atomic.Int64
@@ -67,7 +68,7 @@ func newArea(ctx context.Context, dir string, c Config) (*Area, error) {
 	}
 	a := &Area{
 		Budget: budget, Memory: slab.NewPool(budget.Pool), total: c.Memory / int64(slots), dir: dir, local: c.Local,
-		turns: make(chan struct{}, budget.Lanes), id: strings.ToLower(rand.Text()[:10]),
+		turns: make(chan struct{}, budget.Lanes*slots), id: strings.ToLower(rand.Text()[:10]),
 	}
 	a.ctx, a.cancel = context.WithCancelCause(ctx)
 	return a, nil
@@ -122,7 +123,7 @@ func Join(dir string) (*Area, error) {
 // Close stops this process's work on the job, and waits until no lane can still be writing.
 func (a *Area) Close() {
 	a.cancel(errors.New("the job has ended"))
-	for range a.Lanes {
+	for range cap(a.turns) {
 		a.turns <- struct{}{}
 	}
 	areasMu.Lock()

@@ -1,0 +1,150 @@
+//go:build unix
+
+package main
+
+import (
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/skybeam-project/skybeam/internal/storage/storagetest"
+	"github.com/skybeam-project/skybeam/internal/testkit"
+	"github.com/skybeam-project/skybeam/runners/clustertest"
+)
+
+type cluster struct {
+	*clustertest.Cluster
+	flags []string
+}
+
+// eachCluster starts the nodes with the cloud settings that the test has made by then.
+func eachCluster(t *testing.T, prepare func(*testing.T), test func(*testing.T, cluster)) {
+	for _, engine := range []clustertest.Engine{clustertest.Flink, clustertest.Spark} {
+		t.Run(string(engine), func(t *testing.T) {
+			if os.Getenv("SKYBEAM_CLUSTER_TESTS") != "1" {
+				t.Skip("set SKYBEAM_CLUSTER_TESTS=1 to run on real clusters")
+			}
+			prepare(t)
+			env := slices.DeleteFunc(os.Environ(), func(setting string) bool {
+				return !slices.ContainsFunc([]string{"AWS_", "GOOGLE_", "GCE_", "STORAGE_", "HADOOP_"}, func(p string) bool { return strings.HasPrefix(setting, p) })
+			})
+			c := clustertest.New(t, clustertest.Config{Engine: engine, Env: env})
+			test(t, cluster{c, []string{"--runner", string(engine), "--master", c.Master}})
+		})
+	}
+}
+
+func nothing(*testing.T) {}
+
+func (c cluster) with(args ...string) []string { return slices.Concat(args, c.flags) }
+
+func (c cluster) checkSame(t *testing.T, args ...string) {
+	t.Helper()
+	if got, want := localLines(t, c.with(args...)...), localLines(t, args...); !slices.Equal(got, want) || len(want) == 0 {
+		t.Errorf("%v gives %d rows that are not the local %d", args, len(got), len(want))
+	}
+}
+
+func TestClustersGiveTheLocalRows(t *testing.T) {
+	eachCluster(t, nothing, func(t *testing.T, c cluster) {
+		a, b := makeSky(t, "--rows1", "2e4", "--rows2", "6e4", "--sky", "field", "--wide", "--format", "csv")
+		t.Chdir(filepath.Dir(a)) // the workers have another
+		c.checkSame(t, "match", "a.csv", "b.csv", "--radius", "30", "--find", "best", "--join", "outer", "--keep-order", "--block-rows", "2000")
+		c.checkSame(t, "group", b, "--radius", "15", "--keep", "min:mag0", "--block-rows", "2000")
+		if c.flags[1] == "flink" {
+			c.checkSame(t, "match", a, b, "--error1", "flux0", "--error2", "flux1", "--probability", "--find", "mutual", "--counts",
+				"--pm1", "mag0,mag1", "--epoch1", "2016", "--epoch2", "flags")
+		}
+		pairs := testkit.Shared(t, "catalogs/pairs")
+		c.checkSame(t, "match", pairs+"/fermi_allsky/3fhl.fit.gz", pairs+"/fermi_allsky/3fgl.fit.gz", "--radius", "360", "--find", "best1")
+		c.checkSame(t, "match", pairs+"/gaia_catwise/gaia/*/dataset/*/*/Npix=512.parquet", pairs+"/gaia_catwise/catwise/*/dataset/*/*/Npix=512.parquet")
+	})
+}
+
+func TestClustersOnEveryStorage(t *testing.T) {
+	var roots []string
+	prepare := func(t *testing.T) { roots = []string{storagetest.GCS(t), storagetest.S3(t), storagetest.HDFS(t)} }
+	eachCluster(t, prepare, func(t *testing.T, c cluster) {
+		a, b := makeSky(t, "--rows1", "2e6", "--rows2", "9.4e6")
+		want := localLines(t, "match", a, b)
+		for i, root := range roots {
+			out := root + []string{"/out.parquet", "/out/"}[i%2]
+			testkit.Succeed(t, c.with("match", upload(t, root, a), upload(t, root, b), "-o", out, "--worker-path", testkit.Command(t).Path)...)
+			if got := linesAt(t, out); !slices.Equal(got, want) {
+				t.Errorf("%s has %d rows that are not the local %d", out, len(got), len(want))
+			}
+		}
+	})
+}
+
+// writers returns the processes that have staged files with this prefix.
+func writers(dir, prefix string) map[string]bool {
+	ids := map[string]bool{}
+	for _, file := range staged(dir, prefix) {
+		ids[strings.Split(filepath.Base(file), "-")[1]] = true
+	}
+	return ids
+}
+
+func TestClustersSpreadWorkAndSurviveKills(t *testing.T) {
+	eachCluster(t, nothing, func(t *testing.T, c cluster) {
+		a, b := makeSky(t, "--rows1", "2e6", "--rows2", "9.4e6")
+		args := []string{"match", a, b, "--radius", "20", "--find", "best1", "--memory", "64MiB", "--columns1", "id", "--columns2", "id"}
+		want := localLines(t, args...)
+		killWorker := func() error { return c.KillWorker(c.Workers()[0]) }
+		killExecutor := func() error { return c.KillExecutor(c.Executors()[0]) }
+		// Spills show that Partition is at work, and pieces that Match is.
+		for _, stage := range []string{"rows", "piece"} {
+			for _, kill := range []func() error{killWorker, killExecutor} {
+				dir := t.TempDir()
+				out := filepath.Join(dir, "out.parquet")
+				wait := testkit.Start(t, testkit.Command(t, c.with(append(args, "-o", out)...)...))
+				waitFor(t, stage+" from both workers", func() bool { return len(writers(dir, stage)) == 2 })
+				testkit.Must(t, kill())
+				if end := wait(); end.Status != 0 {
+					t.Fatal(end.Stderr)
+				}
+				if got := linesAt(t, out); !slices.Equal(got, want) || namesIn(dir) != "out.parquet" {
+					t.Errorf("after a kill during %s: %d rows against %d, beside %s", stage, len(got), len(want), namesIn(dir))
+				}
+			}
+		}
+	})
+}
+
+func TestClustersStopCleanly(t *testing.T) {
+	eachCluster(t, nothing, func(t *testing.T, c cluster) {
+		dir := t.TempDir()
+		out := filepath.Join(dir, "out.parquet")
+		noWorkers := func() { waitFor(t, "the workers to end", func() bool { return len(c.Workers()) == 0 }) }
+
+		bad := writeFile(t, filepath.Join(t.TempDir(), "bad.csv"), "ra,dec\n"+strings.Repeat("1,2\n", 1e5)+"1,187\n")
+		wantFailure(t, testkit.Run(t, c.with("match", bad, bad, "-o", out)...), failed, "bad.csv, line 100002: dec is 187")
+		noWorkers()
+
+		cmd, wait := endless(t, dir, c.with("-o", out)...)
+		testkit.Must(t, cmd.Process.Signal(os.Interrupt))
+		wantFailure(t, wait(), failed, "interrupted")
+		if noWorkers(); namesIn(dir) != "" {
+			t.Errorf("a cancelled job leaves %s", namesIn(dir))
+		}
+
+		// Nothing is written, so that the disk does not fill while the lease runs out.
+		a, b := makeSky(t, "--rows1", "1e6", "--rows2", "1e6")
+		cmd = testkit.Command(t, c.with("match", a, b, "--radius", "180deg", "--join", "1not2", "-o", out)...)
+		wait = testkit.Start(t, cmd)
+		waitFor(t, "packs", func() bool { return len(staged(dir, "rows")) > 0 })
+		testkit.Must(t, cmd.Process.Kill())
+		wait()
+		if noWorkers(); strings.Contains(namesIn(dir), "out") {
+			t.Errorf("a killed launcher leaves %s", namesIn(dir))
+		}
+	})
+}
+
+func TestUnreachableMasterIsOneLine(t *testing.T) {
+	a := writeFile(t, filepath.Join(t.TempDir(), "a.csv"), "ra,dec\n1,2\n")
+	wantFailure(t, testkit.Run(t, "match", a, a, "-o", t.TempDir()+"/out/", "--runner", "flink", "--master", "127.0.0.1:1"), failed, "127.0.0.1:1")
+}
