@@ -1,0 +1,69 @@
+package cell
+
+import (
+	"fmt"
+	"math"
+	"math/rand/v2"
+	"strconv"
+	"strings"
+	"testing"
+
+	"github.com/skybeam-project/skybeam/schema"
+)
+
+func checkFloat(t *testing.T, text string) {
+	t.Helper()
+	want, err := strconv.ParseFloat(text, 64)
+	got, ok := ParseFloat([]byte(text))
+	if ok != (err == nil) || (ok && math.Float64bits(got) != math.Float64bits(want) && !math.IsNaN(want)) {
+		t.Fatalf("ParseFloat(%q) = %v, %v; strconv has %v, %v", text, got, ok, want, err)
+	}
+}
+
+func TestParseFloatAgreesWithStrconv(t *testing.T) {
+	for _, text := range []string{"", "-", ".", "-0", "+.5", "5.", "0.0", "1e5", "1e", "9007199254740993", "9007199254740992.5",
+		"9999999999999999999", "18446744073709551616", ".0000000000000000001", "1.2.3", "nan", "-inf", "1e999", "12345678:"} {
+		checkFloat(t, text)
+	}
+	r := rand.New(rand.NewPCG(1, 2))
+	for range 200_000 {
+		digits := fmt.Sprintf("%020d%d", r.Uint64(), r.Uint64N(100))[r.IntN(20):]
+		point := r.IntN(len(digits) + 1)
+		checkFloat(t, "-"[:r.IntN(2)]+digits[:point]+"."+digits[point:])
+		checkFloat(t, strconv.FormatFloat(r.Float64()*360, 'f', -1, 64))
+		checkFloat(t, fmt.Sprint(1<<52+r.Uint64N(1<<52), ".5")) // halfway between two floats
+	}
+}
+
+func FuzzParseFloat(f *testing.F) {
+	f.Add("-12.345678901234")
+	f.Fuzz(func(t *testing.T, text string) {
+		if !strings.ContainsAny(text, ",_xXdD") {
+			checkFloat(t, text)
+		}
+	})
+}
+
+func TestTypeHoldsEveryCell(t *testing.T) {
+	for cells, want := range map[string]schema.Type{
+		"1 -2 null": schema.Int64, "1 2.5": schema.Float64, "1 2e3 nan": schema.Float64, "1 x": schema.String,
+		"007 8": schema.String, "9223372036854775807": schema.Int64, "9223372036854775808 1": schema.Uint64,
+		"9223372036854775808 -1": schema.String, "9007199254740993 0.5": schema.String, "true False": schema.Bool,
+		"T F": schema.String, "true 1": schema.String, "123456789012345678901": schema.String, "1,5": schema.String, "0x10": schema.String,
+	} {
+		var found Findings
+		for text := range strings.FieldsSeq(cells) {
+			found |= Classify([]byte(text), '.')
+		}
+		field := found.Resolve(schema.Field{})
+		if field.Type != want {
+			t.Errorf("%q is %s, want %s", cells, field.Type, want)
+		}
+		column := schema.NewColumn(&field)
+		for text := range strings.FieldsSeq(cells) {
+			if err := Append(&column, field.Type, []byte(text)); err != nil {
+				t.Errorf("%q: %v", cells, err)
+			}
+		}
+	}
+}

@@ -1,0 +1,161 @@
+// Package tabletest reads and writes whole tables in memory, for the tests of the formats.
+package tabletest
+
+import (
+	"bytes"
+	"errors"
+	"io"
+	"math"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/skybeam-project/skybeam/internal/cell"
+	"github.com/skybeam-project/skybeam/internal/table"
+	"github.com/skybeam-project/skybeam/schema"
+)
+
+// Null stands for a null cell in the text of a row.
+const Null = "~"
+
+// Open opens a file's bytes, wanting the table that has a column ra.
+func Open(open table.Opener, data []byte) (table.Table, error) {
+	src, err := table.NewSource(bytes.NewReader(data), int64(len(data)))
+	if err != nil {
+		return nil, err
+	}
+	return open(src, func(fields []schema.Field) bool {
+		return slices.ContainsFunc(fields, func(f schema.Field) bool { return strings.EqualFold(f.Name, "ra") })
+	})
+}
+
+// Read returns the rows of a table, read in parts of some bytes, as Lines does.
+// If keep is not nil, only the rows whose numbers it accepts are decoded.
+func Read(t table.Table, partSize int64, keep func(row int) bool) (lines []string, err error) {
+	fields, seen := t.Info().Fields, 0
+	columns := make([]int, len(fields))
+	for i := range columns {
+		columns[i] = i
+	}
+	for _, part := range t.Parts(partSize) {
+		r, err := t.Read(part, columns)
+		if err != nil {
+			return nil, err
+		}
+		batch := schema.NewBatch(fields)
+		for err == nil {
+			var n int
+			n, err = r.Next()
+			var rows []int32
+			if keep != nil {
+				rows = slices.DeleteFunc(slices.Clone(table.AllRows(nil, n)), func(row int32) bool { return !keep(seen + int(row)) })
+			}
+			for i := 0; i < len(columns) && err == nil; i++ {
+				err = r.Append(&batch[i], i, fields[i].Type, rows)
+			}
+			seen += n
+		}
+		if _ = r.Close(); !errors.Is(err, io.EOF) {
+			return nil, err
+		}
+		lines = append(lines, Lines(fields, batch)...)
+	}
+	return lines, nil
+}
+
+// Lines returns each row as text, with bars between its cells.
+func Lines(fields []schema.Field, rows schema.Batch) []string {
+	if len(rows) == 0 {
+		return nil
+	}
+	lines := make([]string, rows.Len())
+	for i := range fields {
+		format := cell.FormatterFor(&fields[i])
+		for row := range lines {
+			text := Null
+			if !rows[i].IsNull(row) {
+				if text = string(format(nil, rows[i].Value(row))); text == "" && fields[i].IsNested() {
+					text = Null
+				}
+			}
+			lines[row] += "|"[:min(i, 1)] + text
+		}
+	}
+	return lines
+}
+
+// Describe returns the names, types and units of fields, as "ra:float64[deg] id:int64".
+func Describe(fields []schema.Field) string {
+	var words []string
+	for _, f := range fields {
+		words = append(words, strings.TrimSuffix(f.Name+":"+f.TypeName()+"["+f.Unit+"]", "[]"))
+	}
+	return strings.Join(words, " ")
+}
+
+// Expect checks a file's fields, as Describe gives them, and its rows, whole and in parts of some bytes.
+func Expect(t *testing.T, open table.Opener, data []byte, fields string, rows ...string) table.Table {
+	t.Helper()
+	opened, err := Open(open, data)
+	if err != nil {
+		t.Fatal(err)
+	}
+	if got := Describe(opened.Info().Fields); got != fields {
+		t.Errorf("fields are\n%s, want\n%s", got, fields)
+	}
+	for _, size := range []int64{math.MaxInt32, int64(len(data)/3 + 1), int64(len(data)/40 + 1)} {
+		got, err := Read(opened, size, nil)
+		if err != nil || !slices.Equal(got, rows) {
+			t.Fatalf("in parts of %d bytes: %v; rows are\n%.300q, want\n%.300q", size, err, got[:min(len(got), 9)], rows[:min(len(rows), 9)])
+		}
+	}
+	return opened
+}
+
+// ReadAll opens and reads a file, for tests that expect an error, or only that there is no panic.
+func ReadAll(open table.Opener, data []byte) error {
+	t, err := Open(open, data)
+	if err == nil {
+		_, err = Read(t, int64(len(data)/2+1), nil)
+	}
+	return err
+}
+
+// Refuses checks that reading a file fails with a message.
+func Refuses(t *testing.T, open table.Opener, data []byte, message string) {
+	t.Helper()
+	if err := ReadAll(open, data); err == nil || !strings.Contains(err.Error(), message) {
+		t.Errorf("%.60q: the error is %v, want %q", data, err, message)
+	}
+}
+
+// Write returns the file that has one piece for each batch.
+func Write(t testing.TB, w table.Writer, fields []schema.Field, batches ...schema.Batch) []byte {
+	t.Helper()
+	var pieces []table.Piece
+	encoder := w.NewEncoder(fields, 1<<20)
+	for _, batch := range batches {
+		var piece bytes.Buffer
+		encoder.Begin(&piece)
+		const step = 1000
+		for at := 0; at < batch.Len(); at += step {
+			some := schema.NewBatch(fields)
+			some.AppendRange(batch, at, min(at+step, batch.Len()))
+			if err := encoder.Write(some); err != nil {
+				t.Fatal(err)
+			}
+		}
+		if err := encoder.End(); err != nil {
+			t.Fatal(err)
+		}
+		pieces = append(pieces, table.Piece{Rows: int64(batch.Len()), Size: int64(piece.Len()), CopyTo: func(w io.Writer, offset, size int64) error {
+			_, err := w.Write(piece.Bytes()[offset:][:size])
+			return err
+		}})
+	}
+	var file bytes.Buffer
+	if err := w.Join(&file, fields, pieces); err != nil {
+		t.Fatal(err)
+	}
+	return file.Bytes()
+}

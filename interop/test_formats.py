@@ -1,0 +1,170 @@
+"""Files written by other tools come through a match intact, as those tools read them."""
+
+import datetime
+import decimal
+import os
+import subprocess
+from pathlib import Path
+
+import duckdb
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.parquet as pq
+import pytest
+from astropy.io import fits
+from astropy.table import MaskedColumn, Table
+
+SKYBEAM = os.environ.get("SKYBEAM", "skybeam")
+BIG = 2**62 + 1  # a float64 cannot hold it
+
+
+def run(*args, **options):
+    return subprocess.run([SKYBEAM, *map(str, args)], capture_output=True, text=True, check=False, **options)
+
+
+def positions(n):
+    return {"ra": np.arange(n) * (359 / n), "dec": np.sin(np.arange(n)) * 60}
+
+
+def carry(source, n, out, step=1, flags=()):
+    """Matches every step-th row of source, which has positions(n), with itself."""
+    probe = source.parent / "probe.parquet"
+    pq.write_table(pa.table({"p_" + k: v[::step] for k, v in positions(n).items()} | {"p": np.arange(n)[::step]}), probe)
+    done = run("match", source, probe, "--columns2", "p", "--overwrite", "-o", out, *flags)
+    assert done.returncode == 0, done.stderr
+    return out
+
+
+def arrow_table(n):
+    def column(make, kind, every=7):
+        return pa.array([None if i % every == 3 else make(i) for i in range(n)], kind)
+
+    moment = datetime.datetime(2020, 1, 2, 3, 4, 5, 6000, tzinfo=datetime.UTC)
+    visit = pa.struct([("band", pa.string()), ("flux", pa.list_(pa.float32()))])
+    return pa.table(
+        positions(n)
+        | {str(t): column(lambda i: i % 100, t) for t in (pa.int8(), pa.uint8(), pa.int16(), pa.uint16(), pa.uint32())}
+        | {
+            "id": column(lambda i: BIG + i, pa.int64()),
+            "unsigned": column(lambda i: 2**64 - 1 - i, pa.uint64()),
+            "flag": column(lambda i: i % 3 == 0, pa.bool_()),
+            "name": column(lambda i: f"β {i}" * (i % 3), pa.string()),
+            "sparse": pa.array([i / 3 if i % 2500 == 2499 else None for i in range(n)], pa.float64()),
+            "absent": pa.nulls(n, pa.string()),
+            "nothing": pa.nulls(n),
+            "half": pa.array((np.arange(n) % 50).astype(np.float16)),
+            "blob": column(lambda i: bytes([i % 256] * 3), pa.binary(3)),
+            "money": column(lambda i: decimal.Decimal(i - 50) / 100, pa.decimal128(20, 2)),
+            "day": column(lambda i: moment.date(), pa.date32()),
+            "clock": column(lambda i: moment.time(), pa.time64("us")),
+            "utc": column(lambda i: moment, pa.timestamp("ms", "UTC")),
+            "local": column(lambda i: i, pa.timestamp("ns")),
+            "list": column(lambda i: [i, None][: i % 3], pa.list_(pa.int64())),
+            "visits": column(lambda i: [{"band": "g", "flux": [1.5] * (i % 3)}, None][: i % 4], pa.list_(visit)),
+            "best": column(lambda i: {"band": None, "flux": [i]}, visit, every=5),
+            "map": column(lambda i: [("k", i), ("l", None)][: i % 3], pa.map_(pa.string(), pa.int32())),
+        }
+    )
+
+
+def assert_same_arrow(out, want):
+    got = pq.read_table(out)
+    got = got.take(np.argsort(got["p"].to_numpy()))
+    for name in want.column_names:
+        assert got[name].type == want[name].type, name
+        assert got[name].equals(want[name]), name
+
+
+@pytest.mark.parametrize(
+    "options",
+    [{"compression": codec} for codec in ("none", "snappy", "gzip", "brotli", "zstd", "lz4")]
+    + [
+        {"data_page_version": "2.0", "compression": "zstd", "data_page_size": 500},
+        {"dictionary_pagesize_limit": 300, "data_page_size": 500, "write_batch_size": 50},
+        {"use_dictionary": False, "row_group_size": 777, "store_decimal_as_integer": True},
+        {
+            "use_dictionary": False,
+            "column_encoding": {"ra": "BYTE_STREAM_SPLIT", "id": "DELTA_BINARY_PACKED", "name": "DELTA_BYTE_ARRAY", "flag": "RLE"},
+        },
+    ],
+    ids=str,
+)
+@pytest.mark.parametrize(("name", "step"), [("out.parquet", 1), ("out/", 13)])
+def test_pyarrow_files(tmp_path, options, name, step):
+    n, source = 10_000, tmp_path / "in.parquet"
+    pq.write_table(arrow_table(n), source, **options)
+    out = carry(source, n, f"{tmp_path}/{name}", step)
+    want = pq.read_table(source).take(np.arange(0, n, step))
+    assert_same_arrow(out, want)
+    ids = pd.read_parquet(out).sort_values("p")["id"]
+    assert [None if i is pd.NA else i for i in ids] == want["id"].to_pylist()
+    columns = "id, unsigned, name, money, list, visits, best, map, day"
+    files = out + "*.parquet" if name.endswith("/") else out
+    assert duckdb.sql(f"select {columns} from '{files}' except all select {columns} from '{source}'").fetchall() == []
+
+
+@pytest.mark.parametrize("step", [1, 150_001])
+def test_one_huge_row_group_with_a_page_index(tmp_path, step):
+    n, source = 1_500_000, tmp_path / "in.parquet"
+    rows = np.arange(n)
+    lists = pa.ListArray.from_arrays(np.arange(n + 1, dtype=np.int32) // 2, rows)
+    want = pa.table(positions(n) | {"id": pa.array(rows + BIG, mask=rows % 5 == 0), "list": lists})
+    pq.write_table(want, source, row_group_size=n, write_page_index=True, compression="none")
+    assert_same_arrow(carry(source, n, tmp_path / "out.parquet", step), want.take(rows[::step]))
+
+
+@pytest.mark.parametrize("version", ["v1", "v2"])
+def test_duckdb_files(tmp_path, version):
+    n, source = 5000, tmp_path / "in.parquet"
+    duckdb.from_arrow(arrow_table(n).drop_columns(["half", "nothing"])).query(
+        "t", f"copy (select *, uuid() u, interval 3 day span, 1.5::decimal(4,1) d from t) to '{source}' (parquet_version {version})"
+    )
+    assert_same_arrow(carry(source, n, tmp_path / "out.parquet"), pq.read_table(source))
+
+
+def astropy_table(n=50):
+    rows = np.arange(n)
+    table = Table(positions(n), units={"ra": "deg", "dec": "deg"})
+    table["id"] = MaskedColumn(rows + BIG, mask=rows % 7 == 3)
+    table["short"] = MaskedColumn(rows.astype("i2") - 9, mask=rows % 5 == 1, unit="s")
+    for kind in ("u1", "u2", "u4"):
+        table[kind] = (np.iinfo(kind).max - rows).astype(kind)
+    table["flux"] = MaskedColumn((rows / 7).astype("f4"), mask=rows % 4 == 2, unit="mJy")
+    table["flag"] = rows % 3 == 0
+    table["name"] = [f'NGC "{i}" <&>' + "x" * (i % 9) for i in rows]
+    table["mags"] = np.outer(rows, [0.5, 1.5, 2.5])
+    return table
+
+
+def assert_same_astropy(got, want):
+    got = got[np.argsort(got["p"])]
+    for name in want.colnames:
+        assert got[name].tolist() == want[name].tolist(), name
+        assert got[name].unit == want[name].unit, name
+
+
+@pytest.mark.parametrize("name", ["in.fits", "in.fits.gz"])
+def test_astropy_fits_to_parquet(tmp_path, name):
+    want = astropy_table()
+    want["u8"] = np.uint64(2**64 - 1) - np.arange(len(want), dtype="u8")
+    want.write(tmp_path / name)
+    out = carry(tmp_path / name, len(want), tmp_path / "out.parquet")
+    got = pq.read_table(out).sort_by("p")
+    for column in want.colnames:
+        values = [None if isinstance(v, float) and np.isnan(v) else v for v in got[column].to_pylist()]
+        assert values == want[column].tolist(), column
+    assert (got["u2"].type, got["short"].type, got["flux"].type) == (pa.uint16(), pa.int16(), pa.float32())
+    assert Table.read(out, include_names=["ra", "flux"])["flux"].unit == "mJy"
+
+
+def test_fits_scaling_and_arrays_of_varying_length(tmp_path):
+    n, source = 3, tmp_path / "in.fits"
+    columns = [fits.Column(k, "D", array=v) for k, v in positions(n).items()]
+    columns += [fits.Column("scaled", "I", array=[1, 2, 3]), fits.Column("vary", "PJ()", array=[[1], [], [2, 3]])]
+    fits.BinTableHDU.from_columns(columns).writeto(source)
+    fits.setval(source, "TSCAL3", value=0.5, ext=1)
+    fits.setval(source, "TZERO3", value=10, ext=1)
+    got = pq.read_table(carry(source, n, tmp_path / "out.parquet")).sort_by("p")
+    assert got["scaled"].to_pylist() == [10.5, 11, 11.5]
+    assert got["vary"].to_pylist() == [[1], [], [2, 3]]
