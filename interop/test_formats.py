@@ -2,9 +2,6 @@
 
 import datetime
 import decimal
-import os
-import subprocess
-from pathlib import Path
 
 import duckdb
 import numpy as np
@@ -15,25 +12,24 @@ import pytest
 from astropy.io import fits
 from astropy.table import MaskedColumn, Table
 
-SKYBEAM = os.environ.get("SKYBEAM", "skybeam")
 BIG = 2**62 + 1  # a float64 cannot hold it
-
-
-def run(*args, **options):
-    return subprocess.run([SKYBEAM, *map(str, args)], capture_output=True, text=True, check=False, **options)
 
 
 def positions(n):
     return {"ra": np.arange(n) * (359 / n), "dec": np.sin(np.arange(n)) * 60}
 
 
-def carry(source, n, out, step=1, flags=()):
-    """Matches every step-th row of source, which has positions(n), with itself."""
-    probe = source.parent / "probe.parquet"
-    pq.write_table(pa.table({"p_" + k: v[::step] for k, v in positions(n).items()} | {"p": np.arange(n)[::step]}), probe)
-    done = run("match", source, probe, "--columns2", "p", "--overwrite", "-o", out, *flags)
-    assert done.returncode == 0, done.stderr
-    return out
+@pytest.fixture
+def carry(skybeam, tmp_path):
+    """Matches every step-th row of source, which has positions(n), and returns the output."""
+
+    def run(source, n, out, step=1):
+        probe = tmp_path / "probe.parquet"
+        pq.write_table(pa.table({"p_" + k: v[::step] for k, v in positions(n).items()} | {"p": np.arange(n)[::step]}), probe)
+        skybeam("match", source, probe, "--radius", "1mas", "--columns2", "p", "--overwrite", "-o", out)
+        return out
+
+    return run
 
 
 def arrow_table(n):
@@ -91,7 +87,7 @@ def assert_same_arrow(out, want):
     ids=str,
 )
 @pytest.mark.parametrize(("name", "step"), [("out.parquet", 1), ("out/", 13)])
-def test_pyarrow_files(tmp_path, options, name, step):
+def test_pyarrow_files(carry, tmp_path, options, name, step):
     n, source = 10_000, tmp_path / "in.parquet"
     pq.write_table(arrow_table(n), source, **options)
     out = carry(source, n, f"{tmp_path}/{name}", step)
@@ -105,7 +101,7 @@ def test_pyarrow_files(tmp_path, options, name, step):
 
 
 @pytest.mark.parametrize("step", [1, 150_001])
-def test_one_huge_row_group_with_a_page_index(tmp_path, step):
+def test_one_huge_row_group_with_a_page_index(carry, tmp_path, step):
     n, source = 1_500_000, tmp_path / "in.parquet"
     rows = np.arange(n)
     lists = pa.ListArray.from_arrays(np.arange(n + 1, dtype=np.int32) // 2, rows)
@@ -115,7 +111,7 @@ def test_one_huge_row_group_with_a_page_index(tmp_path, step):
 
 
 @pytest.mark.parametrize("version", ["v1", "v2"])
-def test_duckdb_files(tmp_path, version):
+def test_duckdb_files(carry, tmp_path, version):
     n, source = 5000, tmp_path / "in.parquet"
     duckdb.from_arrow(arrow_table(n).drop_columns(["half", "nothing"])).query(
         "t", f"copy (select *, uuid() u, interval 3 day span, 1.5::decimal(4,1) d from t) to '{source}' (parquet_version {version})"
@@ -145,7 +141,7 @@ def assert_same_astropy(got, want):
 
 
 @pytest.mark.parametrize("name", ["in.fits", "in.fits.gz"])
-def test_astropy_fits_to_parquet(tmp_path, name):
+def test_astropy_fits_to_parquet(carry, tmp_path, name):
     want = astropy_table()
     want["u8"] = np.uint64(2**64 - 1) - np.arange(len(want), dtype="u8")
     want.write(tmp_path / name)
@@ -158,7 +154,7 @@ def test_astropy_fits_to_parquet(tmp_path, name):
     assert Table.read(out, include_names=["ra", "flux"])["flux"].unit == "mJy"
 
 
-def test_fits_scaling_and_arrays_of_varying_length(tmp_path):
+def test_fits_scaling_and_arrays_of_varying_length(carry, tmp_path):
     n, source = 3, tmp_path / "in.fits"
     columns = [fits.Column(k, "D", array=v) for k, v in positions(n).items()]
     columns += [fits.Column("scaled", "I", array=[1, 2, 3]), fits.Column("vary", "PJ()", array=[[1], [], [2, 3]])]

@@ -99,6 +99,11 @@ type Field struct {
 	Children []Field
 
 	Unit, UCD, Description string
+	// Epoch is the date of a position, such as J2016.0, where the file gives one.
+	Epoch string
+	// Frame is the coordinate system that the file declares, unless that is ICRS
+	// or FK5 at J2000. It is a VOTable's word, such as galactic or eq_FK4.
+	Frame string
 	// Shape is the dimensions of a list that is an array, fastest first. It is
 	// empty if the length varies.
 	Shape []int

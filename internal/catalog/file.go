@@ -57,7 +57,7 @@ func (s Spec) readHeader(stored io.ReaderAt, size int64) (table.Table, error) {
 	if err != nil {
 		return nil, err
 	}
-	head, _, err := src.Head(64)
+	head, _, err := src.Head(0, 1024)
 	if err != nil {
 		return nil, err
 	}

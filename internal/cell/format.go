@@ -54,6 +54,17 @@ func leafFormatter(f *schema.Field) Formatter {
 	return func(dst, v []byte) []byte { return append(dst, v...) }
 }
 
+// Renaming gives other names to the nan, inf and -inf of a formatter of floats.
+func Renaming(format Formatter, names map[string]string) Formatter {
+	return func(dst, v []byte) []byte {
+		text := format(dst, v)
+		if text[len(text)-1] > '9' {
+			return append(dst, names[string(text[len(dst):])]...)
+		}
+		return text
+	}
+}
+
 func signed(v []byte) int64 {
 	if len(v) == 4 {
 		return int64(int32(little.Uint32(v)))

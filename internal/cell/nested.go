@@ -52,25 +52,19 @@ func newJSONNode(f *schema.Field, parent *jsonNode) *jsonNode {
 		n.children, n.endLeaf = append(n.children, child), child.endLeaf
 	}
 	if f.Type != schema.Group {
-		n.format = jsonLeafFormatter(f)
+		n.format = JSONFormatterFor(f)
 		n.endLeaf++
 	}
 	return n
 }
 
-func jsonLeafFormatter(f *schema.Field) Formatter {
+// JSONFormatterFor returns the formatter for the values of a leaf within JSON.
+func JSONFormatterFor(f *schema.Field) Formatter {
 	format, kind := leafFormatter(f), f.Logical.Kind
 	switch {
 	case f.Type.IsFloat() || kind == schema.Float16:
 		// JSON has no such numbers; these are the names that Python and JavaScript know.
-		names := map[string]string{"nan": "NaN", "inf": "Infinity", "-inf": "-Infinity"}
-		return func(dst, v []byte) []byte {
-			text := format(dst, v)
-			if text[len(text)-1] > '9' {
-				return append(dst, names[string(text[len(dst):])]...)
-			}
-			return text
-		}
+		return Renaming(format, map[string]string{"nan": "NaN", "inf": "Infinity", "-inf": "-Infinity"})
 	case kind == schema.Decimal || (kind == "" && (f.Type.IsInteger() || f.Type == schema.Bool)):
 		return format
 	}

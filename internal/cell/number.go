@@ -6,6 +6,7 @@ import (
 	"encoding/binary"
 	"math"
 	"math/bits"
+	"slices"
 	"strconv"
 )
 
@@ -66,6 +67,9 @@ func parseRareFloat(s []byte) (float64, bool) {
 	}
 	if bytes.IndexByte(s, ',') >= 0 {
 		s = bytes.Replace(s, []byte(","), []byte("."), 1)
+	}
+	if i := bytes.IndexAny(s, "dD"); i > 0 && bytes.IndexByte(s[:i], '.') >= 0 && signLength(s[i+1:]) > 0 {
+		s = slices.Concat(s[:i], []byte("e"), s[i+1:]) // Fortran's 1.5D+03
 	}
 	f, err := strconv.ParseFloat(string(s), 64)
 	return f, err == nil

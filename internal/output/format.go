@@ -8,8 +8,10 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/skybeam-project/skybeam/internal/format/fits"
 	"github.com/skybeam-project/skybeam/internal/format/parquet"
 	"github.com/skybeam-project/skybeam/internal/format/text"
+	"github.com/skybeam-project/skybeam/internal/format/votable"
 	"github.com/skybeam-project/skybeam/internal/storage"
 	"github.com/skybeam-project/skybeam/internal/table"
 )
@@ -25,11 +27,17 @@ const (
 
 var writers = map[Format]table.Writer{
 	CSV: text.CSV{}, Parquet: parquet.Writer{}, ".parq": parquet.Writer{}, ".pq": parquet.Writer{},
+	".tsv": text.CSV{Tabs: true}, ".csv.gz": gzipped{text.CSV{}}, ".tsv.gz": gzipped{text.CSV{Tabs: true}}, ".ecsv": text.ECSV{},
+	".fits": fits.Writer{}, ".fit": fits.Writer{}, ".vot": votable.Writer{}, ".votable": votable.Writer{}, ".xml": votable.Writer{},
 }
 
 // FormatOf returns the format that an output's name asks for. The empty name is standard output.
 func FormatOf(name string) (Format, error) {
-	switch format := Format(strings.ToLower(path.Ext(name))); {
+	extension := strings.ToLower(path.Ext(name))
+	if extension == ".gz" {
+		extension = strings.ToLower(path.Ext(name[:len(name)-len(extension)])) + extension
+	}
+	switch format := Format(extension); {
 	case storage.HasTrailingSlash(name):
 		return Parquet, nil
 	case writers[format] != nil:

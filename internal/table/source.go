@@ -3,16 +3,22 @@ package table
 import (
 	"bufio"
 	"bytes"
+	"compress/bzip2"
+	"errors"
 	"fmt"
 	"io"
 
 	"github.com/klauspost/compress/gzip"
+	"github.com/klauspost/compress/zstd"
+	"golang.org/x/text/encoding/unicode"
 )
 
 // Source is the bytes of one input file, unpacked if it is compressed.
 type Source struct {
 	Size int64 // as stored
-	file io.ReaderAt
+	// Choice is the number or name of the table that the user chose, in a file that may have several.
+	Choice string
+	file   io.ReaderAt
 	// unpack is nil if the file is stored as it is.
 	unpack func(io.Reader) (io.ReadCloser, error)
 }
@@ -22,12 +28,36 @@ var packings = []struct {
 	unpack func(io.Reader) (io.ReadCloser, error)
 }{
 	{"\x1f\x8b", func(r io.Reader) (io.ReadCloser, error) { return gzip.NewReader(r) }},
+	{"BZh", func(r io.Reader) (io.ReadCloser, error) { return io.NopCloser(bzip2.NewReader(r)), nil }},
+	{"\x28\xb5\x2f\xfd", unpackZstd},
+	{"\x50\x2a\x4d\x18", unpackZstd}, // pzstd starts with a frame to be skipped
+	{"\xff\xfe", fromUTF16},
+	{"\xfe\xff", fromUTF16},
+	{"PK\x03\x04", refuse("it is a zip archive or a spreadsheet; unpack it, or save it as CSV")},
+	{"\xfd7zXZ", refuse("Skybeam reads gzip, bzip2 and zstd, and this is xz")},
+}
+
+func unpackZstd(r io.Reader) (io.ReadCloser, error) {
+	const window = 128 << 20 // the most that the zstd program takes by default
+	decoder, err := zstd.NewReader(r, zstd.WithDecoderConcurrency(1), zstd.WithDecoderMaxWindow(window))
+	if err != nil {
+		return nil, err
+	}
+	return decoder.IOReadCloser(), nil
+}
+
+func fromUTF16(r io.Reader) (io.ReadCloser, error) {
+	return io.NopCloser(unicode.UTF16(unicode.LittleEndian, unicode.ExpectBOM).NewDecoder().Reader(r)), nil
+}
+
+func refuse(why string) func(io.Reader) (io.ReadCloser, error) {
+	return func(io.Reader) (io.ReadCloser, error) { return nil, errors.New(why) }
 }
 
 // NewSource recognises a file's compression from its first bytes.
 func NewSource(file io.ReaderAt, size int64) (*Source, error) {
 	s := &Source{Size: size, file: file}
-	head, _, err := s.Head(8)
+	head, _, err := s.Head(0, 8)
 	for _, p := range packings {
 		if bytes.HasPrefix(head, []byte(p.magic)) {
 			s.unpack = p.unpack
@@ -104,10 +134,20 @@ func unpackError(err error) error {
 	return fmt.Errorf("cannot unpack the file: %w", err)
 }
 
-// Head returns the first n unpacked bytes, or all if there are fewer, with an
-// estimate of the whole unpacked size.
-func (s *Source) Head(n int) (head []byte, size int64, err error) {
-	stream, err := s.Stream(0)
+// Drain reads a compressed file to its end, where its checksum is. It returns io.EOF if all is well.
+func (s *Stream) Drain() error {
+	if s.buffer != nil {
+		if _, err := io.Copy(io.Discard, s); err != nil {
+			return err
+		}
+	}
+	return io.EOF
+}
+
+// Head returns n unpacked bytes from an offset on, or all if there are fewer,
+// with an estimate of how many there are from there to the end.
+func (s *Source) Head(offset int64, n int) (head []byte, size int64, err error) {
+	stream, err := s.Stream(offset)
 	if err != nil {
 		return nil, 0, err
 	}
@@ -118,9 +158,11 @@ func (s *Source) Head(n int) (head []byte, size int64, err error) {
 	case end || err != nil:
 		return head[:n], int64(n), err
 	case !s.Packed():
-		return head, s.Size, nil
+		return head, s.Size - offset, nil
 	}
 	used, _ := stream.stored.Seek(0, io.SeekCurrent)
 	used -= int64(stream.buffer.Buffered())
-	return head, max(int64(float64(s.Size)/float64(used)*float64(n)), int64(n)+1), nil
+	const leastRatio = 2 // bzip2 and zstd read a whole block ahead, which hides theirs
+	ratio := max(float64(offset+int64(n))/float64(used), leastRatio)
+	return head, max(int64(float64(s.Size)*ratio)-offset, int64(n)+1), nil
 }

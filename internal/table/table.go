@@ -3,6 +3,7 @@ package table
 
 import (
 	"errors"
+	"fmt"
 	"io"
 
 	"github.com/skybeam-project/skybeam/schema"
@@ -16,6 +17,20 @@ const (
 	MaxHeaderSize = 16 << 20
 	MaxRowSize    = 16 << 20
 )
+
+// CheckColumns refuses a table that is too wide.
+func CheckColumns(n int) error {
+	if n > MaxColumns {
+		return fmt.Errorf("it has more than %d columns, which is the limit", MaxColumns)
+	}
+	return nil
+}
+
+// ErrLongHeader is the cause when the rows have not begun within MaxHeaderSize.
+var ErrLongHeader = fmt.Errorf("its header is longer than %d MiB", MaxHeaderSize>>20)
+
+// ErrLongRow is the cause when a row has not ended within MaxRowSize.
+var ErrLongRow = fmt.Errorf("the row is longer than %d MiB", MaxRowSize>>20)
 
 // A batch is small enough to stay in the processor's cache between the steps that work on it.
 const (
@@ -49,6 +64,7 @@ type Table interface {
 // Info is what a header says.
 type Info struct {
 	Format    string
+	Table     string // as "#2", in a format whose files may have several
 	Fields    []schema.Field
 	Rows      int64
 	Estimated bool // Rows is a guess from the start of the file
@@ -129,4 +145,27 @@ type Piece struct {
 	Rows, Size int64
 	// CopyTo writes size bytes of the piece, from offset on, to w.
 	CopyTo func(w io.Writer, offset, size int64) error
+}
+
+// Product returns the number of elements in an array of a shape.
+func Product(shape []int) int {
+	n := 1
+	for _, length := range shape {
+		n *= length
+	}
+	return n
+}
+
+// Concatenate writes a header, the pieces as they are, and a footer.
+func Concatenate(w io.Writer, header []byte, pieces []Piece, footer string) error {
+	if _, err := w.Write(header); err != nil {
+		return err
+	}
+	for _, piece := range pieces {
+		if err := piece.CopyTo(w, 0, piece.Size); err != nil {
+			return err
+		}
+	}
+	_, err := io.WriteString(w, footer)
+	return err
 }

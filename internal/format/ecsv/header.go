@@ -1,43 +1,150 @@
-// Package ecsv knows astropy's Enhanced CSV format.
+// Package ecsv reads and writes the YAML header of astropy's Enhanced CSV format (APE 6).
 package ecsv
 
 import (
+	"bytes"
+	"cmp"
+	"errors"
+	"fmt"
+	"regexp"
+	"strconv"
+	"strings"
+
 	"go.yaml.in/yaml/v3"
 
+	"github.com/skybeam-project/skybeam/internal/table"
 	"github.com/skybeam-project/skybeam/schema"
 )
 
-type header struct {
-	Columns []column `yaml:"datatype"`
+// maxSize is below the limit of other headers, since YAML is slow to parse and large in memory.
+const maxSize = 2 << 20
+
+type document struct {
+	Delimiter string    `yaml:"delimiter,omitempty"`
+	Columns   []column  `yaml:"datatype"`
+	Meta      yaml.Node `yaml:"meta,omitempty"`
 }
 
 type column struct {
-	Name        string `yaml:"name"`
-	Unit        string `yaml:"unit,omitempty"`
-	Datatype    string `yaml:"datatype"`
-	Description string `yaml:"description,omitempty"`
+	Name        string    `yaml:"name"`
+	Unit        string    `yaml:"unit,omitempty"`
+	Datatype    string    `yaml:"datatype"`
+	Subtype     string    `yaml:"subtype,omitempty"`
+	Description string    `yaml:"description,omitempty"`
+	Meta        yaml.Node `yaml:"meta,omitempty"`
 }
 
-// Header returns the YAML that describes fields.
-func Header(fields []schema.Field) ([]byte, error) {
-	var h header
+// Header returns the YAML that describes fields. The delimiter may be empty.
+func Header(fields []schema.Field, delimiter string) ([]byte, error) {
+	doc := document{Delimiter: delimiter}
 	for _, f := range fields {
 		c := column{Name: f.Name, Unit: f.Unit, Datatype: "string", Description: f.Description}
-		if f.Type == schema.Bool || f.Type.IsInteger() || f.Type.IsFloat() {
+		if element, ok := f.Element(); ok && element.Type < schema.String {
+			c.Subtype = element.Type.String() + "[null]"
+			if len(f.Shape) > 0 {
+				c.Subtype = fmt.Sprintf("%s[%d]", element.Type, table.Product(f.Shape))
+			}
+		} else if f.Type < schema.String {
 			c.Datatype = f.Type.String()
 		}
-		h.Columns = append(h.Columns, c)
+		if f.UCD != "" {
+			if err := c.Meta.Encode(map[string]string{"ucd": f.UCD}); err != nil {
+				return nil, err
+			}
+		}
+		doc.Columns = append(doc.Columns, c)
 	}
-	return yaml.Marshal(h)
+	var text bytes.Buffer
+	encoder := yaml.NewEncoder(&text)
+	encoder.SetIndent(2)
+	encoder.CompactSeqIndent()
+	err := cmp.Or(encoder.Encode(doc), encoder.Close())
+	return text.Bytes(), err
 }
 
-// ParseHeader returns the names, units and descriptions in a header's YAML.
-func ParseHeader(text []byte) ([]schema.Field, error) {
-	var h header
-	err := yaml.Unmarshal(text, &h)
-	fields := make([]schema.Field, len(h.Columns))
-	for i, c := range h.Columns {
-		fields[i] = schema.Field{Name: c.Name, Unit: c.Unit, Description: c.Description}
+// Description is what a header says.
+type Description struct {
+	Fields    []schema.Field
+	Delimiter byte
+	// FromGaia marks the bulk files of Gaia, in which a missing string is the word null.
+	FromGaia bool
+}
+
+// Parse reads a header's YAML.
+func Parse(text []byte) (Description, error) {
+	if len(text) > maxSize {
+		return Description{}, fmt.Errorf("its ECSV header is longer than %d MiB", maxSize>>20)
 	}
-	return fields, err
+	var doc document
+	if err := yaml.Unmarshal(text, &doc); err != nil {
+		return Description{}, fmt.Errorf("cannot read its ECSV header: %.200s", strings.Join(strings.Fields(err.Error()), " "))
+	}
+	d := Description{Delimiter: cmp.Or(doc.Delimiter, " ")[0]}
+	if len(doc.Columns) == 0 || len(doc.Delimiter) > 1 || !strings.Contains(" ,\t;|", doc.Delimiter) {
+		return d, errors.New("its ECSV header must list the columns, and its delimiter must be a space or a comma")
+	}
+	// The same writer makes the archive's answers, and sets each column's keys under a dash of its own.
+	d.FromGaia = strings.Contains(lookUp(&doc.Meta, "RELEASE").Value, "Gaia") || (d.Delimiter == ',' && loneDash.Match(text))
+	objects := lookUp(&doc.Meta, "__serialized_columns__")
+	for _, c := range doc.Columns {
+		f := c.field()
+		// A SkyCoord is stored as the columns NAME.ra and NAME.dec.
+		if name, _, ok := strings.Cut(f.Name, "."); ok {
+			coordinate := lookUp(objects, name)
+			f.Frame = table.SystemOf(lookUp(coordinate, "frame").Value, lookUp(lookUp(coordinate, "equinox"), "value").Value)
+		}
+		d.Fields = append(d.Fields, f)
+	}
+	return d, nil
+}
+
+// ParseHeader returns the fields in a header's YAML.
+func ParseHeader(text []byte) ([]schema.Field, error) {
+	d, err := Parse(text)
+	return d.Fields, err
+}
+
+var (
+	loneDash = regexp.MustCompile(`(?m)^datatype:\n-\n`)
+	array    = regexp.MustCompile(`^(\w+)\[(null|\d{1,6}(?:, ?\d{1,6}){0,2})\]$`)
+)
+
+func (c *column) field() schema.Field {
+	f := schema.Field{Name: c.Name, Type: typeNamed(c.Datatype), Nullable: true}
+	if m := array.FindStringSubmatch(c.Subtype); m != nil && typeNamed(m[1]) != schema.String {
+		f = schema.ListOf(c.Name, typeNamed(m[1]))
+		for length := range strings.SplitSeq(m[2], ",") {
+			if n, err := strconv.Atoi(strings.TrimSpace(length)); err == nil {
+				f.Shape = append([]int{n}, f.Shape...)
+			}
+		}
+	}
+	f.Unit, f.Description, f.UCD = c.Unit, strings.TrimSpace(c.Description), lookUp(&c.Meta, "ucd").Value
+	return f
+}
+
+// typeNamed keeps as strings the types that nothing else holds, such as float128 and complex numbers.
+func typeNamed(name string) schema.Type {
+	if name == "float16" {
+		return schema.Float32
+	} else if t := schema.TypeNamed(name); t > 0 && t < schema.String {
+		return t
+	}
+	return schema.String
+}
+
+// lookUp returns the value of a key in a map or an ordered map, or an empty node.
+func lookUp(node *yaml.Node, key string) *yaml.Node {
+	maps := []*yaml.Node{node}
+	if node.Kind == yaml.SequenceNode {
+		maps = node.Content
+	}
+	for _, m := range maps {
+		for i := 0; m.Kind == yaml.MappingNode && i+1 < len(m.Content); i += 2 {
+			if value := m.Content[i+1]; m.Content[i].Value == key {
+				return cmp.Or(value.Alias, value)
+			}
+		}
+	}
+	return &yaml.Node{}
 }

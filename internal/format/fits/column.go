@@ -12,7 +12,7 @@ import (
 	"github.com/skybeam-project/skybeam/schema"
 )
 
-// column is how one field of a binary table is stored.
+// column is how one field of a table is stored.
 type column struct {
 	offset, size int  // within a row
 	code         byte // the letter for an element's type
@@ -21,6 +21,7 @@ type column struct {
 	element      int  // bytes of an element
 	as           schema.Type
 	list         bool
+	ascii        *asciiForm // nil in a binary table
 
 	flip        uint64 // the sign bit, where TZERO only moves integers to the other signedness
 	scale, zero float64
@@ -46,7 +47,7 @@ var (
 
 // parseColumn reads the keywords of column n, counted from 1.
 func parseColumn(h *header, n, offset int) (column, schema.Field, error) {
-	keyword := func(stem string) string { return strings.TrimSpace(h.values[fmt.Sprint(stem, n)]) }
+	keyword := func(stem string) string { return h.of(stem, n) }
 	form := formPattern.FindStringSubmatch(strings.ToUpper(keyword("TFORM")))
 	if form == nil {
 		return column{}, schema.Field{}, fmt.Errorf("its header has TFORM%d = %q, which is not a type of column", n, keyword("TFORM"))
@@ -75,15 +76,13 @@ func parseColumn(h *header, n, offset int) (column, schema.Field, error) {
 		return column{}, schema.Field{}, err
 	}
 
-	field := schema.Field{Name: keyword("TTYPE"), Type: c.as, Nullable: c.hasNull || c.code == 'L'}
+	field := schema.Field{Type: c.as, Nullable: c.hasNull || c.code == 'L'}
 	if c.list {
-		field = schema.ListOf(field.Name, c.as)
-		if field.Shape = shape; c.descriptor == 0 && (shape == nil || product(shape) != c.count) {
+		field = schema.ListOf("", c.as)
+		if field.Shape = shape; c.descriptor == 0 && (shape == nil || table.Product(shape) != c.count) {
 			field.Shape = []int{c.count}
 		}
 	}
-	field.Unit, field.UCD = keyword("TUNIT"), cmp.Or(keyword("TUCD"), keyword("TBUCD"))
-	field.Description = cmp.Or(keyword("TCOMM"), keyword("TDESC"))
 	return c, field, nil
 }
 
@@ -98,18 +97,9 @@ func (c *column) extent(repeat int) (count, size int) {
 	return repeat, repeat * c.element
 }
 
-func product(shape []int) int {
-	n := 1
-	for _, length := range shape {
-		n *= length
-	}
-	return n
-}
-
 func (c *column) parseScaling(h *header, n int, flipped schema.Type) error {
-	scale, err1 := h.real(fmt.Sprint("TSCAL", n), 1)
-	zero, err2 := h.real(fmt.Sprint("TZERO", n), 0)
-	if err := cmp.Or(err1, err2); err != nil || !(c.as.IsInteger() || c.as.IsFloat()) {
+	scale, zero, err := h.scaling(n)
+	if err != nil || (!c.as.IsInteger() && !c.as.IsFloat()) {
 		return err
 	}
 	if null, err := strconv.ParseInt(h.values[fmt.Sprint("TNULL", n)], 10, 64); err == nil && c.as.IsInteger() {

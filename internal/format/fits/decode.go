@@ -17,6 +17,8 @@ var big = binary.BigEndian
 func (c *column) decode(dst *schema.Column, data []byte, stride int, rows []int32) error {
 	first := dst.Len()
 	switch plain := c.scale == 0 && c.zero == 0 && c.flip == 0; {
+	case c.ascii != nil:
+		return c.decodeASCII(dst, data, stride, rows)
 	case c.code == 'A':
 		return c.decodeStrings(dst, data, stride, rows)
 	case c.as == schema.Bool:
@@ -31,7 +33,7 @@ func (c *column) decode(dst *schema.Column, data []byte, stride int, rows []int3
 		for i, row := range rows {
 			out[i] = big.Uint32(data[int(row)*stride:])
 		}
-	case dst.Width == 4:
+	case dst.Width == 4 && c.as.IsInteger():
 		out := schema.Extend[int32](dst, len(rows))
 		for i, row := range rows {
 			out[i] = int32(c.integer(data[int(row)*stride:]))

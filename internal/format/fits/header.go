@@ -1,4 +1,4 @@
-// Package fits reads FITS binary tables, as version 4.0 of the standard defines them.
+// Package fits reads and writes FITS tables, as version 4.0 of the standard defines them.
 package fits
 
 import (
@@ -55,7 +55,7 @@ func readHeader(stream *table.Stream) (*header, error) {
 			}
 		}
 	}
-	return nil, fmt.Errorf("a header is longer than %d MiB", table.MaxHeaderSize>>20)
+	return nil, table.ErrLongHeader
 }
 
 // maxStringSize is where a continued string is cut.
@@ -113,6 +113,22 @@ func (h *header) real(key string, absent float64) (float64, error) {
 	return f, nil
 }
 
+// of returns a keyword of column n.
+func (h *header) of(stem string, n int) string {
+	return strings.TrimSpace(h.values[stem+strconv.Itoa(n)])
+}
+
+func (h *header) scaling(n int) (scale, zero float64, err error) {
+	scale, err1 := h.real(fmt.Sprint("TSCAL", n), 1)
+	zero, err2 := h.real(fmt.Sprint("TZERO", n), 0)
+	return scale, zero, cmp.Or(err1, err2)
+}
+
+// frame returns the system of the table's equatorial positions.
+func (h *header) frame() string {
+	return table.SystemOf(cmp.Or(h.values["RADESYS"], h.values["RADECSYS"]), h.values["EQUINOX"])
+}
+
 // dataSize returns the bytes of the HDU's data, without padding.
 func (h *header) dataSize() (int64, error) {
 	bitpix, err1 := h.real("BITPIX", 8)
@@ -133,7 +149,7 @@ func (h *header) dataSize() (int64, error) {
 		}
 	}
 	size := math.Abs(bitpix) / 8 * float64(groups) * (float64(extra) + elements)
-	if !(size <= maxDataSize) {
+	if size > maxDataSize || math.IsNaN(size) {
 		return 0, errors.New("its header gives an impossible size for the data")
 	}
 	return int64(size), nil

@@ -12,7 +12,7 @@ import (
 )
 
 type reader struct {
-	table   *binaryTable
+	table   *extension
 	columns []int
 	stream  *table.Stream
 	heap    io.ReaderAt
@@ -26,7 +26,7 @@ type reader struct {
 
 // openHeap gives access to the arrays of varying length. They follow the rows,
 // in any order, so those of a compressed file must be unpacked into memory.
-func (t *binaryTable) openHeap() (io.ReaderAt, error) {
+func (t *extension) openHeap() (io.ReaderAt, error) {
 	if !t.src.Packed() {
 		return io.NewSectionReader(t.src, t.heap, t.heapSize), nil
 	}
@@ -43,7 +43,7 @@ func (r *reader) Next() (int, error) {
 	t := r.table
 	if r.row += int64(r.rows); r.row >= r.end {
 		r.rows = 0
-		return 0, r.finish()
+		return 0, r.stream.Drain()
 	}
 	r.rows = int(min(int64(table.RowsPerBatch(t.rowSize+max(t.heapSize, 0)/t.rows)), r.end-r.row))
 	size := r.rows * int(t.rowSize)
@@ -55,25 +55,18 @@ func (r *reader) Next() (int, error) {
 	return r.rows, err
 }
 
-// finish reads a compressed file to its end, where its checksum is.
-func (r *reader) finish() error {
-	if r.table.src.Packed() {
-		if _, err := io.Copy(io.Discard, r.stream); err != nil {
-			return err
-		}
-	}
-	return io.EOF
-}
-
 func (r *reader) Append(dst *schema.Column, n int, _ schema.Type, rows []int32) error {
 	c, stride := &r.table.columns[r.columns[n]], int(r.table.rowSize)
 	rows = table.AllRows(rows, r.rows)
 	if !c.list && c.descriptor == 0 {
 		return c.decode(dst, r.data[c.offset:], stride, rows)
 	}
+	start := len(dst.Data)
 	for _, row := range rows {
 		if err := r.appendArray(dst, c, r.data[int(row)*stride+c.offset:]); err != nil {
 			return &table.CellError{Row: int(row), Err: err}
+		} else if len(dst.Data)-start > 16*table.MaxRowSize { // rows may share an array, so the heap's size is no bound
+			return &table.CellError{Row: int(row), Err: errors.New("has arrays that are far longer than the table's heap")}
 		}
 	}
 	return nil

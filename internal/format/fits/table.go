@@ -5,36 +5,43 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"strings"
 
 	"github.com/skybeam-project/skybeam/internal/table"
 	"github.com/skybeam-project/skybeam/schema"
 )
 
-// binaryTable is one BINTABLE extension.
-type binaryTable struct {
+// extension is one BINTABLE or TABLE extension.
+type extension struct {
 	src     *table.Source
 	fields  []schema.Field
 	columns []column
+	format  string
+	number  int // of the HDU
 
 	rows, rowSize         int64
 	start, heap, heapSize int64
 }
 
-// Open implements table.Opener.
+// Open implements table.Opener. HDUs are counted from 0, the primary one.
 func Open(src *table.Source, wanted func([]schema.Field) bool) (table.Table, error) {
 	stream, err := src.Stream(0)
 	if err != nil {
 		return nil, err
 	}
 	defer stream.Close()
-	var first *binaryTable
-	for offset := int64(0); ; {
+	var widest *extension
+	var names []string
+	for offset, number := int64(0), 0; ; number++ {
 		h, err := readHeader(stream)
-		if errors.Is(err, io.EOF) && first != nil {
-			return first, nil
-		} else if errors.Is(err, io.EOF) {
-			return nil, errors.New("it is a FITS file with no binary table")
-		} else if err != nil {
+		switch {
+		case errors.Is(err, io.EOF) && widest != nil:
+			return widest, nil
+		case errors.Is(err, io.EOF) && names != nil:
+			return nil, src.NoSuchTable(names)
+		case errors.Is(err, io.EOF):
+			return nil, errors.New("it is a FITS file with no table")
+		case err != nil:
 			return nil, err
 		}
 		size, err := h.dataSize()
@@ -44,13 +51,17 @@ func Open(src *table.Source, wanted func([]schema.Field) bool) (table.Table, err
 		if !src.Packed() && offset+size > src.Size {
 			return nil, table.ErrTruncated
 		}
-		if h.values["XTENSION"] == "BINTABLE" {
-			t, err := newBinaryTable(src, h, offset, size)
-			if err != nil || wanted(t.fields) {
-				return t, err
-			}
-			if first == nil || len(t.fields) > len(first.fields) {
-				first = t
+		if name := h.values["EXTNAME"]; strings.HasSuffix(h.values["XTENSION"], "TABLE") && h.values["ZIMAGE"] != "T" {
+			if names = append(names, strings.TrimSpace(fmt.Sprint("#", number, " ", name))); src.Chosen(number, name) {
+				t, err := newExtension(src, h, offset, size)
+				if err != nil {
+					return nil, err
+				}
+				if t.number = number; src.Choice != "" || wanted(t.fields) {
+					return t, nil
+				} else if widest == nil || len(t.fields) > len(widest.fields) {
+					widest = t
+				}
 			}
 		}
 		size = (size + blockSize - 1) / blockSize * blockSize
@@ -61,7 +72,7 @@ func Open(src *table.Source, wanted func([]schema.Field) bool) (table.Table, err
 	}
 }
 
-func newBinaryTable(src *table.Source, h *header, start, size int64) (*binaryTable, error) {
+func newExtension(src *table.Source, h *header, start, size int64) (*extension, error) {
 	rowSize, err1 := h.count("NAXIS1", required)
 	rows, err2 := h.count("NAXIS2", required)
 	columns, err3 := h.count("TFIELDS", required)
@@ -72,34 +83,41 @@ func newBinaryTable(src *table.Source, h *header, start, size int64) (*binaryTab
 	if float64(rowSize)*float64(rows) > float64(size) {
 		return nil, errors.New("its header gives two sizes for the table")
 	}
-	t := &binaryTable{src: src, rows: rows, rowSize: rowSize, start: start, heap: start + heap, heapSize: size - heap}
-	offset := 0
-	for n := range int(columns) {
-		c, field, err := parseColumn(h, n+1, offset)
+	t := &extension{src: src, rows: rows, rowSize: rowSize, start: start, heap: start + heap, heapSize: size - heap}
+	parse, offset := parseColumn, 0
+	if t.format = "FITS"; h.values["XTENSION"] == "TABLE" {
+		parse, t.format = parseASCIIColumn, "FITS ASCII"
+	} else if h.values["ZTABLE"] == "T" {
+		return nil, errors.New("its table is tile-compressed; unpack it with funpack")
+	}
+	for n := 1; n <= int(columns); n++ {
+		c, f, err := parse(h, n, offset)
 		if err != nil {
 			return nil, err
 		}
-		t.columns, t.fields, offset = append(t.columns, c), append(t.fields, field), offset+c.size
-	}
-	if int64(offset) > rowSize {
-		return nil, fmt.Errorf("its columns take %d bytes, and its header says that a row has %d", offset, rowSize)
+		if offset = c.offset + c.size; int64(offset) > rowSize {
+			return nil, fmt.Errorf("its column %d ends at byte %d, and its header says that a row has %d", n, offset, rowSize)
+		}
+		f.Name, f.Unit, f.UCD = h.of("TTYPE", n), h.of("TUNIT", n), cmp.Or(h.of("TUCD", n), h.of("TBUCD", n))
+		f.Description, f.Frame = cmp.Or(h.of("TCOMM", n), h.of("TDESC", n)), table.FrameFor(f.Name, h.frame())
+		t.columns, t.fields = append(t.columns, c), append(t.fields, f)
 	}
 	table.NameApart(t.fields)
 	return t, nil
 }
 
-func (t *binaryTable) Info() table.Info {
-	return table.Info{Format: "FITS", Fields: t.fields, Rows: t.rows}
+func (t *extension) Info() table.Info {
+	return table.Info{Format: t.format, Table: fmt.Sprint("#", t.number), Fields: t.fields, Rows: t.rows}
 }
 
-func (t *binaryTable) Parts(size int64) []table.Part {
+func (t *extension) Parts(size int64) []table.Part {
 	if t.src.Packed() {
 		return []table.Part{{End: t.rows, Bytes: t.src.Size}}
 	}
 	return table.EvenParts(0, t.rows, t.rows*t.rowSize+max(t.heapSize, 0), size)
 }
 
-func (t *binaryTable) ReaderMemory(columns []int) int64 {
+func (t *extension) ReaderMemory(columns []int) int64 {
 	memory := 4 * max(table.BatchBytes, t.rowSize)
 	if t.src.Packed() && t.usesHeap(columns) {
 		memory += t.heapSize
@@ -107,7 +125,7 @@ func (t *binaryTable) ReaderMemory(columns []int) int64 {
 	return memory
 }
 
-func (t *binaryTable) usesHeap(columns []int) bool {
+func (t *extension) usesHeap(columns []int) bool {
 	for _, n := range columns {
 		if t.columns[n].descriptor > 0 {
 			return true
@@ -116,9 +134,11 @@ func (t *binaryTable) usesHeap(columns []int) bool {
 	return false
 }
 
-func (t *binaryTable) Read(part table.Part, columns []int) (table.Reader, error) {
+func (t *extension) Read(part table.Part, columns []int) (table.Reader, error) {
 	if t.rowSize > table.MaxRowSize {
 		return nil, fmt.Errorf("its rows are longer than %d MiB", table.MaxRowSize>>20)
+	} else if t.rowSize == 0 && t.rows > 0 {
+		return nil, errors.New("its rows have no bytes")
 	}
 	r := &reader{table: t, columns: columns, row: part.Start, end: part.End}
 	var err error

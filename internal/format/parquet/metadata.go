@@ -39,18 +39,16 @@ func describe(fields []schema.Field, lookup func(key string) (string, bool)) {
 		for i := range fields {
 			if d, ok := byName[fields[i].Name]; ok {
 				fields[i].Unit, fields[i].UCD, fields[i].Description = d.Unit, d.UCD, d.Description
+				fields[i].Epoch, fields[i].Frame = d.Epoch, d.Frame
 			}
 		}
 	}
 }
 
 func metadataFor(fields, withNulls []schema.Field) (metadata []format.KeyValue, err error) {
-	if slices.ContainsFunc(fields, func(f schema.Field) bool { return f.Unit+f.UCD+f.Description != "" }) {
-		vo, err := votable.Header(fields)
-		if err != nil {
-			return nil, err
-		}
-		astropy, err := ecsv.Header(fields)
+	if slices.ContainsFunc(fields, func(f schema.Field) bool { return f.Unit+f.UCD+f.Description+f.Epoch+f.Frame != "" }) {
+		vo := votable.Header(fields)
+		astropy, err := ecsv.Header(fields, "")
 		if err != nil {
 			return nil, err
 		}

@@ -54,8 +54,8 @@ func Open(src *table.Source, _ func([]schema.Field) bool) (_ table.Table, err er
 		leaves += len(f.fields[i].Leaves())
 		f.firstLeaf = append(f.firstLeaf, leaves)
 	}
-	if leaves > table.MaxColumns {
-		return nil, fmt.Errorf("it has %d columns, and the limit is %d", leaves, table.MaxColumns)
+	if err := table.CheckColumns(leaves); err != nil {
+		return nil, err
 	}
 	f.groups = f.Metadata().RowGroups
 	for i := range f.groups {

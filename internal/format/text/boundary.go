@@ -37,11 +37,14 @@ func (t *Table) boundary(offset int64) (int64, error) {
 var errNoBoundary = errors.New("cannot tell where its rows start: it has a very long row, or quotes that do not pair up")
 
 // recordStart finds a start of a record in buf, which starts anywhere in a file.
-func (d Dialect) recordStart(buf []byte, final bool) (int, bool) {
+func (d *Dialect) recordStart(buf []byte, final bool) (int, bool) {
 	// Just after a newline, the file is either between records or within quotes.
 	line := indexOrEnd(buf, 0, d.Newline) + 1
 	if line >= len(buf) {
 		return len(buf), final
+	}
+	if d.Unquoted {
+		return line, true
 	}
 	var cells []span
 	step := func(at int, quoted bool) (next int, err error) {

@@ -1,8 +1,6 @@
 package text
 
 import (
-	"bytes"
-	"io"
 	"slices"
 	"sync"
 
@@ -40,20 +38,3 @@ func (b *buffer) fill(stream *table.Stream, size int) error {
 
 // drop forgets the first n bytes.
 func (b *buffer) drop(n int) { b.data = b.data[:copy(b.data, b.data[n:])] }
-
-// countBytes returns how many times c occurs in the first n bytes of a stream.
-func countBytes(stream io.Reader, n int64, c byte) int64 {
-	count := counter{c: c}
-	_, _ = io.CopyN(&count, stream, n) // only for a message, which is still useful if this falls short
-	return count.n
-}
-
-type counter struct {
-	c byte
-	n int64
-}
-
-func (w *counter) Write(p []byte) (int, error) {
-	w.n += int64(bytes.Count(p, []byte{w.c}))
-	return len(p), nil
-}

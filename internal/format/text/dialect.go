@@ -1,4 +1,5 @@
-// Package text reads and writes tables of delimited text, such as CSV.
+// Package text reads and writes tables with a row on each line: CSV, ECSV, IPAC,
+// VizieR exports, SExtractor catalogues and columns set apart by blanks.
 package text
 
 import (
@@ -13,9 +14,12 @@ const maxQuotedSize = 1 << 20
 
 // Dialect is the way a file's rows are written.
 type Dialect struct {
-	Delimiter   byte
+	Delimiter   byte // a space stands for any run of blanks
 	Newline     byte // '\n', with or without '\r' before it, or '\r' alone
 	DecimalMark byte
+	Unquoted    bool // a quote is a character like any other
+	// Bars, if set, is the places in a line between which the cells lie.
+	Bars []int
 }
 
 // span is a cell's place in a buffer. For a quoted cell it lies within the quotes.
@@ -30,10 +34,15 @@ var (
 // splitRecord appends the cells of the record that starts at buf[at], and returns
 // where the next starts. A quote has meaning only at the start of a cell. If
 // quoted is set, at lies within a quoted cell. If final is set, buf ends the file.
-func (d Dialect) splitRecord(cells []span, buf []byte, at int, quoted, final bool) ([]span, int, error) {
+func (d *Dialect) splitRecord(cells []span, buf []byte, at int, quoted, final bool) ([]span, int, error) {
+	if d.Bars != nil {
+		return d.splitFixed(cells, buf, at, final)
+	} else if d.Delimiter == ' ' {
+		return d.splitWords(cells, buf, at, quoted, final)
+	}
 	for lineEnd := -1; ; quoted = false {
 		start := at
-		if !quoted {
+		if !quoted && !d.Unquoted {
 			if first := d.skipBlanks(buf, at); first < len(buf) && buf[first] == '"' {
 				start, quoted = first+1, true
 			}
@@ -76,7 +85,7 @@ func indexOrEnd(buf []byte, from int, c byte) int {
 
 func isBlank(c byte) bool { return c == ' ' || c == '\t' || c == '\r' }
 
-func (d Dialect) skipBlanks(buf []byte, at int) int {
+func (d *Dialect) skipBlanks(buf []byte, at int) int {
 	for at < len(buf) && isBlank(buf[at]) && buf[at] != d.Delimiter && buf[at] != d.Newline {
 		at++
 	}

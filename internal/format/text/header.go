@@ -2,180 +2,201 @@ package text
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
-	"fmt"
 	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/skybeam-project/skybeam/internal/cell"
-	"github.com/skybeam-project/skybeam/internal/table"
 	"github.com/skybeam-project/skybeam/schema"
 )
 
-const (
-	delimiters = ",\t;|"
-	// sampleLines is how many lines, comments aside, are searched for the header.
-	sampleLines   = 64
-	byteOrderMark = "\ufeff"
-)
+const delimiters = ",\t;| "
 
-// Open finds a text file's dialect and header. The header may follow comments,
-// titles and empty lines, and may itself be the last of the comments.
-func Open(src *table.Source, wanted func([]schema.Field) bool) (table.Table, error) {
-	head, size, lines, err := readHead(src)
-	if err != nil {
-		return nil, err
-	}
+var formatNames = map[byte]string{',': "CSV", ';': "CSV", '\t': "TSV", '|': "bar-separated text", ' ': "whitespace table"}
+
+// delimited finds the delimiter and the header of a file that does not describe itself.
+func (h *head) delimited(wanted func([]schema.Field) bool) (*header, error) {
 	var best *header
+	var cause error
 	for _, delimiter := range []byte(delimiters) {
-		dialect := Dialect{Delimiter: delimiter, Newline: newlineOf(head), DecimalMark: '.'}
-		if h := findHeader(head, lines, int64(len(head)) == size, dialect, wanted); h != nil && (best == nil || h.betterThan(best)) {
-			best = h
-		}
-	}
-	if best == nil {
-		return nil, errors.New("it has no line of column names")
-	}
-	if len(best.fields) > table.MaxColumns {
-		return nil, fmt.Errorf("it has %d columns, and the limit is %d", len(best.fields), table.MaxColumns)
-	}
-	best.Dialect.DecimalMark = decimalMarkOf(best.below)
-	body := head[best.Start:]
-	rows := float64(size-best.Start) / float64(max(len(body), 1)) * float64(bytes.Count(body, []byte{best.Dialect.Newline}))
-	return &Table{best.Layout, src, table.Info{Format: "CSV", Fields: best.fields, Rows: int64(rows), Estimated: true}}, nil
-}
-
-func newlineOf(head []byte) byte {
-	if first := bytes.IndexAny(head, "\r\n"); first >= 0 && head[first] == '\r' && !bytes.HasPrefix(bytes.TrimLeft(head[first:], "\r"), []byte("\n")) {
-		return '\r'
-	}
-	return '\n'
-}
-
-// readHead reads past the comments and some lines more. It returns the offsets of those
-// lines, the first of which may be the last comment.
-func readHead(src *table.Source) (head []byte, size int64, lines []int, err error) {
-	for n := 64 << 10; ; n *= 4 {
-		if head, size, err = src.Head(n); err != nil {
-			return nil, 0, nil, err
-		}
-		if bytes.IndexByte(head, 0) >= 0 {
-			return nil, 0, nil, errors.New("it is not text, and not in a table format that Skybeam reads")
-		}
-		lines = sampleOf(head)
-		if len(lines) > 4 || int64(len(head)) == size {
-			return head, size, lines, nil
-		}
-		if n >= table.MaxHeaderSize {
-			return nil, 0, nil, fmt.Errorf("its header and first rows are longer than %d MiB", table.MaxHeaderSize>>20)
-		}
-	}
-}
-
-func sampleOf(head []byte) (lines []int) {
-	newline, comment := newlineOf(head), -1
-	at := len(head) - len(bytes.TrimPrefix(head, []byte(byteOrderMark)))
-	for end := 0; at < len(head) && len(lines) < sampleLines; at = end + 1 {
-		end = indexOrEnd(head, at, newline)
-		switch line := bytes.TrimSpace(head[at:end]); {
-		case len(line) == 0:
-		case line[0] == '#' && len(lines) == 0:
-			comment = at
-		default:
-			lines = append(lines, at)
-		}
-	}
-	if comment >= 0 {
-		return slices.Insert(lines, 0, comment)
-	}
-	return lines
-}
-
-// header is one reading of the start of a file.
-type header struct {
-	Layout
-	fields []schema.Field
-	below  [][]string // the sample's later rows
-	wanted bool
-}
-
-func (h *header) betterThan(other *header) bool {
-	if h.wanted != other.wanted {
-		return h.wanted
-	}
-	return len(h.fields) > len(other.fields)
-}
-
-// findHeader takes the first line that has wanted names and no numbers above it.
-// Failing that, it takes the first that is as wide as the rows.
-func findHeader(head []byte, lines []int, whole bool, d Dialect, wanted func([]schema.Field) bool) *header {
-	var headers []*header
-	var rows [][]string
-	next := 0
-	for _, at := range lines {
-		if at < next {
-			continue // within a quoted cell
-		}
-		spans, end, err := d.splitRecord(nil, head, at, false, whole)
-		if err != nil {
+		rows, err := h.sample(h.dialect(delimiter))
+		if cause = cmp.Or(cause, err); len(rows) == 0 {
 			continue
 		}
-		next = end
-		rows = append(rows, cellsOf(spans, head))
-		headers = append(headers, &header{Layout: Layout{d, int64(end)}})
-	}
-	// A comment is the header only if a row of numbers follows it.
-	if len(rows) > 1 && strings.HasPrefix(rows[0][0], "#") && (len(rows[0]) != len(rows[1]) || !hasNumbers(rows[1])) {
-		rows, headers = rows[1:], headers[1:]
-	}
-	var fallback *header
-	for i, h := range headers {
-		if i > 0 && hasNumbers(rows[i-1]) && len(rows[i-1]) == len(rows[i]) {
-			break
+		if found := findHeader(rows, h.dialect(delimiter), wanted); best == nil || found.betterThan(best) {
+			best = found
 		}
-		h.fields, h.below = fieldsNamed(rows[i]), rows[i+1:]
-		if h.wanted = wanted(h.fields); h.wanted {
+	}
+	if best == nil || (cause != nil && len(best.fields) == 1) {
+		return nil, cmp.Or(cause, errors.New("it has no line of column names"))
+	}
+	best.Dialect.DecimalMark = decimalMarkOf(best.below)
+	return best, nil
+}
+
+// betterThan prefers wanted names, then rows as wide as the header, then more
+// columns. Blanks are the last resort, since cells of the other formats have them too.
+func (h *header) betterThan(other *header) bool {
+	score := func(h *header) []int {
+		fits := len(h.below) == 0 || len(h.below[len(h.below)/2]) == len(h.fields)
+		scores := []int{0, 0, 0, len(h.fields)}
+		for i, good := range []bool{h.wanted, fits && len(h.fields) > 1, h.Dialect.Delimiter != ' '} {
+			if good {
+				scores[i] = 1
+			}
+		}
+		return scores
+	}
+	return slices.Compare(score(h), score(other)) > 0
+}
+
+// sampleRow is a line that could be the header or a row.
+type sampleRow struct {
+	cells       []string
+	start, next int
+	comment     bool
+}
+
+// sample cuts the last comments and the first lines into cells. It returns the first error too, and goes on.
+func (h *head) sample(d Dialect) (rows []sampleRow, first error) {
+	const lastComments, mostCells = 6, 1 << 18
+	comments := h.comments[max(len(h.comments)-lastComments, 0):]
+	next, total := 0, 0
+	for i, start := range slices.Concat(comments, h.lines) {
+		if start < next || total > mostCells {
+			continue // within a quoted cell
+		}
+		at := start
+		if i < len(comments) {
+			at = len(h.text) - len(bytes.TrimLeft(bytes.TrimLeft(h.text[at:], " \t"), "#"))
+		}
+		cells, end, err := h.row(d, at)
+		if err != nil && i >= len(comments) && !errors.Is(err, errIncomplete) {
+			first = cmp.Or(first, err)
+		}
+		if total += len(cells); strings.Join(cells, "") != "" {
+			rows = append(rows, sampleRow{cells, start, end, i < len(comments)})
+			if i >= len(comments) {
+				next = end
+			}
+		}
+	}
+	return rows, first
+}
+
+// findHeader takes the first line that has wanted names and no row of numbers above it, or
+// else a comment that has them, just above such rows. Failing that, it takes the line that
+// seems to be the header, or numbers the columns if the rows start at once.
+func findHeader(rows []sampleRow, d Dialect, wanted func([]schema.Field) bool) *header {
+	first := slices.IndexFunc(rows, func(r sampleRow) bool { return !r.comment })
+	if first < 0 {
+		return headerAt(rows, len(rows)-1, d, wanted)
+	}
+	width := len(rows[(first+len(rows))/2].cells)
+	fits := func(r sampleRow) bool { return len(r.cells) == width }
+	var fallback, unfit *header
+	for i := first; i < len(rows); i++ {
+		h := headerAt(rows, i, d, wanted)
+		data := fits(rows[i]) && hasNumbers(rows[i].cells)
+		switch {
+		case h.wanted && (fits(rows[i]) || i+1 == len(rows) || len(rows[i+1].cells) == len(h.fields) || hasNumbers(rows[i+1].cells)):
 			return h
-		}
-		if fallback == nil || (len(fallback.fields) != len(h.fields) && len(h.fields) == len(rows[len(rows)-1])) {
+		case h.wanted:
+			unfit = cmp.Or(unfit, h) // a title, unless nothing better follows
+		case data && (fallback != nil || unfit != nil):
+			return cmp.Or(unfit, fallback)
+		case data:
+			return headerless(rows, i, d, wanted)
+		case fits(rows[i]) && (fallback == nil || slices.Contains(rows[i-1].cells, "") && !isRule(rows[i].cells)):
 			fallback = h
 		}
 	}
-	return fallback
+	if h := headerless(rows, first, d, wanted); h.wanted && first > 0 {
+		return h
+	}
+	return cmp.Or(unfit, fallback, headerAt(rows, first, d, wanted))
 }
 
-func cellsOf(spans []span, buf []byte) []string {
-	cells := make([]string, len(spans))
-	for i, s := range spans {
-		cells[i] = strings.TrimSpace(string(s.text(buf)))
-		if s.quoted(buf) {
-			cells[i] = strings.ReplaceAll(cells[i], `""`, `"`)
+// headerless is for rows that start at rows[first], whose names can only be in a comment.
+func headerless(rows []sampleRow, first int, d Dialect, wanted func([]schema.Field) bool) *header {
+	width := len(rows[first].cells)
+	numbered := &header{Layout: Layout{Dialect: d}, format: formatNames[d.Delimiter], fields: fieldsNamed(make([]string, width))}
+	numbered.Start, numbered.Comments, numbered.wanted = int64(rows[first].start), d.Delimiter == ' ', wanted(numbered.fields)
+	for _, r := range rows[first:] {
+		numbered.below = append(numbered.below, r.cells)
+	}
+	best := numbered
+	for i := first - 1; i >= 0 && !best.wanted; i-- {
+		if rows[i].comment && len(rows[i].cells) == width && !isRule(rows[i].cells) {
+			if h := headerAt(rows, i, d, wanted); h.wanted || best == numbered {
+				best = h
+				h.Start = numbered.Start
+			}
 		}
 	}
-	return cells
+	return best
 }
+
+// headerAt reads rows[i] as the names, with any units and any rule under them.
+func headerAt(rows []sampleRow, i int, d Dialect, wanted func([]schema.Field) bool) *header {
+	names, rest := rows[i].cells, rows[i+1:]
+	// A delimiter at the end of the header alone makes no column.
+	if last := len(names) - 1; last > 0 && names[last] == "" && len(rest) > 0 && len(rest[0].cells) == last {
+		names = names[:last]
+	}
+	h := &header{Layout: Layout{Dialect: d, Start: int64(rows[i].next)}, format: formatNames[d.Delimiter], fields: fieldsNamed(names)}
+	h.Comments = d.Delimiter == ' '
+	if len(rest) > 0 && !hasNumbers(rest[0].cells) && (hasAngleUnits(rest[0].cells) || len(rest) > 1 && isRule(rest[1].cells)) {
+		for i := 0; i < len(names) && len(rest[0].cells) >= len(names); i++ {
+			h.fields[i].Unit = unitIn(rest[0].cells[i])
+		}
+		h.Start, rest = int64(rest[0].next), rest[1:]
+	}
+	if len(rest) > 0 && isRule(rest[0].cells) {
+		h.Start, rest = int64(rest[0].next), rest[1:]
+	}
+	for _, r := range rest {
+		h.below = append(h.below, r.cells)
+	}
+	h.wanted = wanted(h.fields)
+	return h
+}
+
+// isRule reports whether a row is a line of dashes, as against one of missing values.
+func isRule(row []string) bool {
+	text := strings.Join(row, "")
+	return strings.Trim(text, "-=+: ") == "" && slices.ContainsFunc(row, func(cell string) bool { return len(cell) > 2 })
+}
+
+func unitIn(cell string) string {
+	if len(cell) > 1 && (cell[0] == '(' && cell[len(cell)-1] == ')' || cell[0] == '[' && angleUnit.MatchString(cell)) {
+		return cell[1 : len(cell)-1]
+	} else if strings.Trim(cell, "-") == "" {
+		return ""
+	}
+	return strings.Trim(cell, `"`)
+}
+
+var angleUnit = regexp.MustCompile(`(?i)^[("\[]?(deg|degrees?|°|rad|radians?|hours?|[hd]+:?m+:?s+(\.s+)?)[)"\]]?$`)
+
+func hasAngleUnits(row []string) bool { return atLeastTwo(row, angleUnit.MatchString) }
 
 // hasNumbers reports whether a row could hold a position.
 func hasNumbers(row []string) bool {
-	numbers := 0
-	for _, text := range row {
-		if _, ok := cell.ParseFloat([]byte(text)); ok {
-			numbers++
+	return atLeastTwo(row, func(text string) bool {
+		_, ok := cell.ParseFloat([]byte(text))
+		if !ok {
+			_, ok = cell.ParseSexagesimal([]byte(text))
 		}
-	}
-	return numbers >= 2
+		return ok
+	})
 }
 
-func fieldsNamed(names []string) []schema.Field {
-	fields := make([]schema.Field, len(names))
-	for i, name := range names {
-		if i == 0 {
-			name = strings.TrimSpace(strings.TrimPrefix(name, "#"))
-		}
-		fields[i] = schema.Field{Name: name, Type: schema.Text, Nullable: true}
-	}
-	return table.NameApart(fields)
+func atLeastTwo(row []string, test func(string) bool) bool {
+	first := slices.IndexFunc(row, test)
+	return first >= 0 && slices.ContainsFunc(row[first+1:], test)
 }
 
 var decimal = regexp.MustCompile(`^[-+]?\d+([.,])\d+([eE][-+]?\d+)?$`)

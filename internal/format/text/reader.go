@@ -4,12 +4,9 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
-	"io"
-	"unicode/utf8"
 
 	"github.com/skybeam-project/skybeam/internal/cell"
 	"github.com/skybeam-project/skybeam/internal/table"
-	"github.com/skybeam-project/skybeam/schema"
 )
 
 // reader cuts a range of a file into records and cells.
@@ -40,7 +37,7 @@ func (r *reader) Next() (int, error) {
 			return r.rows, err
 		}
 		if r.final {
-			return 0, io.EOF
+			return 0, r.stream.Drain()
 		}
 		if err := r.refill(); err != nil {
 			return 0, err
@@ -54,7 +51,7 @@ func (r *reader) refill() error {
 	r.offset += int64(r.at)
 	r.at, r.mark = 0, 0
 	if len(r.data) > table.MaxRowSize {
-		return r.errorHere(fmt.Errorf("the row is longer than %d MiB", table.MaxRowSize>>20))
+		return r.errorHere(table.ErrLongRow)
 	}
 	left := max(r.end-r.offset, 0)
 	size := min(int64(len(r.data)+max(len(r.data), chunkSize)), left)
@@ -65,7 +62,11 @@ func (r *reader) refill() error {
 		return table.ErrTruncated // it has shrunk since the job was planned
 	}
 	r.final = r.final || size == left
-	r.findMarks(r.table.Dialect)
+	if d := r.table.Dialect; d.Delimiter == ' ' {
+		r.marks = r.marks[:0]
+	} else {
+		r.findMarks(d)
+	}
 	return nil
 }
 
@@ -91,7 +92,7 @@ func (r *reader) parsePlain() {
 records:
 	for ; rows < table.BatchRows && len(marks) >= width; rows++ {
 		last := marks[width-1]
-		if data[last] != d.Newline || last-at <= uint32(width) { // the second may be an empty row
+		if data[last] != d.Newline || (data[at] <= '#' || data[at] == d.Delimiter) && r.mayBeNoRow(at, last) {
 			break
 		}
 		start := at
@@ -108,31 +109,66 @@ records:
 	r.cells, r.mark, r.at, r.rows = cells[:rows*width], len(r.marks)-len(marks), int(at), rows
 }
 
+// mayBeNoRow reports whether a line is a comment or has only blanks and delimiters.
+func (r *reader) mayBeNoRow(start, end uint32) bool {
+	for _, c := range r.data[start:end] {
+		if !isBlank(c) && c != r.table.Dialect.Delimiter {
+			return c == '#'
+		}
+	}
+	return true
+}
+
 // parseRecord takes one record of any form, and skips it if it is empty or a comment.
 func (r *reader) parseRecord() error {
-	all, next, err := r.table.Dialect.splitRecord(r.cells, r.data, r.at, false, r.final)
-	if err != nil {
-		return err
-	}
+	d := &r.table.Dialect
+	all, next, err := d.splitRecord(r.cells, r.data, r.at, false, r.final)
 	cells := all[len(r.cells):]
 	for len(cells) > r.width && allEmpty(cells[len(cells)-1:], r.data) {
 		cells = cells[:len(cells)-1] // a delimiter at the end of the line
 	}
 	// Spreadsheets save empty rows as bare delimiters. Where a row is only a position, that is a missing one.
 	empty := allEmpty(cells, r.data) && (len(cells) != r.width || r.width != 2)
-	switch {
-	case empty || (len(cells) != r.width && r.data[r.at] == '#'):
+	switch first := d.skipBlanks(r.data, r.at); {
+	case errors.Is(err, errIncomplete):
+		return err
+	case first < len(r.data) && r.data[first] == '#' && d.Bars == nil && (r.table.Comments || len(cells) != r.width || err != nil):
+		return r.skipComment()
+	case err != nil:
+		return err
+	case empty || r.data[r.at] == endOfFile:
 	case len(cells) != r.width:
 		return r.wrongWidth(len(cells), next)
 	default:
-		unescape(cells, r.data)
+		if !d.Unquoted {
+			unescape(cells, r.data)
+		}
 		r.cells = all[:len(r.cells)+r.width]
 		r.rows++
 	}
+	r.moveTo(next)
+	return nil
+}
+
+// endOfFile is the mark that DOS programs put after the last line.
+const endOfFile = 0x1a
+
+func (r *reader) skipComment() error {
+	end := indexOrEnd(r.data, r.at, r.table.Dialect.Newline)
+	if end == len(r.data) && !r.final {
+		return errIncomplete
+	}
+	if r.table.several && bytes.HasPrefix(r.data[r.at:], []byte(vizierTable)) {
+		end, r.final = len(r.data), true
+	}
+	r.moveTo(min(end+1, len(r.data)))
+	return nil
+}
+
+func (r *reader) moveTo(next int) {
 	for r.at = next; r.mark < len(r.marks) && int(r.marks[r.mark]) < next; {
 		r.mark++
 	}
-	return nil
 }
 
 func (r *reader) wrongWidth(cells, next int) error {
@@ -143,82 +179,12 @@ func (r *reader) wrongWidth(cells, next int) error {
 	return err
 }
 
-func (r *reader) cell(row, column int) []byte { return r.cells[row*r.width+column].text(r.data) }
-
-func (r *reader) Append(dst *schema.Column, n int, as schema.Type, rows []int32) error {
-	column := r.columns[n]
-	rows = table.AllRows(rows, r.rows)
-	switch as {
-	case schema.Text:
-		return r.appendText(dst, n, rows)
-	case schema.Float64:
-		return r.appendFloats(dst, column, rows)
-	}
-	for _, row := range rows {
-		if err := cell.Append(dst, as, r.cell(int(row), column)); err != nil {
-			return &table.CellError{Row: int(row), Err: err}
-		}
-	}
-	return nil
-}
-
-// appendFloats is the general case with less work for each cell, since positions are most of what is parsed.
-func (r *reader) appendFloats(dst *schema.Column, column int, rows []int32) error {
-	first := dst.Len()
-	floats := schema.Extend[float64](dst, len(rows))
-	for i, row := range rows {
-		text := r.cell(int(row), column)
-		f, ok := cell.ParseFloat(text)
-		if floats[i] = f; ok && f == f {
-			continue
-		}
-		if !cell.IsNull(text) {
-			return &table.CellError{Row: int(row), Err: cell.Mismatch(schema.Float64, text)}
-		}
-		dst.SetNull(first + i)
-	}
-	return nil
-}
-
-// appendText looks at every row, chosen or not, so that a column's type is that of the whole file.
-func (r *reader) appendText(dst *schema.Column, n int, rows []int32) error {
-	column, found, mark := r.columns[n], r.findings[n], r.table.Dialect.DecimalMark
-	for row := range r.rows {
-		text := r.cell(row, column)
-		if !found.IsText() {
-			found |= cell.Classify(text, mark)
-		}
-		if found.IsText() && !utf8.Valid(text) {
-			return &table.CellError{Row: row, Err: cell.Mismatch(schema.Text, text)}
-		}
-	}
-	r.findings[n] = found
-	for _, row := range rows {
-		if text := r.cell(int(row), column); len(text) > 0 {
-			dst.AppendValue(text)
-		} else {
-			dst.AppendNull()
-		}
-	}
-	return nil
-}
-
-// Findings returns what was found in the nth column, if it was read as Text.
-func (r *reader) Findings(n int) cell.Findings { return r.findings[n] }
-
 func (r *reader) Where(row int) string { return r.lineAt(int(r.cells[row*r.width].start)) }
 
 func (r *reader) errorHere(err error) error { return fmt.Errorf("%s: %w", r.lineAt(r.at), err) }
 
-// lineAt reads the file up to the buffer again, which is cheaper than counting lines in every job.
 func (r *reader) lineAt(at int) string {
-	newline := r.table.Dialect.Newline
-	stream, err := r.table.src.Stream(0)
-	if err != nil {
-		return fmt.Sprint("byte ", r.offset+int64(at))
-	}
-	defer stream.Close()
-	return fmt.Sprint("line ", 1+countBytes(stream, r.offset, newline)+int64(bytes.Count(r.data[:at], []byte{newline})))
+	return r.table.src.LineAt(r.offset+int64(at), r.table.Dialect.Newline)
 }
 
 func (r *reader) Close() error {

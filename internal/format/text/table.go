@@ -1,8 +1,6 @@
 package text
 
 import (
-	"math"
-
 	"github.com/skybeam-project/skybeam/internal/table"
 )
 
@@ -10,6 +8,12 @@ import (
 type Layout struct {
 	Dialect Dialect
 	Start   int64 // where the rows begin
+	// Comments says that a line that starts with # is no row, even if it has the cells of one.
+	Comments bool
+	// Nulls, if set, is for each column a word that stands for null.
+	Nulls []string
+	// several says that another table may follow.
+	several bool
 }
 
 // Table is a file of delimited rows.
@@ -25,10 +29,10 @@ func (t *Table) Info() table.Info { return t.info }
 // Parts implements table.Table. A part's range is in bytes, and is moved to the
 // start of a record when it is read.
 func (t *Table) Parts(size int64) []table.Part {
-	if t.src.Packed() {
-		return []table.Part{{Start: t.Start, End: math.MaxInt64, Bytes: t.src.Size}}
+	if t.several {
+		return t.src.PartsBefore(t.Start, size, vizierTable)
 	}
-	return table.EvenParts(t.Start, t.src.Size, t.src.Size, size)
+	return t.src.PartsBefore(t.Start, size)
 }
 
 // ReaderMemory implements table.Table.

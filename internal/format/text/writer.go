@@ -10,41 +10,45 @@ import (
 )
 
 // CSV writes RFC 4180 text with a header line. A null is an empty cell, and an empty string is "".
-type CSV struct{}
+type CSV struct {
+	Tabs bool // in place of commas
+}
+
+func (c CSV) delimiter() byte {
+	if c.Tabs {
+		return '\t'
+	}
+	return ','
+}
 
 // Join implements table.Writer.
-func (CSV) Join(w io.Writer, fields []schema.Field, pieces []table.Piece) error {
-	var line []byte
+func (c CSV) Join(w io.Writer, fields []schema.Field, pieces []table.Piece) error {
+	return table.Concatenate(w, namesLine(fields, c.delimiter()), pieces, "")
+}
+
+func namesLine(fields []schema.Field, delimiter byte) (line []byte) {
 	for _, name := range schema.Names(fields) {
-		line = append(quoteFrom(append(line, name...), len(line)), ',')
+		line = append(quoteFrom(append(line, name...), len(line), delimiter), delimiter)
 	}
 	line[len(line)-1] = '\n'
-	if _, err := w.Write(line); err != nil {
-		return err
-	}
-	for _, piece := range pieces {
-		if err := piece.CopyTo(w, 0, piece.Size); err != nil {
-			return err
-		}
-	}
-	return nil
+	return line
 }
 
 // NewEncoder implements table.Writer.
-func (CSV) NewEncoder(fields []schema.Field, _ int) table.Encoder {
-	e := &encoder{}
+func (c CSV) NewEncoder(fields []schema.Field, _ int) table.Encoder {
+	e := &encoder{delimiter: c.delimiter()}
 	for i := range fields {
 		format := cell.FormatterFor(&fields[i])
 		switch {
 		case fields[i].IsNested():
 			e.formats = append(e.formats, func(dst, v []byte) []byte {
 				if text := format(dst, v); len(text) > len(dst) {
-					return quoteFrom(text, len(dst))
+					return quoteFrom(text, len(dst), e.delimiter)
 				}
 				return dst
 			})
 		case fields[i].Width() == 0:
-			e.formats = append(e.formats, func(dst, v []byte) []byte { return quoteFrom(format(dst, v), len(dst)) })
+			e.formats = append(e.formats, quoting(format, e.delimiter))
 		default:
 			e.formats = append(e.formats, format)
 		}
@@ -52,10 +56,15 @@ func (CSV) NewEncoder(fields []schema.Field, _ int) table.Encoder {
 	return e
 }
 
+func quoting(format cell.Formatter, delimiter byte) cell.Formatter {
+	return func(dst, v []byte) []byte { return quoteFrom(format(dst, v), len(dst), delimiter) }
+}
+
 type encoder struct {
-	w       io.Writer
-	formats []cell.Formatter
-	text    []byte
+	w         io.Writer
+	formats   []cell.Formatter
+	text      []byte
+	delimiter byte
 }
 
 func (e *encoder) Begin(w io.Writer) { e.w = w }
@@ -67,7 +76,7 @@ func (e *encoder) Write(rows schema.Batch) error {
 			if !rows[i].IsNull(row) {
 				text = format(text, rows[i].Value(row))
 			}
-			text = append(text, ',')
+			text = append(text, e.delimiter)
 		}
 		text[len(text)-1] = '\n'
 	}
@@ -79,9 +88,9 @@ func (e *encoder) Write(rows schema.Batch) error {
 func (e *encoder) End() error { return nil }
 
 // quoteFrom quotes the cell at text[start:] if a reader would otherwise take it for something else.
-func quoteFrom(text []byte, start int) []byte {
+func quoteFrom(text []byte, start int, delimiter byte) []byte {
 	c := text[start:]
-	if len(c) > 0 && c[0] != '#' && !isBlank(c[0]) && !isBlank(c[len(c)-1]) && !bytes.ContainsAny(c, ",\"\r\n") {
+	if len(c) > 0 && c[0] != '#' && !isBlank(c[0]) && !isBlank(c[len(c)-1]) && !bytes.ContainsAny(c, "\"\r\n") && bytes.IndexByte(c, delimiter) < 0 {
 		return text
 	}
 	escaped := bytes.ReplaceAll(c, []byte(`"`), []byte(`""`))

@@ -1,59 +1,154 @@
-// Package votable knows the IVOA's VOTable format.
+// Package votable reads and writes the IVOA's VOTable format, versions 1.0 to 1.5.
 package votable
 
 import (
+	"bufio"
+	"bytes"
+	"cmp"
 	"encoding/xml"
+	"errors"
+	"fmt"
+	"io"
+	"strings"
 
+	"github.com/skybeam-project/skybeam/internal/table"
 	"github.com/skybeam-project/skybeam/schema"
 )
 
-type document struct {
-	XMLName   xml.Name `xml:"VOTABLE"`
-	Version   string   `xml:"version,attr"`
-	Namespace string   `xml:"xmlns,attr"`
-	Fields    []field  `xml:"RESOURCE>TABLE>FIELD"`
+// element is a start tag's attributes.
+type element map[string]string
+
+// header is one TABLE, up to its rows.
+type header struct {
+	name   string
+	fields []element // each with its "DESCRIPTION", and the "null" of its VALUES
+	// serialization is the element that holds the rows, or "" if there are none.
+	serialization string
+	stream        element
 }
 
-type field struct {
-	Name        string `xml:"name,attr"`
-	Datatype    string `xml:"datatype,attr"`
-	Arraysize   string `xml:"arraysize,attr,omitempty"`
-	Unit        string `xml:"unit,attr,omitempty"`
-	UCD         string `xml:"ucd,attr,omitempty"`
-	Description string `xml:"DESCRIPTION,omitempty"`
+// scanner reads the markup between the rows of tables.
+type scanner struct {
+	input   *bufio.Reader
+	size    int     // read so far
+	last    [2]byte // the latest of that
+	systems []element
+	status  string // what a service says of a query that failed
 }
 
-// VOTable has no signed byte and no wider unsigned integers, so those take the next type up.
-var datatypes = map[schema.Type]string{
-	schema.Bool: "boolean", schema.Uint8: "unsignedByte", schema.Int8: "short", schema.Int16: "short",
-	schema.Uint16: "int", schema.Int32: "int", schema.Uint32: "long", schema.Int64: "long", schema.Uint64: "long",
-	schema.Float32: "float", schema.Float64: "double",
-}
+// Read is there for xml.NewDecoder, which uses only ReadByte.
+func (s *scanner) Read([]byte) (int, error) { return 0, errors.ErrUnsupported }
 
-// Header returns a VOTable that describes fields and has no rows.
-func Header(fields []schema.Field) ([]byte, error) {
-	doc := document{Version: "1.4", Namespace: "http://www.ivoa.net/xml/VOTable/v1.3"}
-	for _, f := range fields {
-		out := field{Name: f.Name, Datatype: datatypes[f.Type], Unit: f.Unit, UCD: f.UCD, Description: f.Description}
-		if element, ok := f.Element(); ok {
-			out.Datatype, out.Arraysize = datatypes[element.Type], "*"
-		}
-		if out.Datatype == "" {
-			out.Datatype, out.Arraysize = "char", "*"
-		}
-		doc.Fields = append(doc.Fields, out)
+func (s *scanner) ReadByte() (c byte, err error) {
+	if s.size++; s.size > maxHeaderSize {
+		return 0, fmt.Errorf("its header is longer than %d MiB", maxHeaderSize>>20)
 	}
-	encoded, err := xml.Marshal(doc)
-	return append([]byte(xml.Header), encoded...), err
+	c, err = s.input.ReadByte()
+	s.last = [2]byte{s.last[1], c}
+	return c, err
 }
 
-// ParseHeader returns the names, units, UCDs and descriptions in a VOTable.
-func ParseHeader(header []byte) ([]schema.Field, error) {
-	var doc document
-	err := xml.Unmarshal(header, &doc)
-	fields := make([]schema.Field, len(doc.Fields))
-	for i, f := range doc.Fields {
-		fields[i] = schema.Field{Name: f.Name, Unit: f.Unit, UCD: f.UCD, Description: f.Description}
+// maxHeaderSize is below the limit of other headers, since XML is slow to parse.
+const maxHeaderSize = 8 << 20
+
+// next reads up to the rows of the next table, and returns how far that was. It returns io.EOF if there is none.
+func (s *scanner) next(r io.Reader) (h *header, used int64, err error) {
+	s.input = bufio.NewReader(r)
+	decoder := xml.NewDecoder(s)
+	// The bytes are taken as UTF-8 whatever is declared, so that offsets hold.
+	decoder.CharsetReader = func(_ string, input io.Reader) (io.Reader, error) { return input, nil }
+	decoder.Strict, decoder.Entity = false, xml.HTMLEntity
+	var field element
+	for describing, failed := false, false; ; {
+		token, err := decoder.RawToken()
+		if syntax, ok := errors.AsType[*xml.SyntaxError](err); (ok && syntax.Msg == "unexpected EOF") || (errors.Is(err, io.EOF) && h != nil) {
+			return nil, 0, table.ErrTruncated
+		} else if err != nil {
+			return nil, 0, err
+		}
+		switch t := token.(type) {
+		case xml.CharData:
+			if describing && len(field["DESCRIPTION"]) < 8<<10 {
+				field["DESCRIPTION"] += string(t)
+			} else if failed {
+				s.status = fmt.Sprintf("%.200s", strings.Join(strings.Fields(string(t)), " "))
+			}
+		case xml.EndElement:
+			if describing, failed = false, false; t.Name.Local == "FIELD" {
+				field = nil
+			} else if t.Name.Local == "TABLE" && h != nil {
+				return h, decoder.InputOffset(), nil
+			}
+		case xml.StartElement:
+			switch name := t.Name.Local; {
+			case name == "COOSYS" && len(s.systems) < 1000:
+				s.systems = append(s.systems, elementOf(t))
+			case name == "INFO":
+				failed = elementOf(t)["value"] == "ERROR"
+			case name == "TABLE":
+				h = &header{name: cmp.Or(elementOf(t)["name"], elementOf(t)["ID"])}
+			case h == nil:
+			case name == "FIELD":
+				field = elementOf(t)
+				if h.fields = append(h.fields, field); len(h.fields) > table.MaxColumns {
+					return nil, 0, table.CheckColumns(len(h.fields))
+				}
+			case name == "DESCRIPTION":
+				describing = field != nil
+			case name == "VALUES" && field != nil:
+				field["null"] = elementOf(t)["null"]
+			case name == "BINARY" || name == "BINARY2" || name == "FITS":
+				h.serialization = name
+			case name == "STREAM":
+				h.stream = elementOf(t)
+				return h, decoder.InputOffset(), nil
+			case name == tableData && string(s.last[:]) != "/>":
+				h.serialization = name
+				return h, decoder.InputOffset(), nil
+			}
+		}
 	}
-	return fields, err
+}
+
+const tableData = "TABLEDATA"
+
+func elementOf(start xml.StartElement) element {
+	e := element{}
+	for _, a := range start.Attr[:min(len(start.Attr), 32)] {
+		e[a.Name.Local] = a.Value
+	}
+	return e
+}
+
+// describe gives f what a FIELD says of its meaning.
+func (s *scanner) describe(f *schema.Field, e element) {
+	f.Name, f.Unit, f.UCD = cmp.Or(e["name"], e["ID"]), e["unit"], e["ucd"]
+	f.Description = strings.Join(strings.Fields(e["DESCRIPTION"]), " ")
+	for _, system := range s.systems {
+		frame := table.SystemOf(system["system"], system["equinox"])
+		if e["ref"] != "" && e["ref"] == system["ID"] {
+			f.Epoch, f.Frame = system["epoch"], frame
+			return
+		}
+		// The only system of a file is that of its equatorial positions, even if they do not refer to it.
+		if len(s.systems) == 1 && (system["system"] == "ICRS" || strings.HasPrefix(system["system"], "eq_")) {
+			if f.Frame = table.FrameFor(f.Name, frame); strings.HasPrefix(f.UCD, "pos.eq.ra") {
+				f.Epoch = system["epoch"]
+			}
+		}
+	}
+}
+
+// ParseHeader returns the names and meanings of the fields in a VOTable, without their types.
+func ParseHeader(text []byte) ([]schema.Field, error) {
+	var s scanner
+	h, _, err := s.next(bytes.NewReader(text))
+	if err != nil {
+		return nil, err
+	}
+	fields := make([]schema.Field, len(h.fields))
+	for i, e := range h.fields {
+		s.describe(&fields[i], e)
+	}
+	return fields, nil
 }

@@ -1,0 +1,173 @@
+package text
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/skybeam-project/skybeam/internal/table"
+	"github.com/skybeam-project/skybeam/schema"
+)
+
+const (
+	// sampleLines is how many lines, comments aside, are searched for the header.
+	sampleLines   = 128
+	byteOrderMark = "\ufeff"
+	// maxComments is enough to describe the widest table.
+	maxComments = 16 * table.MaxColumns
+)
+
+// head is the start of a table's text.
+type head struct {
+	text    []byte
+	offset  int64 // of text in the file
+	size    int64 // an estimate of the bytes from there on
+	newline byte
+	// comments is the offsets of the lines before the first that is neither
+	// empty nor a comment, and lines is those of some after them.
+	comments, lines []int
+}
+
+// header is one reading of a head.
+type header struct {
+	Layout
+	format, number string
+	fields         []schema.Field
+	below          [][]string // the sample's later rows
+	wanted         bool
+}
+
+// Open implements table.Opener. It knows the format by the file's first lines.
+func Open(src *table.Source, wanted func([]schema.Field) bool) (table.Table, error) {
+	h, err := readHead(src, 0)
+	if err != nil {
+		return nil, err
+	}
+	var found *header
+	switch {
+	case h.isVizier():
+		return openVizier(src, wanted)
+	case !src.Chosen(0, ""):
+		return nil, src.NoSuchTable([]string{"#0"})
+	case len(h.comments) > 0 && strings.HasPrefix(h.comment(0), "%ECSV"):
+		found, err = h.ecsv()
+	case h.isIPAC():
+		found, err = h.ipac()
+	default:
+		if found = h.sextractor(); found == nil {
+			found, err = h.delimited(wanted)
+		}
+	}
+	if err != nil {
+		return nil, err
+	}
+	return h.table(src, found)
+}
+
+func (h *head) table(src *table.Source, found *header) (table.Table, error) {
+	if err := table.CheckColumns(len(found.fields)); err != nil {
+		return nil, err
+	}
+	body := h.text[found.Start:]
+	rows := float64(h.size-found.Start) / float64(max(len(body), 1)) * float64(bytes.Count(body, []byte{h.newline}))
+	found.Start += h.offset
+	info := table.Info{Format: found.format, Table: found.number, Fields: table.NameApart(found.fields), Rows: int64(rows), Estimated: true}
+	return &Table{found.Layout, src, info}, nil
+}
+
+// readHead reads past the comments and some lines more.
+func readHead(src *table.Source, offset int64) (*head, error) {
+	for n := 64 << 10; ; n *= 4 {
+		text, size, err := src.Head(offset, n)
+		if err != nil {
+			return nil, err
+		}
+		if bytes.IndexByte(text, 0) >= 0 {
+			return nil, errors.New("it is not text, and not in a table format that Skybeam reads")
+		}
+		h := &head{text: text, offset: offset, size: size, newline: newlineOf(text)}
+		switch h.findLines(); {
+		case len(h.comments) > maxComments:
+			return nil, fmt.Errorf("it starts with more than %d lines of comments", maxComments)
+		case len(h.lines) > 5 || h.whole():
+			return h, nil
+		case n >= table.MaxHeaderSize:
+			return nil, fmt.Errorf("its header and first rows are longer than %d MiB", table.MaxHeaderSize>>20)
+		}
+	}
+}
+
+func (h *head) whole() bool { return int64(len(h.text)) == h.size }
+
+func newlineOf(text []byte) byte {
+	if first := bytes.IndexAny(text, "\r\n"); first >= 0 && text[first] == '\r' && !bytes.HasPrefix(bytes.TrimLeft(text[first:], "\r"), []byte("\n")) {
+		return '\r'
+	}
+	return '\n'
+}
+
+func (h *head) findLines() {
+	at := len(h.text) - len(bytes.TrimPrefix(h.text, []byte(byteOrderMark)))
+	for end := 0; at < len(h.text) && len(h.lines) < sampleLines && len(h.comments) <= maxComments; at = end + 1 {
+		end = indexOrEnd(h.text, at, h.newline)
+		switch line := bytes.TrimSpace(h.text[at:end]); {
+		case len(line) == 0:
+		case (line[0] == '#' || line[0] == '\\' && !bytes.HasPrefix(line, []byte(`\N|`))) && len(h.lines) == 0:
+			h.comments = append(h.comments, at)
+		default:
+			h.lines = append(h.lines, at)
+		}
+	}
+}
+
+// line returns the line that starts at an offset, and where the next starts.
+func (h *head) line(at int) (text string, next int) {
+	end := indexOrEnd(h.text, at, h.newline)
+	return strings.TrimRight(string(h.text[at:end]), " \r"), min(end+1, len(h.text))
+}
+
+// comment returns the nth comment without its mark and the blanks around it.
+func (h *head) comment(n int) string {
+	text, _ := h.line(h.comments[n])
+	return strings.TrimSpace(strings.TrimSpace(text)[1:])
+}
+
+// row returns the cells of the record that starts at an offset, and where the next starts.
+// It applies the limit on columns first, so that a line of delimiters takes little memory.
+func (h *head) row(d Dialect, at int) (cells []string, next int, err error) {
+	line := h.text[at:indexOrEnd(h.text, at, h.newline)]
+	count := bytes.Count(line, []byte{d.Delimiter})
+	if d.Delimiter == ' ' {
+		count = 0
+		for range bytes.FieldsSeq(line) {
+			count++
+		}
+	}
+	if err := table.CheckColumns(count); err != nil {
+		return nil, 0, err
+	}
+	spans, next, err := d.splitRecord(nil, h.text, at, false, h.whole())
+	if err != nil {
+		return nil, 0, err
+	}
+	cells = make([]string, len(spans))
+	for i, s := range spans {
+		if cells[i] = strings.TrimSpace(string(s.text(h.text))); s.quoted(h.text) {
+			cells[i] = strings.ReplaceAll(cells[i], `""`, `"`)
+		}
+	}
+	return cells, next, nil
+}
+
+func (h *head) dialect(delimiter byte) Dialect {
+	return Dialect{Delimiter: delimiter, Newline: h.newline, DecimalMark: '.'}
+}
+
+func fieldsNamed(names []string) []schema.Field {
+	fields := make([]schema.Field, len(names))
+	for i, name := range names {
+		fields[i] = schema.Field{Name: name, Type: schema.Text, Nullable: true}
+	}
+	return table.NameApart(fields)
+}

@@ -1,0 +1,80 @@
+package text
+
+import (
+	"unicode/utf8"
+
+	"github.com/skybeam-project/skybeam/internal/cell"
+	"github.com/skybeam-project/skybeam/internal/table"
+	"github.com/skybeam-project/skybeam/schema"
+)
+
+func (r *reader) cell(row, column int) []byte { return r.cells[row*r.width+column].text(r.data) }
+
+func (r *reader) Append(dst *schema.Column, n int, as schema.Type, rows []int32) error {
+	column := r.columns[n]
+	rows = table.AllRows(rows, r.rows)
+	if nulls := r.table.Nulls; nulls != nil && nulls[column] != "" {
+		for _, row := range rows {
+			if s := &r.cells[int(row)*r.width+column]; string(s.text(r.data)) == nulls[column] {
+				s.end = s.start
+			}
+		}
+	}
+	switch as {
+	case schema.Text:
+		return r.appendText(dst, n, rows)
+	case schema.Float64:
+		return r.appendFloats(dst, column, rows)
+	}
+	parse := cell.ParserFor(&r.table.info.Fields[column], "")
+	for _, row := range rows {
+		if err := parse(dst, r.cell(int(row), column)); err != nil {
+			return &table.CellError{Row: int(row), Err: err}
+		}
+	}
+	return nil
+}
+
+// appendFloats is the general case with less work for each cell, since positions are most of what is parsed.
+func (r *reader) appendFloats(dst *schema.Column, column int, rows []int32) error {
+	first := dst.Len()
+	floats := schema.Extend[float64](dst, len(rows))
+	for i, row := range rows {
+		text := r.cell(int(row), column)
+		f, ok := cell.ParseFloat(text)
+		if floats[i] = f; ok && f == f {
+			continue
+		}
+		if !cell.IsNull(text) {
+			return &table.CellError{Row: int(row), Err: cell.Mismatch(schema.Float64, text)}
+		}
+		dst.SetNull(first + i)
+	}
+	return nil
+}
+
+// appendText looks at every row, chosen or not, so that a column's type is that of the whole file.
+func (r *reader) appendText(dst *schema.Column, n int, rows []int32) error {
+	column, found, mark := r.columns[n], r.findings[n], r.table.Dialect.DecimalMark
+	for row := range r.rows {
+		text := r.cell(row, column)
+		if !found.IsText() {
+			found |= cell.Classify(text, mark)
+		}
+		if found.IsText() && !utf8.Valid(text) {
+			return &table.CellError{Row: row, Err: cell.Mismatch(schema.Text, text)}
+		}
+	}
+	r.findings[n] = found
+	for _, row := range rows {
+		if text := r.cell(int(row), column); len(text) > 0 {
+			dst.AppendValue(text)
+		} else {
+			dst.AppendNull()
+		}
+	}
+	return nil
+}
+
+// Findings returns what was found in the nth column, if it was read as Text.
+func (r *reader) Findings(n int) cell.Findings { return r.findings[n] }

@@ -1,0 +1,256 @@
+package votable
+
+import (
+	"bytes"
+	"cmp"
+	"errors"
+	"fmt"
+	"io"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/skybeam-project/skybeam/internal/table"
+	"github.com/skybeam-project/skybeam/schema"
+)
+
+// Recognize reports whether a file's first bytes are markup, which Open reads or refuses.
+func Recognize(head []byte) bool {
+	return markup.Match(bytes.TrimPrefix(head, []byte("\ufeff")))
+}
+
+var markup = regexp.MustCompile(`(?i)^\s*<(\?xml|!DOCTYPE|!--|(\w+:)?VOTABLE|html)`)
+
+// column is how one field is stored.
+type column struct {
+	datatype string
+	as       schema.Type // of a value or an element
+	size     int         // of an element in binary; 0 for a bit
+	count    int         // elements in a cell or, if varying, in each of the steps that its length counts
+	varying  bool
+	list     bool
+	null     string
+}
+
+var primitives = map[string]struct {
+	as          schema.Type
+	size, parts int
+}{
+	"boolean": {schema.Bool, 1, 1}, "bit": {schema.Bool, 0, 1}, "unsignedByte": {schema.Uint8, 1, 1},
+	"short": {schema.Int16, 2, 1}, "int": {schema.Int32, 4, 1}, "long": {schema.Int64, 8, 1},
+	"char": {schema.String, 1, 1}, "unicodeChar": {schema.String, 2, 1},
+	"float": {schema.Float32, 4, 1}, "double": {schema.Float64, 8, 1},
+	"floatComplex": {schema.Float32, 4, 2}, "doubleComplex": {schema.Float64, 8, 2}, // a list of two
+}
+
+var arraysize = regexp.MustCompile(`^(\d{1,8}x){0,7}\d{0,10}\*?$`)
+
+func parseColumn(e element) (column, schema.Field, error) {
+	p, ok := primitives[e["datatype"]]
+	if !ok || !arraysize.MatchString(e["arraysize"]) {
+		return column{}, schema.Field{}, fmt.Errorf("column %.80s has datatype %.20q and arraysize %.20q, which VOTable does not define",
+			e["name"], e["datatype"], e["arraysize"])
+	}
+	c := column{datatype: e["datatype"], as: p.as, size: p.size, count: p.parts, null: strings.TrimSpace(e["null"])}
+	var shape []int
+	if p.parts > 1 {
+		shape = []int{p.parts}
+	}
+	for length := range strings.SplitSeq(e["arraysize"], "x") {
+		n, err := strconv.Atoi(length)
+		if c.varying = strings.HasSuffix(length, "*"); err == nil {
+			if shape, c.count = append(shape, n), c.count*n; c.count > table.MaxRowSize {
+				return c, schema.Field{}, fmt.Errorf("column %.80s is longer than %d MiB", e["name"], table.MaxRowSize>>20)
+			}
+		}
+	}
+	f := schema.Field{Type: c.as, Nullable: true}
+	if c.list = c.as != schema.String && (c.varying || c.count != 1); c.list {
+		if f = schema.ListOf("", c.as); !c.varying {
+			f.Shape = shape
+		}
+	}
+	return c, f, nil
+}
+
+// file is one table of a VOTable.
+type file struct {
+	*header
+	src     *table.Source
+	start   int64 // of the rows
+	columns []column
+	info    table.Info
+}
+
+// Open implements table.Opener. Tables are counted from 0.
+func Open(src *table.Source, wanted func([]schema.Field) bool) (table.Table, error) {
+	const mostTables = 200
+	var s scanner
+	var first *file
+	var names []string
+	for offset := int64(0); offset >= 0 && len(names) < mostTables; {
+		f, err := s.nextFile(src, offset)
+		if errors.Is(err, io.EOF) {
+			break
+		} else if err != nil {
+			return nil, err
+		}
+		f.info.Table = fmt.Sprint("#", len(names))
+		if len(f.columns) > 0 && src.Chosen(len(names), f.name) {
+			if src.Choice != "" || (f.serialization != "" && wanted(f.info.Fields)) {
+				return f, f.prepare()
+			}
+			if first == nil || (!wanted(first.info.Fields) && wanted(f.info.Fields)) {
+				first = f
+			}
+		}
+		names = append(names, strings.TrimSpace(fmt.Sprint("#", len(names), " ", f.name)))
+		if offset = f.start; f.serialization != "" {
+			if offset, err = src.Index(offset, cmp.Or(map[string]string{tableData: endOfRows}[f.serialization], "<")); err != nil {
+				return nil, err
+			}
+		}
+	}
+	switch {
+	case first != nil:
+		return first, first.prepare()
+	case s.status != "":
+		return nil, fmt.Errorf("it is a service's report of an error: %s", s.status)
+	case src.Choice != "" && names != nil:
+		return nil, src.NoSuchTable(names)
+	}
+	return nil, errors.New("it is XML or a web page, with no VOTable table in it")
+}
+
+// endOfRows is the end of </TABLEDATA>, from its rarest letter on.
+const endOfRows = "BLEDATA"
+
+func (s *scanner) nextFile(src *table.Source, offset int64) (*file, error) {
+	stream, err := src.Stream(offset)
+	if err != nil {
+		return nil, err
+	}
+	defer stream.Close()
+	h, used, err := s.next(stream)
+	if err != nil {
+		return nil, err
+	}
+	f := &file{header: h, src: src, start: offset + used, info: table.Info{Format: strings.TrimSpace("VOTable " + h.serialization)}}
+	for _, e := range h.fields {
+		c, field, err := parseColumn(e)
+		if err != nil {
+			return nil, err
+		}
+		s.describe(&field, e)
+		f.columns, f.info.Fields = append(f.columns, c), append(f.info.Fields, field)
+	}
+	table.NameApart(f.info.Fields)
+	return f, nil
+}
+
+// prepare checks that the rows can be read, and estimates their number.
+func (f *file) prepare() error {
+	if f.serialization == "" {
+		return nil
+	}
+	if f.serialization != tableData && (f.serialization == "FITS" || f.stream["href"] != "" || f.stream["encoding"] != "base64") {
+		return errors.New("its rows are in FITS or in another file; ask for it as TABLEDATA, BINARY or BINARY2")
+	}
+	head, size, err := f.src.Head(f.start, 128<<10)
+	rows := bytes.Count(head, []byte("TR>")) / 2
+	if f.serialization != tableData {
+		const usualLength = 12
+		rowSize := 1
+		for _, c := range f.columns {
+			if rowSize += c.size * c.count; c.varying {
+				rowSize += usualLength
+			}
+		}
+		head, rows = head[:min(len(head), 1)], 0
+		f.info.Rows = size * 3 / 4 / int64(rowSize)
+	}
+	f.info.Rows += int64(float64(rows) * float64(size) / float64(max(len(head), 1)))
+	f.info.Estimated = true
+	return err
+}
+
+func (f *file) Info() table.Info { return f.info }
+
+// Parts cuts TABLEDATA up to its first comment or CDATA, past which a <TR> may be no row's start.
+func (f *file) Parts(size int64) []table.Part {
+	if f.serialization != tableData {
+		return []table.Part{{Start: f.start, End: f.src.Size, Bytes: f.src.Size}}
+	}
+	return f.src.PartsBefore(f.start, size, endOfRows, "![", "!-")
+}
+
+func (f *file) ReaderMemory([]int) int64 { return 8 * table.BatchBytes }
+
+func (f *file) Read(part table.Part, columns []int) (table.Reader, error) {
+	stream, err := f.src.Stream(part.Start)
+	if err != nil {
+		return nil, err
+	}
+	rows := batch{file: f, stream: stream, chosen: columns, ended: f.serialization == ""}
+	if f.serialization == tableData {
+		return &xmlReader{batch: rows, offset: part.Start, end: part.End, adrift: part.Start > f.start}, nil
+	}
+	return newBinaryReader(rows), nil
+}
+
+// batch is what the readers share: a window on the rows, and the places in it of a batch's cells.
+type batch struct {
+	*file
+	stream *table.Stream
+	chosen []int
+
+	data         []byte
+	at           int // the first byte not yet parsed
+	cells        []span
+	rows         int
+	final, ended bool // data ends the stream; the rows have ended
+}
+
+type span struct{ start, end uint32 }
+
+var errIncomplete = errors.New("the row goes on past the window")
+
+// next fills the batch, given how to parse a row and how to read more.
+func (b *batch) next(parseRow func() error, fill func(p []byte) (n int, end bool, err error)) (int, error) {
+	for b.cells, b.rows = b.cells[:0], 0; b.rows < table.BatchRows && !b.ended; {
+		err := parseRow()
+		b.cells = b.cells[:b.rows*len(b.columns)]
+		switch {
+		case err == nil:
+			continue
+		case !errors.Is(err, errIncomplete):
+			return 0, err
+		case b.rows > 0:
+			return b.rows, nil
+		case b.final:
+			return 0, table.ErrTruncated
+		case len(b.data)-b.at > table.MaxRowSize:
+			return 0, table.ErrLongRow
+		}
+		const chunkSize = 256 << 10
+		kept := copy(b.data, b.data[b.at:])
+		more := max(kept, chunkSize)
+		b.data, b.at = slices.Grow(b.data[:kept], more), 0
+		n, end, err := fill(b.data[kept : kept+more])
+		if b.data, b.final = b.data[:kept+n], end; err != nil {
+			return 0, err
+		}
+	}
+	if b.rows == 0 {
+		return 0, b.stream.Drain()
+	}
+	return b.rows, nil
+}
+
+func (b *batch) cell(row int32, column int) []byte {
+	s := b.cells[int(row)*len(b.columns)+column]
+	return b.data[s.start:s.end]
+}
+
+func (b *batch) Close() error { return b.stream.Close() }
