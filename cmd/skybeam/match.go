@@ -58,8 +58,8 @@ func describeMatch(job *match.Job, r *match.Result) string {
 	}
 	var text strings.Builder
 	for i, in := range r.Inputs {
-		fmt.Fprintf(&text, "%c: %s: %s, %s without a position; position from %s and %s\n",
-			'A'+i, in.Path, counted(in.Rows, "row"), humanize.Comma(in.RowsWithoutPosition), in.RA, in.Dec)
+		fmt.Fprintf(&text, "%c: %s: %s, %s without a position; position from %s\n",
+			'A'+i, in.Path, counted(in.Rows, "row"), humanize.Comma(in.RowsWithoutPosition), in.Position)
 	}
 	fmt.Fprintf(&text, "%s within %s; %s of A matched (%.1f%%)",
 		counted(r.Pairs, "pair"), job.Radius, counted(r.MatchedRows, "row"), 100*float64(r.MatchedRows)/float64(max(r.Inputs[0].Rows, 1)))

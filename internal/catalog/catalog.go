@@ -143,7 +143,7 @@ func (c *Catalog) choose(f *openFile, needs []Needs) (err error) {
 	if c.Position, err = c.findPosition(all); err != nil {
 		return err
 	}
-	if err := c.Position.settleText(f); err != nil {
+	if err := c.settlePosition(f); err != nil {
 		return err
 	}
 	read := map[int]int{}

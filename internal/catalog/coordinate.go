@@ -1,11 +1,9 @@
 package catalog
 
 import (
-	"errors"
+	"bytes"
 	"fmt"
-	"io"
 	"math"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -19,28 +17,36 @@ import (
 type Coordinate struct {
 	Field int
 	As    schema.Type // what it is read as
-	Unit  healpix.Angle
+	// Unit is that of a plain number, and FirstPart that of the first part of a sexagesimal one.
+	Unit, FirstPart healpix.Angle
+	Assumed         bool // neither the file nor the user gave the unit
+	Sexagesimal     bool // the first rows are
+	Galactic        bool
+	Catalogue       int // as in the flags that messages name
 }
 
-var (
-	units = map[string]healpix.Angle{
-		"": healpix.Degree, "deg": healpix.Degree, "degree": healpix.Degree, "degrees": healpix.Degree,
-		"rad": healpix.Radian, "radian": healpix.Radian, "radians": healpix.Radian,
-		"h": healpix.Hour, "hr": healpix.Hour, "hour": healpix.Hour, "hours": healpix.Hour, "hourangle": healpix.Hour,
-	}
-	unitInName = regexp.MustCompile(`(?:^ra|^dec?|[^a-z])(rad|radians?|h|hr|hours?)[)\]]?$`)
-)
+var units = map[string]healpix.Angle{
+	"deg": healpix.Degree, "degs": healpix.Degree, "degree": healpix.Degree, "degrees": healpix.Degree, "°": healpix.Degree, "dms": healpix.Degree,
+	"rad": healpix.Radian, "radian": healpix.Radian, "radians": healpix.Radian,
+	"h": healpix.Hour, "hr": healpix.Hour, "hrs": healpix.Hour, "hour": healpix.Hour, "hours": healpix.Hour, "hourangle": healpix.Hour, "hms": healpix.Hour,
+}
 
-func unitOf(f *schema.Field) (healpix.Angle, bool) {
-	name := strings.ToLower(strings.TrimSpace(f.Unit))
-	if m := unitInName.FindStringSubmatch(strings.ToLower(f.Name)); m != nil && name == "" {
-		name = m[1]
+// unitOf returns a key of units, or "" if the column gives no unit, or else a unit that no position has.
+func unitOf(f *schema.Field) string {
+	unit := strings.ToLower(strings.Trim(f.Unit, ` "'-`))
+	if unit == "" {
+		var name string
+		if name, unit = plainName(f.Name); name == "rarad" || name == "derad" || name == "decrad" {
+			return "rad"
+		}
 	}
-	if strings.Contains(name, "deg") && !strings.ContainsAny(name, "/*-2") {
-		name = "deg" // as in "Angle[deg]" and "decimal degrees"
+	switch {
+	case strings.Contains(unit, "deg") && !strings.ContainsAny(unit, "/*-2"):
+		return "deg" // as in "Angle[deg]" and "decimal degrees"
+	case len(unit) > 2 && strings.Contains(unit, "m") && strings.Trim(unit[1:], "hdms:_. ") == "" && (unit[0] == 'h' || unit[0] == 'd'):
+		return unit[:1] + "ms" // as in "h:m:s" and "dd mm ss.s"
 	}
-	unit, ok := units[name]
-	return unit, ok
+	return unit
 }
 
 func holdsAngles(f *schema.Field) bool {
@@ -49,45 +55,47 @@ func holdsAngles(f *schema.Field) bool {
 }
 
 func couldBeCoordinate(f *schema.Field) bool {
-	_, ok := unitOf(f)
-	return ok && holdsAngles(f)
+	unit := unitOf(f)
+	return (unit == "" || units[unit] != 0) && holdsAngles(f)
 }
 
-func newCoordinate(fields []schema.Field, column int) (Coordinate, error) {
+func (s Spec) newCoordinate(fields []schema.Field, column, axis int, galactic bool) (Coordinate, error) {
 	f := &fields[column]
-	unit, ok := unitOf(f)
-	switch {
-	case !holdsAngles(f):
-		return Coordinate{}, fmt.Errorf("column %s is %s, so it cannot be a position", f.Name, f.TypeName())
-	case !ok:
-		return Coordinate{}, fmt.Errorf("column %s is in %q; a position must be in degrees, radians or hours", f.Name, f.Unit)
+	unit := unitOf(f)
+	c := Coordinate{Field: column, As: f.Type, FirstPart: healpix.Degree, Galactic: galactic, Catalogue: s.Number}
+	// Files often say deg of a sexagesimal RA that is in hours, so only a flag or d:m:s overrules that.
+	if axis == 0 && !galactic && s.Unit != "deg" && unit != "dms" {
+		c.FirstPart = healpix.Hour
 	}
-	return Coordinate{column, f.Type, unit}, nil
+	if s.Unit == "hour" && axis == 1 {
+		unit = "deg"
+	} else if s.Unit != "" {
+		unit = s.Unit
+	} else if unit == "" {
+		unit, c.Assumed = "deg", true
+	}
+	switch c.Unit = units[unit]; {
+	case !holdsAngles(f):
+		return c, fmt.Errorf("column %s is %s, so it cannot be a position", f.Name, f.TypeName())
+	case c.Unit == 0:
+		return c, fmt.Errorf("column %s is in %q, and a position must be in degrees, radians or hours; if it is, pass --unit%d", f.Name, f.Unit, s.Number)
+	}
+	return c, nil
 }
 
-// settleText reads Text positions straight into numbers if they start as numbers, so that each is parsed once.
-func (p *Position) settleText(f *openFile) error {
-	if p.RA.As != schema.Text && p.Dec.As != schema.Text {
-		return nil
+func (c Coordinate) holdsText() bool { return c.As == schema.Text || c.As == schema.String }
+
+func (c Coordinate) unitName() string {
+	if c.Sexagesimal {
+		return "sexagesimal"
 	}
-	r, err := f.Read(f.Parts(math.MaxInt32)[0], []int{p.RA.Field, p.Dec.Field})
-	if err != nil {
-		return err
-	}
-	defer r.Close()
-	if _, err := r.Next(); err != nil && !errors.Is(err, io.EOF) {
-		return err
-	}
-	for n, c := range []*Coordinate{&p.RA, &p.Dec} {
-		if c.As == schema.Text && r.Append(&schema.Column{Width: 8}, n, schema.Float64, nil) == nil {
-			c.As = schema.Float64
-		}
-	}
-	return nil
+	return map[healpix.Angle]string{healpix.Degree: "degrees", healpix.Radian: "radians", healpix.Hour: "hours"}[c.Unit]
 }
 
 // inDegrees reports whether the column, as it is read, is the coordinate itself.
-func (c Coordinate) inDegrees() bool { return c.As == schema.Float64 && c.Unit == healpix.Degree }
+func (c Coordinate) inDegrees() bool {
+	return c.As == schema.Float64 && c.Unit == healpix.Degree && !c.Galactic
+}
 
 // degrees converts a column of f, with NaN for a missing value. It uses the memory of raw or of *buffer.
 func (c Coordinate) degrees(f *schema.Field, raw *schema.Column, buffer *[]float64) ([]float64, error) {
@@ -102,7 +110,7 @@ func (c Coordinate) degrees(f *schema.Field, raw *schema.Column, buffer *[]float
 	}
 	if (c.As.IsFloat() || c.As.IsInteger()) && f.Logical.Kind == "" {
 		*buffer = raw.AppendFloats((*buffer)[:0], c.As)
-	} else if err := parseDegrees(f, raw, buffer); err != nil {
+	} else if err := c.parse(f, raw, buffer); err != nil {
 		return nil, err
 	}
 	if c.Unit != healpix.Degree {
@@ -117,7 +125,8 @@ func (c Coordinate) degrees(f *schema.Field, raw *schema.Column, buffer *[]float
 	return *buffer, nil
 }
 
-func parseDegrees(f *schema.Field, raw *schema.Column, buffer *[]float64) error {
+// parse reads text, and decimals by way of their text, as numbers in c.Unit.
+func (c Coordinate) parse(f *schema.Field, raw *schema.Column, buffer *[]float64) error {
 	*buffer = slices.Grow((*buffer)[:0], raw.Len())[:raw.Len()]
 	format := cell.FormatterFor(f)
 	var text []byte
@@ -126,12 +135,36 @@ func parseDegrees(f *schema.Field, raw *schema.Column, buffer *[]float64) error 
 			text = format(text, raw.Value(row))
 		}
 		value, ok := cell.ParseFloat(text)
-		if !ok && !cell.IsNull(text) {
-			return &table.CellError{Row: row, Err: cell.Mismatch(schema.Float64, text)}
-		} else if !ok {
-			value = math.NaN()
+		if !ok {
+			var err error
+			if value, err = c.parseRare(bytes.TrimSpace(text)); err != nil {
+				return &table.CellError{Row: row, Err: err}
+			}
 		}
 		(*buffer)[row] = value
 	}
 	return nil
+}
+
+func (c Coordinate) parseRare(text []byte) (float64, error) {
+	angle, ok := cell.ParseSexagesimal(text)
+	if !ok {
+		if value, ok := cell.ParseFloat(text); ok {
+			return value, nil
+		} else if cell.IsNull(text) {
+			return math.NaN(), nil
+		}
+		return 0, fmt.Errorf("is %.40q, which is neither a number nor an angle such as 12:30:45.6", text)
+	}
+	unit := c.FirstPart
+	switch angle.Mark {
+	case 'h':
+		unit = healpix.Hour
+	case 'd':
+		unit = healpix.Degree
+	}
+	if unit == healpix.Hour && math.Abs(angle.Value) > 24 {
+		return 0, fmt.Errorf("is %.40q, which is more than 24 hours; if it is in degrees, pass --unit%d deg", text, c.Catalogue)
+	}
+	return angle.Value * float64(unit/c.Unit), nil
 }

@@ -2,6 +2,7 @@ package catalog
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -10,6 +11,7 @@ import (
 	"github.com/skybeam-project/skybeam/internal/format/fits"
 	"github.com/skybeam-project/skybeam/internal/format/parquet"
 	"github.com/skybeam-project/skybeam/internal/format/text"
+	"github.com/skybeam-project/skybeam/internal/format/votable"
 	"github.com/skybeam-project/skybeam/internal/storage"
 	"github.com/skybeam-project/skybeam/internal/table"
 	"github.com/skybeam-project/skybeam/schema"
@@ -35,12 +37,14 @@ func openerFor(head []byte) table.Opener {
 		return parquet.Open
 	case bytes.HasPrefix(head, []byte(fits.Magic)):
 		return fits.Open
+	case votable.Recognize(head):
+		return votable.Open
 	}
 	return text.Open
 }
 
 func (s Spec) open(ctx context.Context, f File) (*openFile, error) {
-	stored, err := storage.Open(ctx, f.Path)
+	stored, err := storage.Open(ctx, cmp.Or(s.Copy, f.Path))
 	if err != nil {
 		return nil, err
 	}
@@ -57,6 +61,7 @@ func (s Spec) readHeader(stored io.ReaderAt, size int64) (table.Table, error) {
 	if err != nil {
 		return nil, err
 	}
+	src.Choice = s.Table
 	head, _, err := src.Head(0, 1024)
 	if err != nil {
 		return nil, err
@@ -66,7 +71,7 @@ func (s Spec) readHeader(stored io.ReaderAt, size int64) (table.Table, error) {
 	}
 	return openerFor(head)(src, func(fields []schema.Field) bool {
 		_, err := s.findPosition(fields)
-		return err == nil || errors.Is(err, errAmbiguous)
+		return err == nil || errors.Is(err, errOtherFrame)
 	})
 }
 

@@ -1,9 +1,9 @@
 package catalog
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -11,138 +11,101 @@ import (
 )
 
 // Position is the two columns that place a row.
-type Position struct{ RA, Dec Coordinate }
-
-var errAmbiguous = errors.New("it has several pairs of position columns")
-
-// findPosition uses the columns that the user named, and finds the rest.
-func (s Spec) findPosition(fields []schema.Field) (Position, error) {
-	named := [2]int{-1, -1}
-	for axis, name := range []string{s.RA, s.Dec} {
-		if name != "" {
-			var err error
-			if named[axis], err = find(fields, name, fmt.Sprint("--", axes[axis], s.Number)); err != nil {
-				return Position{}, err
-			}
-		}
-	}
-	pair := named
-	if named[0] < 0 || named[1] < 0 {
-		var err error
-		if pair, err = s.bestPair(fields, named); err != nil {
-			return Position{}, err
-		}
-	}
-	if pair[0] == pair[1] {
-		return Position{}, fmt.Errorf("--ra%d and --dec%[1]d name the same column", s.Number)
-	}
-	ra, err := newCoordinate(fields, pair[0])
-	if err != nil {
-		return Position{}, err
-	}
-	dec, err := newCoordinate(fields, pair[1])
-	return Position{ra, dec}, err
+type Position struct {
+	RA, Dec Coordinate
+	// Others names the pairs that could have been chosen too, best first.
+	Others []string
 }
+
+// errOtherFrame is the cause when a table has positions, but not such as can be matched.
+var errOtherFrame = errors.New("Skybeam reads only ICRS (J2000) and Galactic positions") //nolint:staticcheck // a name
 
 var axes = [2]string{"ra", "dec"}
 
-func (s Spec) bestPair(fields []schema.Field, named [2]int) ([2]int, error) {
-	var best [][2]int
-	var names []string
-	rank := unranked
-	for _, c := range candidatePairs(fields) {
-		if (named[0] >= 0 && c.columns[0] != named[0]) || (named[1] >= 0 && c.columns[1] != named[1]) {
-			continue
-		}
-		if c.rank < rank {
-			best, names, rank = nil, nil, c.rank
-		}
-		if c.rank == rank && !slices.Contains(best, c.columns) {
-			best, names = append(best, c.columns), append(names, fields[c.columns[0]].Name+"/"+fields[c.columns[1]].Name)
-		}
+// Check finds what is wrong with the flags of catalogue n.
+func (in Input) Check(n int) error {
+	if !slices.Contains([]string{"", "deg", "rad", "hour"}, in.Unit) {
+		return fmt.Errorf("--unit%d is %q; it must be deg, rad or hour", n, in.Unit)
 	}
-	flags := fmt.Sprintf("--ra%d and --dec%[1]d", s.Number)
-	switch len(best) {
-	case 0:
-		return named, fmt.Errorf("cannot tell which columns are the position; name them with %s, from %s", flags, list(schema.Names(fields)))
-	case 1:
-		return best[0], nil
+	if !slices.Contains([]string{"", icrs, galactic}, strings.ToLower(in.Frame)) {
+		return fmt.Errorf("--frame%d is %q; it must be icrs or galactic", n, in.Frame)
 	}
-	return named, fmt.Errorf("%w (%s); choose one with %s", errAmbiguous, list(names), flags)
+	return nil
 }
 
-type candidate struct {
-	columns [2]int
-	rank    int
-}
-
-// Ranks, best first. Each of usualEndings has a rank of its own, from byName on.
-const (
-	byMainUCD = iota
-	byName
-	byUCD       = 100
-	byOtherName = 101
-	unranked    = 1000
-)
-
-var (
-	// A name is a stem, with something before and after it that its partner shares.
-	stems = [2]*regexp.Regexp{
-		regexp.MustCompile(`^(|.*_|obj)(right_?ascension|ra|alpha)(|_.*|(?:j?2000|icrs|deg|rad|mean|stack|win|psf|peak|model)(?:_.*)?|j2000deg)$`),
-		regexp.MustCompile(`^(|.*_|obj)(declination|decl|dec|de|delta)(|_.*|(?:j?2000|icrs|deg|rad|mean|stack|win|psf|peak|model)(?:_.*)?|j2000deg)$`),
-	}
-	// usualEndings are what the best-known names have around the stem, in order of preference.
-	usualEndings = []string{"", "icrs", "j2000", "2000", "deg", "j2000deg", "obj", "mean", "winj2000"}
-	// notAPosition finds the words that make a column an error, a motion, an offset, part of an angle, or of another frame.
-	notAPosition = regexp.MustCompile(`(^|_)(e|d|err\w*|unc\w*|sig\w*|std\w*|rms|i?var\w*|cov\w*|corr\w*|pm\w*|mu|dot|rate|off\w*|delta|diff|res\w*|cos\w*|flag\w*|m|min|max|sec|b?19\d\d|b?18\d\d|fk4)(_|$)|_s$`)
-	unitSuffix   = regexp.MustCompile(`\s*[(\[]\s*(deg|degrees?|rad|radians?|h|hours?|hms|dms)\s*[)\]]$`)
-	separators   = regexp.MustCompile(`[^a-z0-9]+`)
-)
-
-// plainName spells a column's name in one way: "R.A. (deg)" is "ra".
-func plainName(name string) string {
-	name = strings.Replace(unitSuffix.ReplaceAllString(strings.ToLower(name), ""), "r.a", "ra", 1)
-	return strings.Trim(separators.ReplaceAllString(name, "_"), "_")
-}
-
-func candidatePairs(fields []schema.Field) (pairs []candidate) {
-	// Columns pair up if they have the same key: a UCD's qualifiers, or what surrounds a name's stem.
-	type key struct {
-		text string
-		rank int
-	}
-	var found [2]map[key][]int
-	for axis := range found {
-		found[axis] = map[key][]int{}
-		add := func(k key, i int) { found[axis][k] = append(found[axis][k], i) }
-		for i := range fields {
-			name := plainName(fields[i].Name)
-			if !couldBeCoordinate(&fields[i]) {
-				continue
-			}
-			switch strings.ToLower(fields[i].UCD) {
-			case "pos.eq." + axes[axis] + ";meta.main", "pos_eq_" + axes[axis] + "_main":
-				add(key{rank: byMainUCD}, i)
-			case "pos.eq." + axes[axis], "pos_eq_" + axes[axis]:
-				add(key{rank: byUCD}, i)
-			}
-			if m := stems[axis].FindStringSubmatch(name); m != nil && !notAPosition.MatchString(m[1]+"x_"+m[3]) {
-				rank := slices.Index(usualEndings, strings.ReplaceAll(m[1]+m[3], "_", "")) + byName
-				if rank < byName {
-					rank = byOtherName
-				}
-				add(key{m[1] + "*" + m[3], rank}, i)
+// findPosition uses the columns that the user named, and finds the rest.
+func (s Spec) findPosition(fields []schema.Field) (p Position, err error) {
+	pair := [2]int{-1, -1}
+	for axis, name := range []string{s.RA, s.Dec} {
+		if name != "" {
+			if pair[axis], err = find(fields, name, fmt.Sprint("--", axes[axis], s.Number)); err != nil {
+				return p, err
 			}
 		}
 	}
-	const most = 8 // of one key; more are as ambiguous
-	for k, ras := range found[0] {
-		for _, ra := range ras[:min(len(ras), most)] {
-			for _, dec := range found[1][k][:min(len(found[1][k]), most)] {
-				pairs = append(pairs, candidate{[2]int{ra, dec}, k.rank})
-			}
+	if pair[0] < 0 || pair[1] < 0 {
+		if pair, p.Others, err = s.bestPair(fields, pair); err != nil {
+			return p, err
 		}
 	}
-	slices.SortFunc(pairs, func(a, b candidate) int { return slices.Compare(a.columns[:], b.columns[:]) })
-	return pairs
+	if pair[0] == pair[1] {
+		return p, fmt.Errorf("--ra%d and --dec%[1]d name the same column", s.Number)
+	}
+	ra, dec := &fields[pair[0]], &fields[pair[1]]
+	frame := cmp.Or(strings.ToLower(s.Frame), frameOfPair(ra, dec))
+	if frame != icrs && frame != galactic {
+		return p, fmt.Errorf("%s and %s are in %s, and %w; convert them, or pass --frame%d icrs if they are J2000 after all",
+			ra.Name, dec.Name, frame, errOtherFrame, s.Number)
+	}
+	for axis, c := range []*Coordinate{&p.RA, &p.Dec} {
+		if *c, err = s.newCoordinate(fields, pair[axis], axis, frame == galactic); err != nil {
+			return p, err
+		}
+	}
+	return p, nil
+}
+
+// bestPair chooses among the pairs that have the named columns, where -1 is any.
+func (s Spec) bestPair(fields []schema.Field, named [2]int) (best [2]int, others []string, err error) {
+	pairs := slices.DeleteFunc(candidatePairs(fields), func(c candidate) bool {
+		return (named[0] >= 0 && c.columns[0] != named[0]) || (named[1] >= 0 && c.columns[1] != named[1])
+	})
+	// --frame says what the columns are only if no pair says so itself.
+	asked := func(c candidate) bool { return c.frame == strings.ToLower(s.Frame) }
+	if slices.ContainsFunc(pairs, asked) {
+		pairs = slices.DeleteFunc(pairs, func(c candidate) bool { return !asked(c) })
+	}
+	if len(pairs) == 0 {
+		why := "cannot tell which columns are the position"
+		if len(fields) > 1 && fields[0].Name == "col1" && fields[1].Name == "col2" {
+			why = "it has no names for its columns, so they go by number"
+		}
+		return named, nil, fmt.Errorf("%s; name the position with --ra%d and --dec%[2]d, from %s", why, s.Number, list(schema.Names(fields)))
+	}
+	for _, c := range pairs[1:] {
+		if c.frame == pairs[0].frame {
+			others = append(others, fields[c.columns[0]].Name+"/"+fields[c.columns[1]].Name)
+		}
+	}
+	return pairs[0].columns, others, nil
+}
+
+// DescribePosition says how a catalogue's positions are read, as in "ra and dec (sexagesimal)".
+func (c *Catalog) DescribePosition() string {
+	p := c.Position
+	text := c.Fields[p.RA.Field].Name + " and " + c.Fields[p.Dec.Field].Name
+	var notes []string
+	if p.RA.Galactic {
+		notes = append(notes, "Galactic")
+	}
+	if unit := p.RA.unitName(); unit != "degrees" {
+		notes = append(notes, unit)
+	}
+	if notes != nil {
+		text += " (" + strings.Join(notes, ", ") + ")"
+	}
+	if len(p.Others) > 0 {
+		text += ", not " + strings.Join(p.Others[:min(len(p.Others), 3)], " or ")
+	}
+	return text
 }

@@ -156,6 +156,7 @@ func (s *Scanner) readPoints() error {
 		}
 	}
 	s.Keep(s.Rows)
+	s.catalog.Position.toICRS(s.Points)
 	return nil
 }
 

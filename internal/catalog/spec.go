@@ -26,12 +26,16 @@ type Input struct {
 // Spec is an input with its files.
 type Spec struct {
 	Input
+	Origin
 	Number int             // 1 for the first catalogue, as in the flags that messages name
 	Files  []storage.Entry // set by FindFiles
 }
 
 // FindFiles lists the input's files.
 func (s *Spec) FindFiles(ctx context.Context) (err error) {
+	if found, err := s.findOrigin(ctx); found {
+		return err
+	}
 	s.Files, err = publish.Files(ctx, s.Path)
 	return err
 }

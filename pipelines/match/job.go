@@ -57,7 +57,7 @@ func (j *Job) complete() (output.Format, error) {
 	case j.Output == "" && j.IfChanged:
 		return "", errors.New("--if-changed needs an output to compare with; give -o")
 	}
-	if err := j.Runner.Validate(); err != nil {
+	if err := cmp.Or(j.A.Check(1), j.B.Check(2), j.Runner.Validate()); err != nil {
 		return "", err
 	}
 	return output.FormatOf(j.Output)

@@ -31,6 +31,8 @@ type InputResult struct {
 	Files  int    `json:"files"`
 	RA     string `json:"ra"`
 	Dec    string `json:"dec"`
+	// Position says in words how the columns were read, and which others could have been.
+	Position string `json:"position"`
 
 	Rows                int64 `json:"rows"`
 	RowsWithoutPosition int64 `json:"rows_without_position"`
@@ -49,7 +51,8 @@ func resultOf(plan *xmatch.Plan, report *schema.Report) Result {
 		r.Inputs = append(r.Inputs, InputResult{
 			Path: storage.Redact(c.Path), Format: c.Format, Files: len(c.Files),
 			RA: c.Fields[c.Position.RA.Field].Name, Dec: c.Fields[c.Position.Dec.Field].Name,
-			Rows: n[xmatch.RowsRead(i)], RowsWithoutPosition: n[xmatch.RowsMissing(i)],
+			Position: c.DescribePosition(),
+			Rows:     n[xmatch.RowsRead(i)], RowsWithoutPosition: n[xmatch.RowsMissing(i)],
 		})
 	}
 	return r

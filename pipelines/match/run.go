@@ -54,6 +54,11 @@ func Run(ctx context.Context, job Job) (Result, error) {
 	if err != nil {
 		return Result{}, err
 	}
+	release, err := launch.CopyStreams(ctx, job.Options, job.Output, runner.Capacity().Local, specs[:])
+	defer release()
+	if err != nil {
+		return Result{}, err
+	}
 	plan.Workers = runner.Capacity().Workers
 	for i, spec := range specs {
 		if plan.Catalogs[i], err = catalog.Open(ctx, spec, plan.Workers); err != nil {

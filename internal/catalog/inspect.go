@@ -1,0 +1,104 @@
+package catalog
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"math"
+	"slices"
+
+	"github.com/skybeam-project/skybeam/internal/cell"
+	"github.com/skybeam-project/skybeam/internal/table"
+	"github.com/skybeam-project/skybeam/schema"
+)
+
+// Contents is what an input's files hold. The types of Text columns are resolved.
+type Contents struct {
+	table.Info
+	Files int
+}
+
+// Inspect describes an input, whose catalogue c is nil if it would not open. Formats that do not
+// give their number of rows are read through if they are small or count is set, and else sampled.
+func Inspect(ctx context.Context, spec Spec, c *Catalog, count bool) (Contents, error) {
+	const small = 32 << 20
+	var files []File
+	for _, entry := range spec.Files {
+		files = append(files, File{Path: entry.Path, Size: entry.Size})
+	}
+	if c != nil && len(c.Splits) > 0 {
+		files = nil
+		for _, split := range c.Splits {
+			for _, part := range split.Parts {
+				files = append(files, part.File)
+			}
+		}
+		files = slices.Compact(files)
+	}
+	var size int64
+	for _, file := range files {
+		size += file.Size
+	}
+	all, findings := Contents{Files: len(files)}, map[string]cell.Findings{}
+	for i, file := range files {
+		if i > 0 && c != nil && (all.Estimated || !count && size > small) {
+			all.Rows = c.Rows
+			break
+		}
+		f, err := spec.open(ctx, file)
+		if err != nil {
+			return all, err
+		}
+		info := f.Info()
+		if info.Estimated {
+			err = f.survey(ctx, &info, count || size <= small, findings)
+		}
+		if _ = f.Close(); err != nil {
+			return all, fmt.Errorf("%s: %w", file.Path, err)
+		}
+		if info.Rows += all.Rows; i > 0 {
+			info.Fields, info.Estimated = all.Fields, info.Estimated || all.Estimated
+		}
+		all.Info = info
+	}
+	for i, f := range all.Fields {
+		if f.Type == schema.Text {
+			all.Fields[i] = findings[f.Name].Resolve(f)
+		}
+	}
+	return all, nil
+}
+
+// survey notes what the Text columns hold in the first batch or in all. If it reaches the end, it corrects info.
+func (f *openFile) survey(ctx context.Context, info *table.Info, whole bool, findings map[string]cell.Findings) error {
+	var text []int
+	for i := range info.Fields {
+		if info.Fields[i].Type == schema.Text {
+			text = append(text, i)
+		}
+	}
+	r, err := f.Read(f.Parts(math.MaxInt64 / 4)[0], text)
+	if err != nil {
+		return err
+	}
+	defer r.Close()
+	for rows := int64(0); ctx.Err() == nil && (whole || rows == 0); {
+		n, err := r.Next()
+		if errors.Is(err, io.EOF) {
+			info.Rows, info.Estimated = rows, false
+			break
+		} else if err != nil {
+			return err
+		}
+		for i, column := range text {
+			name := info.Fields[column].Name
+			if in, ok := errors.AsType[*table.CellError](r.Append(&schema.Column{}, i, schema.Text, []int32{})); ok {
+				return fmt.Errorf("%s: %s %w", r.Where(in.Row), name, in.Err)
+			}
+			findings[name] |= r.(interface{ Findings(int) cell.Findings }).Findings(i)
+		}
+		rows += int64(n)
+	}
+	return context.Cause(ctx)
+}
