@@ -1,7 +1,11 @@
 """Files written by other tools come through a match intact, as those tools read them."""
 
+import bz2
 import datetime
 import decimal
+import json
+import shutil
+import subprocess
 
 import duckdb
 import numpy as np
@@ -9,6 +13,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
+from astropy.coordinates import SkyCoord
 from astropy.io import fits
 from astropy.table import MaskedColumn, Table
 
@@ -164,3 +169,99 @@ def test_fits_scaling_and_arrays_of_varying_length(carry, tmp_path):
     got = pq.read_table(carry(source, n, tmp_path / "out.parquet")).sort_by("p")
     assert got["scaled"].to_pylist() == [10.5, 11, 11.5]
     assert got["vary"].to_pylist() == [[1], [], [2, 3]]
+
+
+WRITERS = {"fits": "fits", "vot": "votable", "ecsv": "ascii.ecsv"}
+
+
+def stilts(*args):
+    if not shutil.which("stilts"):
+        pytest.skip("STILTS is not installed")
+    return subprocess.run(["stilts", *map(str, args)], capture_output=True, text=True, check=True).stdout
+
+
+@pytest.mark.parametrize("target", WRITERS)
+@pytest.mark.parametrize(
+    ("name", "options"),
+    [
+        ("in.fits", {}),
+        ("in.ecsv", {}),
+        ("in.vot", {"format": "votable"}),
+        ("in.vot", {"format": "votable", "tabledata_format": "binary2"}),
+    ],
+    ids=str,
+)
+def test_astropy_reads_what_it_wrote(carry, tmp_path, name, options, target):
+    want = astropy_table()
+    if name == "in.vot":
+        want.remove_columns(["u2", "u4"])
+    want["flux"].description = "how bright"
+    want.write(tmp_path / name, **options)
+    got = Table.read(carry(tmp_path / name, len(want), tmp_path / f"out.{target}"), format=WRITERS[target])
+    assert_same_astropy(got, want)
+    if "fits" not in name + target:  # astropy keeps a FITS column's description in comments of its own
+        assert got["flux"].description == "how bright"
+
+
+@pytest.mark.parametrize("target", WRITERS)
+def test_every_arrow_type_reaches_astropy_and_stilts(carry, tmp_path, target):
+    n, source = 3000, tmp_path / "in.parquet"
+    want = arrow_table(n)
+    pq.write_table(want, source)
+    out = carry(source, n, tmp_path / f"out.{target}")
+    got = Table.read(out, format=WRITERS[target])
+    got = got[np.argsort(got["p"])]
+    for name in ("ra", "id", "int8", "uint8", "int16", "uint16", "uint32", "sparse", "half"):
+        assert got[name].tolist() == want[name].to_pylist(), name
+    assert (got["name"][1], got["money"][0], got["utc"][0]) == ("β 1", "-0.50", "2020-01-02T03:04:05.006Z")
+    assert (list(got["list"][1]), int(got["unsigned"][0])) == ([1], 2**64 - 1)
+
+    text = stilts("tpipe", out, "cmd=sort p", "cmd=keepcols 'id uint8 uint32 sparse flag'", "ofmt=csv-noheader")
+    for line, row in zip(text.splitlines(), want.select(["id", "uint8", "uint32", "sparse", "flag"]).to_pylist(), strict=True):
+        assert [json.loads(cell or "null") for cell in line.split(",")] == list(row.values())
+    if target == "vot":
+        assert "ERROR" not in stilts("votlint", out)
+
+
+@pytest.mark.parametrize("target", WRITERS)
+@pytest.mark.parametrize("written", ["votable-tabledata", "votable-binary-inline", "votable-binary2-inline", "fits", "ecsv", "ipac"])
+def test_stilts_reads_what_it_wrote(carry, tmp_path, written, target):
+    table = astropy_table()["ra", "dec", "id", "short", "flux", "name"]
+    table.write(tmp_path / "first.fits")
+    source = tmp_path / "in"
+    stilts("tpipe", tmp_path / "first.fits", "cmd=colmeta -ucd phot.flux -desc bright flux", f"ofmt={written}", f"out={source}")
+    out = carry(source, len(table), tmp_path / f"out.{target}")
+    rows = stilts("tpipe", out, "cmd=sort p", "cmd=delcols 'p sep_arcsec'", "ofmt=csv")
+    assert rows == stilts("tpipe", source, f"ifmt={written.split('-')[0]}", "ofmt=csv")
+    meta = stilts("tpipe", out, "cmd=keepcols flux", "cmd=meta Units UCD Description", "ofmt=csv-noheader")
+    assert meta.strip() == ("mJy,," if written == "ipac" else "mJy,phot.flux,bright")
+
+
+@pytest.mark.parametrize("written", ["ascii.basic", "ascii.commented_header", "ascii.tab", "ascii.ipac", "ascii.csv"])
+@pytest.mark.parametrize("pack", [bytes, bz2.compress])
+def test_astropy_text(carry, tmp_path, written, pack):
+    want, source = astropy_table()["ra", "dec", "id", "name"], tmp_path / "in.txt"
+    want.write(source, format=written)
+    source.write_bytes(pack(source.read_bytes()))
+    got = pq.read_table(carry(source, len(want), tmp_path / "out.parquet")).sort_by("p")
+    for name in want.colnames:
+        assert got[name].to_pylist() == want[name].tolist(), name
+
+
+def test_fits_ascii_table(carry, tmp_path):
+    n, source = 20, tmp_path / "in.fits"
+    columns = [fits.Column(k, "D25.17", array=v) for k, v in positions(n).items()]
+    fits.TableHDU.from_columns([*columns, fits.Column("id", "I20", array=np.arange(n) + BIG)]).writeto(source)
+    assert pq.read_table(carry(source, n, tmp_path / "out.parquet")).sort_by("p")["id"].to_pylist() == list(range(BIG, BIG + n))
+
+
+def test_frames_agree_with_astropy(skybeam, tmp_path):
+    sky = SkyCoord(**positions(500), unit="deg")
+    Table({"ra": sky.ra, "dec": sky.dec}).write(tmp_path / "icrs.fits")
+    Table({"c": sky.galactic}).write(tmp_path / "galactic.ecsv")
+    Table({"c": sky.fk4}).write(tmp_path / "fk4.ecsv")
+    Table({"ra": sky.ra.to_string("hour", precision=6), "dec": sky.dec.to_string(precision=5)}).write(tmp_path / "parts.csv")
+    # astropy reaches Galactic axes by way of FK5, which lies some 25 mas from ICRS.
+    assert skybeam("match", "icrs.fits", "galactic.ecsv", "--radius", "30mas").stdout.count("\n") == 501
+    assert skybeam("match", "icrs.fits", "parts.csv", "--radius", "0.1mas").stdout.count("\n") == 501
+    assert "B1950" in skybeam("match", "icrs.fits", "fk4.ecsv", status=1).stderr

@@ -101,7 +101,11 @@ func frameOfPair(lon, lat *schema.Field) string {
 // isBare knows the l and b of Galactic positions. As capitals they may be a luminosity and a magnitude, so those need a unit.
 func isBare(f *schema.Field, letter string) bool {
 	name, unit := plainName(f.Name)
-	return name == letter && (f.Name == letter || unit != "" || f.Unit != "")
+	name = strings.TrimRight(name, "_12") // as an earlier match numbers them
+	if unit == "" && f.Unit == "" {
+		return name == letter && f.Name[:1] == letter
+	}
+	return name == letter || strings.HasSuffix(name, "_"+letter) && f.Frame == galactic
 }
 
 // candidatePairs returns the pairs of columns that could be the position, best first.
@@ -128,7 +132,7 @@ func candidatePairs(fields []schema.Field) (pairs []candidate) {
 			for axis, stem := range stems {
 				m := stem.FindStringSubmatch(name)
 				if frame == 1 && isBare(f, "lb"[axis:axis+1]) {
-					m = []string{name, "", ""}
+					m = []string{name, "", name[len(strings.TrimRight(name, "_12")):]}
 				}
 				if m == nil || !position {
 					continue
@@ -159,7 +163,7 @@ func candidatePairs(fields []schema.Field) (pairs []candidate) {
 // mayBeNamedAsOne spares most columns the patterns, which are slow where each line of a wide file is tried as its header.
 func mayBeNamedAsOne(f *schema.Field) bool {
 	name := strings.ToLower(f.Name)
-	return f.UCD != "" || len(name) <= 100 && (strings.HasPrefix(name, "l") || strings.HasPrefix(name, "b") ||
+	return f.UCD+f.Frame != "" || len(name) <= 100 && (strings.HasPrefix(name, "l") || strings.HasPrefix(name, "b") ||
 		slices.ContainsFunc([]string{"ra", "r.a", "asc", "alpha", "de", "gl", "gal", "ii"}, func(stem string) bool { return strings.Contains(name, stem) }))
 }
 

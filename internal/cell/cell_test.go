@@ -67,3 +67,28 @@ func TestTypeHoldsEveryCell(t *testing.T) {
 		}
 	}
 }
+
+func TestSexagesimal(t *testing.T) {
+	for text, want := range map[string]Sexagesimal{
+		"12:30:36": {12.51, 0}, "-00 30": {-0.5, 0}, "- 0  30 36.0": {-0.51, 0}, "+49 21.6": {49.36, 0}, "−1°30′36″": {-1.51, 'd'},
+		"12h30m36.0s": {12.51, 'h'}, "1d 30' 36,0\"": {1.51, 'd'}, "12.5h": {12.5, 'h'}, "10:59:60": {11, 0},
+	} {
+		if got, ok := ParseSexagesimal([]byte(text)); !ok || math.Abs(got.Value-want.Value) > 1e-12 || got.Mark != want.Mark {
+			t.Errorf("%q is %v, %v; want %v", text, got, ok, want)
+		}
+	}
+	for _, text := range []string{"", "12.5", "12:61", "12.5 30", "1:2:3:4", "12:-3", "12x30", "2020-01-02", "1 2 3 +4 5 6"} {
+		if got, ok := ParseSexagesimal([]byte(text)); ok {
+			t.Errorf("%q was read as %v", text, got)
+		}
+	}
+}
+
+func FuzzSexagesimal(f *testing.F) {
+	f.Add("-12h30m45.6s")
+	f.Fuzz(func(t *testing.T, text string) {
+		if angle, ok := ParseSexagesimal([]byte(text)); ok && math.IsNaN(angle.Value) {
+			t.Errorf("%q is NaN", text)
+		}
+	})
+}

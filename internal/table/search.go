@@ -50,9 +50,9 @@ func (s *Source) PartsBefore(start, size int64, stops ...string) []Part {
 			end = at
 		}
 	}
-	parts := EvenParts(start, end, end, size)
+	parts := EvenParts(start, end, end-start, size)
 	last := &parts[len(parts)-1]
-	last.End, last.Bytes = s.Size, last.Bytes+s.Size-end
+	last.End, last.Bytes = s.Size, last.Bytes+s.Size-end+start
 	return parts
 }
 

@@ -17,21 +17,20 @@ import (
 )
 
 // maxSize is below the limit of other headers, since YAML is slow to parse and large in memory.
-const maxSize = 2 << 20
+const maxSize = 1 << 20
 
 type document struct {
-	Delimiter string    `yaml:"delimiter,omitempty"`
-	Columns   []column  `yaml:"datatype"`
-	Meta      yaml.Node `yaml:"meta,omitempty"`
+	Delimiter string   `yaml:"delimiter,omitempty"`
+	Columns   []column `yaml:"datatype"`
 }
 
 type column struct {
-	Name        string    `yaml:"name"`
-	Unit        string    `yaml:"unit,omitempty"`
-	Datatype    string    `yaml:"datatype"`
-	Subtype     string    `yaml:"subtype,omitempty"`
-	Description string    `yaml:"description,omitempty"`
-	Meta        yaml.Node `yaml:"meta,omitempty"`
+	Name        string            `yaml:"name"`
+	Unit        string            `yaml:"unit,omitempty"`
+	Datatype    string            `yaml:"datatype"`
+	Subtype     string            `yaml:"subtype,omitempty"`
+	Description string            `yaml:"description,omitempty"`
+	Meta        map[string]string `yaml:"meta,omitempty"`
 }
 
 // Header returns the YAML that describes fields. The delimiter may be empty.
@@ -48,9 +47,7 @@ func Header(fields []schema.Field, delimiter string) ([]byte, error) {
 			c.Datatype = f.Type.String()
 		}
 		if f.UCD != "" {
-			if err := c.Meta.Encode(map[string]string{"ucd": f.UCD}); err != nil {
-				return nil, err
-			}
+			c.Meta = map[string]string{"ucd": f.UCD}
 		}
 		doc.Columns = append(doc.Columns, c)
 	}
@@ -75,19 +72,25 @@ func Parse(text []byte) (Description, error) {
 	if len(text) > maxSize {
 		return Description{}, fmt.Errorf("its ECSV header is longer than %d MiB", maxSize>>20)
 	}
-	var doc document
-	if err := yaml.Unmarshal(text, &doc); err != nil {
+	// Decoding into structures takes time that grows with the square of a map's keys.
+	var root yaml.Node
+	if err := yaml.Unmarshal(text, &root); err != nil {
 		return Description{}, fmt.Errorf("cannot read its ECSV header: %.200s", strings.Join(strings.Fields(err.Error()), " "))
 	}
-	d := Description{Delimiter: cmp.Or(doc.Delimiter, " ")[0]}
-	if len(doc.Columns) == 0 || len(doc.Delimiter) > 1 || !strings.Contains(" ,\t;|", doc.Delimiter) {
+	doc := cmp.Or(append(root.Content, &root)...)
+	columns, delimiter := lookUp(doc, "datatype").Content, cmp.Or(lookUp(doc, "delimiter").Value, " ")
+	d := Description{Delimiter: delimiter[0]}
+	if len(columns) == 0 || len(delimiter) > 1 || !strings.Contains(" ,\t;|", delimiter) {
 		return d, errors.New("its ECSV header must list the columns, and its delimiter must be a space or a comma")
+	} else if err := table.CheckColumns(len(columns)); err != nil {
+		return d, err
 	}
-	// The same writer makes the archive's answers, and sets each column's keys under a dash of its own.
-	d.FromGaia = strings.Contains(lookUp(&doc.Meta, "RELEASE").Value, "Gaia") || (d.Delimiter == ',' && loneDash.Match(text))
-	objects := lookUp(&doc.Meta, "__serialized_columns__")
-	for _, c := range doc.Columns {
-		f := c.field()
+	// Not all of Gaia's files name their release, but their writer puts each column's dash on a line of its own.
+	meta := lookUp(doc, "meta")
+	d.FromGaia = strings.Contains(lookUp(meta, "RELEASE").Value, "Gaia") || (d.Delimiter == ',' && bytes.Contains(text, []byte("datatype:\n-\n")))
+	objects := lookUp(meta, "__serialized_columns__")
+	for _, c := range columns {
+		f := fieldOf(c)
 		// A SkyCoord is stored as the columns NAME.ra and NAME.dec.
 		if name, _, ok := strings.Cut(f.Name, "."); ok {
 			coordinate := lookUp(objects, name)
@@ -104,22 +107,20 @@ func ParseHeader(text []byte) ([]schema.Field, error) {
 	return d.Fields, err
 }
 
-var (
-	loneDash = regexp.MustCompile(`(?m)^datatype:\n-\n`)
-	array    = regexp.MustCompile(`^(\w+)\[(null|\d{1,6}(?:, ?\d{1,6}){0,2})\]$`)
-)
+var array = regexp.MustCompile(`^(\w+)\[(null|\d{1,6}(?:, ?\d{1,6}){0,2})\]$`)
 
-func (c *column) field() schema.Field {
-	f := schema.Field{Name: c.Name, Type: typeNamed(c.Datatype), Nullable: true}
-	if m := array.FindStringSubmatch(c.Subtype); m != nil && typeNamed(m[1]) != schema.String {
-		f = schema.ListOf(c.Name, typeNamed(m[1]))
+func fieldOf(c *yaml.Node) schema.Field {
+	f := schema.Field{Type: typeNamed(lookUp(c, "datatype").Value), Nullable: true}
+	if m := array.FindStringSubmatch(lookUp(c, "subtype").Value); m != nil && typeNamed(m[1]) != schema.String {
+		f = schema.ListOf("", typeNamed(m[1]))
 		for length := range strings.SplitSeq(m[2], ",") {
 			if n, err := strconv.Atoi(strings.TrimSpace(length)); err == nil {
 				f.Shape = append([]int{n}, f.Shape...)
 			}
 		}
 	}
-	f.Unit, f.Description, f.UCD = c.Unit, strings.TrimSpace(c.Description), lookUp(&c.Meta, "ucd").Value
+	f.Name, f.Unit, f.UCD = lookUp(c, "name").Value, lookUp(c, "unit").Value, lookUp(lookUp(c, "meta"), "ucd").Value
+	f.Description = strings.TrimSpace(lookUp(c, "description").Value)
 	return f
 }
 
@@ -135,12 +136,13 @@ func typeNamed(name string) schema.Type {
 
 // lookUp returns the value of a key in a map or an ordered map, or an empty node.
 func lookUp(node *yaml.Node, key string) *yaml.Node {
+	const most = 1000 // entries that are searched
 	maps := []*yaml.Node{node}
 	if node.Kind == yaml.SequenceNode {
-		maps = node.Content
+		maps = node.Content[:min(len(node.Content), most)]
 	}
 	for _, m := range maps {
-		for i := 0; m.Kind == yaml.MappingNode && i+1 < len(m.Content); i += 2 {
+		for i := 0; m.Kind == yaml.MappingNode && i+1 < min(len(m.Content), 2*most/len(maps)); i += 2 {
 			if value := m.Content[i+1]; m.Content[i].Value == key {
 				return cmp.Or(value.Alias, value)
 			}

@@ -76,7 +76,7 @@ func parseColumn(h *header, n, offset int) (column, schema.Field, error) {
 		return column{}, schema.Field{}, err
 	}
 
-	field := schema.Field{Type: c.as, Nullable: c.hasNull || c.code == 'L'}
+	field := schema.Field{Type: c.as, Nullable: c.hasNull || c.code == 'L' || c.as.IsFloat()}
 	if c.list {
 		field = schema.ListOf("", c.as)
 		if field.Shape = shape; c.descriptor == 0 && (shape == nil || table.Product(shape) != c.count) {

@@ -49,6 +49,12 @@ func (c *column) decode(dst *schema.Column, data []byte, stride int, rows []int3
 			out[i] = c.zero + float64(c.scale*c.real(data[int(row)*stride:]))
 		}
 	}
+	switch c.as {
+	case schema.Float64:
+		markNaNs[float64](dst, first)
+	case schema.Float32:
+		markNaNs[float32](dst, first)
+	}
 	if c.hasNull {
 		for i, row := range rows {
 			if c.stored(data[int(row)*stride:]) == c.null {
@@ -57,6 +63,15 @@ func (c *column) decode(dst *schema.Column, data []byte, stride int, rows []int3
 		}
 	}
 	return nil
+}
+
+// markNaNs makes them null from a row on, since FITS has no other null for a float.
+func markNaNs[T float32 | float64](dst *schema.Column, first int) {
+	for i, v := range schema.Values[T](dst)[first:] {
+		if v != v {
+			dst.SetNull(first + i)
+		}
+	}
 }
 
 // stored returns an integer as the file has it.

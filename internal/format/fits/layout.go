@@ -31,6 +31,10 @@ func newLayout(fields []schema.Field, summaries []flat.Summary) (*layout, error)
 		c := column{as: flat.Type(f), count: 1, list: f.IsNested()}
 		l.from, l.longest = append(l.from, c.as), append(l.longest, s.Longest)
 		varying := c.list && (s.Shortest != s.Longest || s.Longest < 2 || s.NullLists && len(f.Shape) == 0)
+		if c.as == schema.Uint64 && !c.list && s.NullValues && !s.FitsInt64() {
+			const digits = 20 // astropy cannot open a file that has TNULL on such a column
+			c.as, s.Longest = schema.String, digits
+		}
 		if c.as.IsInteger() && !c.chooseInteger(&s, s.NullValues || s.NullLists && !varying) {
 			return nil, fmt.Errorf("column %s has nulls, and both of the extreme values that could stand for them in FITS; write Parquet", f.Name)
 		}

@@ -8,6 +8,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/skybeam-project/skybeam/internal/cell"
 	"github.com/skybeam-project/skybeam/internal/format/flat"
 	"github.com/skybeam-project/skybeam/internal/table"
 	"github.com/skybeam-project/skybeam/schema"
@@ -182,11 +183,15 @@ func (c *column) encodeList(dst []byte, lists flat.Column, t schema.Type, row in
 // encode writes the values from lo up to hi, which are of type t, at every stride bytes of dst.
 func (c *column) encode(dst []byte, stride int, values *schema.Column, t schema.Type, lo, hi int) {
 	switch {
-	case t == schema.String:
+	case c.as == schema.String:
+		format := cell.FormatterFor(&schema.Field{Type: t})
 		for row := lo; row < hi; row++ {
-			cell := dst[(row-lo)*stride:][:c.element]
-			clear(cell[copy(cell, values.Value(row)):])
+			text := dst[(row-lo)*stride:][:c.element]
+			if clear(text); !values.IsNull(row) {
+				format(text[:0], values.Value(row))
+			}
 		}
+		return
 	case t == schema.Bool:
 		for i, v := range values.Data[lo:hi] {
 			dst[i*stride] = "FT"[v&1]
@@ -198,7 +203,7 @@ func (c *column) encode(dst []byte, stride int, values *schema.Column, t schema.
 	default:
 		putAll(dst, stride, c, schema.Values[int32](values)[lo:hi])
 	}
-	for row := lo; row < min(hi, len(values.Nulls)) && t != schema.String; row++ {
+	for row := lo; row < min(hi, len(values.Nulls)); row++ {
 		if values.Nulls[row] {
 			put(dst[(row-lo)*stride:], c.element, c.nullBits())
 		}

@@ -2,6 +2,7 @@ package parquet
 
 import (
 	"bytes"
+	"encoding/binary"
 	"math/rand/v2"
 	"slices"
 	"testing"
@@ -82,4 +83,19 @@ func TestNestedShapes(t *testing.T) {
 		t.Fatal(err)
 	}
 	tabletest.Expect(t, Open, tabletest.Write(t, Writer{}, fields, rows), described, want...)
+}
+
+func TestDamagedFooters(t *testing.T) {
+	wrap := func(footer string) []byte {
+		return append(binary.LittleEndian.AppendUint32([]byte(Magic+footer), uint32(len(footer))), Magic...)
+	}
+	tabletest.RefusesCheaply(t, Open, []byte(Magic+"1234\xff\xff\xff\x7f"+Magic), "Parquet")
+	tabletest.RefusesCheaply(t, Open, wrap("\x15\x02\x19\xfc\xff\xff\xff\x07"), "Parquet")         // a schema of 16 million elements
+	tabletest.RefusesCheaply(t, Open, wrap("\x15\x02\x19\x1c\x48\xff\xff\xff\xff\x03"), "Parquet") // a name of 1 GiB
+	tabletest.Refuses(t, Open, []byte(Magic+"12345678"), "cut short")
+}
+
+func FuzzParquet(f *testing.F) {
+	fields := everyField()[10:]
+	tabletest.Fuzz(f, Open, tabletest.Write(f, Writer{}, fields, tabletest.Random(rand.New(rand.NewPCG(1, 2)), fields, 3, 0.3)))
 }

@@ -13,6 +13,7 @@ import (
 const (
 	// sampleLines is how many lines, comments aside, are searched for the header.
 	sampleLines   = 128
+	maxNameSize   = 4 << 10
 	byteOrderMark = "\ufeff"
 	// maxComments is enough to describe the widest table.
 	maxComments = 16 * table.MaxColumns
@@ -153,7 +154,8 @@ func (h *head) row(d Dialect, at int) (cells []string, next int, err error) {
 	}
 	cells = make([]string, len(spans))
 	for i, s := range spans {
-		if cells[i] = strings.TrimSpace(string(s.text(h.text))); s.quoted(h.text) {
+		text := s.text(h.text)
+		if cells[i] = strings.TrimSpace(string(text[:min(len(text), maxNameSize)])); s.quoted(h.text) {
 			cells[i] = strings.ReplaceAll(cells[i], `""`, `"`)
 		}
 	}

@@ -155,7 +155,9 @@ func (c *column) appendElement(dst *schema.Column, data []byte, i int, isNull fu
 	var n int64
 	switch at := data[i*c.size:]; c.size {
 	case 0:
-		n = int64(data[i/8] >> (7 - i%8) & 1)
+		if n = int64(data[i/8] >> (7 - i%8) & 1); !c.list && data[0] != 0 {
+			n = 1 // astropy sets another bit of the byte
+		}
 	case 1:
 		n = int64(at[0])
 	case 2:

@@ -32,6 +32,7 @@ type scanner struct {
 	input   *bufio.Reader
 	size    int     // read so far
 	last    [2]byte // the latest of that
+	marks   int     // tags and attributes in it
 	systems []element
 	status  string // what a service says of a query that failed
 }
@@ -43,13 +44,19 @@ func (s *scanner) ReadByte() (c byte, err error) {
 	if s.size++; s.size > maxHeaderSize {
 		return 0, fmt.Errorf("its header is longer than %d MiB", maxHeaderSize>>20)
 	}
-	c, err = s.input.ReadByte()
+	if c, err = s.input.ReadByte(); c == '<' || c == '=' {
+		if s.marks++; s.marks > maxMarks {
+			return 0, fmt.Errorf("its header has more than %d tags and attributes", maxMarks)
+		}
+	}
 	s.last = [2]byte{s.last[1], c}
 	return c, err
 }
 
 // maxHeaderSize is below the limit of other headers, since XML is slow to parse.
 const maxHeaderSize = 8 << 20
+
+const maxMarks = 15 * table.MaxColumns
 
 // next reads up to the rows of the next table, and returns how far that was. It returns io.EOF if there is none.
 func (s *scanner) next(r io.Reader) (h *header, used int64, err error) {

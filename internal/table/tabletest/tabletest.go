@@ -6,6 +6,8 @@ import (
 	"errors"
 	"io"
 	"math"
+	"math/rand/v2"
+	"runtime"
 	"slices"
 	"strings"
 	"testing"
@@ -158,4 +160,53 @@ func Write(t testing.TB, w table.Writer, fields []schema.Field, batches ...schem
 		t.Fatal(err)
 	}
 	return file.Bytes()
+}
+
+// Fuzz checks that no file, grown from the seeds, causes a panic or a hang.
+func Fuzz(f *testing.F, open table.Opener, seeds ...[]byte) {
+	for _, seed := range seeds {
+		f.Add(seed)
+	}
+	f.Fuzz(func(_ *testing.T, data []byte) { _ = ReadAll(open, data) })
+}
+
+// RefusesCheaply is Refuses for a damaged or oversized header. It also bounds the memory that is allocated in all.
+func RefusesCheaply(t *testing.T, open table.Opener, data []byte, message string) {
+	t.Helper()
+	var before, after runtime.MemStats
+	runtime.ReadMemStats(&before)
+	Refuses(t, open, data, message)
+	runtime.ReadMemStats(&after)
+	if used := after.TotalAlloc - before.TotalAlloc; used > 128<<20 {
+		t.Errorf("%.60q: %d MiB were allocated", data, used>>20)
+	}
+}
+
+// RoundTrip writes random rows of each plain type and of lists in two pieces, and checks
+// that they read back as the given fields, apart from the differences that edit takes away.
+func RoundTrip(t *testing.T, w table.Writer, open table.Opener, nulls float64, fields string, edit *strings.Replacer) {
+	t.Helper()
+	all := append(PlainFields(), schema.ListOf("varying", schema.Int16), schema.ListOf("fixed", schema.Float64))
+	all[len(all)-1].Shape = []int{3}
+	all[0].Unit, all[0].UCD, all[0].Description = "mag", "meta.code", strings.Repeat("it's <long> & ", 12)+"ends"
+	r := rand.New(rand.NewPCG(7, 8))
+	a, b := Random(r, all, 9000, nulls), Random(r, all, 5, nulls)
+	opened, err := Open(open, Write(t, w, all, a, b))
+	if err != nil {
+		t.Fatal(err)
+	}
+	got := opened.Info().Fields
+	if Describe(got) != fields || got[0].UCD != all[0].UCD || got[0].Description != all[0].Description {
+		t.Errorf("fields are\n%s, want\n%s; the first is %+v", Describe(got), fields, got[0])
+	}
+	rows, err := Read(opened, 300_000, nil)
+	want := append(Lines(all, a), Lines(all, b)...)
+	if err != nil || len(rows) != len(want) {
+		t.Fatalf("read %d rows of %d: %v", len(rows), len(want), err)
+	}
+	for i := range want {
+		if edit.Replace(rows[i]) != edit.Replace(want[i]) {
+			t.Fatalf("row %d is\n%q, want\n%q", i, rows[i], want[i])
+		}
+	}
 }
