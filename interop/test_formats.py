@@ -86,7 +86,12 @@ def assert_same_arrow(out, want):
         {"use_dictionary": False, "row_group_size": 777, "store_decimal_as_integer": True},
         {
             "use_dictionary": False,
-            "column_encoding": {"ra": "BYTE_STREAM_SPLIT", "id": "DELTA_BINARY_PACKED", "name": "DELTA_BYTE_ARRAY", "flag": "RLE"},
+            "column_encoding": {
+                "ra": "BYTE_STREAM_SPLIT",
+                "id": "DELTA_BINARY_PACKED",
+                "name": "DELTA_BYTE_ARRAY",
+                "flag": "RLE",
+            },
         },
     ],
     ids=str,
@@ -119,7 +124,8 @@ def test_one_huge_row_group_with_a_page_index(carry, tmp_path, step):
 def test_duckdb_files(carry, tmp_path, version):
     n, source = 5000, tmp_path / "in.parquet"
     duckdb.from_arrow(arrow_table(n).drop_columns(["half", "nothing"])).query(
-        "t", f"copy (select *, uuid() u, interval 3 day span, 1.5::decimal(4,1) d from t) to '{source}' (parquet_version {version})"
+        "t",
+        f"copy (select *, uuid() u, interval 3 day span, 1.5::decimal(4,1) d from t) to '{source}' (parquet_version {version})",
     )
     assert_same_arrow(carry(source, n, tmp_path / "out.parquet"), pq.read_table(source))
 
@@ -224,7 +230,9 @@ def test_every_arrow_type_reaches_astropy_and_stilts(carry, tmp_path, target):
 
 
 @pytest.mark.parametrize("target", WRITERS)
-@pytest.mark.parametrize("written", ["votable-tabledata", "votable-binary-inline", "votable-binary2-inline", "fits", "ecsv", "ipac"])
+@pytest.mark.parametrize(
+    "written", ["votable-tabledata", "votable-binary-inline", "votable-binary2-inline", "fits", "ecsv", "ipac"]
+)
 def test_stilts_reads_what_it_wrote(carry, tmp_path, written, target):
     table = astropy_table()["ra", "dec", "id", "short", "flux", "name"]
     table.write(tmp_path / "first.fits")

@@ -38,7 +38,7 @@ func TestParseFloatAgreesWithStrconv(t *testing.T) {
 func FuzzParseFloat(f *testing.F) {
 	f.Add("-12.345678901234")
 	f.Fuzz(func(t *testing.T, text string) {
-		if !strings.ContainsAny(text, ",_xXdD") {
+		if !strings.ContainsAny(text, ",_xXdD−") {
 			checkFloat(t, text)
 		}
 	})

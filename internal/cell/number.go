@@ -65,6 +65,9 @@ func parseRareFloat(s []byte) (float64, bool) {
 	if bytes.ContainsAny(s, "_xX") { // Go's own literals, which in a table are names
 		return 0, false
 	}
+	if rest, ok := bytes.CutPrefix(s, []byte("−")); ok { // as copied from a paper
+		s = append([]byte("-"), rest...)
+	}
 	if bytes.IndexByte(s, ',') >= 0 {
 		s = bytes.Replace(s, []byte(","), []byte("."), 1)
 	}

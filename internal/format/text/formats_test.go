@@ -57,6 +57,7 @@ var samples = map[string]struct {
 	"title":        {"Stars by RA and Dec\nra,dec,ra\n1,2,3", "ra:text dec:text ra_2:text", []string{"1|2|3"}},
 	"units":        {"ra,dec,v\n(deg),(deg),km/s\n1,2,3\n", "ra:text[deg] dec:text[deg] v:text[km/s]", []string{"1|2|3"}},
 	"old Mac":      {"ra\tdec\r1\t2\r", "ra:text dec:text", []string{"1|2"}},
+	"open ends":    {"ra,dec,\n1,2,\n3,4\n", "ra:text dec:text", []string{"1|2", "3|4"}},
 	"no rows":      {"ra,dec\n", "ra:text dec:text", nil},
 	"blanks":       {"  ra   dec name\n--- --- ---\n 1\t 2  \"a b\"\n# 5 6\n\n3 4 c \n", "ra:text dec:text name:text", []string{"1|2|a b", "3|4|c"}},
 	"in a comment": {"# made today\n# ra dec\n# -- ---\n1 2\n3 4\n", "ra:text dec:text", []string{"1|2", "3|4"}},
@@ -83,6 +84,14 @@ func TestSamples(t *testing.T) {
 			}
 			tabletest.Refuses(t, Open, gzipped.Bytes()[:gzipped.Len()-5], "cut short")
 		})
+	}
+}
+
+func TestDecimalMark(t *testing.T) {
+	for cells, want := range map[string]byte{"1.200 0,03": ',', "1,200 1,300 0.03": '.', "1,200": ',', "7": '.'} {
+		if got := decimalMarkOf([][]string{strings.Fields(cells)}); got != want {
+			t.Errorf("the mark of %s is %c, want %c", cells, got, want)
+		}
 	}
 }
 

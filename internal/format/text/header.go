@@ -40,7 +40,11 @@ func (h *head) delimited(wanted func([]schema.Field) bool) (*header, error) {
 // columns. Blanks are the last resort, since cells of the other formats have them too.
 func (h *header) betterThan(other *header) bool {
 	score := func(h *header) []int {
-		fits := len(h.below) == 0 || len(h.below[len(h.below)/2]) == len(h.fields)
+		fits := len(h.below) == 0
+		if !fits {
+			row := h.below[len(h.below)/2]
+			fits = len(row) >= len(h.fields) && strings.Join(row[len(h.fields):], "") == ""
+		}
 		scores := []int{0, 0, 0, len(h.fields)}
 		for i, good := range []bool{h.wanted, fits && len(h.fields) > 1, h.Dialect.Delimiter != ' '} {
 			if good {
@@ -101,7 +105,7 @@ func findHeader(rows []sampleRow, d Dialect, wanted func([]schema.Field) bool) *
 		h := headerAt(rows, i, d, wanted)
 		data := fits(rows[i]) && hasNumbers(rows[i].cells)
 		switch {
-		case h.wanted && (fits(rows[i]) || i+1 == len(rows) || len(rows[i+1].cells) == len(h.fields) || hasNumbers(rows[i+1].cells)):
+		case h.wanted && (fits(rows[i]) || i+1 == len(rows) || len(rows[i+1].cells) == len(rows[i].cells) || hasNumbers(rows[i+1].cells)):
 			return h
 		case h.wanted:
 			unfit = cmp.Or(unfit, h) // a title, unless nothing better follows
@@ -142,8 +146,11 @@ func headerless(rows []sampleRow, first int, d Dialect, wanted func([]schema.Fie
 // headerAt reads rows[i] as the names, with any units and any rule under them.
 func headerAt(rows []sampleRow, i int, d Dialect, wanted func([]schema.Field) bool) *header {
 	names, rest := rows[i].cells, rows[i+1:]
-	// A delimiter at the end of the header alone makes no column.
-	if last := len(names) - 1; last > 0 && names[last] == "" && len(rest) > 0 && len(rest[0].cells) == last {
+	// Delimiters at the end of the lines make no columns.
+	for last := len(names) - 1; last > 0 && names[last] == ""; last-- {
+		if slices.ContainsFunc(rest, func(r sampleRow) bool { return len(r.cells) > last && r.cells[last] != "" }) {
+			break
+		}
 		names = names[:last]
 	}
 	h := &header{Layout: Layout{Dialect: d, Start: int64(rows[i].next)}, format: formatNames[d.Delimiter], fields: fieldsNamed(names)}
@@ -199,19 +206,30 @@ func atLeastTwo(row []string, test func(string) bool) bool {
 	return first >= 0 && slices.ContainsFunc(row[first+1:], test)
 }
 
-var decimal = regexp.MustCompile(`^[-+]?\d+([.,])\d+([eE][-+]?\d+)?$`)
+var (
+	decimal   = regexp.MustCompile(`^[-+]?\d+([.,])\d+([eE][-+]?\d+)?$`)
+	thousands = regexp.MustCompile(`^[-+]?[1-9]\d{0,2}[.,]\d{3}$`)
+)
 
-// decimalMarkOf returns a comma if the rows have numbers with that mark and none with a point.
+// decimalMarkOf returns the mark that more of the numbers have. One such as 1.200, whose
+// mark may set off thousands, counts only if there are no others. Cells with the other mark stay text.
 func decimalMarkOf(rows [][]string) byte {
-	mark := byte('.')
+	var commas [2]int // less points, among the clear numbers and among the others
 	for _, row := range rows {
-		for _, text := range row {
+		for _, text := range row[:min(len(row), 200)] {
 			if m := decimal.FindStringSubmatch(text); m != nil {
-				if mark = m[1][0]; mark == '.' {
-					return mark
+				vote := &commas[0]
+				if thousands.MatchString(text) {
+					vote = &commas[1]
+				}
+				if *vote++; m[1] == "." {
+					*vote -= 2
 				}
 			}
 		}
 	}
-	return mark
+	if cmp.Or(commas[0], commas[1]) > 0 {
+		return ','
+	}
+	return '.'
 }

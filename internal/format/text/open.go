@@ -131,7 +131,7 @@ func (h *head) line(at int) (text string, next int) {
 // comment returns the nth comment without its mark and the blanks around it.
 func (h *head) comment(n int) string {
 	text, _ := h.line(h.comments[n])
-	return strings.TrimSpace(strings.TrimSpace(text)[1:])
+	return strings.TrimSpace(strings.ReplaceAll(strings.TrimSpace(text)[1:], "\u00a0", " "))
 }
 
 // row returns the cells of the record that starts at an offset, and where the next starts.
