@@ -38,8 +38,12 @@ func run(args []string) int {
 		SilenceErrors: true,
 		SilenceUsage:  true,
 	}
+<<<<<<< HEAD
 	root.AddCommand(matchCommand(), synthCommand())
 	root.AddCommand(infoCommand())
+=======
+	root.AddCommand(matchCommand(), groupCommand(), synthCommand())
+>>>>>>> main
 	root.SetArgs(args)
 	cmd, err := root.ExecuteContextC(ctx)
 
