@@ -22,6 +22,8 @@ type InputSummary struct {
 	Files  int    `json:"files"`
 	RA     string `json:"ra"`
 	Dec    string `json:"dec"`
+	// Position says in words how those columns were read, and which others could have been.
+	Position string `json:"position"`
 	// These name the columns or constants that were used, if any.
 	Errors string `json:"errors,omitempty"`
 	Motion string `json:"proper_motion,omitempty"`

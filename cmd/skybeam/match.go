@@ -83,30 +83,8 @@ func addCatalogFlags(f *pflag.FlagSet) []match.Catalog {
 		f.StringVar(&c.Epoch, name("epoch"), "", "`date` of "+of+" positions, or its column (default ref_epoch)")
 		f.StringVar(&c.Motion, name("pm"), "", of+" proper motion `columns`: PMRA,PMDEC[,PARALLAX,RV][:UNIT] (default found)")
 	}
-<<<<<<< HEAD
-	var text strings.Builder
-	for i, in := range r.Inputs {
-		fmt.Fprintf(&text, "%c: %s: %s, %s without a position; position from %s\n",
-			'A'+i, in.Path, counted(in.Rows, "row"), humanize.Comma(in.RowsWithoutPosition), in.Position)
-	}
-	fmt.Fprintf(&text, "%s within %s; %s of A matched (%.1f%%)",
-		counted(r.Pairs, "pair"), job.Radius, counted(r.MatchedRows, "row"), 100*float64(r.MatchedRows)/float64(max(r.Inputs[0].Rows, 1)))
-	if job.Find == match.All {
-		fmt.Fprintf(&text, ", %s with several partners", humanize.Comma(r.RowsWithSeveral))
-	}
-	if r.RowsWithSeveral > 0 {
-		text.WriteString("\n--find best1 keeps only the nearest partner of each")
-	}
-	if job.Output == "" {
-		fmt.Fprintf(&text, "\nDone in %.2f s\n", r.Seconds)
-	} else {
-		fmt.Fprintf(&text, "\nWrote %s in %.2f s\n", job.Output, r.Seconds)
-	}
-	return text.String()
-=======
 	f.VisitAll(func(flag *pflag.Flag) { flag.Hidden = catalogueOf(flag) > 2 })
 	return catalogs
->>>>>>> main
 }
 
 // catalogueOf returns the number that a flag ends in, or 0.

@@ -36,7 +36,7 @@ func describeInput(in *pipelines.InputSummary) string {
 			text += fmt.Sprintf(", %s %s", humanize.Comma(some.rows), some.what)
 		}
 	}
-	text += fmt.Sprintf("; position from %s and %s", in.RA, in.Dec)
+	text += "; position from " + in.Position
 	for _, used := range [][2]string{{"errors", in.Errors}, {"proper motion", in.Motion}, {"epoch", in.Epoch}} {
 		if used[1] != "" {
 			text += "; " + used[0] + " " + used[1]

@@ -152,6 +152,9 @@ func (s *Source) Head(offset int64, n int) (head []byte, size int64, err error) 
 		return nil, 0, err
 	}
 	defer stream.Close()
+	if !s.Packed() {
+		n = int(min(int64(n), max(s.Size-offset, 0)+1))
+	}
 	head = make([]byte, n)
 	n, end, err := stream.Fill(head)
 	switch {

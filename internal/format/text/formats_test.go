@@ -147,6 +147,12 @@ func TestOversizedHeaders(t *testing.T) {
 	}
 }
 
+func TestDamage(t *testing.T) {
+	for name, s := range samples {
+		t.Run(name, func(t *testing.T) { tabletest.Damage(t, Open, []byte(s.text), 3*len(s.text)) })
+	}
+}
+
 func FuzzDelimited(f *testing.F) {
 	var seeds [][]byte
 	for _, s := range samples {

@@ -83,6 +83,11 @@ func TestRefusals(t *testing.T) {
 	}
 }
 
+func TestDamage(t *testing.T) {
+	tabletest.Damage(t, Open, []byte(start+markupRows+end), 1000)
+	tabletest.Damage(t, Open, streamed("BINARY2", "\x00"+first+"\x04"+second), 1000)
+}
+
 func FuzzVOTable(f *testing.F) {
 	tabletest.Fuzz(f, Open, []byte(start+markupRows+end), streamed("BINARY", first+second), streamed("BINARY2", "\x00"+first))
 }

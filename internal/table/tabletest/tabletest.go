@@ -8,6 +8,7 @@ import (
 	"math"
 	"math/rand/v2"
 	"runtime"
+	"runtime/debug"
 	"slices"
 	"strings"
 	"testing"
@@ -168,6 +169,33 @@ func Fuzz(f *testing.F, open table.Opener, seeds ...[]byte) {
 		f.Add(seed)
 	}
 	f.Fuzz(func(_ *testing.T, data []byte) { _ = ReadAll(open, data) })
+}
+
+// Damage checks that some seeded changes to a file cause no panic.
+func Damage(t *testing.T, open table.Opener, file []byte, trials int) {
+	r := rand.New(rand.NewPCG(9, uint64(len(file))))
+	data := file
+	defer func() {
+		if cause := recover(); cause != nil {
+			t.Fatalf("%q: %v\n%s", data, cause, debug.Stack())
+		}
+	}()
+	for range trials {
+		data = slices.Clone(file)
+		for range 1 + r.IntN(3) {
+			switch at, from := r.IntN(len(data)), r.IntN(len(data)); r.IntN(5) {
+			case 0:
+				data = data[:at+1]
+			case 1:
+				data = slices.Delete(data, at, min(at+r.IntN(30), len(data)-1))
+			case 2:
+				data = slices.Insert(data, at, slices.Clone(data[from:min(from+r.IntN(30), len(data))])...)
+			default:
+				data[at] = data[from]
+			}
+		}
+		_ = ReadAll(open, data)
+	}
 }
 
 // RefusesCheaply is Refuses for a damaged or oversized header. It also bounds the memory that is allocated in all.

@@ -57,6 +57,11 @@ func (j *Job) check() (output.Format, error) {
 	case j.Output == "" && j.IfChanged:
 		return "", errors.New("--if-changed needs an output to compare with; give -o")
 	}
+	for i, in := range j.Inputs {
+		if err := in.Check(i + 1); err != nil {
+			return "", err
+		}
+	}
 	if err := j.Runner.Validate(); err != nil {
 		return "", err
 	}
@@ -83,6 +88,11 @@ func (j *Job) Run(ctx context.Context) (Outcome, error) {
 		return Outcome{Summary: pipelines.Summary{Skipped: err == nil}}, err
 	}
 	runner, err := runners.Connect(ctx, j.Runner)
+	if err != nil {
+		return Outcome{}, err
+	}
+	release, err := launch.CopyStreams(ctx, j.Options, j.Output, runner.Capacity().Local, specs)
+	defer release()
 	if err != nil {
 		return Outcome{}, err
 	}
@@ -156,7 +166,7 @@ func summaryOf(plan *xmatch.Plan, report *schema.Report) pipelines.Summary {
 	for i, c := range plan.Catalogs {
 		in := pipelines.InputSummary{
 			Path: storage.Redact(c.Path), Format: c.Format, Files: len(c.Files),
-			RA: c.Fields[c.Position.RA.Field].Name, Dec: c.Fields[c.Position.Dec.Field].Name,
+			RA: c.Fields[c.Position.RA.Field].Name, Dec: c.Fields[c.Position.Dec.Field].Name, Position: c.DescribePosition(),
 			Rows: n[xmatch.Read.Of(i)], RowsLeftOut: n[xmatch.LeftOut.Of(i)], RowsWithoutPosition: n[xmatch.NoPosition.Of(i)],
 			RowsWithoutError: n[xmatch.NoError.Of(i)], RowsWithZeroError: n[xmatch.ZeroError.Of(i)],
 			RowsWithoutMotion: n[xmatch.NoMotion.Of(i)], RowsWithoutEpoch: n[xmatch.NoDate.Of(i)],
