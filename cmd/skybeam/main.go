@@ -38,12 +38,7 @@ func run(args []string) int {
 		SilenceErrors: true,
 		SilenceUsage:  true,
 	}
-<<<<<<< HEAD
-	root.AddCommand(matchCommand(), synthCommand())
-	root.AddCommand(infoCommand())
-=======
-	root.AddCommand(matchCommand(), groupCommand(), synthCommand())
->>>>>>> main
+	root.AddCommand(matchCommand(), groupCommand(), infoCommand(), synthCommand())
 	root.SetArgs(args)
 	cmd, err := root.ExecuteContextC(ctx)
 
