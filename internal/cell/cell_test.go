@@ -21,7 +21,7 @@ func checkFloat(t *testing.T, text string) {
 }
 
 func TestParseFloatAgreesWithStrconv(t *testing.T) {
-	for _, text := range []string{"", "-", ".", "-0", "+.5", "5.", "0.0", "1e5", "1e", "9007199254740993", "9007199254740992.5",
+	for _, text := range []string{"", "-", ".", "-0", "+.5", "5.", "0.0", "1e5", "1e", "1e+0x", "1e-", "e-05", "1E+00", "9007199254740993", "9007199254740992.5",
 		"9999999999999999999", "18446744073709551616", ".0000000000000000001", "1.2.3", "nan", "-inf", "1e999", "12345678:"} {
 		checkFloat(t, text)
 	}
@@ -31,6 +31,7 @@ func TestParseFloatAgreesWithStrconv(t *testing.T) {
 		point := r.IntN(len(digits) + 1)
 		checkFloat(t, "-"[:r.IntN(2)]+digits[:point]+"."+digits[point:])
 		checkFloat(t, strconv.FormatFloat(r.Float64()*360, 'f', -1, 64))
+		checkFloat(t, fmt.Sprintf("%.*e", r.IntN(19), r.NormFloat64()*math.Pow10(r.IntN(50)-25)))
 		checkFloat(t, fmt.Sprint(1<<52+r.Uint64N(1<<52), ".5")) // halfway between two floats
 	}
 }

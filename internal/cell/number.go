@@ -51,7 +51,15 @@ func ParseFloat(s []byte) (float64, bool) {
 		places = i - point
 		count += places
 	}
-	if i < len(s) || count == 0 || count > maxDigits {
+	if len(s)-i == len("e-05") && s[i]|' ' == 'e' && signLength(s[i+1:]) > 0 {
+		exponent, end := digits(s, i+2, 0)
+		if i = end; s[len(s)-3] == '-' {
+			places += int(exponent)
+		} else {
+			places -= int(exponent)
+		}
+	}
+	if i < len(s) || count == 0 || count > maxDigits || uint(places) > maxDigits {
 		return parseRareFloat(s)
 	}
 	f := divide(n, places)
@@ -62,7 +70,7 @@ func ParseFloat(s []byte) (float64, bool) {
 }
 
 func parseRareFloat(s []byte) (float64, bool) {
-	if bytes.ContainsAny(s, "_xX") { // Go's own literals, which in a table are names
+	if len(s) == 0 || bytes.ContainsAny(s, "_xX") { // these make Go's own literals, which in a table are names
 		return 0, false
 	}
 	if rest, ok := bytes.CutPrefix(s, []byte("−")); ok { // as copied from a paper

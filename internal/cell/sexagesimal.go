@@ -32,7 +32,7 @@ func ParseSexagesimal(s []byte) (angle Sexagesimal, ok bool) {
 		if !ok || !whole || parts == len(partMarks) || (parts > 0 && value > 60) {
 			return Sexagesimal{}, false
 		}
-		angle.Value, whole = angle.Value+value/unit, bytes.IndexAny(s[:end], ".,") < 0
+		angle.Value, whole = angle.Value+value/unit, !bytes.ContainsAny(s[:end], ".,")
 		if s = s[end:]; len(s) > 1 && (s[0] == ':' || s[0] == ' ') && s[1]-'0' < 10 {
 			s = s[1:]
 		} else if len(s) > 0 {

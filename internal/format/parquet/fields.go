@@ -22,10 +22,9 @@ type annotation struct {
 	converted deprecated.ConvertedType
 }
 
-const (
-	noConverted deprecated.ConvertedType = -1
-	int96Size                            = 12
-)
+const noConverted deprecated.ConvertedType = -1
+
+const int96Size = 12
 
 var annotations = func() []annotation {
 	kind := func(k schema.Kind) schema.Logical { return schema.Logical{Kind: k} }

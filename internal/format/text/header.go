@@ -215,7 +215,11 @@ var (
 // mark may set off thousands, counts only if there are no others. Cells with the other mark stay text.
 func decimalMarkOf(rows [][]string) byte {
 	var commas [2]int // less points, among the clear numbers and among the others
+	const clearLead = 20
 	for _, row := range rows {
+		if max(commas[0], -commas[0]) >= clearLead {
+			break
+		}
 		for _, text := range row[:min(len(row), 200)] {
 			if m := decimal.FindStringSubmatch(text); m != nil {
 				vote := &commas[0]
