@@ -1,0 +1,140 @@
+package healpix
+
+import (
+	"errors"
+	"math"
+)
+
+// Region is the part of the sky that lies in all of its shapes. The zero Region is the whole sky.
+type Region struct {
+	Cone *Cone `json:",omitempty"`
+	Box  *Box  `json:",omitempty"`
+	MOC  *MOC  `json:",omitempty"`
+}
+
+// Cone is the points at most Radius from Centre.
+type Cone struct {
+	Centre Point
+	Radius Angle
+}
+
+// Box is the points from West eastwards to East in RA, through 0 if West is the
+// greater, and from South to North in Dec. All are in degrees, and the edges are inside.
+type Box struct{ West, East, South, North float64 }
+
+// MOC is the points in some cells.
+type MOC struct{ Coverage Coverage }
+
+// IsSky reports whether r has no shape.
+func (r Region) IsSky() bool { return r == Region{} }
+
+// Validate reports a shape that is not on the sphere.
+func (r Region) Validate() error {
+	isRA := func(ra float64) bool { return math.Abs(ra) <= 360 }
+	switch c, b := r.Cone, r.Box; {
+	case c != nil && !(isRA(c.Centre.RA) && math.Abs(c.Centre.Dec) <= 90):
+		return errors.New("a cone's RA must be in -360..360 and its Dec in -90..90, in degrees")
+	case c != nil && !(c.Radius > 0 && c.Radius <= 180*Degree):
+		return errors.New("a cone's radius must be more than 0 and at most 180deg")
+	case b != nil && !(isRA(b.West) && isRA(b.East) && -90 <= b.South && b.South <= b.North && b.North <= 90):
+		return errors.New("a box is RA1,RA2,DEC1,DEC2 in degrees, with RA in -360..360 and -90 <= DEC1 <= DEC2 <= 90")
+	}
+	return nil
+}
+
+// Contains reports whether p is in r. A missing position is in no shape.
+func (r Region) Contains(p Point) bool {
+	return (r.Cone == nil || r.Cone.contains(p)) && (r.Box == nil || r.Box.contains(p)) && (r.MOC == nil || r.MOC.contains(p))
+}
+
+// Cover returns a coverage that holds all of r, and a little more.
+func (r Region) Cover() Coverage {
+	c := Coverage{Sky}
+	if r.Cone != nil {
+		c = coverShape(r.Cone.Radius, r.Cone.relate)
+	}
+	if b := r.Box; b != nil {
+		c = c.Intersect(coverShape(Angle(max(b.width(), b.North-b.South)/2), b.relate))
+	}
+	if r.MOC != nil {
+		c = c.Intersect(r.MOC.Coverage)
+	}
+	return c
+}
+
+func (c *Cone) contains(p Point) bool {
+	const rounding = 1e-9
+	return math.Abs(p.Dec-c.Centre.Dec) <= c.Radius.Degrees()+rounding && !p.IsNaN() && Separation(p, c.Centre) <= c.Radius
+}
+
+func (b *Box) width() float64 {
+	if b.East-b.West >= 360 {
+		return 360
+	}
+	return WrapRA(b.East - b.West)
+}
+
+func (b *Box) contains(p Point) bool {
+	if !(p.Dec >= b.South && p.Dec <= b.North) || p.IsNaN() {
+		return false
+	}
+	ra, west, east := WrapRA(p.RA), WrapRA(b.West), WrapRA(b.East)
+	if west <= east && b.width() < 360 {
+		return ra >= west && ra <= east
+	}
+	return ra >= west || ra <= east || b.width() == 360
+}
+
+func (m *MOC) contains(p Point) bool {
+	if p.IsNaN() {
+		return false
+	}
+	leaf := LeafAt(p)
+	return m.Coverage.Overlaps(Span{leaf, leaf + 1})
+}
+
+// Bound returns a cone that holds c. The distance from a cell's centre to its farthest
+// corner rises with the order towards 1.069 / 2^order radians (healpy's max_pixrad).
+func (c Cell) Bound() Cone {
+	return Cone{c.At(0.5, 0.5), 1.1 * Radian / Angle(int64(1)<<c.Order)}
+}
+
+// coverShape descends to cells that are small beside the shape's size. relate says
+// whether a cone may touch the shape, and whether it is within it.
+func coverShape(size Angle, relate func(Cone) (touches, within bool)) (c Coverage) {
+	const cellsAcross, finestOrder = 32, 20
+	var descend func(Cell)
+	descend = func(cell Cell) {
+		bound := cell.Bound()
+		switch touches, within := relate(bound); {
+		case !touches:
+		case within || bound.Radius < size/cellsAcross || cell.Order == finestOrder:
+			c = c.add(cell.Span())
+		default:
+			for i := range 4 {
+				descend(cell.Child(i))
+			}
+		}
+	}
+	for _, face := range Sky.Cells(nil) {
+		descend(face)
+	}
+	return c
+}
+
+func (c *Cone) relate(other Cone) (touches, within bool) {
+	apart := Separation(c.Centre, other.Centre)
+	return apart <= c.Radius+other.Radius, apart+other.Radius <= c.Radius
+}
+
+func (b *Box) relate(c Cone) (touches, within bool) {
+	south, north := c.Centre.Dec-c.Radius.Degrees(), c.Centre.Dec+c.Radius.Degrees()
+	halfWidth := 180.0 // of the cone in RA, if it holds a pole
+	if south > -90 && north < 90 {
+		halfWidth = math.Asin(min(math.Sin(c.Radius.Radians())/math.Cos(Angle(c.Centre.Dec).Radians()), 1)) * Radian.Degrees()
+	}
+	half := b.width() / 2
+	apart := math.Abs(math.Remainder(c.Centre.RA-b.West-half, 360))
+	return south <= b.North && north >= b.South && apart <= half+halfWidth,
+		south >= b.South && north <= b.North && (apart+halfWidth <= half || half == 180)
+}

@@ -1,0 +1,46 @@
+package schema
+
+// IndexVersion is the version of the index format written here.
+const IndexVersion = 1
+
+// IndexManifest is what Skybeam knows of a HATS catalogue that it wrote, beyond what HATS records.
+type IndexManifest struct {
+	Version int `json:"skybeam_index"`
+	// Rows are in the leaves. Those without a position are in a file of their own.
+	Rows       int64     `json:"rows"`
+	NoPosition IndexFile `json:"no_position"`
+
+	MarginFolder string  `json:"margin_folder"`
+	MarginArcsec float64 `json:"margin_arcsec"`
+	LeafRows     int64   `json:"leaf_rows"`
+	// Added names the columns that the input did not have.
+	Added []string `json:"added_columns"`
+	// NextNumber is above every row's number, so that appended rows come after them.
+	NextNumber RowNumber `json:"next_row_number"`
+
+	// Fingerprint digests the inputs and options of the run that wrote it.
+	Fingerprint string        `json:"fingerprint,omitempty"`
+	Sources     []IndexSource `json:"sources"`
+	// Tiles are in the order of their leaves, and do not overlap.
+	Tiles []IndexTile `json:"tiles"`
+}
+
+// IndexTile is a HEALPix cell that has rows in it, or within the margin around it.
+type IndexTile struct {
+	Order  int       `json:"order"`
+	Pixel  uint64    `json:"pixel"`
+	Leaf   IndexFile `json:"leaf,omitzero"`
+	Margin IndexFile `json:"margin,omitzero"`
+}
+
+// IndexFile is the size of a Parquet file, which does not exist if it has no rows.
+type IndexFile struct {
+	Rows  int64 `json:"rows"`
+	Bytes int64 `json:"bytes"`
+}
+
+// IndexSource is a file whose rows the index holds.
+type IndexSource struct {
+	Name   string `json:"name"`
+	Digest string `json:"digest"`
+}
