@@ -23,6 +23,8 @@ type Catalog struct {
 	Fields   []schema.Field
 	Chosen   []int
 	Position Position
+	// Indexed is how a HATS catalogue is read.
+	Indexed Indexed
 
 	Splits []Split
 	// Rows is an estimate for text. Bytes is the sum over the splits.
@@ -54,6 +56,9 @@ const (
 // Open reads the headers of an input's files, and cuts them into splits for a number of workers.
 func Open(ctx context.Context, spec Spec, workers int, needs ...Needs) (_ *Catalog, err error) {
 	c, files := &Catalog{Spec: spec}, spec.Files
+	if spec.Index != nil {
+		return c, c.planIndexed(ctx, needs)
+	}
 	var size int64
 	for _, f := range files {
 		size += f.Size
@@ -107,7 +112,7 @@ func (c *Catalog) readHeader(ctx context.Context, entry storage.Entry, splitByte
 	if err != nil {
 		return header{}, err
 	}
-	if len(c.Columns) == 0 && len(info.Fields) > len(c.Fields) {
+	if len(c.Columns) == 0 && c.Index == nil && len(info.Fields) > len(c.Fields) {
 		extra := slices.IndexFunc(info.Fields, func(f schema.Field) bool { return !slices.Contains(schema.Names(c.Fields), f.Name) })
 		return header{}, fmt.Errorf("%s: it has a column %s, which the first file lacks; choose the common ones with --columns%d", f.Path, info.Fields[extra].Name, c.Number)
 	}
@@ -156,10 +161,12 @@ func (c *Catalog) choose(f *openFile, needs []Needs) (err error) {
 	c.Format = f.Info().Format
 	c.Position.RA.Field, c.Position.Dec.Field = include(c.Position.RA.Field), include(c.Position.Dec.Field)
 	if len(c.Columns) == 0 || (slices.Equal(c.Columns, []string{"all"}) && !slices.Contains(schema.Names(all), "all")) {
-		c.Columns = nil
 		for column := range all {
-			c.Chosen = append(c.Chosen, include(column))
+			if !c.hides(all[column].Name) {
+				c.Chosen = append(c.Chosen, include(column))
+			}
 		}
+		c.Columns = nil
 	}
 	for _, name := range c.Columns {
 		column, err := find(all, name, fmt.Sprint("--columns", c.Number))

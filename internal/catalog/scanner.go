@@ -27,11 +27,14 @@ type Scanner struct {
 	First schema.RowNumber
 	// Findings is what the Text columns have held so far, for each packed field.
 	Findings []cell.Findings
+	// Wanted, if set, lets an indexed catalogue skip the row groups that have no leaf in it.
+	Wanted *healpix.Coverage
 
 	catalog *Catalog
 	packed  Packed
 	filter  *where.Filter
 	kept    []int32
+	inside  []int32
 	file    *openFile
 	reader  table.Reader
 	// fields is the catalogue's as they are read; whole has those that were read for all the batch's rows.
@@ -68,6 +71,9 @@ func (s *Scanner) Column(field int) (*schema.Column, *schema.Field, error) {
 
 // Scan calls visit for each batch of a split.
 func (s *Scanner) Scan(ctx context.Context, split int, visit func() error) error {
+	if s.catalog.Index != nil {
+		return s.scanSplitLeaf(ctx, split, visit)
+	}
 	s.First = schema.FirstRowNumber(split)
 	for _, part := range s.catalog.Splits[split].Parts {
 		if err := s.scanPart(ctx, part, visit); err != nil {
@@ -78,11 +84,8 @@ func (s *Scanner) Scan(ctx context.Context, split int, visit func() error) error
 }
 
 func (s *Scanner) scanPart(ctx context.Context, part Part, visit func() error) (err error) {
-	if s.file == nil || s.file.File != part.File {
-		s.Close()
-		if s.file, err = s.catalog.open(ctx, part.File); err != nil {
-			return err
-		}
+	if err := s.turnTo(ctx, part.File); err != nil {
+		return err
 	}
 	columns, err := s.file.locate(s.catalog.Fields)
 	if err != nil {
@@ -112,6 +115,14 @@ func (s *Scanner) scanPart(ctx context.Context, part Part, visit func() error) (
 		s.First += schema.RowNumber(rows)
 	}
 	return context.Cause(ctx)
+}
+
+func (s *Scanner) turnTo(ctx context.Context, file File) (err error) {
+	if s.file == nil || s.file.File != file {
+		s.Close()
+		s.file, err = s.catalog.open(ctx, file)
+	}
+	return err
 }
 
 // readRows sets Rows.
@@ -155,7 +166,7 @@ func (s *Scanner) readPoints() error {
 			s.Missing++
 		}
 	}
-	s.Keep(s.Rows)
+	s.Keep(s.inRegion())
 	return nil
 }
 
@@ -214,15 +225,28 @@ func (s *Scanner) Take(dst schema.Batch, rows []int32) error {
 		}
 		dst[axis].AppendRows(src, rows)
 	}
-	for i, number := 0, schema.Extend[uint64](&dst[NumberColumn], len(rows)); i < len(rows); i++ {
-		number[i] = s.First + uint64(rows[i])
+	if in := &s.catalog.Indexed; in.Numbered {
+		if err := s.takeField(&dst[NumberColumn], in.Numbers, rows, chosen); err != nil {
+			return err
+		}
+	} else {
+		for i, number := 0, schema.Extend[uint64](&dst[NumberColumn], len(rows)); i < len(rows); i++ {
+			number[i] = s.First + uint64(rows[i])
+		}
 	}
 	for i, source := range s.packed.sources {
-		if column := &dst[NumberColumn+1+i]; s.isWhole[source] {
-			column.AppendRows(&s.whole[source], rows)
-		} else if err := s.reader.Append(column, source, s.fields[source].Type, chosen); err != nil {
-			return s.Explain(err, source)
+		if err := s.takeField(&dst[NumberColumn+1+i], source, rows, chosen); err != nil {
+			return err
 		}
+	}
+	return nil
+}
+
+func (s *Scanner) takeField(dst *schema.Column, field int, rows, chosen []int32) error {
+	if s.isWhole[field] {
+		dst.AppendRows(&s.whole[field], rows)
+	} else if err := s.reader.Append(dst, field, s.fields[field].Type, chosen); err != nil {
+		return s.Explain(err, field)
 	}
 	return nil
 }

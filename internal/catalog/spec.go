@@ -3,6 +3,8 @@ package catalog
 import (
 	"context"
 
+	"github.com/skybeam-project/skybeam/healpix"
+	"github.com/skybeam-project/skybeam/internal/hats"
 	"github.com/skybeam-project/skybeam/internal/publish"
 	"github.com/skybeam-project/skybeam/internal/storage"
 )
@@ -21,17 +23,27 @@ type Input struct {
 	Columns []string
 	// Where keeps only the rows for which this expression is true.
 	Where string
+	// Region keeps only the rows that lie in it.
+	Region healpix.Region
 }
 
 // Spec is an input with its files.
 type Spec struct {
 	Input
 	Number int             // 1 for the first catalogue, as in the flags that messages name
-	Files  []storage.Entry // set by FindFiles
+	Files  []storage.Entry // set by FindFiles; of a HATS catalogue, those that describe it
+	Index *hats.Catalog // nil unless it is HATS
 }
 
 // FindFiles lists the input's files.
 func (s *Spec) FindFiles(ctx context.Context) (err error) {
+	if s.Index, err = hats.Open(ctx, s.Path); err != nil {
+		return err
+	}
+	if s.Index != nil {
+		s.Files = s.Index.Described
+		return nil
+	}
 	s.Files, err = publish.Files(ctx, s.Path)
 	return err
 }

@@ -16,6 +16,9 @@ const (
 	NumberColumn  = "_skybeam_row"
 )
 
+// GroupRows is the rows of a row group in the leaves written here: the least that a look-up reads.
+const GroupRows = 8192
+
 // The files of a collection, and of a catalogue.
 const (
 	CollectionFile = "collection.properties"

@@ -30,7 +30,7 @@ func (t Table) ordered() []schema.Piece {
 func (t Table) Join(area *staging.Area, w io.Writer) error {
 	var pieces []table.Piece
 	for _, p := range t.ordered() {
-		pieces = append(pieces, table.Piece{Rows: p.Rows, Size: p.Bytes, CopyTo: copier(area, p)})
+		pieces = append(pieces, Readable(area, p))
 	}
 	return writers[t.Format].Join(w, t.Fields, pieces)
 }
@@ -62,10 +62,7 @@ func (t Table) Publish(area *staging.Area, target publish.Target, fingerprint st
 	name := func(i int) string { return fmt.Sprintf("part-%07d%s", i, t.Format) }
 	var shards []publish.Shard
 	for i, p := range t.ordered() {
-		shards = append(shards, publish.Shard{
-			Shard: schema.Shard{Name: name(i), Rows: p.Rows, Bytes: p.Bytes}, Staged: area.Path(p.Object),
-			Write: func(w io.Writer) error { return copier(area, p)(w, 0, p.Bytes) },
-		})
+		shards = append(shards, ShardOf(area, p, name(i)))
 	}
 	if len(shards) == 0 { // readers need one file to learn the columns from
 		shards = []publish.Shard{{Shard: schema.Shard{Name: name(0)}, Write: join}}

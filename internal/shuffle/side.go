@@ -24,6 +24,7 @@ type Side struct {
 	view      schema.Batch
 	packs     []byte // the whole packs, if they are few enough
 	one       []byte // else one segment
+	filled string // the file that Fill made
 }
 
 type segment struct {
@@ -33,6 +34,7 @@ type segment struct {
 	data         []byte // nil if it must be read
 	object       string
 	offset, size int64
+	held bool // Fill left it in Tile
 }
 
 // Range is the rows of a Side from Start up to End.
@@ -129,6 +131,7 @@ func (s *Side) Load(r Range) error {
 	if r == s.loaded {
 		return nil
 	}
+	s.encodeHeld()
 	s.Tile.Reset()
 	s.loaded = Range{}
 	objects := openObjects{}

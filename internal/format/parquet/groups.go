@@ -18,9 +18,12 @@ type Group struct {
 	Bounded         bool
 }
 
-// Groups returns the row groups of a table that Open returned. They are bounded where the named column has statistics.
-func Groups(t table.Table, name string) []Group {
-	f := t.(*file)
+// Groups returns a table's row groups, bounded where the named column has statistics. It reports whether the table is Parquet.
+func Groups(t table.Table, name string) ([]Group, bool) {
+	f, ok := t.(*file)
+	if !ok {
+		return nil, false
+	}
 	column := slices.IndexFunc(f.fields, func(f schema.Field) bool {
 		return f.Name == name && !f.IsNested() && f.Type.IsInteger() && f.Type.Bits() == 64
 	})
@@ -35,7 +38,7 @@ func Groups(t table.Table, name string) []Group {
 			g.Bounded = g.Least <= g.Greatest
 		}
 	}
-	return groups
+	return groups, true
 }
 
 // EndGroup ends the row group, for a writer who wants them small.

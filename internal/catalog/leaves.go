@@ -1,0 +1,142 @@
+package catalog
+
+import (
+	"context"
+	"fmt"
+	"sort"
+
+	"github.com/skybeam-project/skybeam/healpix"
+	"github.com/skybeam-project/skybeam/internal/format/parquet"
+	"github.com/skybeam-project/skybeam/internal/hats"
+	"github.com/skybeam-project/skybeam/internal/storage"
+	"github.com/skybeam-project/skybeam/schema"
+)
+
+// inRegion returns those of Rows that are in the catalogue's region.
+func (s *Scanner) inRegion() []int32 {
+	region := s.catalog.Region
+	if region.IsSky() {
+		return s.Rows
+	}
+	s.inside = s.inside[:0]
+	for _, row := range s.Rows {
+		if region.Contains(s.Points.At(int(row))) {
+			s.inside = append(s.inside, row)
+		}
+	}
+	return s.inside
+}
+
+// scanSplitLeaf is Scan for an indexed catalogue.
+func (s *Scanner) scanSplitLeaf(ctx context.Context, split int, visit func() error) error {
+	c, in := s.catalog, &s.catalog.Indexed
+	wanted, limited := in.Cover, s.Wanted != nil && in.Placed
+	if split >= len(in.Leaves) {
+		if limited || c.Splits[split].Bytes == 0 {
+			return nil
+		}
+		return s.scanLeaf(ctx, *c.Index.NoPosition, split, healpix.Sky, wanted, func(healpix.Span) error { return visit() })
+	}
+	leaf := in.Leaves[split]
+	if limited {
+		wanted = healpix.Coverage{leaf.Cell.Span()}.Intersect(wanted).Intersect(*s.Wanted)
+	}
+	return s.scanLeaf(ctx, leaf, split, leaf.Cell.Span(), wanted, func(healpix.Span) error { return visit() })
+}
+
+// Overlapping returns the range of leaves, which are in order, whose cells overlap a span.
+func Overlapping(leaves []hats.Leaf, span healpix.Span) (lo, hi int) {
+	lo = sort.Search(len(leaves), func(i int) bool { return leaves[i].Cell.Span().End > span.First })
+	hi = sort.Search(len(leaves), func(i int) bool { return leaves[i].Cell.Span().First >= span.End })
+	return lo, hi
+}
+
+// HasMargin reports whether the stored margin holds every row within reach of a leaf.
+func (c *Catalog) HasMargin(reach healpix.Angle) bool {
+	const rounding = 1 + 1e-12 // far less than healpix.Margin allows for
+	return c.Index.Margin > 0 && reach <= c.Index.Margin*rounding
+}
+
+// TileAround returns the cell of the leaf or the margin that a span lies within, if there is one.
+func (c *Catalog) TileAround(span healpix.Span) (healpix.Cell, bool) {
+	for _, leaves := range [][]hats.Leaf{c.Index.Leaves, c.Index.Margins} {
+		if lo, hi := Overlapping(leaves, span); lo < hi {
+			tile := leaves[lo].Cell
+			return tile, tile.Span().First <= span.First && span.End <= tile.Span().End
+		}
+	}
+	return healpix.Cell{}, false
+}
+
+// ScanNear visits batches of a Placed catalogue that hold, once each, all the rows stored within
+// reach of a block, and others too. It tells visit the span that a batch's rows are stored in.
+func (s *Scanner) ScanNear(ctx context.Context, block healpix.Span, reach healpix.Angle, visit func(stored healpix.Span) error) error {
+	c, leaves := s.catalog, s.catalog.Indexed.Leaves
+	wanted := healpix.Coverage{block}
+	if reach > 0 {
+		wanted = wanted.Widen(reach, RimOrders)
+	}
+	wanted = wanted.Intersect(c.Indexed.Cover)
+	inLeaves := wanted
+	if tile, ok := c.TileAround(block); ok && reach > 0 && c.HasMargin(reach) {
+		inLeaves = healpix.Coverage{tile.Span()}.Intersect(wanted)
+		if lo, hi := Overlapping(c.Index.Margins, block); lo < hi {
+			if err := s.scanLeaf(ctx, c.Index.Margins[lo], 0, healpix.Sky, wanted, visit); err != nil {
+				return err
+			}
+		}
+	}
+	next := 0
+	for _, span := range inLeaves {
+		lo, hi := Overlapping(leaves, span)
+		for next = max(next, lo); next < hi; next++ {
+			if err := s.scanLeaf(ctx, leaves[next], next, leaves[next].Cell.Span(), wanted, visit); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+// scanLeaf reads the row groups that may have a wanted leaf, of a file whose rows are all in a span.
+func (s *Scanner) scanLeaf(ctx context.Context, leaf hats.Leaf, split int, all healpix.Span, wanted healpix.Coverage, visit func(healpix.Span) error) error {
+	if !wanted.Overlaps(all) {
+		return nil
+	}
+	file := File{Path: leaf.Path, Size: leaf.Bytes}
+	if s.file != nil && s.file.Path == leaf.Path {
+		file = s.file.File
+	} else if file.Size == 0 {
+		entry, err := storage.Stat(ctx, leaf.Path)
+		if err != nil {
+			return err
+		}
+		file.Size = entry.Size
+	}
+	if err := s.turnTo(ctx, file); err != nil {
+		return err
+	}
+	index := s.catalog.Index
+	groups, ok := parquet.Groups(s.file.Table, index.Healpix)
+	if !ok {
+		return fmt.Errorf("%s: it is not Parquet, as a HATS leaf must be", storage.Redact(leaf.Path))
+	}
+	for _, group := range groups {
+		span := all
+		if order := index.HealpixOrder; group.Bounded && order >= 0 && order <= healpix.MaxOrder {
+			first, last := healpix.Cell{Order: order, Index: group.Least}, healpix.Cell{Order: order, Index: group.Greatest}
+			// Statistics that disagree with the leaf are not believed.
+			if own := (healpix.Span{First: first.Span().First, End: last.Span().End}); all.Holds(own.First) && all.Holds(own.End-1) {
+				span = own
+			}
+		}
+		if group.Start == group.End || !wanted.Overlaps(span) {
+			continue
+		}
+		s.First = schema.FirstRowNumber(split) + schema.RowNumber(group.Start)
+		if err := s.scanPart(ctx, Part{File: file, Part: group.Part}, func() error { return visit(span) }); err != nil {
+			return err
+		}
+	}
+	return nil
+}

@@ -1,0 +1,19 @@
+package catalog
+
+import (
+	"math"
+
+	"github.com/skybeam-project/skybeam/healpix"
+)
+
+// Sample appends the leaves of a share, from 0 to 1, of the batch's positions.
+func (s *Scanner) Sample(dst []healpix.Leaf, share float64) []healpix.Leaf {
+	threshold := uint64(share * math.MaxUint32)
+	for i := range s.Points.Len() {
+		// Multiples of the golden ratio are evenly spread, and fall in step with no pattern in the rows.
+		if (s.First+uint64(i))*0x9e3779b97f4a7c15>>32 <= threshold && !s.Points.At(i).IsNaN() {
+			dst = append(dst, healpix.LeafAt(s.Points.At(i)))
+		}
+	}
+	return dst
+}

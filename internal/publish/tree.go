@@ -1,0 +1,201 @@
+package publish
+
+import (
+	"bytes"
+	"context"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/gofrs/flock"
+
+	"github.com/skybeam-project/skybeam/internal/storage"
+)
+
+// A Tree is a folder whose layout is another standard's: some folders of files, and a head file
+// that names them. Where a folder cannot be swapped, each run's folders have names of their
+// own, and the head is written last.
+type Tree struct {
+	Target
+	Head string
+	// Signature is a text by which the head shows that Skybeam wrote it.
+	Signature string
+	Folders   []string
+	// Extends is the head's version, if the new tree is made from the old one, which must then not have changed.
+	Extends string
+}
+
+// treeContents is what publishing a tree would replace.
+type treeContents struct {
+	headVersion string
+	folders     []string
+}
+
+// Check reports what would stop the tree from being published, and returns the version of its head, if it has one.
+func (t Tree) Check(ctx context.Context) (string, error) {
+	dir, err := t.resolve()
+	if err != nil {
+		return "", err
+	}
+	old, err := t.inspect(ctx, dir)
+	if err != nil {
+		return "", err
+	}
+	scratch, err := t.scratch(ctx, dir)
+	if err != nil {
+		return "", err
+	}
+	return old.headVersion, scratch.Release()
+}
+
+func (t Tree) inspect(ctx context.Context, dir string) (old treeContents, err error) {
+	if storage.IsLocal(dir) {
+		if err := t.prepareRename(dir); err != nil {
+			return old, err
+		}
+	}
+	if existing, found, err := lookUp(ctx, dir); err != nil {
+		return old, err
+	} else if found && !existing.Dir {
+		return old, t.errorf("is a file; choose another name")
+	}
+	children, err := storage.List(ctx, dir)
+	if err != nil {
+		return old, err
+	}
+	if at := slices.IndexFunc(children, func(e storage.Entry) bool { return storage.Base(e.Path) == t.Head }); at >= 0 {
+		head, err := storage.ReadFile(ctx, children[at].Path)
+		if err != nil {
+			return old, err
+		}
+		if bytes.Contains(head, []byte(t.Signature)) {
+			old.headVersion = children[at].Version
+		}
+	}
+	for _, name := range (contents{dir: dir, children: children}).names() {
+		switch stem := runTag.ReplaceAllString(name, ""); {
+		case name == t.Head && old.headVersion != "":
+		case slices.Contains(t.Folders, stem) && (old.headVersion != "" || stem != name):
+			old.folders = append(old.folders, name)
+		default:
+			return old, t.errorf("holds %s, which is no part of a catalogue that Skybeam indexed, so it will not be changed; choose another folder", name)
+		}
+	}
+	switch {
+	case t.Extends != "" && t.Extends != old.headVersion:
+		return old, t.errLostRace()
+	case old.headVersion != "" && !t.Overwrite:
+		return old, t.errExists()
+	}
+	return old, nil
+}
+
+// Publish makes the tree appear whole. build is told what to call the Folders, and returns all the files, the head among them.
+func (t Tree) Publish(ctx context.Context, build func(folders []string) ([]Shard, error)) error {
+	dir, err := t.resolve()
+	if err != nil {
+		return err
+	}
+	old, err := t.inspect(ctx, dir)
+	if err != nil {
+		return err
+	}
+	scratch, err := t.scratch(ctx, dir)
+	if err != nil {
+		return err
+	}
+	defer scratch.Release() //nolint:errcheck // a later run clears what is left
+
+	folders := slices.Clone(t.Folders)
+	if !storage.IsLocal(dir) {
+		var id [8]byte
+		_, _ = rand.Read(id[:]) // never fails
+		for i := range folders {
+			folders[i] = tagged(folders[i], fmt.Sprintf("%x", id))
+		}
+	}
+	shards, err := build(folders)
+	if err != nil {
+		return err
+	}
+	if storage.IsLocal(dir) {
+		return t.swap(ctx, dir, filepath.Join(scratch.Dir(), filepath.Base(dir)), shards)
+	}
+	return t.commitByHead(ctx, dir, scratch.Dir(), old, folders, shards)
+}
+
+func writeTree(ctx context.Context, dir string, shards []Shard) error {
+	made := map[string]bool{}
+	for _, shard := range shards {
+		if parent := path.Dir(shard.Name); !made[parent] {
+			if err := storage.MkdirAll(ctx, storage.Join(dir, parent)); err != nil {
+				return err
+			}
+			made[parent] = true
+		}
+	}
+	_, err := writeShards(ctx, dir, "", shards)
+	return err
+}
+
+func (t Tree) swap(ctx context.Context, dir, built string, shards []Shard) error {
+	if err := writeTree(ctx, built, shards); err != nil {
+		return err
+	}
+	// Of two runs that extend one tree, the second must see that the first has replaced it.
+	lock := flock.New(filepath.Join(dir, t.Head), flock.SetFlag(os.O_RDWR))
+	if taken, err := lock.TryLock(); err == nil && !taken {
+		return t.errLostRace()
+	}
+	defer lock.Close()
+	return t.moveIntoPlace(built, dir, func() error {
+		_, err := t.inspect(ctx, dir)
+		return err
+	})
+}
+
+// commitByHead settles races as commitByManifest does, by one conditional write.
+func (t Tree) commitByHead(ctx context.Context, dir, scratch string, old treeContents, folders []string, shards []Shard) error {
+	at := slices.IndexFunc(shards, func(s Shard) bool { return s.Name == t.Head })
+	head := shards[at]
+	err := writeTree(ctx, dir, slices.Delete(shards, at, at+1))
+	if err == nil {
+		err = context.Cause(ctx)
+	}
+	// From here a cancel would only leave the outcome in doubt.
+	if ctx = context.WithoutCancel(ctx); err != nil {
+		_ = removeNames(ctx, dir, folders) // else the next run does
+		return err
+	}
+	headPath := storage.Join(dir, t.Head)
+	_, err = storage.Put(ctx, headPath, storage.PutOptions{IfAbsent: old.headVersion == "", IfVersion: old.headVersion, Scratch: scratch}, head.Write)
+	if errors.Is(err, storage.ErrConflict) {
+		// If the reply to a first attempt was lost, the conflict is with ourselves.
+		var winner []byte
+		if winner, err = storage.ReadFile(ctx, headPath); errors.Is(err, fs.ErrNotExist) || err == nil && !bytes.Contains(winner, []byte(folders[0])) {
+			_ = removeNames(ctx, dir, folders)
+			return t.errLostRace()
+		}
+	}
+	if err == nil {
+		_ = removeNames(ctx, dir, old.folders)
+	}
+	return err
+}
+
+// keep gives path the bytes of a file that stays, without passing them through this process.
+func keep(ctx context.Context, from, path string) error {
+	switch {
+	case storage.IsLocal(from):
+		return os.Link(from, path)
+	case strings.HasPrefix(from, "gs://") || strings.HasPrefix(from, "s3://"):
+		return storage.Adopt(ctx, from, path) // a copy on the server
+	}
+	return errors.ErrUnsupported
+}

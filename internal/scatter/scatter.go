@@ -1,0 +1,131 @@
+// Package scatter brings the rows of one catalogue to blocks: from its splits through packs, or straight from its index.
+package scatter
+
+import (
+	"fmt"
+
+	"github.com/skybeam-project/skybeam/healpix"
+	"github.com/skybeam-project/skybeam/internal/catalog"
+	"github.com/skybeam-project/skybeam/internal/cell"
+	"github.com/skybeam-project/skybeam/internal/layout"
+	"github.com/skybeam-project/skybeam/internal/shuffle"
+	"github.com/skybeam-project/skybeam/internal/staging"
+	"github.com/skybeam-project/skybeam/schema"
+)
+
+// Reading names the stage in a job's progress, which counts rows.
+const Reading = "reading"
+
+// The counters in a job's report.
+const (
+	SplitsRead   = "splits"
+	RowsKept     = "rows"
+	SpilledBytes = "spilled_bytes"
+)
+
+const findingsPrefix = "scattered"
+
+// Placer appends the blocks of some points of a split, whose rows are numbered from first.
+type Placer func(dst []layout.Placement, split int64, points healpix.Points, first int32) []layout.Placement
+
+// Reader is one lane's reader of splits.
+type Reader struct {
+	// Extra packs are handed on with those of split 0.
+	Extra []schema.Pack
+
+	area    *staging.Area
+	scanner *catalog.Scanner
+	blocks  int
+	place   Placer
+	run     shuffle.Run
+	writer  *shuffle.Writer
+	report  schema.Report
+}
+
+// NewReader returns a reader that sends rows to a number of blocks.
+func NewReader(area *staging.Area, c *catalog.Catalog, blocks int, place Placer) *Reader {
+	fields := c.Packed().Fields
+	return &Reader{
+		area: area, scanner: c.NewScanner(), blocks: blocks, place: place, writer: shuffle.NewWriter(area),
+		run: shuffle.Run{Rows: schema.NewBatch(fields), Scratch: schema.NewBatch(fields), Numbers: catalog.NumberColumn},
+	}
+}
+
+// Do reads a split.
+func (r *Reader) Do(split int64) error {
+	run, most := &r.run, r.run.Bytes(r.blocks, r.area.Lane)
+	err := r.scanner.Scan(r.area.Context(), int(split), func() error {
+		first := run.Rows.Len()
+		if err := r.scanner.Take(run.Rows, r.scanner.Rows); err != nil {
+			return err
+		}
+		run.Placements = r.place(run.Placements, split, catalog.PointsOf(run.Rows).Slice(first, run.Rows.Len()), int32(first))
+		r.report.Count(RowsKept, int64(len(r.scanner.Rows)))
+		if r.area.Advance(Reading, int64(r.scanner.Points.Len())); run.Rows.Size() < most {
+			return nil
+		}
+		return r.writer.Flush(run, r.blocks)
+	})
+	if err != nil {
+		return err
+	}
+	if r.report.Count(SplitsRead, 1); split == 0 {
+		r.writer.Packs = append(r.writer.Packs, r.Extra...)
+	}
+	return r.writer.Flush(run, r.blocks)
+}
+
+// Finish returns all the lane's packs.
+func (r *Reader) Finish() ([]schema.Pack, schema.Report, error) {
+	if err := r.writer.Finish(); err != nil {
+		return nil, r.report, err
+	}
+	r.report.Count(SpilledBytes, r.writer.Spilled)
+	return r.writer.Packs, r.report, r.area.Put(r.area.NewName(findingsPrefix), &r.scanner.Findings)
+}
+
+// Close releases the reader's file and memory.
+func (r *Reader) Close() {
+	r.scanner.Close()
+	r.writer.Release()
+}
+
+// CheckRead guards against a runner that ends a job early and calls it done.
+func CheckRead(c *catalog.Catalog, report *schema.Report) error {
+	if read := report.Counts[SplitsRead]; read != int64(len(c.Splits)) {
+		return fmt.Errorf("the runner says that the job has finished, but %d of its %d splits were read", read, len(c.Splits))
+	}
+	return nil
+}
+
+// Fields returns c's packed fields, with the types that its Text turned out to have. All its splits must have been read.
+func Fields(area *staging.Area, c *catalog.Catalog) ([]schema.Field, error) {
+	lanes, err := staging.GetAll[[]cell.Findings](area, findingsPrefix)
+	fields := c.Packed().Fields
+	for i := range fields {
+		if fields[i].Type == schema.Text {
+			var found cell.Findings
+			for _, lane := range lanes {
+				found |= (*lane)[i]
+			}
+			fields[i] = found.Resolve(fields[i])
+		}
+	}
+	return fields, err
+}
+
+// Source is the packed column that a field of an output comes from.
+type Source struct {
+	Column int
+	Text   bool // to be parsed on the way
+}
+
+// Gather adds some rows of a tile to a column of the field.
+func (s Source) Gather(dst *schema.Column, field *schema.Field, tile schema.Batch, rows []int32) error {
+	if !s.Text {
+		dst.AppendRows(&tile[s.Column], rows)
+	} else if err := cell.AppendRows(dst, field.Type, &tile[s.Column], rows); err != nil {
+		return fmt.Errorf("column %s %w", field.Name, err)
+	}
+	return nil
+}
