@@ -18,4 +18,7 @@ func addInputFlags(f *pflag.FlagSet, n int, in *pipelines.Input) {
 	f.StringVar(&in.Frame, name("frame"), "", "`frame` of "+of+" position: icrs or galactic (default as the file says)")
 	f.StringSliceVar(&in.Columns, name("columns"), nil, "`names` of "+of+" columns to keep, with commas (default all)")
 	f.StringVar(&in.Where, name("where"), "", "keep only "+of+" rows for which this `expression` is true, as in 'mag < 20'")
+	if n == 1 {
+		addRegionFlags(f, &in.Region)
+	}
 }

@@ -38,8 +38,8 @@ func run(args []string) int {
 		SilenceErrors: true,
 		SilenceUsage:  true,
 	}
-	root.AddCommand(matchCommand(), synthCommand())
-	root.SetArgs(args)
+	root.AddCommand(matchCommand(), indexCommand(), coneCommand(), synthCommand())
+	root.SetArgs(shieldNegatives(args))
 	cmd, err := root.ExecuteContextC(ctx)
 
 	var failure jobFailure

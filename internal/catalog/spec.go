@@ -32,7 +32,7 @@ type Spec struct {
 	Input
 	Number int             // 1 for the first catalogue, as in the flags that messages name
 	Files  []storage.Entry // set by FindFiles; of a HATS catalogue, those that describe it
-	Index *hats.Catalog // nil unless it is HATS
+	Index  *hats.Catalog   // nil unless it is HATS
 }
 
 // FindFiles lists the input's files.

@@ -3,6 +3,7 @@ package index
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"io"
 	"path"
 	"slices"
@@ -32,6 +33,7 @@ func Tree(target publish.Target) publish.Tree {
 // Commit is a finished job's pieces, with what else its manifest records.
 type Commit struct {
 	Pieces      []schema.Piece
+	RowsAdded   int64
 	Sources     []schema.IndexSource
 	Fingerprint string
 }
@@ -67,6 +69,13 @@ func (c Commit) Publish(area *staging.Area, plan *Plan, tree publish.Tree) (*sch
 		if m.Rows += tile.Leaf.Rows; tile.Leaf.Rows+tile.Margin.Rows > 0 {
 			m.Tiles = append(m.Tiles, tile)
 		}
+	}
+	want := c.RowsAdded
+	if plan.Old != nil {
+		want += plan.Old.Index.Rows + plan.Old.Index.Manifest.NoPosition.Rows
+	}
+	if got := m.Rows + m.NoPosition.Rows; got != want {
+		return nil, fmt.Errorf("the runner says that the job has finished, but the index would have %d of its %d rows", got, want)
 	}
 	return m, tree.Publish(area.Context(), func(named []string) ([]publish.Shard, error) {
 		out := committer{area: area, columns: columns}

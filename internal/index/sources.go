@@ -15,9 +15,9 @@ import (
 	"github.com/skybeam-project/skybeam/schema"
 )
 
-// NewSources leaves out of an input the files that an index already holds, under whatever
+// NewSources leaves out of an input the files that the old index already holds, under whatever
 // name. It returns the sources that are new, and the names of the others.
-func NewSources(ctx context.Context, spec *catalog.Spec, held []schema.IndexSource, appending bool) (fresh []schema.IndexSource, skipped []string, err error) {
+func (p *Plan) NewSources(ctx context.Context, spec *catalog.Spec, appending bool) (fresh []schema.IndexSource, skipped []string, err error) {
 	// The same file with another selection is other rows.
 	selection, err := json.Marshal([]any{spec.Where, spec.Region})
 	if err != nil {
@@ -49,8 +49,10 @@ func NewSources(ctx context.Context, spec *catalog.Spec, held []schema.IndexSour
 		return nil, nil, err
 	}
 	known := map[string]bool{}
-	for _, source := range held {
-		known[source.Digest] = true
+	if p.Old != nil {
+		for _, source := range p.Old.Index.Manifest.Sources {
+			known[source.Digest] = true
+		}
 	}
 	spec.Files = nil
 	for i, files := range sources {

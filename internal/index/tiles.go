@@ -32,16 +32,16 @@ type tiler struct {
 }
 
 // Tile merges the named samples into the job's tiles.
-func Tile(area *staging.Area, samples []string) (report schema.Report, err error) {
+func Tile(area *staging.Area, samples []string) error {
 	plan, err := planOf(area)
 	if err != nil {
-		return report, err
+		return err
 	}
 	var all sample
 	for _, name := range samples {
 		s, err := staging.Take[sample](area, name)
 		if err != nil {
-			return report, err
+			return err
 		}
 		all.Rows, all.Leaves = all.Rows+s.Rows, append(all.Leaves, s.Leaves...)
 	}
@@ -60,7 +60,7 @@ func Tile(area *staging.Area, samples []string) (report schema.Report, err error
 		t.descend(face, all.Leaves, old, -1)
 	}
 	t.Layout = layout.Layout{Bounds: append(t.Layout.Bounds, healpix.Leaves), Reach: plan.Margin}
-	return report, area.Put(tilesName, &t.tiles)
+	return area.Put(tilesName, &t.tiles)
 }
 
 // descend tiles a cell. Within an old tile that was cut, oldRows is the cell's share of its rows; else it is negative.

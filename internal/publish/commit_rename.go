@@ -30,12 +30,21 @@ func (t Target) commitByRename(ctx context.Context, old contents, scratch, finge
 		return err
 	}
 
+	return t.moveIntoPlace(built, old.dir, func() error {
+		_, err := t.checkFolder(ctx, old.dir)
+		return err
+	})
+}
+
+// moveIntoPlace renames built to dir. If that exists, and check allows, the two change places.
+func (t Target) moveIntoPlace(built, dir string, check func() error) error {
 	// Rmdir and Rename both refuse a folder with anything in it.
-	_ = syscall.Rmdir(old.dir)
-	if err = os.Rename(built, old.dir); err == nil {
+	_ = syscall.Rmdir(dir)
+	err := os.Rename(built, dir)
+	if err == nil {
 		return nil
 	}
-	if _, absent := os.Lstat(old.dir); absent != nil {
+	if _, absent := os.Lstat(dir); absent != nil {
 		return err
 	}
 	if !t.Overwrite {
@@ -45,13 +54,13 @@ func (t Target) commitByRename(ctx context.Context, old contents, scratch, finge
 		return err
 	}
 	// Writing took time, in which someone may have added a file.
-	if _, err := t.checkFolder(ctx, old.dir); err != nil {
+	if err := check(); err != nil {
 		return err
 	}
-	if exchange(built, old.dir) == nil {
+	if exchange(built, dir) == nil {
 		return nil
 	}
-	return exchangeInSteps(built, old.dir)
+	return exchangeInSteps(built, dir)
 }
 
 // flushFolder keeps a power cut from leaving empty files in place of the old output.
@@ -61,7 +70,12 @@ func flushFolder(dir string) error {
 		return err
 	}
 	for _, child := range children {
-		if err := flush(filepath.Join(dir, child.Name()), os.O_WRONLY); err != nil {
+		if path := filepath.Join(dir, child.Name()); child.IsDir() {
+			err = flushFolder(path)
+		} else {
+			err = flush(path, os.O_WRONLY)
+		}
+		if err != nil {
 			return err
 		}
 	}

@@ -20,7 +20,9 @@ type Shard struct {
 	// Staged optionally names a file with the shard's bytes, which may be renamed
 	// away or copied on the server.
 	Staged string
-	// Write produces the bytes where Staged cannot be used. Several shards are
+	// Kept is the same for a file that must stay where it is.
+	Kept string
+	// Write produces the bytes where neither can be used. Several shards are
 	// written at once.
 	Write func(io.Writer) error
 }
@@ -99,7 +101,7 @@ func writeShards(ctx context.Context, dir, fingerprint string, shards []Shard) (
 
 // place puts the shard at path and returns its size.
 func (s Shard) place(ctx context.Context, path string) (int64, error) {
-	if s.Staged == "" || storage.Adopt(ctx, s.Staged, path) != nil {
+	if (s.Staged == "" || storage.Adopt(ctx, s.Staged, path) != nil) && (s.Kept == "" || keep(ctx, s.Kept, path) != nil) {
 		w, err := storage.Create(ctx, path)
 		if err != nil {
 			return 0, err

@@ -10,6 +10,7 @@ import (
 	"os"
 	"path"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strings"
 
@@ -149,11 +150,14 @@ func (t Tree) swap(ctx context.Context, dir, built string, shards []Shard) error
 		return err
 	}
 	// Of two runs that extend one tree, the second must see that the first has replaced it.
-	lock := flock.New(filepath.Join(dir, t.Head), flock.SetFlag(os.O_RDWR))
-	if taken, err := lock.TryLock(); err == nil && !taken {
-		return t.errLostRace()
+	// Windows cannot rename a folder in which a file is open.
+	if t.Extends != "" && runtime.GOOS != "windows" {
+		lock := flock.New(filepath.Join(dir, t.Head), flock.SetFlag(os.O_RDWR))
+		if taken, err := lock.TryLock(); err == nil && !taken {
+			return t.errLostRace()
+		}
+		defer lock.Close()
 	}
-	defer lock.Close()
 	return t.moveIntoPlace(built, dir, func() error {
 		_, err := t.inspect(ctx, dir)
 		return err

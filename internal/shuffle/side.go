@@ -24,7 +24,7 @@ type Side struct {
 	view      schema.Batch
 	packs     []byte // the whole packs, if they are few enough
 	one       []byte // else one segment
-	filled string // the file that Fill made
+	filled    string // the file that Fill made
 }
 
 type segment struct {
@@ -34,7 +34,7 @@ type segment struct {
 	data         []byte // nil if it must be read
 	object       string
 	offset, size int64
-	held bool // Fill left it in Tile
+	held         bool // Fill left it in Tile
 }
 
 // Range is the rows of a Side from Start up to End.

@@ -18,6 +18,12 @@ type Recipe struct {
 	Options []any
 }
 
+// Fingerprint digests the recipe.
+func (r Recipe) Fingerprint() (string, error) {
+	encoded, err := json.Marshal(r)
+	return fmt.Sprintf("%x", sha256.Sum256(encoded)), err
+}
+
 // Output is a place that a job may write to.
 type Output struct {
 	publish.Target
@@ -38,11 +44,10 @@ func NewOutput(ctx context.Context, path string, options pipelines.Options, reci
 	}
 	// A folder has a manifest to keep it in. A single file gets a hidden neighbour only on request.
 	if options.IfChanged || out.IsFolder() {
-		encoded, err := json.Marshal(recipe)
-		if err != nil {
+		var err error
+		if out.Fingerprint, err = recipe.Fingerprint(); err != nil {
 			return nil, err
 		}
-		out.Fingerprint = fmt.Sprintf("%x", sha256.Sum256(encoded))
 	}
 	if options.IfChanged {
 		var err error

@@ -1,0 +1,67 @@
+package main
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/dustin/go-humanize"
+	"github.com/spf13/cobra"
+
+	"github.com/skybeam-project/skybeam/pipelines/index"
+)
+
+func indexCommand() *cobra.Command {
+	var job index.Job
+	cmd := &cobra.Command{
+		Use:   "index A -o DIR",
+		Short: "Store a catalogue by its place on the sky, to match it many times",
+		Long: `Store a catalogue by its place on the sky, as a HATS collection.
+
+Every command takes the folder in place of the catalogue, and reads only the parts
+that it needs. Two indexed catalogues match without a shuffle. LSDB opens it too.`,
+		Example: `  skybeam index 'gaia/*.csv.gz' -o gaia.hats
+  skybeam index night-0412.fits -o survey.hats --append
+  skybeam match mine.csv gaia.hats -o matched.csv`,
+		Args: func(_ *cobra.Command, args []string) error {
+			if len(args) != 1 {
+				return fmt.Errorf("index takes one catalogue, and was given %d; a glob must be in quotes, and the output follows -o", len(args))
+			}
+			return nil
+		},
+	}
+	f := cmd.Flags()
+	f.StringVarP(&job.Output, "output", "o", "", "`folder` to write")
+	f.BoolVar(&job.Append, "append", false, "add the rows to the index that is there, passing over files that it already holds")
+	f.Var(angleFlag(&job.Margin), "margin", "how far around each leaf to copy its neighbours' rows; matches up to this radius read least (default 5arcsec)")
+	f.Var(countFlag(&job.LeafRows), "leaf-rows", "about the most rows in a leaf (default planned from the catalogue)")
+	addInputFlags(f, 1, &job.Input)
+	flags := addJobFlags(cmd, &job.Options)
+
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		job.Input.Path = args[0]
+		return flags.run(cmd.Context(), false, func() (any, string, error) {
+			result, err := index.Run(cmd.Context(), job)
+			return result, describeIndex(&job, &result), err
+		})
+	}
+	return cmd
+}
+
+func describeIndex(job *index.Job, r *index.Result) string {
+	var text strings.Builder
+	if n := len(r.AlreadyHeld); n == 1 {
+		fmt.Fprintf(&text, "Passed over %s, which the index already holds\n", r.AlreadyHeld[0])
+	} else if n > 1 {
+		fmt.Fprintf(&text, "Passed over %s and %d more, which the index already holds\n", r.AlreadyHeld[0], n-1)
+	}
+	if r.Skipped {
+		return text.String() + job.Output + " is up to date\n"
+	}
+	if job.Append {
+		fmt.Fprintf(&text, "Added %s, writing %s\n", counted(r.RowsAdded, "row"), counted(int64(r.FilesWritten), "file"))
+	}
+	fmt.Fprintf(&text, "%s, %s without a position; %s of %s in all; %s in the margin of %.10g arcsec\nWrote %s in %.2f s\n",
+		counted(r.Rows, "row"), humanize.Comma(r.RowsWithoutPosition), counted(int64(r.Leaves), "leaf file"),
+		humanize.IBytes(uint64(r.Bytes)), counted(r.MarginRows, "row"), r.MarginArcsec, job.Output, r.Seconds)
+	return text.String()
+}

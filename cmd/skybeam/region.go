@@ -1,0 +1,59 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strconv"
+	"strings"
+
+	"github.com/spf13/pflag"
+
+	"github.com/skybeam-project/skybeam/healpix"
+	"github.com/skybeam-project/skybeam/internal/moc"
+)
+
+// addRegionFlags adds the flags that select rows of the first catalogue by where they lie.
+func addRegionFlags(f *pflag.FlagSet, region *healpix.Region) {
+	f.Var(parsed[*healpix.Cone]{&region.Cone, "RA,DEC,RADIUS", func(s string) (*healpix.Cone, error) { return parseCone(strings.Split(s, ",")) }},
+		"cone", "keep only A's rows within a radius of a position in degrees, as in 56.75,24.12,1deg")
+	f.Var(parsed[*healpix.Box]{&region.Box, "RA1,RA2,DEC1,DEC2", parseBox},
+		"box", "keep only A's rows from RA1 eastwards to RA2 and from DEC1 to DEC2, in degrees")
+	f.Var(parsed[*healpix.MOC]{&region.MOC, "file", func(path string) (*healpix.MOC, error) { return moc.Read(context.Background(), path) }},
+		"moc", "keep only A's rows in this coverage map, as FITS, text or JSON")
+}
+
+func parseDegrees(words []string) (values []float64, err error) {
+	for _, word := range words {
+		value, err := strconv.ParseFloat(strings.TrimSpace(word), 64)
+		if err != nil {
+			return nil, fmt.Errorf("%q is not a number of degrees", word)
+		}
+		values = append(values, value)
+	}
+	return values, nil
+}
+
+func parseCone(words []string) (*healpix.Cone, error) {
+	if len(words) != 3 {
+		return nil, errors.New("write RA,DEC,RADIUS, as in 56.75,24.12,1deg")
+	}
+	centre, err := parseDegrees(words[:2])
+	if err != nil {
+		return nil, err
+	}
+	cone := &healpix.Cone{Centre: healpix.Point{RA: centre[0], Dec: centre[1]}}
+	if cone.Radius, err = healpix.ParseAngle(words[2]); err != nil {
+		return nil, err
+	}
+	return cone, healpix.Region{Cone: cone}.Validate()
+}
+
+func parseBox(s string) (*healpix.Box, error) {
+	edges, err := parseDegrees(strings.Split(s, ","))
+	if err != nil || len(edges) != 4 {
+		return nil, errors.New("write RA1,RA2,DEC1,DEC2 in degrees, as in 350,10,-5,5")
+	}
+	box := &healpix.Box{West: edges[0], East: edges[1], South: edges[2], North: edges[3]}
+	return box, healpix.Region{Box: box}.Validate()
+}

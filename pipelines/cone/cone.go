@@ -1,0 +1,112 @@
+// Package cone finds the rows of a catalogue that lie near a position.
+package cone
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"io"
+	"time"
+
+	"github.com/apache/beam/sdks/v2/go/pkg/beam"
+
+	"github.com/skybeam-project/skybeam/internal/catalog"
+	"github.com/skybeam-project/skybeam/internal/cone"
+	"github.com/skybeam-project/skybeam/internal/output"
+	"github.com/skybeam-project/skybeam/internal/scatter"
+	"github.com/skybeam-project/skybeam/pipelines"
+	"github.com/skybeam-project/skybeam/pipelines/internal/launch"
+	"github.com/skybeam-project/skybeam/runners"
+	"github.com/skybeam-project/skybeam/transforms"
+)
+
+// Job writes the rows of an input whose Region has a Cone, with their distance from its centre.
+type Job struct {
+	Input pipelines.Input
+	// Output is a file, whose extension picks its format, or with a final slash a
+	// folder of Parquet shards. If it is empty, CSV is written to Stdout.
+	Output string
+	Stdout io.Writer
+
+	pipelines.Options
+}
+
+// Result is what a search came to.
+type Result struct {
+	// Skipped says that the output was up to date.
+	Skipped bool    `json:"skipped"`
+	Rows    int64   `json:"rows"`
+	Seconds float64 `json:"seconds"`
+}
+
+func (j *Job) check() (output.Format, error) {
+	switch {
+	case j.Input.Path == "":
+		return "", errors.New("the name of the catalogue is empty")
+	case j.Input.Region.Cone == nil:
+		return "", errors.New("the input's Region has no Cone")
+	case j.Output == "" && j.Stdout == nil:
+		return "", errors.New("the job has neither an Output nor a Stdout")
+	case j.Output == "" && j.IfChanged:
+		return "", errors.New("--if-changed needs an output to compare with; give -o")
+	}
+	format, err := output.FormatOf(j.Output)
+	return format, cmp.Or(err, j.Input.Region.Validate(), j.Runner.Validate())
+}
+
+// Run does a cone search. Its output appears whole, or not at all.
+func Run(ctx context.Context, job Job) (Result, error) {
+	start := time.Now()
+	format, err := job.check()
+	if err != nil {
+		return Result{}, pipelines.Usage(err)
+	}
+	spec := catalog.Spec{Input: job.Input, Number: 1}
+	if err := spec.FindFiles(ctx); err != nil {
+		return Result{}, err
+	}
+	out, err := launch.NewOutput(ctx, job.Output, job.Options, launch.Recipe{Inputs: spec.Files, Options: []any{"cone", job.Input}})
+	if err != nil || out.Unchanged {
+		return Result{Skipped: err == nil}, err
+	}
+	runner, err := runners.Connect(ctx, job.Runner)
+	if err != nil {
+		return Result{}, err
+	}
+	plan := &cone.Plan{Format: format}
+	if plan.Catalog, err = catalog.Open(ctx, spec, runner.Capacity().Workers); err != nil {
+		return Result{}, err
+	}
+	rows, err := job.execute(ctx, runner, plan, out)
+	return Result{Rows: rows, Seconds: time.Since(start).Seconds()}, err
+}
+
+func (j *Job) execute(ctx context.Context, runner runners.Runner, plan *cone.Plan, out *launch.Output) (rows int64, err error) {
+	c := plan.Catalog
+	l, err := launch.Start(ctx, j.Options, runner, launch.Job{
+		Output: j.Output, Reader: c.ReaderMemory, Stages: []launch.Stage{{Name: scatter.Reading, Total: c.Rows, Weight: 0.9}},
+	})
+	if err != nil {
+		return 0, err
+	}
+	defer l.Close()
+	if err := plan.Share(l.Area); err != nil {
+		return 0, err
+	}
+	report, err := l.Run("cone", func(s beam.Scope) {
+		groups, read := transforms.Scatter(s, l.Dir(), transforms.ToSplits, transforms.Tasks(s, 0, int64(len(c.Splits))))
+		transforms.Sum(s, l.Dir(), read, transforms.WriteCone(s, l.Dir(), groups))
+	})
+	if err != nil {
+		return 0, err
+	}
+	fields, err := plan.Fields(l.Area)
+	if err = cmp.Or(err, scatter.CheckRead(c, report)); err != nil {
+		return 0, err
+	}
+	table := output.Table{Format: plan.Format, Fields: fields, Pieces: report.Pieces}
+	if l.BeginCommit(table); j.Output == "" {
+		return report.Counts[scatter.RowsKept], table.Join(l.Area, j.Stdout)
+	}
+	return report.Counts[scatter.RowsKept], table.Publish(l.Area, out.Target, out.Fingerprint)
+}

@@ -1,0 +1,200 @@
+// Package index stores a catalogue as a HATS collection, which later jobs read a part of the sky at a time.
+package index
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/apache/beam/sdks/v2/go/pkg/beam"
+
+	"github.com/skybeam-project/skybeam/healpix"
+	"github.com/skybeam-project/skybeam/internal/catalog"
+	"github.com/skybeam-project/skybeam/internal/index"
+	"github.com/skybeam-project/skybeam/internal/output"
+	"github.com/skybeam-project/skybeam/internal/scatter"
+	"github.com/skybeam-project/skybeam/internal/storage"
+	"github.com/skybeam-project/skybeam/pipelines"
+	"github.com/skybeam-project/skybeam/pipelines/internal/launch"
+	"github.com/skybeam-project/skybeam/runners"
+	"github.com/skybeam-project/skybeam/transforms"
+)
+
+// DefaultMargin is the margin of a new index whose Job gives none.
+const DefaultMargin = 5 * healpix.Arcsec
+
+// Job indexes a catalogue.
+type Job struct {
+	Input pipelines.Input
+	// Output is the collection's folder.
+	Output string
+	// Margin is how far around each leaf its neighbours' rows are copied.
+	Margin healpix.Angle
+	// LeafRows is about the most rows of a leaf; 0 to choose.
+	LeafRows int64
+	// Append adds the input's rows to the index at Output, if there is one.
+	Append bool
+
+	pipelines.Options
+}
+
+// Result is what indexing came to.
+type Result struct {
+	// Skipped says that the index was up to date, and was left as it was.
+	Skipped bool `json:"skipped"`
+	// AlreadyHeld names the files that were left out, because the index has their rows.
+	AlreadyHeld []string `json:"already_held,omitempty"`
+
+	RowsAdded int64 `json:"rows_added"`
+	// FilesWritten of the leaves and margins are new.
+	FilesWritten int   `json:"files_written"`
+	SpilledBytes int64 `json:"spilled_bytes"`
+
+	// These are of the whole index.
+	Rows                int64   `json:"rows"`
+	RowsWithoutPosition int64   `json:"rows_without_position"`
+	Leaves              int     `json:"leaves"`
+	Bytes               int64   `json:"bytes"`
+	MarginRows          int64   `json:"margin_rows"`
+	MarginBytes         int64   `json:"margin_bytes"`
+	MarginArcsec        float64 `json:"margin_arcsec"`
+
+	Seconds float64 `json:"seconds"`
+}
+
+// build adds the indexing to s.
+func build(s beam.Scope, dir string, splits int64) {
+	tilesReady := transforms.Tile(s, dir, transforms.Tasks(s, 0, splits))
+	groups, read := transforms.Scatter(s, dir, transforms.ToTiles, transforms.Tasks(s, 0, splits, tilesReady))
+	transforms.Sum(s, dir, read, transforms.WriteLeaves(s, dir, groups))
+}
+
+func (j *Job) check() error {
+	switch {
+	case j.Input.Path == "":
+		return errors.New("the name of the catalogue is empty")
+	case j.Output == "":
+		return errors.New("name the folder to write with -o")
+	case !(j.Margin >= 0 && j.Margin <= healpix.Degree):
+		return errors.New("--margin must be at most 1deg; a match with a larger radius works all the same")
+	case j.LeafRows < 0:
+		return errors.New("--leaf-rows must not be negative")
+	case j.Append && j.Overwrite:
+		return errors.New("--append keeps the index's rows and --overwrite discards them; pass only one")
+	}
+	return cmp.Or(j.Input.Region.Validate(), j.Runner.Validate())
+}
+
+// Run writes the index. It appears, or changes, whole or not at all.
+func Run(ctx context.Context, job Job) (Result, error) {
+	if err := job.check(); err != nil {
+		return Result{}, pipelines.Usage(err)
+	}
+	spec := catalog.Spec{Input: job.Input, Number: 1}
+	if err := spec.FindFiles(ctx); err != nil {
+		return Result{}, err
+	}
+	options := job.Options
+	options.Overwrite = job.Overwrite || job.Append
+	recipe := launch.Recipe{Inputs: spec.Files, Options: []any{"index", job.Input, job.Margin, job.LeafRows, job.Append}}
+	out, err := launch.NewCollection(ctx, job.Output, options, recipe)
+	if err != nil || out.Unchanged {
+		return Result{Skipped: err == nil}, err
+	}
+	return job.Write(ctx, spec, out)
+}
+
+// Write is Run for another job, which has found the input's files and checked the output.
+func (j *Job) Write(ctx context.Context, spec catalog.Spec, out *launch.Collection) (result Result, err error) {
+	start := time.Now()
+	plan := &index.Plan{Margin: cmp.Or(j.Margin, DefaultMargin), LeafRows: j.LeafRows}
+	commit := index.Commit{Fingerprint: out.Fingerprint}
+	if j.Append {
+		// The first of two runs that start an index must not be replaced by the second.
+		if out.Extends, out.Overwrite = out.Version, out.Version != ""; out.Overwrite {
+			if err := j.openOld(ctx, plan, &spec); err != nil {
+				return result, err
+			}
+		}
+	}
+	if commit.Sources, result.AlreadyHeld, err = plan.NewSources(ctx, &spec, j.Append); err != nil {
+		return result, err
+	}
+	if result.Skipped = len(commit.Sources) == 0; result.Skipped {
+		return result, nil
+	}
+	runner, err := runners.Connect(ctx, j.Runner)
+	if err != nil {
+		return result, err
+	}
+	if plan.Catalog, err = catalog.Open(ctx, spec, runner.Capacity().Workers); err != nil {
+		return result, err
+	}
+	if err := plan.CheckColumns(); err != nil {
+		return result, fmt.Errorf("%s: %w", storage.Redact(spec.Path), err)
+	}
+	if err := plan.ChooseLeafRows(); err != nil {
+		return result, pipelines.Usage(err)
+	}
+	err = j.execute(ctx, runner, plan, commit, out, &result)
+	result.Seconds = time.Since(start).Seconds()
+	return result, err
+}
+
+// openOld plans to add to the index that is there, whose position columns become the input's default.
+func (j *Job) openOld(ctx context.Context, plan *index.Plan, spec *catalog.Spec) (err error) {
+	old := catalog.Spec{Input: pipelines.Input{Path: j.Output}, Number: 1}
+	if err := old.FindFiles(ctx); err != nil {
+		return err
+	}
+	if old.Index == nil || old.Index.Margin == 0 {
+		return fmt.Errorf("%s: it has changed since Skybeam wrote it; index it into another folder, and append to that", storage.Redact(j.Output))
+	}
+	if plan.Margin = old.Index.Margin; j.Margin != 0 && j.Margin.String() != plan.Margin.String() {
+		return pipelines.Usage(fmt.Errorf("the index has a margin of %s, which --append cannot change", plan.Margin))
+	}
+	if spec.RA == "" && spec.Dec == "" && spec.Index == nil && !slices.Contains(old.Index.Manifest.Added, old.Index.RA) {
+		spec.RA, spec.Dec = old.Index.RA, old.Index.Dec
+	}
+	plan.Old, err = catalog.Open(ctx, old, 1)
+	return err
+}
+
+func (j *Job) execute(ctx context.Context, runner runners.Runner, plan *index.Plan, commit index.Commit, out *launch.Collection, r *Result) error {
+	c := plan.Catalog
+	l, err := launch.Start(ctx, j.Options, runner, launch.Job{Output: out.Path, Reader: c.ReaderMemory, Stages: []launch.Stage{
+		{Name: index.Sampling, Total: c.Rows, Weight: 0.1},
+		{Name: scatter.Reading, Total: c.Rows, Weight: 0.35},
+		{Name: index.Sorting, Total: c.Rows, Weight: 0.45},
+	}})
+	if err != nil {
+		return err
+	}
+	defer l.Close()
+	if err := plan.Share(l.Area); err != nil {
+		return err
+	}
+	report, err := l.Run("index", func(s beam.Scope) { build(s, l.Dir(), int64(len(c.Splits))) })
+	if err != nil {
+		return err
+	}
+	if err := scatter.CheckRead(c, report); err != nil {
+		return err
+	}
+	l.BeginCommit(output.Table{Pieces: report.Pieces})
+	commit.Pieces, commit.RowsAdded = report.Pieces, report.Counts[scatter.RowsKept]
+	m, err := commit.Publish(l.Area, plan, out.Tree)
+	if err != nil {
+		return err
+	}
+	r.RowsAdded, r.FilesWritten, r.SpilledBytes = commit.RowsAdded, len(report.Pieces), report.Counts[scatter.SpilledBytes]
+	r.Rows, r.RowsWithoutPosition, r.MarginArcsec = m.Rows+m.NoPosition.Rows, m.NoPosition.Rows, m.MarginArcsec
+	for _, t := range m.Tiles {
+		r.Leaves, r.Bytes = r.Leaves+int(min(t.Leaf.Rows, 1)), r.Bytes+t.Leaf.Bytes
+		r.MarginRows, r.MarginBytes = r.MarginRows+t.Margin.Rows, r.MarginBytes+t.Margin.Bytes
+	}
+	return nil
+}

@@ -1,0 +1,41 @@
+package launch
+
+import (
+	"context"
+	"strings"
+
+	"github.com/skybeam-project/skybeam/internal/hats"
+	"github.com/skybeam-project/skybeam/internal/index"
+	"github.com/skybeam-project/skybeam/internal/publish"
+	"github.com/skybeam-project/skybeam/pipelines"
+)
+
+// Collection is a folder that a job may write a HATS collection to.
+type Collection struct {
+	publish.Tree
+	Fingerprint string
+	// Unchanged says that the job can be skipped.
+	Unchanged bool
+	// Version is that of the collection that is there already, or "".
+	Version string
+}
+
+// NewCollection is NewOutput for a HATS collection.
+func NewCollection(ctx context.Context, path string, options pipelines.Options, recipe Recipe) (_ *Collection, err error) {
+	path = strings.TrimSuffix(path, "/") + "/"
+	out := &Collection{Tree: index.Tree(publish.Target{Path: path, Overwrite: options.Overwrite})}
+	if err := refuseInputs(path, recipe.Inputs); err != nil {
+		return nil, err
+	}
+	if out.Fingerprint, err = recipe.Fingerprint(); err != nil {
+		return nil, err
+	}
+	if options.IfChanged {
+		old, _ := hats.Open(ctx, path) // a damaged one has changed
+		if out.Unchanged = old != nil && old.Manifest != nil && old.Manifest.Fingerprint == out.Fingerprint; out.Unchanged {
+			return out, nil
+		}
+	}
+	out.Version, err = out.Check(ctx)
+	return out, err
+}
