@@ -15,8 +15,8 @@ type IndexManifest struct {
 	LeafRows     int64   `json:"leaf_rows"`
 	// Added names the columns that the input did not have.
 	Added []string `json:"added_columns"`
-	// NextNumber is above every row's number, so that appended rows come after them.
-	NextNumber RowNumber `json:"next_row_number"`
+	// NextNumber is the rows of the input, kept or not. Each row has its place among them, from 0.
+	NextNumber int64 `json:"next_row_number"`
 
 	// Fingerprint digests the inputs and options of the run that wrote it.
 	Fingerprint string        `json:"fingerprint,omitempty"`

@@ -4,6 +4,7 @@ import (
 	"math"
 
 	"github.com/skybeam-project/skybeam/healpix"
+	"github.com/skybeam-project/skybeam/schema"
 )
 
 // Sample appends the leaves of a share, from 0 to 1, of the batch's positions.
@@ -16,4 +17,10 @@ func (s *Scanner) Sample(dst []healpix.Leaf, share float64) []healpix.Leaf {
 		}
 	}
 	return dst
+}
+
+// Passed returns how many of the split's rows have been read or skipped, with this batch.
+func (s *Scanner) Passed() int64 {
+	_, row := schema.SplitOf(s.First)
+	return row + int64(s.Points.Len())
 }

@@ -25,6 +25,8 @@ type columns struct {
 	from     [2][]scatter.Source
 	position [2]string
 	added    []string
+	// first is the number of the first row of each new split, and then the next that is free.
+	first []int64
 }
 
 var addedPosition = [2]schema.Field{
@@ -48,12 +50,28 @@ func carried(c *catalog.Catalog) []int {
 // columnsOf may be called only once all splits are read, since until then the types of text columns are open.
 func columnsOf(area *staging.Area, plan *Plan) (*columns, error) {
 	return staging.Once(area, "index columns", func() (*columns, error) {
-		if plan.Old != nil {
-			return plan.appendedColumns()
-		}
 		fields, err := scatter.Fields(area, plan.Catalog)
-		return newColumns(plan.Catalog, fields, fromNew), err
+		c := newColumns(plan.Catalog, fields, fromNew)
+		if err == nil && plan.Old != nil {
+			c, err = plan.appendedColumns()
+		}
+		if err == nil {
+			c.first, err = plan.firstNumbers(area)
+		}
+		return c, err
 	})
+}
+
+// firstNumbers numbers the rows from 0 in the order of the input, and after those of the old index.
+func (p *Plan) firstNumbers(area *staging.Area) ([]int64, error) {
+	first, err := scatter.RowsBefore(area, p.Catalog)
+	if p.Catalog.Indexed.Numbered {
+		first = []int64{0, p.Catalog.Index.Manifest.NextNumber} // its numbers are all those of a first split
+	}
+	for i := 0; i < len(first) && p.Old != nil; i++ {
+		first[i] += p.Old.Index.Manifest.NextNumber
+	}
+	return first, err
 }
 
 func newColumns(c *catalog.Catalog, fields []schema.Field, side int) *columns {
@@ -69,7 +87,10 @@ func newColumns(c *catalog.Catalog, fields []schema.Field, side int) *columns {
 	for axis, field := range addedPosition {
 		if out.position[axis] = fields[axis].Name; !slices.Contains(kept, axis) {
 			add(field, axis)
-			out.position[axis], out.added = field.Name, append(out.added, field.Name)
+			out.position[axis] = field.Name
+		}
+		if out.position[axis] == field.Name {
+			out.added = append(out.added, field.Name)
 		}
 	}
 	add(schema.Field{Name: hats.NumberColumn, Type: schema.Int64}, catalog.NumberColumn)
@@ -116,8 +137,8 @@ func (p *Plan) appendedColumns() (*columns, error) {
 	return out, nil
 }
 
-// gather adds some rows of a tile to all of dst's columns but the first, and moves their numbers on by shift.
-func (c *columns) gather(dst schema.Batch, side int, tile schema.Batch, rows []int32, shift schema.RowNumber) error {
+// gather adds some rows of a tile to all of dst's columns but the first.
+func (c *columns) gather(dst schema.Batch, side int, tile schema.Batch, rows []int32) error {
 	for i, source := range c.from[side] {
 		column, field := &dst[1+i], &c.fields[1+i]
 		if err := source.Gather(column, field, tile, rows); err != nil {
@@ -128,8 +149,9 @@ func (c *columns) gather(dst schema.Batch, side int, tile schema.Batch, rows []i
 		}
 	}
 	numbers := schema.Values[uint64](&dst[len(dst)-1])
-	for i := len(numbers) - len(rows); i < len(numbers); i++ {
-		numbers[i] += shift
+	for i := len(numbers) - len(rows); i < len(numbers) && side == fromNew; i++ {
+		split, row := schema.SplitOf(numbers[i])
+		numbers[i] = uint64(c.first[split] + row)
 	}
 	return nil
 }

@@ -103,14 +103,11 @@ func (c Commit) Publish(area *staging.Area, plan *Plan, tree publish.Tree) (*sch
 func (c Commit) manifest(plan *Plan, columns *columns) *schema.IndexManifest {
 	m := &schema.IndexManifest{
 		Version: schema.IndexVersion, MarginArcsec: plan.Margin.Arcsec(), LeafRows: plan.LeafRows, Added: columns.added,
-		NextNumber: schema.FirstRowNumber(len(plan.Catalog.Splits)), Sources: c.Sources, Fingerprint: c.Fingerprint,
-	}
-	if plan.Catalog.Indexed.Numbered {
-		m.NextNumber = plan.Catalog.Index.Manifest.NextNumber
+		NextNumber: columns.first[len(columns.first)-1], Sources: c.Sources, Fingerprint: c.Fingerprint,
 	}
 	if plan.Old != nil {
 		old := plan.Old.Index.Manifest
-		m.NextNumber, m.Sources, m.MarginArcsec = m.NextNumber+old.NextNumber, slices.Concat(old.Sources, m.Sources), old.MarginArcsec
+		m.Sources, m.MarginArcsec = slices.Concat(old.Sources, m.Sources), old.MarginArcsec
 	}
 	return m
 }

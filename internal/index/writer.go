@@ -22,7 +22,6 @@ type Writer struct {
 	columns *columns
 	sides   [2]*shuffle.Side
 	old     *scatter.Fetcher
-	shift   [2]schema.RowNumber
 	sink    *output.Sink
 	report  schema.Report
 
@@ -65,7 +64,7 @@ func NewWriter(area *staging.Area) (_ *Writer, err error) {
 	w.sides[fromNew] = shuffle.NewSide(area, w.plan.Catalog.Packed().Fields, partBytes(area.Budget))
 	if old := w.plan.Old; old != nil {
 		w.sides[fromOld] = shuffle.NewSide(area, old.Packed().Fields, partBytes(area.Budget))
-		w.old, w.shift[fromNew] = scatter.NewFetcher(area, old), old.Index.Manifest.NextNumber
+		w.old = scatter.NewFetcher(area, old)
 	}
 	w.merged = schema.NewBatch(w.columns.fields)
 	w.sink = output.NewSink(area, output.Parquet, w.columns.fields, area.Lane/4)
@@ -172,7 +171,7 @@ func (w *Writer) write(entries []entry) error {
 			w.order = append(w.order, e.row)
 		}
 		return w.emit(entries, func(rows []int32) error {
-			return w.columns.gather(w.sink.Rows, p.side, w.sides[p.side].Tile, rows, w.shift[p.side])
+			return w.columns.gather(w.sink.Rows, p.side, w.sides[p.side].Tile, rows)
 		})
 	}
 	for window := range slices.Chunk(entries, max(int(2*partBytes(w.area.Budget))/w.usualSize, 1)) {
@@ -209,7 +208,7 @@ func (w *Writer) merge(entries []entry) error {
 		if err != nil {
 			return err
 		}
-		if err := w.columns.gather(w.merged, p.side, tile, w.rows, w.shift[p.side]); err != nil {
+		if err := w.columns.gather(w.merged, p.side, tile, w.rows); err != nil {
 			return err
 		}
 	}

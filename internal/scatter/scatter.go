@@ -23,7 +23,13 @@ const (
 	SpilledBytes = "spilled_bytes"
 )
 
-const findingsPrefix = "scattered"
+const factsPrefix = "scattered"
+
+// laneFacts is what one lane learnt by reading its splits whole.
+type laneFacts struct {
+	Findings []cell.Findings
+	Rows     map[int64]int64 // of each split
+}
 
 // Placer appends the blocks of some points of a split, whose rows are numbered from first.
 type Placer func(dst []layout.Placement, split int64, points healpix.Points, first int32) []layout.Placement
@@ -40,13 +46,14 @@ type Reader struct {
 	run     shuffle.Run
 	writer  *shuffle.Writer
 	report  schema.Report
+	rows map[int64]int64
 }
 
 // NewReader returns a reader that sends rows to a number of blocks.
 func NewReader(area *staging.Area, c *catalog.Catalog, blocks int, place Placer) *Reader {
 	fields := c.Packed().Fields
 	return &Reader{
-		area: area, scanner: c.NewScanner(), blocks: blocks, place: place, writer: shuffle.NewWriter(area),
+		area: area, scanner: c.NewScanner(), blocks: blocks, place: place, writer: shuffle.NewWriter(area), rows: map[int64]int64{},
 		run: shuffle.Run{Rows: schema.NewBatch(fields), Scratch: schema.NewBatch(fields), Numbers: catalog.NumberColumn},
 	}
 }
@@ -56,6 +63,7 @@ func (r *Reader) Do(split int64) error {
 	run, most := &r.run, r.run.Bytes(r.blocks, r.area.Lane)
 	err := r.scanner.Scan(r.area.Context(), int(split), func() error {
 		first := run.Rows.Len()
+		r.rows[split] = r.scanner.Passed()
 		if err := r.scanner.Take(run.Rows, r.scanner.Rows); err != nil {
 			return err
 		}
@@ -81,7 +89,7 @@ func (r *Reader) Finish() ([]schema.Pack, schema.Report, error) {
 		return nil, r.report, err
 	}
 	r.report.Count(SpilledBytes, r.writer.Spilled)
-	return r.writer.Packs, r.report, r.area.Put(r.area.NewName(findingsPrefix), &r.scanner.Findings)
+	return r.writer.Packs, r.report, r.area.Put(r.area.NewName(factsPrefix), &laneFacts{r.scanner.Findings, r.rows})
 }
 
 // Close releases the reader's file and memory.
@@ -100,18 +108,33 @@ func CheckRead(c *catalog.Catalog, report *schema.Report) error {
 
 // Fields returns c's packed fields, with the types that its Text turned out to have. All its splits must have been read.
 func Fields(area *staging.Area, c *catalog.Catalog) ([]schema.Field, error) {
-	lanes, err := staging.GetAll[[]cell.Findings](area, findingsPrefix)
+	lanes, err := staging.GetAll[laneFacts](area, factsPrefix)
 	fields := c.Packed().Fields
 	for i := range fields {
 		if fields[i].Type == schema.Text {
 			var found cell.Findings
 			for _, lane := range lanes {
-				found |= (*lane)[i]
+				found |= lane.Findings[i]
 			}
 			fields[i] = found.Resolve(fields[i])
 		}
 	}
 	return fields, err
+}
+
+// RowsBefore returns, for each of c's splits and then for its end, how many rows come before. All must have been read.
+func RowsBefore(area *staging.Area, c *catalog.Catalog) ([]int64, error) {
+	lanes, err := staging.GetAll[laneFacts](area, factsPrefix)
+	before := make([]int64, len(c.Splits)+1)
+	for _, lane := range lanes {
+		for split, rows := range lane.Rows {
+			before[split+1] = rows
+		}
+	}
+	for split := range c.Splits {
+		before[split+1] += before[split]
+	}
+	return before, err
 }
 
 // Source is the packed column that a field of an output comes from.

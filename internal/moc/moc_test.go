@@ -1,0 +1,28 @@
+package moc
+
+import (
+	"slices"
+	"testing"
+
+	"github.com/skybeam-project/skybeam/healpix"
+)
+
+func TestTextAndJSONNameTheSameCells(t *testing.T) {
+	want := healpix.Coverage{
+		{First: healpix.Cell{Order: 1, Index: 1}.Span().First, End: healpix.Cell{Order: 2, Index: 14}.Span().End},
+		healpix.Cell{Order: 1, Index: 47}.Span(),
+	}
+	for _, text := range []string{"1/1-2 47\n2/12-14 8/", "# made by hand\ns1/1,2,47 2/12,13,14", `{"1": [47, 1, 2], "2": [12, 13, 14], "8": []}`} {
+		if spans, err := parse([]byte(text)); err != nil || !slices.Equal(healpix.NewCoverage(spans), want) {
+			t.Errorf("%q gave %v, %v", text, spans, err)
+		}
+	}
+}
+
+func TestWhatIsNoMOCIsRefused(t *testing.T) {
+	for _, text := range []string{"", "5", "0/12", "30/1", "3/9-2", "t61/1 s3/1", "id,ra,dec", `{"0": [12]}`, `{"t": 1}`, "SIMPLE  =  T"} {
+		if spans, err := parse([]byte(text)); err == nil {
+			t.Errorf("%q gave %v", text, spans)
+		}
+	}
+}
