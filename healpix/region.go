@@ -102,13 +102,13 @@ func (c Cell) Bound() Cone {
 // coverShape descends to cells that are small beside the shape's size. relate says
 // whether a cone may touch the shape, and whether it is within it.
 func coverShape(size Angle, relate func(Cone) (touches, within bool)) (c Coverage) {
-	const cellsAcross, finestOrder = 32, 20
+	const cellsAcross = 32
 	var descend func(Cell)
 	descend = func(cell Cell) {
 		bound := cell.Bound()
 		switch touches, within := relate(bound); {
 		case !touches:
-		case within || bound.Radius < size/cellsAcross || cell.Order == finestOrder:
+		case within || bound.Radius < size/cellsAcross || cell.Order == MaxOrder:
 			c = c.add(cell.Span())
 		default:
 			for i := range 4 {

@@ -14,15 +14,14 @@ import (
 	"github.com/skybeam-project/skybeam/schema"
 )
 
-// Indexed is the plan for reading a HATS catalogue.
+// Indexed is the plan for reading a HATS catalogue. Each leaf is a split, so that
+// a region changes no row's number, and a last split has the rows without a position.
 type Indexed struct {
 	// Placed says that the job's positions are those by which the rows were put in their leaves.
 	Placed bool
 	// Numbered says that the field Numbers has the numbers that the rows had before they were indexed.
 	Numbered bool
 	Numbers  int
-	// Leaves has the file of each split that has a cell. One more split may follow, of rows without a position.
-	Leaves []hats.Leaf
 	// Cover holds the region, as Stored does.
 	Cover healpix.Coverage
 }
@@ -88,26 +87,24 @@ func (c *Catalog) planIndexed(ctx context.Context, needs []Needs) error {
 	return nil
 }
 
+// addLeaves counts, of a leaf that the region cuts, the share of its area.
 func (c *Catalog) addLeaves(usualRowBytes float64) {
-	in := &c.Indexed
-	add := func(leaf hats.Leaf, share float64) {
-		bytes := cmp.Or(leaf.Bytes, int64(usualRowBytes*float64(leaf.Rows)))
-		c.Splits = append(c.Splits, Split{Bytes: bytes})
-		c.Rows, c.Bytes = c.Rows+int64(math.Ceil(share*float64(leaf.Rows))), c.Bytes+int64(share*float64(bytes))
+	c.Splits = make([]Split, len(c.Index.Leaves)+1)
+	add := func(split int, leaf *hats.Leaf, share float64) {
+		c.Splits[split].Bytes = int64(share * cmp.Or(float64(leaf.Bytes), usualRowBytes*float64(leaf.Rows)))
+		c.Rows, c.Bytes = c.Rows+int64(math.Ceil(share*float64(leaf.Rows))), c.Bytes+c.Splits[split].Bytes
 	}
-	for _, leaf := range c.Index.Leaves {
-		if whole := (healpix.Coverage{leaf.Cell.Span()}); in.Cover.Overlaps(whole[0]) {
-			in.Leaves = append(in.Leaves, leaf)
-			add(leaf, whole.Intersect(in.Cover).Share()/whole.Share())
-		}
+	for split, leaf := range c.Index.Leaves {
+		whole := healpix.Coverage{leaf.Cell.Span()}
+		add(split, &leaf, whole.Intersect(c.Indexed.Cover).Share()/whole.Share())
 	}
-	if lost := c.Index.NoPosition; lost != nil && (c.Region.IsSky() || !in.Placed) {
-		add(*lost, 1)
-	}
-	if len(c.Splits) == 0 {
-		c.Splits = []Split{{}} // every stage expects one
+	if lost := c.Index.NoPosition; lost != nil && (c.Region.IsSky() || !c.Indexed.Placed) {
+		add(c.UnplacedSplit(), lost, 1)
 	}
 }
+
+// UnplacedSplit returns the split of an indexed catalogue that has the rows without a position.
+func (c *Catalog) UnplacedSplit() int { return len(c.Index.Leaves) }
 
 // chooseDefaults takes the columns that another program's catalogue names, and the position, as LSDB does.
 func (c *Catalog) chooseDefaults(all []schema.Field) {

@@ -2,6 +2,7 @@ package catalog
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"sort"
 
@@ -9,6 +10,7 @@ import (
 	"github.com/skybeam-project/skybeam/internal/format/parquet"
 	"github.com/skybeam-project/skybeam/internal/hats"
 	"github.com/skybeam-project/skybeam/internal/storage"
+	"github.com/skybeam-project/skybeam/internal/table"
 	"github.com/skybeam-project/skybeam/schema"
 )
 
@@ -30,18 +32,14 @@ func (s *Scanner) inRegion() []int32 {
 // scanSplitLeaf is Scan for an indexed catalogue.
 func (s *Scanner) scanSplitLeaf(ctx context.Context, split int, visit func() error) error {
 	c, in := s.catalog, &s.catalog.Indexed
-	wanted, limited := in.Cover, s.Wanted != nil && in.Placed
-	if split >= len(in.Leaves) {
-		if limited || c.Splits[split].Bytes == 0 {
-			return nil
-		}
-		return s.scanLeaf(ctx, *c.Index.NoPosition, split, healpix.Sky, wanted, func(healpix.Span) error { return visit() })
+	each := func(healpix.Span) error { return visit() }
+	switch {
+	case split != c.UnplacedSplit():
+		return s.scanLeaf(ctx, c.Index.Leaves[split], split, c.Index.Leaves[split].Cell.Span(), in.Cover, each)
+	case s.Wanted == nil && c.Splits[split].Bytes > 0:
+		return s.scanLeaf(ctx, *c.Index.NoPosition, split, healpix.Sky, in.Cover, each)
 	}
-	leaf := in.Leaves[split]
-	if limited {
-		wanted = healpix.Coverage{leaf.Cell.Span()}.Intersect(wanted).Intersect(*s.Wanted)
-	}
-	return s.scanLeaf(ctx, leaf, split, leaf.Cell.Span(), wanted, func(healpix.Span) error { return visit() })
+	return nil
 }
 
 // Overlapping returns the range of leaves, which are in order, whose cells overlap a span.
@@ -71,10 +69,10 @@ func (c *Catalog) TileAround(span healpix.Span) (healpix.Cell, bool) {
 // ScanNear visits batches of a Placed catalogue that hold, once each, all the rows stored within
 // reach of a block, and others too. It tells visit the span that a batch's rows are stored in.
 func (s *Scanner) ScanNear(ctx context.Context, block healpix.Span, reach healpix.Angle, visit func(stored healpix.Span) error) error {
-	c, leaves := s.catalog, s.catalog.Indexed.Leaves
+	c, leaves := s.catalog, s.catalog.Index.Leaves
 	wanted := healpix.Coverage{block}
 	if reach > 0 {
-		wanted = wanted.Widen(reach, RimOrders)
+		wanted = wanted.Widen(reach+c.Slack(), RimOrders)
 	}
 	wanted = wanted.Intersect(c.Indexed.Cover)
 	inLeaves := wanted
@@ -99,8 +97,9 @@ func (s *Scanner) ScanNear(ctx context.Context, block healpix.Span, reach healpi
 }
 
 // scanLeaf reads the row groups that may have a wanted leaf, of a file whose rows are all in a span.
-func (s *Scanner) scanLeaf(ctx context.Context, leaf hats.Leaf, split int, all healpix.Span, wanted healpix.Coverage, visit func(healpix.Span) error) error {
-	if !wanted.Overlaps(all) {
+func (s *Scanner) scanLeaf(ctx context.Context, leaf hats.Leaf, split int, all healpix.Span, within healpix.Coverage, visit func(healpix.Span) error) error {
+	wanted := func(span healpix.Span) bool { return within.Overlaps(span) && (s.Wanted == nil || s.Wanted(span)) }
+	if !wanted(all) {
 		return nil
 	}
 	file := File{Path: leaf.Path, Size: leaf.Bytes}
@@ -130,13 +129,40 @@ func (s *Scanner) scanLeaf(ctx context.Context, leaf hats.Leaf, split int, all h
 				span = own
 			}
 		}
-		if group.Start == group.End || !wanted.Overlaps(span) {
+		if group.Start == group.End || !wanted(span) {
 			continue
 		}
 		s.First = schema.FirstRowNumber(split) + schema.RowNumber(group.Start)
-		if err := s.scanPart(ctx, Part{File: file, Part: group.Part}, func() error { return visit(span) }); err != nil {
+		err := s.scanPart(ctx, Part{File: file, Part: group.Part}, func() error {
+			if err := s.checkStored(span); err != nil {
+				return err
+			}
+			return visit(span)
+		})
+		if err != nil {
 			return err
 		}
 	}
 	return nil
 }
+
+// checkStored refuses another program's catalogue whose rows are not where it says, since pairs would be lost.
+func (s *Scanner) checkStored(stored healpix.Span) error {
+	c := s.catalog
+	if c.Slack() == 0 || !c.Indexed.Placed {
+		return nil
+	}
+	for _, row := range s.Rows {
+		p := s.Points.At(int(row))
+		if p.IsNaN() || stored.Holds(healpix.LeafAt(p)) {
+			continue
+		}
+		// This cover is at most 7% wider than its cone, and so within the slack.
+		if near := (healpix.Region{Cone: &healpix.Cone{Centre: p, Radius: c.Slack() * 0.9}}); !near.Cover().Overlaps(stored) {
+			return s.Explain(&table.CellError{Row: int(row), Err: errOutside}, c.Position.RA.Field)
+		}
+	}
+	return nil
+}
+
+var errOutside = errors.New("puts the row outside its leaf; to read the catalogue as plain files, name its dataset folder")

@@ -27,8 +27,8 @@ type Scanner struct {
 	First schema.RowNumber
 	// Findings is what the Text columns have held so far, for each packed field.
 	Findings []cell.Findings
-	// Wanted, if set, lets an indexed catalogue skip the row groups that have no leaf in it.
-	Wanted *healpix.Coverage
+	// Wanted, if set, lets a catalogue that is Placed skip the row groups whose span it is false of.
+	Wanted func(healpix.Span) bool
 
 	catalog *Catalog
 	packed  Packed
