@@ -81,7 +81,7 @@ func (f *Fetcher) Close() { f.scanner.Close() }
 // FetchUnplaced fills a side with the rows that an index keeps beside its leaves, because they have no position.
 func (f *Fetcher) FetchUnplaced(side *shuffle.Side) error {
 	return side.Fill(func(added func() error) error {
-		split := len(f.catalog.Indexed.Leaves)
+		split := f.catalog.UnplacedSplit()
 		if split == len(f.catalog.Splits) {
 			return nil
 		}
