@@ -38,7 +38,7 @@ func run(args []string) int {
 		SilenceErrors: true,
 		SilenceUsage:  true,
 	}
-	root.AddCommand(matchCommand(), indexCommand(), coneCommand(), synthCommand())
+	root.AddCommand(matchCommand(), groupCommand(), indexCommand(), coneCommand(), synthCommand())
 	root.SetArgs(shieldNegatives(args))
 	cmd, err := root.ExecuteContextC(ctx)
 

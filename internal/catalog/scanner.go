@@ -25,6 +25,8 @@ type Scanner struct {
 	Missing int
 	// First is the number of the batch's first row.
 	First schema.RowNumber
+	// Part is the place in its split of the part that the batch is from.
+	Part int
 	// Findings is what the Text columns have held so far, for each packed field.
 	Findings []cell.Findings
 	// Wanted, if set, lets a catalogue that is Placed skip the row groups whose span it is false of.
@@ -75,7 +77,8 @@ func (s *Scanner) Scan(ctx context.Context, split int, visit func() error) error
 		return s.scanSplitLeaf(ctx, split, visit)
 	}
 	s.First = schema.FirstRowNumber(split)
-	for _, part := range s.catalog.Splits[split].Parts {
+	for i, part := range s.catalog.Splits[split].Parts {
+		s.Part = i
 		if err := s.scanPart(ctx, part, visit); err != nil {
 			return err
 		}
