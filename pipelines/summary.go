@@ -27,7 +27,9 @@ type InputSummary struct {
 	Motion string `json:"proper_motion,omitempty"`
 	Epoch  string `json:"epoch,omitempty"`
 
-	Rows                int64 `json:"rows"`
+	Rows int64 `json:"rows"`
+	// RowsRead differs from Rows for an indexed catalogue, of which only these were looked at.
+	RowsRead            int64 `json:"rows_read"`
 	RowsLeftOut         int64 `json:"rows_left_out"`
 	RowsWithoutPosition int64 `json:"rows_without_position"`
 	RowsWithoutError    int64 `json:"rows_without_error"`

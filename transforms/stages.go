@@ -7,6 +7,8 @@ import (
 	"github.com/apache/beam/sdks/v2/go/pkg/beam"
 	"github.com/apache/beam/sdks/v2/go/pkg/beam/register"
 
+	"github.com/skybeam-project/skybeam/internal/cone"
+	"github.com/skybeam-project/skybeam/internal/index"
 	"github.com/skybeam-project/skybeam/internal/staging"
 	"github.com/skybeam-project/skybeam/internal/xmatch"
 	"github.com/skybeam-project/skybeam/schema"
@@ -30,9 +32,11 @@ func init() {
 var (
 	splitStages = map[string]func(*staging.Area) (xmatch.Worker[int64], error){
 		"Dates": xmatch.NewDater, "Survey": xmatch.NewSurveyor, "Partition": xmatch.NewPartitioner,
+		"Tile": stage(index.NewSampler), "ToTiles": stage(index.NewReader), "InCone": stage(cone.NewReader),
 	}
 	blockStages = map[string]func(*staging.Area) (xmatch.Worker[schema.BlockGroup], error){
 		"Select": xmatch.NewSelector, "Settle": xmatch.NewSettler, "Match": xmatch.NewMatcher, "Order": xmatch.NewSorter,
+		"WriteLeaves": stage(index.NewWriter), "WriteCone": stage(cone.NewWriter),
 	}
 )
 

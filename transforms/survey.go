@@ -4,6 +4,7 @@ import (
 	"github.com/apache/beam/sdks/v2/go/pkg/beam"
 	"github.com/apache/beam/sdks/v2/go/pkg/beam/register"
 
+	"github.com/skybeam-project/skybeam/internal/index"
 	"github.com/skybeam-project/skybeam/internal/staging"
 	"github.com/skybeam-project/skybeam/internal/xmatch"
 	"github.com/skybeam-project/skybeam/schema"
@@ -14,7 +15,9 @@ func init() {
 	register.Emitter1[[]byte]()
 }
 
-var merges = map[string]func(*staging.Area, []string) (schema.Report, error){"Dates": xmatch.MergeDates, "Survey": xmatch.LayOut}
+var merges = map[string]func(*staging.Area, []string) (schema.Report, error){
+	"Dates": xmatch.MergeDates, "Survey": xmatch.LayOut, "Tile": index.Tile,
+}
 
 // Survey reads the positions in some splits (int64), and stages the job's blocks.
 // It returns one element that says they are ready, and a schema.Report.

@@ -31,7 +31,7 @@ func addOutputFlags(f *pflag.FlagSet, output *string, keepOrder *bool, blockRows
 		}
 		return s, nil
 	}}
-	f.VarP(path, "output", "o", "file to write, whose extension picks the format, or FOLDER/ (default CSV to standard output)")
+	f.VarP(path, "output", "o", "file to write, whose extension picks the format, FOLDER/ or NAME.hats (default CSV to standard output)")
 	f.BoolVar(keepOrder, "keep-order", false, "write the rows in A's order")
 	f.Var(countFlag(blockRows), "block-rows", "rows in each block of the sky (default planned from the job)")
 }

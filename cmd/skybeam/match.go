@@ -49,6 +49,7 @@ B's columns, then sep_arcsec. A number after a flag names the catalogue.`,
 	f.BoolVar(&job.Probability, "probability", false, "add p_any and p_i, from Gaussian errors and the local density of B")
 	f.Float64Var(&job.Completeness, "completeness", 0, "`share` of A that has a counterpart, for --probability (default estimated)")
 	f.StringVar(&job.Epoch, "epoch", "", "move positions by their proper motions to this `date`: a Julian year, MJD, JD or ISO date")
+	f.IntVar(&job.Order, "order", 0, "compare all pairs within HEALPix cells of order `M`, from 1, as Zhao et al. 2010 do (default a faster way)")
 	catalogs := addCatalogFlags(f)
 	flags := addJobFlags(cmd, &job.Options)
 

@@ -36,6 +36,9 @@ func describeInput(in *pipelines.InputSummary) string {
 			text += fmt.Sprintf(", %s %s", humanize.Comma(some.rows), some.what)
 		}
 	}
+	if in.RowsRead < in.Rows {
+		text += fmt.Sprintf("; %s read", humanize.Comma(in.RowsRead))
+	}
 	text += fmt.Sprintf("; position from %s and %s", in.RA, in.Dec)
 	for _, used := range [][2]string{{"errors", in.Errors}, {"proper motion", in.Motion}, {"epoch", in.Epoch}} {
 		if used[1] != "" {

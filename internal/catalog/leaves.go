@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"sort"
 
 	"github.com/skybeam-project/skybeam/healpix"
 	"github.com/skybeam-project/skybeam/internal/format/parquet"
@@ -40,30 +39,6 @@ func (s *Scanner) scanSplitLeaf(ctx context.Context, split int, visit func() err
 		return s.scanLeaf(ctx, *c.Index.NoPosition, split, healpix.Sky, in.Cover, each)
 	}
 	return nil
-}
-
-// Overlapping returns the range of leaves, which are in order, whose cells overlap a span.
-func Overlapping(leaves []hats.Leaf, span healpix.Span) (lo, hi int) {
-	lo = sort.Search(len(leaves), func(i int) bool { return leaves[i].Cell.Span().End > span.First })
-	hi = sort.Search(len(leaves), func(i int) bool { return leaves[i].Cell.Span().First >= span.End })
-	return lo, hi
-}
-
-// HasMargin reports whether the stored margin holds every row within reach of a leaf.
-func (c *Catalog) HasMargin(reach healpix.Angle) bool {
-	const rounding = 1 + 1e-12 // far less than healpix.Margin allows for
-	return c.Index.Margin > 0 && reach <= c.Index.Margin*rounding
-}
-
-// TileAround returns the cell of the leaf or the margin that a span lies within, if there is one.
-func (c *Catalog) TileAround(span healpix.Span) (healpix.Cell, bool) {
-	for _, leaves := range [][]hats.Leaf{c.Index.Leaves, c.Index.Margins} {
-		if lo, hi := Overlapping(leaves, span); lo < hi {
-			tile := leaves[lo].Cell
-			return tile, tile.Span().First <= span.First && span.End <= tile.Span().End
-		}
-	}
-	return healpix.Cell{}, false
 }
 
 // ScanNear visits batches of a Placed catalogue that hold, once each, all the rows stored within

@@ -7,13 +7,13 @@ import (
 	"github.com/skybeam-project/skybeam/schema"
 )
 
-// Sample appends the leaves of a share, from 0 to 1, of the batch's positions.
-func (s *Scanner) Sample(dst []healpix.Leaf, share float64) []healpix.Leaf {
+// Sample appends the leaves of a share, from 0 to 1, of the batch's points, which may have been moved.
+func (s *Scanner) Sample(dst []healpix.Leaf, points healpix.Points, share float64) []healpix.Leaf {
 	threshold := uint64(share * math.MaxUint32)
-	for i := range s.Points.Len() {
+	for i := range points.Len() {
 		// Multiples of the golden ratio are evenly spread, and fall in step with no pattern in the rows.
-		if (s.First+uint64(i))*0x9e3779b97f4a7c15>>32 <= threshold && !s.Points.At(i).IsNaN() {
-			dst = append(dst, healpix.LeafAt(s.Points.At(i)))
+		if (s.First+uint64(i))*0x9e3779b97f4a7c15>>32 <= threshold && !points.At(i).IsNaN() {
+			dst = append(dst, healpix.LeafAt(points.At(i)))
 		}
 	}
 	return dst

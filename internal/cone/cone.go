@@ -96,10 +96,10 @@ func NewWriter(area *staging.Area) (*Writer, error) {
 
 // Do encodes a block as a piece.
 func (w *Writer) Do(group schema.BlockGroup) error {
-	if err := w.side.Open(group.Packs); err != nil {
+	if err := w.side.Open(group.Packs, 0); err != nil {
 		return err
 	}
-	for _, tile := range w.side.Tiles(shuffle.Range{End: w.side.Rows()}) {
+	for _, tile := range w.side.All {
 		if err := w.side.Load(tile); err != nil {
 			return err
 		}
@@ -128,8 +128,8 @@ func (w *Writer) write(rows []int32) error {
 	return w.sink.Added()
 }
 
-// Report returns the lane's pieces.
-func (w *Writer) Report() schema.Report { return w.report }
+// Finish returns a report of the lane's pieces.
+func (w *Writer) Finish() ([]schema.Pack, schema.Report, error) { return nil, w.report, nil }
 
 // Close discards an unfinished piece.
 func (w *Writer) Close() { w.sink.Close() }

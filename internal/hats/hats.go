@@ -16,6 +16,12 @@ const (
 	NumberColumn  = "_skybeam_row"
 )
 
+// AddedPosition is the columns that place rows which have no position in ICRS degrees of their own.
+var AddedPosition = [2]schema.Field{
+	{Name: "_skybeam_ra", Type: schema.Float64, Unit: "deg", Description: "Right ascension (ICRS)"},
+	{Name: "_skybeam_dec", Type: schema.Float64, Unit: "deg", Description: "Declination (ICRS)"},
+}
+
 // GroupRows is the rows of a row group in the leaves written here: the least that a look-up reads.
 const GroupRows = 8192
 

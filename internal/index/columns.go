@@ -29,11 +29,6 @@ type columns struct {
 	first []int64
 }
 
-var addedPosition = [2]schema.Field{
-	{Name: "_skybeam_ra", Type: schema.Float64, Unit: "deg", Description: "Right ascension (ICRS)"},
-	{Name: "_skybeam_dec", Type: schema.Float64, Unit: "deg", Description: "Declination (ICRS)"},
-}
-
 // carried returns the packed columns that the index keeps: not those that said where the rows were in an earlier one.
 func carried(c *catalog.Catalog) []int {
 	packed := c.Packed()
@@ -43,7 +38,7 @@ func carried(c *catalog.Catalog) []int {
 	}
 	return slices.DeleteFunc(slices.Clone(packed.Chosen), func(column int) bool {
 		name := names[column]
-		return slices.Contains(stale, name) || column > catalog.DecColumn && (name == addedPosition[0].Name || name == addedPosition[1].Name)
+		return slices.Contains(stale, name) || column > catalog.DecColumn && (name == hats.AddedPosition[0].Name || name == hats.AddedPosition[1].Name)
 	})
 }
 
@@ -84,7 +79,7 @@ func newColumns(c *catalog.Catalog, fields []schema.Field, side int) *columns {
 	for _, column := range kept {
 		add(fields[column], column)
 	}
-	for axis, field := range addedPosition {
+	for axis, field := range hats.AddedPosition {
 		if out.position[axis] = fields[axis].Name; !slices.Contains(kept, axis) {
 			add(field, axis)
 			out.position[axis] = field.Name

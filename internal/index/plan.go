@@ -3,8 +3,6 @@ package index
 
 import (
 	"fmt"
-	"math"
-	"slices"
 
 	"github.com/skybeam-project/skybeam/healpix"
 	"github.com/skybeam-project/skybeam/internal/catalog"
@@ -93,17 +91,17 @@ func NewSampler(area *staging.Area) (*Sampler, error) {
 // Do samples a split.
 func (s *Sampler) Do(split int64) error {
 	return s.scanner.Scan(s.area.Context(), int(split), func() error {
-		s.sample.Leaves = s.scanner.Sample(s.sample.Leaves, s.share)
+		s.sample.Leaves = s.scanner.Sample(s.sample.Leaves, s.scanner.Points, s.share)
 		s.sample.Rows += int64(len(s.scanner.Rows) - s.scanner.Missing)
 		s.area.Advance(Sampling, int64(s.scanner.Points.Len()))
 		return nil
 	})
 }
 
-// Finish stages the sample, and returns its name.
-func (s *Sampler) Finish() (string, error) {
+// Finish stages the sample, and returns a report that names it.
+func (s *Sampler) Finish() ([]schema.Pack, schema.Report, error) {
 	name := s.area.NewName(samplePrefix)
-	return name, s.area.Put(name, &s.sample)
+	return nil, schema.Report{Values: []string{name}}, s.area.Put(name, &s.sample)
 }
 
 // Close releases the sampler's file.
@@ -119,22 +117,12 @@ func NewReader(area *staging.Area) (*scatter.Reader, error) {
 	if err != nil {
 		return nil, err
 	}
-	r := scatter.NewReader(area, plan.Catalog, t.noPosition()+1,
+	r := scatter.NewReader(area, plan.Catalog, t.Layout.Blocks(),
 		func(dst []layout.Placement, _ int64, points healpix.Points, first int32) []layout.Placement {
-			if !slices.ContainsFunc(points.RA, math.IsNaN) && !slices.ContainsFunc(points.Dec, math.IsNaN) {
-				return t.Layout.Replicate(dst, points, first)
-			}
-			for i := range points.Len() {
-				if points.At(i).IsNaN() {
-					dst = append(dst, layout.Placement{Row: first + int32(i), Block: int32(t.noPosition())})
-				} else {
-					dst = t.Layout.Replicate(dst, points.Slice(i, i+1), first+int32(i))
-				}
-			}
-			return dst
+			return t.Layout.Replicate(dst, points, nil, first)
 		})
 	for _, block := range t.Cut {
-		r.Extra = append(r.Extra, schema.Pack{Key: schema.BlockKey{Block: block}})
+		r.Extra = append(r.Extra, schema.Pack{Key: schema.BlockKey{Block: block, Catalogue: fromOld}}) // it names no rows
 	}
 	return r, nil
 }

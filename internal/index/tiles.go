@@ -32,16 +32,16 @@ type tiler struct {
 }
 
 // Tile merges the named samples into the job's tiles.
-func Tile(area *staging.Area, samples []string) error {
+func Tile(area *staging.Area, samples []string) (report schema.Report, err error) {
 	plan, err := planOf(area)
 	if err != nil {
-		return err
+		return report, err
 	}
 	var all sample
 	for _, name := range samples {
 		s, err := staging.Take[sample](area, name)
 		if err != nil {
-			return err
+			return report, err
 		}
 		all.Rows, all.Leaves = all.Rows+s.Rows, append(all.Leaves, s.Leaves...)
 	}
@@ -50,17 +50,15 @@ func Tile(area *staging.Area, samples []string) error {
 	if plan.Old != nil {
 		old = plan.Old.Index.Manifest.Tiles
 	}
-	// A tile stays several times wider than its margin, whose rows would otherwise outnumber its own.
-	const coarserThanMargin, finestOrder = 2, 16
 	t := tiler{
 		leafRows: float64(plan.LeafRows), weight: float64(all.Rows) / float64(max(len(all.Leaves), 1)),
-		finest: min(healpix.NewMargin(plan.Margin).Order()-coarserThanMargin, finestOrder),
+		finest: layout.FinestOrder(plan.Margin),
 	}
 	for _, face := range healpix.Sky.Cells(nil) {
 		t.descend(face, all.Leaves, old, -1)
 	}
 	t.Layout = layout.Layout{Bounds: append(t.Layout.Bounds, healpix.Leaves), Reach: plan.Margin}
-	return area.Put(tilesName, &t.tiles)
+	return report, area.Put(tilesName, &t.tiles)
 }
 
 // descend tiles a cell. Within an old tile that was cut, oldRows is the cell's share of its rows; else it is negative.

@@ -64,7 +64,8 @@ func NewWriter(area *staging.Area) (_ *Writer, err error) {
 	w.sides[fromNew] = shuffle.NewSide(area, w.plan.Catalog.Packed().Fields, partBytes(area.Budget))
 	if old := w.plan.Old; old != nil {
 		w.sides[fromOld] = shuffle.NewSide(area, old.Packed().Fields, partBytes(area.Budget))
-		w.old = scatter.NewFetcher(area, old)
+		s := old.NewScanner()
+		w.old = &scatter.Fetcher{Catalog: old, Scanner: s, Layout: &w.tiles.Layout, Copied: true, Take: s.Take}
 	}
 	w.merged = schema.NewBatch(w.columns.fields)
 	w.sink = output.NewSink(area, output.Parquet, w.columns.fields, area.Lane/4)
@@ -100,25 +101,20 @@ func (w *Writer) Do(group schema.BlockGroup) error {
 }
 
 // open finds a block's parts: the old rows first, as they have the lower numbers.
-func (w *Writer) open(block int, packs []schema.Pack) (err error) {
+func (w *Writer) open(block int, packs []schema.Pack) error {
 	w.parts = w.parts[:0]
 	add := func(side int) {
-		for _, r := range w.sides[side].Tiles(shuffle.Range{End: w.sides[side].Rows()}) {
+		for _, r := range w.sides[side].All {
 			w.parts = append(w.parts, part{side, r})
 		}
 	}
 	if w.old != nil {
-		if block == w.tiles.noPosition() {
-			err = w.old.FetchUnplaced(w.sides[fromOld])
-		} else {
-			err = w.old.Fetch(w.sides[fromOld], w.tiles.Layout, block, true)
-		}
-		if err != nil {
+		if err := w.old.Fetch(w.area.Context(), w.sides[fromOld], block); err != nil {
 			return err
 		}
 		add(fromOld)
 	}
-	if err := w.sides[fromNew].Open(slices.DeleteFunc(slices.Clone(packs), func(p schema.Pack) bool { return p.Rows == 0 })); err != nil {
+	if err := w.sides[fromNew].Open(packs, 0); err != nil {
 		return err
 	}
 	add(fromNew)
@@ -126,9 +122,6 @@ func (w *Writer) open(block int, packs []schema.Pack) (err error) {
 }
 
 func (w *Writer) load(p part) (schema.Batch, error) {
-	if err := w.area.Err(); err != nil {
-		return nil, err
-	}
 	return w.sides[p.side].Tile, w.sides[p.side].Load(p.Range)
 }
 
@@ -236,12 +229,12 @@ func (w *Writer) emit(entries []entry, gather func(rows []int32) error) error {
 	return nil
 }
 
-// Report returns the lane's pieces.
-func (w *Writer) Report() schema.Report { return w.report }
+// Finish returns a report of the lane's pieces.
+func (w *Writer) Finish() ([]schema.Pack, schema.Report, error) { return nil, w.report, nil }
 
 // Close discards an unfinished piece.
 func (w *Writer) Close() {
 	if w.sink.Close(); w.old != nil {
-		w.old.Close()
+		w.old.Scanner.Close()
 	}
 }

@@ -26,6 +26,12 @@ func (c *cellIndex) prepare(s sweep, most int64) bool {
 	if c.count(s, 16) > 2*rows && c.count(s, 2) > most*rows {
 		return false
 	}
+	c.list()
+	return true
+}
+
+// list puts the marks' rows in their buckets.
+func (c *cellIndex) list() {
 	total := int32(0)
 	for i, n := range c.starts {
 		total += n
@@ -37,14 +43,18 @@ func (c *cellIndex) prepare(s sweep, most int64) bool {
 		starts[m.Hash>>shift]--
 		listed[starts[m.Hash>>shift]] = m.Row
 	}
-	return true
 }
 
-// count sets starts to the size of each bucket, and returns the candidates that the probes would meet.
-func (c *cellIndex) count(s sweep, cellReaches float64) (total int64) {
+// count marks the rows on a grid, and tallies them.
+func (c *cellIndex) count(s sweep, cellReaches float64) int64 {
 	c.grid = grid.New(s.radius, cellReaches)
 	c.marks = c.grid.Cover(slices.Grow(c.marks[:0], s.indexed.Len()*3/2), s.indexed)
 	c.hashes = c.grid.Hash(c.hashes[:0], s.probes)
+	return c.tally()
+}
+
+// tally sets starts to the size of each bucket, and returns the candidates that the probes would meet.
+func (c *cellIndex) tally() (total int64) {
 	width := min(bits.Len(uint(len(c.marks)*3/2+1)), 30)
 	c.shift = 32 - width
 	c.starts = append(c.starts[:0], make([]int32, 1<<width+1)...)

@@ -27,6 +27,8 @@ type Search struct {
 	Score func(a, b int32) (sep healpix.Angle, score float64, ok bool)
 	// Self says that rows with one number are the same row, and so no pair.
 	Self bool
+	// Fixed, if set, proposes the candidates of All and Nearest, in a search that has no Score.
+	Fixed *FixedCells
 }
 
 // Swapped returns the search with A and B exchanged.
@@ -118,7 +120,13 @@ func (m *Matcher) All(s Search, emit func(Pairs) error) error {
 	if s.Score != nil {
 		return m.sweepClasses(&s, m.tester(&s, emit))
 	}
-	return m.sweep(newSweep(s.A.Points, s.B.Points, s.Radius, m.tester(&s, emit)))
+	test := m.tester(&s, emit)
+	if s.Fixed != nil {
+		fixed := sweep{s.B.Points, s.A.Points, s.Radius, func(b, a []int32) error { return test(a, b) }}
+		m.cells.prepareFixed(fixed, s.Fixed)
+		return m.cells.search(fixed)
+	}
+	return m.sweep(newSweep(s.A.Points, s.B.Points, s.Radius, test))
 }
 
 func (m *Matcher) sweep(s sweep) error {
@@ -134,7 +142,7 @@ func (m *Matcher) sweep(s sweep) error {
 // follow. Otherwise it does nothing and returns false.
 func (m *Matcher) allIfFew(s Search, emit func(Pairs) error) (bool, error) {
 	const mostCandidates = 16
-	if s.Score != nil {
+	if s.Score != nil || s.Fixed != nil {
 		return true, m.All(s, emit)
 	}
 	all := newSweep(s.A.Points, s.B.Points, s.Radius, m.tester(&s, emit))

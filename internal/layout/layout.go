@@ -32,11 +32,16 @@ type Disc struct {
 // which copies would outnumber the rows.
 const coarserThanMargin = 2
 
+// FinestOrder returns the order of the smallest cells that a block may be cut to. It may be negative.
+func FinestOrder(reach healpix.Angle) int {
+	return healpix.NewMargin(reach).Order() - coarserThanMargin
+}
+
 // New cuts the sky into at most n blocks with equal parts of a sample, which it sorts.
 // Copied rows usually reach as far as usual, which may be 0.
 func New(sample []healpix.Leaf, n int, reach, usual healpix.Angle, discs []Disc) Layout {
 	bounds := []healpix.Leaf{0}
-	if order := healpix.NewMargin(reach+usual).Order() - coarserThanMargin; order >= 0 && len(sample) > 0 {
+	if order := FinestOrder(reach + usual); order >= 0 && len(sample) > 0 {
 		slices.Sort(sample)
 		for i := 1; i < n; i++ {
 			first, _ := sample[int64(i)*int64(len(sample))/int64(n)].Cell(order).Range()
@@ -59,6 +64,11 @@ func New(sample []healpix.Leaf, n int, reach, usual healpix.Angle, discs []Disc)
 
 // Blocks returns the number of blocks.
 func (l *Layout) Blocks() int { return len(l.Bounds) - 1 }
+
+// Span returns a block's leaves.
+func (l *Layout) Span(block int) healpix.Span {
+	return healpix.Span{First: l.Bounds[block], End: l.Bounds[block+1]}
+}
 
 // BlockOf returns the block that holds a leaf.
 func (l *Layout) BlockOf(leaf healpix.Leaf) int32 {

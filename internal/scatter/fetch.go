@@ -1,95 +1,104 @@
 package scatter
 
 import (
+	"context"
+	"errors"
+
 	"github.com/skybeam-project/skybeam/healpix"
 	"github.com/skybeam-project/skybeam/internal/catalog"
 	"github.com/skybeam-project/skybeam/internal/layout"
 	"github.com/skybeam-project/skybeam/internal/shuffle"
-	"github.com/skybeam-project/skybeam/internal/staging"
+	"github.com/skybeam-project/skybeam/internal/table"
+	"github.com/skybeam-project/skybeam/schema"
 )
 
 // Fetcher reads a block's rows straight from an indexed catalogue.
 type Fetcher struct {
-	// Copies counts the rows that were taken from outside their blocks.
-	Copies int64
+	Catalog *catalog.Catalog
+	Scanner *catalog.Scanner
+	Layout  *layout.Layout
+	// Copied makes a block take the rows within the layout's reach of it too. The
+	// reach must then be at least the catalogue's slack.
+	Copied bool
+	// KeepsAll makes it an error to leave out a row of a leaf because it has no position.
+	KeepsAll bool
+	// Take is the scanner's, or does more for the same rows.
+	Take func(dst schema.Batch, rows []int32) error
 
-	area       *staging.Area
-	catalog    *catalog.Catalog
-	scanner    *catalog.Scanner
+	Counts
 	placements []layout.Placement
 	rows       []int32
 }
 
-// NewFetcher returns one lane's fetcher, which the caller must Close.
-func NewFetcher(area *staging.Area, c *catalog.Catalog) *Fetcher {
-	return &Fetcher{area: area, catalog: c, scanner: c.NewScanner()}
-}
+// Counts is the rows that the last Fetch read, those of them that were left out, and those that it took from outside the block.
+type Counts struct{ Read, LeftOut, Copies int64 }
 
-// Fetch fills a side with the rows stored in a block and, if copies is set, those within the layout's reach of it.
-func (f *Fetcher) Fetch(side *shuffle.Side, l layout.Layout, block int, copies bool) error {
-	span, reach := healpix.Span{First: l.Bounds[block], End: l.Bounds[block+1]}, healpix.Angle(0)
-	if copies {
-		reach = l.Reach
-	}
-	s := f.scanner
+// Fetch fills a side with a block's rows. The block after the layout's last is the rows without a position.
+func (f *Fetcher) Fetch(ctx context.Context, side *shuffle.Side, block int) error {
+	s := f.Scanner
+	f.Counts = Counts{}
 	return side.Fill(func(added func() error) error {
-		return s.ScanNear(f.area.Context(), span, reach, func(stored healpix.Span) error {
-			rows := s.Rows
-			if stored.First < span.First || stored.End > span.End || s.Missing > 0 {
-				rows = f.choose(l, block, copies, stored)
-			}
-			if err := s.Take(side.Tile, rows); err != nil {
+		take := func(rows []int32) error {
+			f.Read += int64(s.Points.Len())
+			if err := f.Take(side.Tile, rows); err != nil {
 				return err
 			}
 			return added()
+		}
+		if block == f.Layout.Blocks() {
+			return s.Scan(ctx, f.Catalog.UnplacedSplit(), func() error {
+				f.LeftOut += int64(s.Points.Len() - len(s.Rows))
+				return take(s.Rows)
+			})
+		}
+		span, reach := f.Layout.Span(block), healpix.Angle(0)
+		if f.Copied {
+			reach = f.Layout.Reach
+		}
+		return s.ScanNear(ctx, span, reach, func(stored healpix.Span) error {
+			// A row group that several blocks read is counted by the first.
+			if span.Holds(stored.First) {
+				f.LeftOut += int64(s.Points.Len() - len(s.Rows))
+			}
+			if span.First <= stored.First && stored.End <= span.End && s.Missing == 0 {
+				return take(s.Rows)
+			}
+			if err := f.choose(block, stored); err != nil {
+				return err
+			}
+			return take(f.rows)
 		})
 	})
 }
 
-// choose returns the rows of the scanner's batch that belong in a block.
-func (f *Fetcher) choose(l layout.Layout, block int, copies bool, stored healpix.Span) []int32 {
-	span, points := healpix.Span{First: l.Bounds[block], End: l.Bounds[block+1]}, f.scanner.Points
-	margin := healpix.NewMargin(l.Reach)
+var errUnplaced = errors.New("is missing in a leaf; to keep such rows, name the catalogue's dataset folder")
+
+// choose sets rows to those of the scanner's batch that belong in a block.
+func (f *Fetcher) choose(block int, stored healpix.Span) error {
+	span, points, margin := f.Layout.Span(block), f.Scanner.Points, healpix.NewMargin(f.Layout.Reach)
 	f.rows = f.rows[:0]
-	for _, row := range f.scanner.Rows {
+	for _, row := range f.Scanner.Rows {
 		p := points.At(int(row))
-		if p.IsNaN() {
+		if p.IsNaN() && f.KeepsAll {
+			return f.Scanner.Explain(&table.CellError{Row: int(row), Err: errUnplaced}, f.Catalog.Position.RA.Field)
+		} else if p.IsNaN() {
 			continue
 		}
 		leaf, first, end := margin.Locate(p)
-		// A row that strays over the edge of its leaf stays with it.
-		if span.Holds(min(max(leaf, stored.First), stored.End-1)) {
+		if !f.Copied {
+			// A row that strays over the edge of its row group is owned by a block that reads that group.
+			leaf = min(max(leaf, stored.First), stored.End-1)
+		}
+		if span.Holds(leaf) {
 			f.rows = append(f.rows, row)
-			continue
-		}
-		if !copies || !span.Overlaps(healpix.Span{First: first, End: end}) {
-			continue
-		}
-		f.placements = l.Replicate(f.placements[:0], points.Slice(int(row), int(row)+1), row)
-		for _, placement := range f.placements {
-			if int(placement.Block) == block {
-				f.rows, f.Copies = append(f.rows, row), f.Copies+1
+		} else if f.Copied && span.Overlaps(healpix.Span{First: first, End: end}) {
+			f.placements = f.Layout.Replicate(f.placements[:0], points.Slice(int(row), int(row)+1), nil, row)
+			for _, placement := range f.placements {
+				if int(placement.Block) == block {
+					f.rows, f.Copies = append(f.rows, row), f.Copies+1
+				}
 			}
 		}
 	}
-	return f.rows
-}
-
-// Close releases the fetcher's file.
-func (f *Fetcher) Close() { f.scanner.Close() }
-
-// FetchUnplaced fills a side with the rows that an index keeps beside its leaves, because they have no position.
-func (f *Fetcher) FetchUnplaced(side *shuffle.Side) error {
-	return side.Fill(func(added func() error) error {
-		split := f.catalog.UnplacedSplit()
-		if split == len(f.catalog.Splits) {
-			return nil
-		}
-		return f.scanner.Scan(f.area.Context(), split, func() error {
-			if err := f.scanner.Take(side.Tile, f.scanner.Rows); err != nil {
-				return err
-			}
-			return added()
-		})
-	})
+	return nil
 }

@@ -43,24 +43,23 @@ type Reader struct {
 	scanner *catalog.Scanner
 	blocks  int
 	place   Placer
-	run     shuffle.Run
+	run     *shuffle.Run
 	writer  *shuffle.Writer
 	report  schema.Report
-	rows map[int64]int64
+	rows    map[int64]int64
 }
 
-// NewReader returns a reader that sends rows to a number of blocks.
+// NewReader returns a reader that sends rows to a number of blocks, and to one after them.
 func NewReader(area *staging.Area, c *catalog.Catalog, blocks int, place Placer) *Reader {
-	fields := c.Packed().Fields
-	return &Reader{
-		area: area, scanner: c.NewScanner(), blocks: blocks, place: place, writer: shuffle.NewWriter(area), rows: map[int64]int64{},
-		run: shuffle.Run{Rows: schema.NewBatch(fields), Scratch: schema.NewBatch(fields), Numbers: catalog.NumberColumn},
-	}
+	r := &Reader{area: area, scanner: c.NewScanner(), blocks: blocks, place: place, writer: shuffle.NewWriter(area), rows: map[int64]int64{}}
+	r.run = shuffle.NewRun(0, c.Packed().Fields, catalog.NumberColumn)
+	r.run.Beyond = int64(blocks)
+	return r
 }
 
 // Do reads a split.
 func (r *Reader) Do(split int64) error {
-	run, most := &r.run, r.run.Bytes(r.blocks, r.area.Lane)
+	run := r.run
 	err := r.scanner.Scan(r.area.Context(), int(split), func() error {
 		first := run.Rows.Len()
 		r.rows[split] = r.scanner.Passed()
@@ -69,10 +68,10 @@ func (r *Reader) Do(split int64) error {
 		}
 		run.Placements = r.place(run.Placements, split, catalog.PointsOf(run.Rows).Slice(first, run.Rows.Len()), int32(first))
 		r.report.Count(RowsKept, int64(len(r.scanner.Rows)))
-		if r.area.Advance(Reading, int64(r.scanner.Points.Len())); run.Rows.Size() < most {
+		if r.area.Advance(Reading, int64(r.scanner.Points.Len())); !r.writer.IsFull(run, r.blocks) {
 			return nil
 		}
-		return r.writer.Flush(run, r.blocks)
+		return r.writer.Add(run, r.blocks)
 	})
 	if err != nil {
 		return err
@@ -80,7 +79,7 @@ func (r *Reader) Do(split int64) error {
 	if r.report.Count(SplitsRead, 1); split == 0 {
 		r.writer.Packs = append(r.writer.Packs, r.Extra...)
 	}
-	return r.writer.Flush(run, r.blocks)
+	return r.writer.Add(run, r.blocks)
 }
 
 // Finish returns all the lane's packs.

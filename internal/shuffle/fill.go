@@ -8,11 +8,12 @@ import (
 // Fill turns to a block whose rows come from fill, not from packs. fill adds them to
 // Tile a batch at a time, and calls added after each. They stay there if they fit.
 func (s *Side) Fill(fill func(added func() error) error) error {
-	if err := s.Release(); err != nil {
+	if err := s.removeFilled(); err != nil {
 		return err
 	}
 	s.segments, s.rows, s.loaded = s.segments[:0], 0, Range{}
 	s.Tile.Reset()
+	defer func() { s.All = s.Tiles(Range{0, s.rows}, 0) }()
 	var file *staging.FileWriter
 	store := func() (err error) {
 		if file == nil {
@@ -69,8 +70,8 @@ func (s *Side) storeTile(file *staging.FileWriter) error {
 	return nil
 }
 
-// Release removes the file that Fill may have made.
-func (s *Side) Release() error {
+// removeFilled gives back the room of the file that the last Fill may have made.
+func (s *Side) removeFilled() error {
 	name := s.filled
 	if s.filled = ""; name == "" {
 		return nil

@@ -50,7 +50,11 @@ func (f *remoteFile) ReadAt(p []byte, offset int64) (int, error) {
 	want := int(max(0, min(int64(len(p)), f.entry.Size-offset)))
 	if held := f.copyFromWindow(p[:want], offset); held < want {
 		end := offset + int64(want)
-		ahead := window{end, make([]byte, min(readAhead, f.entry.Size-end))}
+		most := int64(readAhead)
+		if offset == 0 {
+			most /= 32 // a look at the first bytes, to tell the format, is often followed by a jump
+		}
+		ahead := window{end, make([]byte, min(most, f.entry.Size-end))}
 		if err := f.fetch(offset+int64(held), p[held:want], ahead.data); err != nil {
 			return held, err
 		}

@@ -11,6 +11,7 @@ import (
 	"github.com/skybeam-project/skybeam/internal/kernel"
 	"github.com/skybeam-project/skybeam/internal/layout"
 	"github.com/skybeam-project/skybeam/internal/rule"
+	"github.com/skybeam-project/skybeam/internal/scatter"
 	"github.com/skybeam-project/skybeam/internal/shuffle"
 	"github.com/skybeam-project/skybeam/internal/staging"
 	"github.com/skybeam-project/skybeam/schema"
@@ -28,6 +29,9 @@ type block struct {
 	sides  []*shuffle.Side
 	notes  *shuffle.Side
 	kernel *kernel.Matcher
+	// fetchers fill the sides of a Stored job, in place of packs.
+	fetchers []*scatter.Fetcher
+	fixed    *kernel.FixedCells
 
 	keys       []schema.Batch
 	nearest    []kernel.Nearest
@@ -47,18 +51,32 @@ func newBlock(area *staging.Area) (b *block, err error) {
 	if b.blocks, err = staging.Get[blocks](area, blocksName); err != nil {
 		return nil, err
 	}
+	if b.plan.Order > 0 {
+		b.fixed = &kernel.FixedCells{Order: b.plan.Order}
+	}
+	if b.plan.Stored() {
+		b.newFetchers()
+	}
 	b.facts, err = factsOf(area, b.plan)
 	return b, err
 }
 
 func (b *block) open(group schema.BlockGroup) error {
-	b.BlockGroup = group
+	if b.BlockGroup = group; b.fixed != nil && b.isSky() {
+		b.fixed.Block = b.blocks.Span(int(b.Block))
+	}
+	if err := b.notes.Open(group.Packs, notesCatalogue); err != nil {
+		return err
+	}
+	if b.fetchers != nil {
+		return b.fetch()
+	}
 	for catalogue, side := range b.sides {
 		if err := side.Open(group.Packs, catalogue); err != nil {
 			return err
 		}
 	}
-	return b.notes.Open(group.Packs, notesCatalogue)
+	return nil
 }
 
 // isSky reports whether the block is a part of the sky, and not rows that can have no partner.
@@ -67,7 +85,7 @@ func (b *block) isSky() bool { return b.Block < int64(b.blocks.Blocks()) }
 // advance counts the block's share as done.
 func (b *block) advance(stage string) {
 	if b.isSky() {
-		b.area.Advance(stage, AllBlocks/int64(b.blocks.Blocks())/b.Shares)
+		b.area.Advance(stage, AllBlocks/b.blocks.worked()/b.Shares)
 	}
 }
 
@@ -93,7 +111,7 @@ func (b *block) eachTile(catalogue int, visit func(tile shuffle.Range, rows *rul
 
 func (b *block) search(a, other *rule.Rows) kernel.Search {
 	s := b.plan.Rule.Search(a, other)
-	s.Self = b.plan.Self
+	s.Self, s.Fixed = b.plan.Self, b.fixed
 	return s
 }
 

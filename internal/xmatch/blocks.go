@@ -1,6 +1,7 @@
 package xmatch
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/skybeam-project/skybeam/healpix"
@@ -14,7 +15,15 @@ import (
 type blocks struct {
 	layout.Layout
 	Rows int64
+	// Stored has, for a job of that kind, a pack that stands for each catalogue's rows in each block.
+	Stored []schema.Pack
+	Worked int64 // the blocks that have any
+	// Footprint, if set, holds the stored place of every row that can be a partner of a surveyed one.
+	Footprint *healpix.Footprint
 }
+
+// worked returns about how many blocks have work.
+func (b *blocks) worked() int64 { return cmp.Or(b.Worked, int64(b.Blocks())) }
 
 const (
 	blocksName = "blocks"
@@ -35,6 +44,11 @@ func LayOut(area *staging.Area, surveys []string) (report schema.Report, err err
 			return report, err
 		}
 		all.Rows, all.Sample, all.Furthest = all.Rows+s.Rows, append(all.Sample, s.Sample...), append(all.Furthest, s.Furthest...)
+		if all.Footprint == nil {
+			all.Footprint = s.Footprint
+		} else {
+			all.Footprint.Merge(s.Footprint)
+		}
 		occupancy, err := staging.Take[grid.Occupancy](area, occupancyOf(name))
 		if err != nil {
 			return report, err
@@ -49,7 +63,7 @@ func LayOut(area *staging.Area, surveys []string) (report schema.Report, err err
 	if plan.Rule.Varies() {
 		reach, discs = all.reaches()
 	}
-	b := &blocks{layout.New(all.Sample, int(n), reach, plan.usualBeside(0), discs), all.Rows/n + 1}
+	b := &blocks{Layout: layout.New(all.Sample, int(n), reach, plan.usualBeside(0), discs), Rows: all.Rows/n + 1, Footprint: all.Footprint}
 	report.Count(Blocks, int64(b.Blocks()))
 	if err := area.Put(filterName, filter); err != nil {
 		return report, err
@@ -114,6 +128,11 @@ func (p *Plan) blockCount(rows int64) int64 {
 	return min(max(forCache, forWorkers, forMemory), most, maxBlocks)
 }
 
+// canYield reports whether a block that has so many rows of each catalogue can give any output.
+func (p *Plan) canYield(rows []int64) bool {
+	return slices.Min(rows) > 0 || rows[0] > 0 && (p.Join.A || p.Probability) || p.Join.B && rows[1] > 0
+}
+
 // Group returns the work for one block's packs: nothing if no row can come of
 // them, and several shares if the block could not be cut as small as the others.
 func Group(area *staging.Area, block int64, packs []schema.Pack) ([]schema.BlockGroup, error) {
@@ -131,8 +150,7 @@ func Group(area *staging.Area, block int64, packs []schema.Pack) ([]schema.Block
 			rows[pack.Key.Catalogue] += pack.Rows
 		}
 	}
-	needsA, needsB := rows[0] > 0 && (plan.Join.A || plan.Probability), plan.Join.B && rows[1] > 0
-	if slices.Min(rows) == 0 && !needsA && !needsB {
+	if !plan.canYield(rows) {
 		return nil, nil
 	}
 	shares := int64(1)

@@ -18,13 +18,14 @@ type column struct {
 	// catalogue is the one without which the column is null; carried says that it is one of that catalogue's own.
 	catalogue int
 	carried   bool
+	always    bool // it is never null
 	// fill adds the values for w.sides from lo up to hi, where the catalogue has no gap.
 	fill func(dst *schema.Column, w *rowWriter, lo, hi int) error
 }
 
 func (c *column) append(dst *schema.Column, w *rowWriter) error {
 	p := &w.sides[c.catalogue]
-	if !p.gaps {
+	if !p.gaps || c.always {
 		return c.fill(dst, w, 0, len(p.rows))
 	}
 	for lo, hi := 0, 0; lo < len(p.rows); lo = hi {
@@ -71,6 +72,9 @@ func (f *facts) columns() (columns []column) {
 	for _, c := range f.addedColumns() {
 		c.Nullable = p.mayLack(c.catalogue) || (c.catalogue > 0 && p.Join.B)
 		columns = append(columns, c)
+	}
+	if p.Placed && !p.carriesPosition() {
+		columns = append(columns, positionColumn(catalog.RAColumn), positionColumn(catalog.DecColumn))
 	}
 	nameApart(columns, p.Suffixes)
 	return columns

@@ -60,13 +60,25 @@ func factsOf(area *staging.Area, plan *Plan) (*facts, error) {
 		}
 		_, end := plan.Splits(0, len(plan.Catalogs)-1)
 		for split := range end {
-			if f.Splits[split] == nil {
+			if f.Splits[split] == nil && !plan.Stored() {
 				return nil, errUnread
 			}
-			f.before = append(f.before, f.before[split]+f.Splits[split].Rows)
+			f.before = append(f.before, f.before[split]+f.numbersIn(split))
 		}
 		return f, nil
 	})
+}
+
+// numbersIn returns how many row numbers a split has. An index that keeps its rows' own has them all in its first.
+func (f *facts) numbersIn(split int64) int64 {
+	catalogue, within := f.plan.splitOf(split)
+	switch c := f.plan.Catalogs[catalogue]; {
+	case c.Indexed.Numbered && within == 0:
+		return c.Index.Manifest.NextNumber
+	case c.Indexed.Numbered || f.Splits[split] == nil:
+		return 0
+	}
+	return f.Splits[split].Rows
 }
 
 var errUnread = errors.New("the runner went on before all the input was read")
@@ -79,6 +91,9 @@ func (f *facts) ordinal(catalogue int, number schema.RowNumber) int64 {
 
 // file returns the path of the file that a row of the first catalogue is from.
 func (f *facts) file(number schema.RowNumber) string {
+	if c := f.plan.Catalogs[0]; c.Index != nil {
+		return storage.Redact(c.Path)
+	}
 	split, row := schema.SplitOf(number)
 	after, _ := slices.BinarySearch(f.Splits[int64(split)].PartStarts, row+1)
 	return storage.Redact(f.plan.Catalogs[0].Splits[split].Parts[after-1].Path)

@@ -70,6 +70,7 @@ func (m *matcher) Do(work schema.BlockGroup) (err error) {
 		return err
 	}
 	m.advance(Matching)
+	m.countFetched(&m.report)
 	return m.rows.endPiece(m.Block<<32|m.Share, &m.report)
 }
 
@@ -239,6 +240,15 @@ func (m *matcher) writeChosen() error {
 	return nil
 }
 
-func (m *matcher) Finish() ([]schema.Pack, schema.Report, error) { return m.rows.finish(m.report) }
+func (m *matcher) Finish() ([]schema.Pack, schema.Report, error) {
+	if m.fixed != nil {
+		m.report.Count(CellCopies, m.fixed.Copies)
+		m.report.Count(Comparisons, m.fixed.Comparisons)
+	}
+	return m.rows.finish(m.report)
+}
 
-func (m *matcher) Close() { m.rows.close() }
+func (m *matcher) Close() {
+	m.rows.close()
+	m.closeFetchers()
+}

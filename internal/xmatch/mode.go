@@ -47,6 +47,7 @@ type Mode struct {
 	Join       Join
 	Self       bool // the two catalogues are one, and no row pairs with itself
 	KeepOrder  bool
+	Placed     bool     // every row must have a position in degrees, by which it can be indexed
 	Suffixes   []string // for names that clash, one for each catalogue
 
 	Counts      bool

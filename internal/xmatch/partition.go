@@ -42,6 +42,11 @@ func NewPartitioner(area *staging.Area) (Worker[int64], error) {
 	if p.blocks, err = staging.Get[blocks](area, blocksName); err != nil {
 		return nil, err
 	}
+	for i := range p.of {
+		if p.plan.canPass(i) && p.blocks.Footprint != nil {
+			p.of[i].Wanted = p.blocks.Footprint.Overlaps
+		}
+	}
 	p.filter, err = filterOf(area)
 	return p, err
 }
@@ -68,12 +73,12 @@ func (p *partitioner) count(in *scanner, facts *splitFacts) {
 	for len(facts.PartStarts) <= in.Part {
 		facts.PartStarts = append(facts.PartStarts, facts.Rows)
 	}
-	facts.Rows += rows
+	facts.Rows = in.Passed()
 	if p.plan.Probability && in.catalogue == 1 {
 		facts.Sample = bayes.Sample(facts.Sample, m.Points, p.plan.sampleRate())
 	}
 	for tally, n := range map[Tally]int64{
-		Read: rows, LeftOut: rows - int64(len(in.Rows)), NoPosition: int64(in.Missing),
+		Read: rows, Kept: int64(len(in.Rows)), LeftOut: rows - int64(len(in.Rows)), NoPosition: int64(in.Missing),
 		NoError: m.NoError, ZeroError: m.ZeroError, NoMotion: m.NoMotion, NoDate: m.NoDate,
 	} {
 		if n > 0 {

@@ -5,6 +5,7 @@ package xmatch
 import (
 	"context"
 	"errors"
+	"fmt"
 	"slices"
 
 	"github.com/skybeam-project/skybeam/healpix"
@@ -22,6 +23,7 @@ type Plan struct {
 	Mode
 	Format    output.Format
 	BlockRows int64 // 0 to choose
+	Order     int   // of the cells that pairs are sought in; 0 to choose
 	Workers   int
 	Budget    staging.Budget // the launcher's idea of each worker's
 	// Usual is a reach that few of each catalogue's rows exceed, where the rule Varies. Only speed depends on it.
@@ -47,6 +49,11 @@ func (p *Plan) Share(area *staging.Area) error {
 			return err
 		}
 	}
+	if p.Stored() {
+		if err := area.Put(blocksName, p.storedBlocks()); err != nil {
+			return err
+		}
+	}
 	return area.Put(planName, p)
 }
 
@@ -59,7 +66,8 @@ func (p *Plan) glance(ctx context.Context) error {
 	for i := range p.Catalogs {
 		catalogue := (i + max(p.Rule.Dated(), 0)) % len(p.Catalogs) // the dates come first
 		scanner, measurer := p.Catalogs[catalogue].NewScanner(), p.Rule.NewMeasurer(catalogue, span)
-		err := scanner.Scan(ctx, 0, func() error {
+		first := max(slices.IndexFunc(p.Catalogs[catalogue].Splits, func(s catalog.Split) bool { return s.Bytes > 0 }), 0)
+		err := scanner.Scan(ctx, first, func() error {
 			if err := measurer.Measure(scanner); err != nil {
 				return err
 			}
@@ -77,6 +85,20 @@ func (p *Plan) glance(ctx context.Context) error {
 	return nil
 }
 
+// CheckOrder reports an Order that the job cannot use.
+func (p *Plan) CheckOrder() error {
+	switch finest := healpix.NewMargin(p.Rule.Radius).Order(); {
+	case p.Order == 0:
+	case p.Rule.Varies() || !p.byRow():
+		return errors.New("--order goes only with --find all or best1, and with neither errors nor a date for each row")
+	case p.Order < 0:
+		return errors.New("--order must not be negative")
+	case p.Order > finest:
+		return fmt.Errorf("the cells of --order %d are too narrow for a radius of %s; it may be at most %d", p.Order, p.Rule.Radius, max(finest, 0))
+	}
+	return nil
+}
+
 // usualBeside returns the greatest usual reach of the catalogues other than this one.
 func (p *Plan) usualBeside(catalogue int) (reach healpix.Angle) {
 	for i, usual := range p.Usual {
@@ -90,7 +112,11 @@ func (p *Plan) usualBeside(catalogue int) (reach healpix.Angle) {
 // Surveyed returns the catalogue that decides the blocks and thins the others: of two, the smaller.
 func (p *Plan) Surveyed() int {
 	// A prior needs to see the first catalogue's rows that have no candidate too.
-	if len(p.Catalogs) == 2 && !p.Probability && p.Catalogs[1].Rows < p.Catalogs[0].Rows {
+	if len(p.Catalogs) != 2 || p.Probability {
+		return 0
+	}
+	// How many of a raw catalogue's rows are in its region is not known, but they tell what to read of an index.
+	if a, b := p.Catalogs[0], p.Catalogs[1]; b.Rows < a.Rows && (a.Region.IsSky() || a.Indexed.Placed || !b.Indexed.Placed) {
 		return 1
 	}
 	return 0

@@ -106,7 +106,10 @@ func (s *selector) Finish() ([]schema.Pack, schema.Report, error) {
 	return s.post.finish(schema.Report{}, s.left...)
 }
 
-func (s *selector) Close() { s.post.writer.Release() }
+func (s *selector) Close() {
+	s.post.writer.Release()
+	s.closeFetchers()
+}
 
 // settler is the one lane that sees what every block left open.
 type settler struct{ *selector }
@@ -120,6 +123,7 @@ func NewSettler(area *staging.Area) (Worker[schema.BlockGroup], error) {
 	for catalogue := range s.sides {
 		s.sides[catalogue] = shuffle.NewSide(area, s.plan.keyFields(catalogue), s.plan.tileBytes(area.Budget))
 	}
+	s.fetchers = nil // its rows come in packs
 	return settler{s}, nil
 }
 

@@ -22,6 +22,8 @@ const (
 	CopiedRows   = "copied_rows"
 	Packs        = "packs"
 	SpilledBytes = "spilled_bytes"
+	CellCopies   = "cell_copies"
+	Comparisons  = "comparisons"
 	Blocks       = "blocks"
 	Pairs        = "pairs"
 	MatchedRows  = "matched_rows"
@@ -36,6 +38,7 @@ type Tally string
 // The tallies.
 const (
 	Read       Tally = "read"
+	Kept       Tally = "kept"
 	LeftOut    Tally = "left_out"
 	NoPosition Tally = "no_position"
 	NoError    Tally = "no_error"

@@ -2,7 +2,6 @@ package xmatch
 
 import (
 	"cmp"
-	"math"
 	"slices"
 
 	"github.com/skybeam-project/skybeam/healpix"
@@ -17,7 +16,8 @@ type survey struct {
 	Rows   int64 // of the surveyed catalogue, with a position
 	Sample []healpix.Leaf
 	// Furthest is the first catalogue's rows of greatest reach, if reaches vary.
-	Furthest []layout.Disc
+	Furthest  []layout.Disc
+	Footprint *healpix.Footprint
 }
 
 // maxDiscs is how many far-reaching rows get margins of their own.
@@ -34,7 +34,7 @@ type surveyor struct {
 	scanners
 	occupancy *grid.Occupancy
 	scratch   grid.Scratch
-	threshold uint64  // a row is sampled if its number hashes below this
+	share     float64 // of the rows that are sampled
 	least     float64 // the reach that a row must exceed to be among the furthest
 	survey    survey
 }
@@ -49,7 +49,10 @@ func NewSurveyor(area *staging.Area) (Worker[int64], error) {
 	rows := plan.Catalogs[plan.Surveyed()].Rows
 	// 64 points place a block's bounds to about an eighth of its rows.
 	points := min(max(64*plan.blockCount(rows), 1<<12), 1<<20)
-	s.threshold = uint64(min(float64(points)/float64(max(rows, 1)), 1) * math.MaxUint32)
+	s.share = min(float64(points)/float64(max(rows, 1)), 1)
+	if plan.needsFootprint() {
+		s.survey.Footprint = healpix.NewFootprint(plan.footprintReach() + plan.Usual[plan.Surveyed()])
+	}
 	// All of a process's lanes add to one filter.
 	s.occupancy, err = staging.Once(area, "own occupancy", func() (*grid.Occupancy, error) {
 		reach := plan.Rule.Radius
@@ -84,11 +87,9 @@ func (s *surveyor) noteRows(in *scanner) {
 	if s.plan.thins() {
 		s.occupancy.Add(points, in.measured.Reach, s.plan.usualBeside(in.catalogue), &s.scratch)
 	}
-	for i := range points.Len() {
-		// Multiples of the golden ratio are evenly spread, and fall in step with no pattern in the rows.
-		if (in.First+uint64(i))*0x9e3779b97f4a7c15>>32 <= s.threshold && !points.At(i).IsNaN() {
-			s.survey.Sample = append(s.survey.Sample, healpix.LeafAt(points.At(i)))
-		}
+	s.survey.Sample = in.Sample(s.survey.Sample, points, s.share)
+	if s.survey.Footprint != nil {
+		s.plan.addFootprint(s.survey.Footprint, points, in.measured.Reach)
 	}
 	s.survey.Rows += int64(len(in.Rows) - in.Missing)
 	s.area.Advance(Surveying, int64(points.Len()))

@@ -94,8 +94,7 @@ func (j *Job) execute(ctx context.Context, runner runners.Runner, plan *cone.Pla
 		return 0, err
 	}
 	report, err := l.Run("cone", func(s beam.Scope) {
-		groups, read := transforms.Scatter(s, l.Dir(), transforms.ToSplits, transforms.Tasks(s, 0, int64(len(c.Splits))))
-		transforms.Sum(s, l.Dir(), read, transforms.WriteCone(s, l.Dir(), groups))
+		transforms.Sum(s, l.Dir(), transforms.WriteCone(s, l.Dir(), transforms.Tasks(s, 0, int64(len(c.Splits))))...)
 	})
 	if err != nil {
 		return 0, err

@@ -68,8 +68,7 @@ type Result struct {
 // build adds the indexing to s.
 func build(s beam.Scope, dir string, splits int64) {
 	tilesReady := transforms.Tile(s, dir, transforms.Tasks(s, 0, splits))
-	groups, read := transforms.Scatter(s, dir, transforms.ToTiles, transforms.Tasks(s, 0, splits, tilesReady))
-	transforms.Sum(s, dir, read, transforms.WriteLeaves(s, dir, groups))
+	transforms.Sum(s, dir, transforms.WriteLeaves(s, dir, transforms.Tasks(s, 0, splits, tilesReady))...)
 }
 
 func (j *Job) check() error {

@@ -77,6 +77,8 @@ type Job struct {
 	Stdout io.Writer `json:"-"`
 	// BlockRows overrides the planned size of a block, in rows of all the catalogues together.
 	BlockRows int64 `json:"-"`
+	// Order, unless it is 0, makes the match compare all the pairs within HEALPix cells of that order.
+	Order int `json:"-"`
 
 	pipelines.Options `json:"-"`
 }

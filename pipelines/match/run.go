@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 
+	"github.com/skybeam-project/skybeam/healpix"
 	"github.com/skybeam-project/skybeam/internal/rule"
 	"github.com/skybeam-project/skybeam/internal/xmatch"
 	"github.com/skybeam-project/skybeam/pipelines"
@@ -22,6 +23,9 @@ type Result struct {
 	RowsWithSeveral int64 `json:"rows_with_several_partners"`
 	// Completeness is the prior that probabilities were worked out with.
 	Completeness float64 `json:"completeness,omitempty"`
+	// With an Order, CellCopies were made of B's rows, and so many pairs were compared.
+	CellCopies  int64 `json:"cell_copies,omitempty"`
+	Comparisons int64 `json:"comparisons,omitempty"`
 }
 
 // probableSigma takes in all but 4 in a million true pairs.
@@ -35,11 +39,14 @@ func Run(ctx context.Context, job Job) (Result, error) {
 	}
 	work := crossmatch.Job{
 		Name: "match", Mode: mode, Recipe: job,
-		Output: job.Output, Stdout: job.Stdout, BlockRows: job.BlockRows, Options: job.Options,
+		Output: job.Output, Stdout: job.Stdout, BlockRows: job.BlockRows, Order: job.Order, Options: job.Options,
 	}
 	var astrometry []Astrometry
 	for i := range mode.Suffixes {
 		c := job.Catalogs[min(i, len(job.Catalogs)-1)]
+		if i >= len(job.Catalogs) {
+			c.Region = healpix.Region{} // partners may lie outside it
+		}
 		work.Inputs, astrometry = append(work.Inputs, c.Input), append(astrometry, c.Astrometry)
 	}
 	if job.Probability {
@@ -58,5 +65,6 @@ func Run(ctx context.Context, job Job) (Result, error) {
 	return Result{
 		Summary: outcome.Summary, Rule: outcome.Rule.String(), Find: mode.Find, Completeness: outcome.Completeness,
 		Pairs: outcome.Counts[xmatch.Pairs], MatchedRows: outcome.Counts[xmatch.MatchedRows], RowsWithSeveral: outcome.Counts[xmatch.SeveralRows],
+		CellCopies: outcome.Counts[xmatch.CellCopies], Comparisons: outcome.Counts[xmatch.Comparisons],
 	}, nil
 }

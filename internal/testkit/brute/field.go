@@ -25,7 +25,9 @@ type Star struct {
 type Vector [3]float64
 
 // Plus returns v + k w.
-func (v Vector) Plus(k float64, w Vector) Vector { return Vector{v[0] + k*w[0], v[1] + k*w[1], v[2] + k*w[2]} }
+func (v Vector) Plus(k float64, w Vector) Vector {
+	return Vector{v[0] + k*w[0], v[1] + k*w[1], v[2] + k*w[2]}
+}
 
 // Dot returns the scalar product.
 func (v Vector) Dot(w Vector) float64 { return v[0]*w[0] + v[1]*w[1] + v[2]*w[2] }

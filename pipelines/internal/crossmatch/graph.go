@@ -17,19 +17,27 @@ func build(s beam.Scope, dir string, plan *xmatch.Plan) {
 	}
 	splits := func(first, end int64) beam.PCollection { return transforms.Tasks(s, first, end, after...) }
 
-	if dated := plan.Rule.Dated(); dated >= 0 {
-		after = []beam.PCollection{transforms.Dates(s, dir, splits(plan.Splits(dated, dated)))}
+	var packs, groups beam.PCollection // KV<BlockKey, Pack>, and BlockGroup
+	if plan.Stored() {
+		var report beam.PCollection
+		groups, packs, report = transforms.StoredBlocks(s, dir)
+		reports = append(reports, report)
+	} else {
+		if dated := plan.Rule.Dated(); dated >= 0 {
+			after = []beam.PCollection{transforms.Dates(s, dir, splits(plan.Splits(dated, dated)))}
+		}
+		after = []beam.PCollection{reported(transforms.Survey(s, dir, splits(plan.SurveySplits())))}
+		packs = reported(transforms.Partition(s, dir, splits(plan.Splits(0, len(plan.Catalogs)-1))))
+		groups = transforms.GroupBlocks(s, dir, packs)
 	}
-	after = []beam.PCollection{reported(transforms.Survey(s, dir, splits(plan.SurveySplits())))}
-	packs := reported(transforms.Partition(s, dir, splits(plan.Splits(0, len(plan.Catalogs)-1)))) // KV<BlockKey, Pack>
 	if plan.Selects() {
-		notes := reported(transforms.Select(s, dir, transforms.GroupBlocks(s, dir, packs)))
+		notes := reported(transforms.Select(s, dir, groups))
 		if plan.Settles() {
 			notes = reported(transforms.Settle(s, dir, notes))
 		}
-		packs = beam.Flatten(s, packs, notes)
+		groups = transforms.GroupBlocks(s, dir, beam.Flatten(s, packs, notes))
 	}
-	rows := reported(transforms.Match(s, dir, transforms.GroupBlocks(s, dir, packs)))
+	rows := reported(transforms.Match(s, dir, groups))
 	if plan.KeepOrder {
 		reports = append(reports, transforms.Order(s, dir, rows))
 	}

@@ -32,6 +32,7 @@ type Job struct {
 	Output    string
 	Stdout    io.Writer
 	BlockRows int64
+	Order     int
 	pipelines.Options
 }
 
@@ -41,33 +42,39 @@ type Outcome struct {
 	Counts       map[string]int64
 	Rule         *rule.Rule
 	Completeness float64
+	position     [2]string // the output's columns, if it is Placed
 }
 
-func (j *Job) check() (output.Format, error) {
+func (j *Job) check() error {
 	for _, in := range j.Inputs {
 		if in.Path == "" {
-			return "", errors.New("the name of a catalogue is empty")
+			return errors.New("the name of a catalogue is empty")
 		}
 	}
 	switch {
 	case j.BlockRows < 0:
-		return "", errors.New("--block-rows must not be negative")
+		return errors.New("--block-rows must not be negative")
 	case j.Output == "" && j.Stdout == nil:
-		return "", errors.New("the job has neither an Output nor a Stdout")
+		return errors.New("the job has neither an Output nor a Stdout")
 	case j.Output == "" && j.IfChanged:
-		return "", errors.New("--if-changed needs an output to compare with; give -o")
+		return errors.New("--if-changed needs an output to compare with; give -o")
 	}
-	if err := j.Runner.Validate(); err != nil {
-		return "", err
+	for _, in := range j.Inputs {
+		if err := in.Region.Validate(); err != nil {
+			return err
+		}
 	}
-	return output.FormatOf(j.Output)
+	if err := j.Runner.Validate(); err != nil || isHATS(j.Output) {
+		return err
+	}
+	_, err := output.FormatOf(j.Output)
+	return err
 }
 
 // Run does the job. Its output appears whole, or not at all.
 func (j *Job) Run(ctx context.Context) (Outcome, error) {
 	start := time.Now()
-	format, err := j.check()
-	if err != nil {
+	if err := j.check(); err != nil {
 		return Outcome{}, pipelines.Usage(err)
 	}
 	specs, recipe := make([]catalog.Spec, len(j.Inputs)), launch.Recipe{Options: []any{j.Name, j.Recipe}}
@@ -78,6 +85,17 @@ func (j *Job) Run(ctx context.Context) (Outcome, error) {
 		}
 		recipe.Inputs = append(recipe.Inputs, specs[i].Files...)
 	}
+	run := j.runToTable
+	if isHATS(j.Output) {
+		run = j.runToHATS
+	}
+	outcome, err := run(ctx, specs, recipe)
+	outcome.Seconds = time.Since(start).Seconds()
+	return outcome, err
+}
+
+func (j *Job) runToTable(ctx context.Context, specs []catalog.Spec, recipe launch.Recipe) (Outcome, error) {
+	format, _ := output.FormatOf(j.Output) // it has been checked
 	out, err := launch.NewOutput(ctx, j.Output, j.Options, recipe)
 	if err != nil || out.Unchanged {
 		return Outcome{Summary: pipelines.Summary{Skipped: err == nil}}, err
@@ -86,7 +104,7 @@ func (j *Job) Run(ctx context.Context) (Outcome, error) {
 	if err != nil {
 		return Outcome{}, err
 	}
-	plan := &xmatch.Plan{Mode: j.Mode, Format: format, BlockRows: j.BlockRows, Workers: runner.Capacity().Workers}
+	plan := &xmatch.Plan{Mode: j.Mode, Format: format, BlockRows: j.BlockRows, Order: j.Order, Workers: runner.Capacity().Workers}
 	for i, spec := range specs {
 		c, err := catalog.Open(ctx, spec, plan.Workers, j.Rule.Needs(i, j.Rank))
 		if err != nil {
@@ -97,9 +115,10 @@ func (j *Job) Run(ctx context.Context) (Outcome, error) {
 	if plan.Rule, err = j.Rule.Finish(); err != nil {
 		return Outcome{}, pipelines.Usage(err)
 	}
-	outcome, err := j.execute(ctx, runner, plan, out)
-	outcome.Seconds = time.Since(start).Seconds()
-	return outcome, err
+	if err := plan.CheckOrder(); err != nil {
+		return Outcome{}, pipelines.Usage(err)
+	}
+	return j.execute(ctx, runner, plan, out)
 }
 
 func (j *Job) execute(ctx context.Context, runner runners.Runner, plan *xmatch.Plan, out *launch.Output) (Outcome, error) {
@@ -115,6 +134,9 @@ func (j *Job) execute(ctx context.Context, runner runners.Runner, plan *xmatch.P
 	if err != nil {
 		return Outcome{}, err
 	}
+	if err := plan.CheckDone(report); err != nil {
+		return Outcome{}, err
+	}
 	outcome := Outcome{Summary: summaryOf(plan, report), Counts: report.Counts, Rule: plan.Rule}
 	if outcome.Completeness, err = xmatch.CompletenessOf(l.Area, plan); err != nil {
 		return Outcome{}, err
@@ -122,6 +144,9 @@ func (j *Job) execute(ctx context.Context, runner runners.Runner, plan *xmatch.P
 	table := output.Table{Format: plan.Format, Pieces: report.Pieces}
 	if table.Fields, err = xmatch.FieldsOf(l.Area, plan); err != nil {
 		return Outcome{}, err
+	}
+	if plan.Placed {
+		outcome.position = plan.PositionAmong(table.Fields)
 	}
 	l.BeginCommit(table)
 	if j.Output == "" {
@@ -144,6 +169,12 @@ func launchJob(plan *xmatch.Plan, output string) launch.Job {
 		job.Reader = max(job.Reader, c.ReaderMemory)
 		job.Stages[1].Total += c.Rows
 	}
+	if plan.Stored() {
+		job.Stages = job.Stages[2:]
+		if job.Stages[0].Weight, job.Stages[1].Weight = 0.3, 0.6; !plan.Selects() {
+			job.Stages, job.Stages[1].Weight = job.Stages[1:], 0.9
+		}
+	}
 	return job
 }
 
@@ -160,6 +191,9 @@ func summaryOf(plan *xmatch.Plan, report *schema.Report) pipelines.Summary {
 			Rows: n[xmatch.Read.Of(i)], RowsLeftOut: n[xmatch.LeftOut.Of(i)], RowsWithoutPosition: n[xmatch.NoPosition.Of(i)],
 			RowsWithoutError: n[xmatch.NoError.Of(i)], RowsWithZeroError: n[xmatch.ZeroError.Of(i)],
 			RowsWithoutMotion: n[xmatch.NoMotion.Of(i)], RowsWithoutEpoch: n[xmatch.NoDate.Of(i)],
+		}
+		if in.RowsRead = in.Rows; c.Index != nil {
+			describeIndex(&in, c, n[xmatch.Kept.Of(i)])
 		}
 		in.Errors, in.Motion, in.Epoch = plan.Rule.Words(i)
 		s.Inputs = append(s.Inputs, in)

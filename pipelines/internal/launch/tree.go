@@ -6,6 +6,7 @@ import (
 
 	"github.com/skybeam-project/skybeam/internal/hats"
 	"github.com/skybeam-project/skybeam/internal/index"
+	"github.com/skybeam-project/skybeam/internal/lease"
 	"github.com/skybeam-project/skybeam/internal/publish"
 	"github.com/skybeam-project/skybeam/pipelines"
 )
@@ -38,4 +39,13 @@ func NewCollection(ctx context.Context, path string, options pipelines.Options, 
 	}
 	out.Version, err = out.Check(ctx)
 	return out, err
+}
+
+// Lease returns a staging folder for what one job hands to the next. The caller must Release it.
+func Lease(ctx context.Context, options pipelines.Options, output string) (*lease.Lease, error) {
+	parent, err := stagingParent(options.Staging, output, options.Runner.Master == "" && options.Runner.Endpoint == "")
+	if err != nil {
+		return nil, err
+	}
+	return lease.Acquire(ctx, parent)
 }

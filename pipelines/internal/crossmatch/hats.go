@@ -1,0 +1,64 @@
+package crossmatch
+
+import (
+	"context"
+	"strings"
+
+	"github.com/skybeam-project/skybeam/internal/catalog"
+	"github.com/skybeam-project/skybeam/internal/storage"
+	"github.com/skybeam-project/skybeam/pipelines"
+	"github.com/skybeam-project/skybeam/pipelines/index"
+	"github.com/skybeam-project/skybeam/pipelines/internal/launch"
+)
+
+func isHATS(output string) bool {
+	return strings.HasSuffix(strings.ToLower(strings.TrimRight(output, `/\`)), ".hats")
+}
+
+// runToHATS writes the rows to a folder of shards in staging, and indexes that.
+func (j *Job) runToHATS(ctx context.Context, specs []catalog.Spec, recipe launch.Recipe) (Outcome, error) {
+	out, err := launch.NewCollection(ctx, j.Output, j.Options, recipe)
+	if err != nil || out.Unchanged {
+		return Outcome{Summary: pipelines.Summary{Skipped: err == nil}}, err
+	}
+	held, err := launch.Lease(ctx, j.Options, j.Output)
+	if err != nil {
+		return Outcome{}, err
+	}
+	defer held.Release() //nolint:errcheck // a later job clears what is left
+
+	// Each half has its share of the progress.
+	half := func(before float64) pipelines.Options {
+		options := j.Options
+		if options.IfChanged = false; j.Progress != nil {
+			options.Progress = func(p pipelines.Progress) { j.Progress(pipelines.Progress{Stage: p.Stage, Done: before + p.Done/2}) }
+		}
+		return options
+	}
+	first := *j
+	first.Output, first.Options, first.Mode.Placed = storage.Join(held.Dir(), "rows")+"/", half(0), true
+	outcome, err := first.runToTable(ctx, specs, recipe)
+	if err != nil {
+		return Outcome{}, err
+	}
+	rows := catalog.Spec{Input: pipelines.Input{Path: first.Output, RA: outcome.position[0], Dec: outcome.position[1]}, Number: 1}
+	if err := rows.FindFiles(ctx); err != nil {
+		return Outcome{}, err
+	}
+	second := index.Job{Output: j.Output, Options: half(0.5)}
+	_, err = second.Write(ctx, rows, out)
+	return outcome, err
+}
+
+// describeIndex completes the summary of a catalogue that may have been read only in part.
+func describeIndex(in *pipelines.InputSummary, c *catalog.Catalog, kept int64) {
+	in.Files, in.Rows = len(c.Index.Leaves), c.Index.Rows
+	if lost := c.Index.NoPosition; lost != nil {
+		if in.Rows += lost.Rows; c.Indexed.Placed && c.Region.IsSky() {
+			in.RowsWithoutPosition = lost.Rows
+		}
+	}
+	if !c.Region.IsSky() {
+		in.RowsLeftOut = max(in.Rows-kept, 0)
+	}
+}
