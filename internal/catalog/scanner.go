@@ -31,6 +31,8 @@ type Scanner struct {
 	Findings []cell.Findings
 	// Wanted, if set, lets a catalogue that is Placed skip the row groups whose span it is false of.
 	Wanted func(healpix.Span) bool
+	// Unnumbered spares reading an index's row numbers. Those that rows are given then mean nothing.
+	Unnumbered bool
 
 	catalog *Catalog
 	packed  Packed
@@ -228,7 +230,7 @@ func (s *Scanner) Take(dst schema.Batch, rows []int32) error {
 		}
 		dst[axis].AppendRows(src, rows)
 	}
-	if in := &s.catalog.Indexed; in.Numbered {
+	if in := &s.catalog.Indexed; in.Numbered && !s.Unnumbered {
 		if err := s.takeField(&dst[NumberColumn], in.Numbers, rows, chosen); err != nil {
 			return err
 		}

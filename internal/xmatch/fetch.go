@@ -15,6 +15,7 @@ import (
 func (b *block) newFetchers() {
 	for i, c := range b.plan.Catalogs {
 		s, measurer := c.NewScanner(), b.plan.Rule.NewMeasurer(i, rule.Span{})
+		s.Unnumbered = !b.plan.needsNumbers()
 		b.fetchers = append(b.fetchers, &scatter.Fetcher{
 			Catalog: c, Scanner: s, Layout: &b.blocks.Layout, Copied: b.plan.isCopied(i), KeepsAll: b.plan.Join.keeps(i),
 			Take: func(dst schema.Batch, rows []int32) error {

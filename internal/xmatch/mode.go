@@ -70,3 +70,6 @@ func (m *Mode) Selects() bool { return m.crossesBlocks() || (m.Probability && m.
 
 // Settles reports whether those notes can form chains across any number of blocks, and so go to one place first.
 func (m *Mode) Settles() bool { return m.Find == Best || m.Find == Friends }
+
+// needsNumbers reports whether rows must be told apart, or ties broken.
+func (m *Mode) needsNumbers() bool { return m.Find != All || m.Self || m.KeepOrder || m.Selects() }
