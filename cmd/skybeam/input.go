@@ -13,6 +13,9 @@ func addInputFlags(f *pflag.FlagSet, n int, in *pipelines.Input) {
 	name, of := addPositionFlags(f, n, in)
 	f.StringSliceVar(&in.Columns, name("columns"), nil, "`names` of "+of+" columns to keep, with commas (default all)")
 	f.StringVar(&in.Where, name("where"), "", "keep only "+of+" rows for which this `expression` is true, as in 'mag < 20'")
+	if n == 1 {
+		addRegionFlags(f, &in.Region)
+	}
 }
 
 // addPositionFlags returns how the flags of catalogue n are named, and how their help names it.
@@ -34,7 +37,7 @@ func addOutputFlags(f *pflag.FlagSet, output *string, keepOrder *bool, blockRows
 		}
 		return s, nil
 	}}
-	f.VarP(path, "output", "o", "file to write, whose extension picks the format, or FOLDER/ (default CSV to standard output)")
+	f.VarP(path, "output", "o", "file to write, whose extension picks the format, FOLDER/ or NAME.hats (default CSV to standard output)")
 	f.BoolVar(keepOrder, "keep-order", false, "write the rows in A's order")
 	f.Var(countFlag(blockRows), "block-rows", "rows in each block of the sky (default planned from the job)")
 }

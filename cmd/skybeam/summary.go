@@ -36,6 +36,9 @@ func describeInput(in *pipelines.InputSummary) string {
 			text += fmt.Sprintf(", %s %s", humanize.Comma(some.rows), some.what)
 		}
 	}
+	if in.RowsRead < in.Rows {
+		text += fmt.Sprintf("; %s read", humanize.Comma(in.RowsRead))
+	}
 	text += "; position from " + in.Position
 	for _, used := range [][2]string{{"errors", in.Errors}, {"proper motion", in.Motion}, {"epoch", in.Epoch}} {
 		if used[1] != "" {
