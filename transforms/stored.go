@@ -19,7 +19,7 @@ func init() {
 func StoredBlocks(s beam.Scope, dir string) (groups, packs, report beam.PCollection) {
 	s = s.Scope("StoredBlocks")
 	groups, packs, report = beam.ParDo3(s, &storedFn{dir}, beam.Impulse(s))
-	return beam.Reshuffle(s, groups), packs, report
+	return spread(s, beam.ParDo(s, keyByShare, groups)), packs, report
 }
 
 type storedFn struct{ Dir string }

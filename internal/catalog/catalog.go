@@ -105,7 +105,7 @@ func (c *Catalog) readHeader(ctx context.Context, entry storage.Entry, splitByte
 	info := f.Info()
 	if first != nil {
 		if err := first(f); err != nil {
-			return header{}, fmt.Errorf("%s: %w", f.Path, err)
+			return header{}, fmt.Errorf("%s: %w", f.Name(), err)
 		}
 	}
 	columns, err := f.locate(c.Fields)
@@ -114,7 +114,7 @@ func (c *Catalog) readHeader(ctx context.Context, entry storage.Entry, splitByte
 	}
 	if len(c.Columns) == 0 && c.Index == nil && len(info.Fields) > len(c.Fields) {
 		extra := slices.IndexFunc(info.Fields, func(f schema.Field) bool { return !slices.Contains(schema.Names(c.Fields), f.Name) })
-		return header{}, fmt.Errorf("%s: it has a column %s, which the first file lacks; choose the common ones with --columns%d", f.Path, info.Fields[extra].Name, c.Number)
+		return header{}, fmt.Errorf("%s: it has a column %s, which the first file lacks; choose the common ones with --columns%d", f.Name(), info.Fields[extra].Name, c.Number)
 	}
 	h := header{rows: info.Rows, memory: f.ReaderMemory(columns)}
 	for _, column := range columns {

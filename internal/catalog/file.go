@@ -7,6 +7,8 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"io/fs"
+	"path/filepath"
 
 	"github.com/skybeam-project/skybeam/internal/format/fits"
 	"github.com/skybeam-project/skybeam/internal/format/parquet"
@@ -22,6 +24,9 @@ type File struct {
 	Path string
 	Size int64
 }
+
+// Name is the path without any secret in its query.
+func (f File) Name() string { return storage.Redact(f.Path) }
 
 // openFile is a File with its header read.
 type openFile struct {
@@ -44,14 +49,22 @@ func openerFor(head []byte) table.Opener {
 }
 
 func (s Spec) open(ctx context.Context, f File) (*openFile, error) {
-	stored, err := storage.Open(ctx, cmp.Or(s.Copy, f.Path))
+	path := cmp.Or(s.Copy, f.Path)
+	isWorker := s.Launcher.Process != "" && s.Launcher.Process != thisProcess()
+	if isWorker && storage.IsLocal(path) && !filepath.IsAbs(path) {
+		path = s.Launcher.Folder + string(filepath.Separator) + path
+	}
+	stored, err := storage.Open(ctx, path)
+	if errors.Is(err, fs.ErrNotExist) && isWorker {
+		return nil, fmt.Errorf("a worker cannot see %s; put the inputs where all the nodes have them under the same name", storage.Redact(path))
+	}
 	if err != nil {
 		return nil, err
 	}
 	t, err := s.readHeader(stored, f.Size)
 	if err != nil {
 		_ = stored.Close()
-		return nil, fmt.Errorf("%s: %w", f.Path, err)
+		return nil, fmt.Errorf("%s: %w", f.Name(), err)
 	}
 	return &openFile{f, t, stored}, nil
 }
@@ -86,13 +99,13 @@ func (f *openFile) locate(fields []schema.Field) ([]int, error) {
 	for i := range fields {
 		at, ok := byName[fields[i].Name]
 		if !ok {
-			return nil, fmt.Errorf("%s: it has no column %s, which the first file has", f.Path, fields[i].Name)
+			return nil, fmt.Errorf("%s: it has no column %s, which the first file has", f.Name(), fields[i].Name)
 		}
 		if !own[at].SameType(&fields[i]) {
-			return nil, fmt.Errorf("%s: column %s is %s, but in the first file it is %s", f.Path, own[at].Name, own[at].TypeName(), fields[i].TypeName())
+			return nil, fmt.Errorf("%s: column %s is %s, but in the first file it is %s", f.Name(), own[at].Name, own[at].TypeName(), fields[i].TypeName())
 		}
 		if own[at].Unit != fields[i].Unit && own[at].Unit != "" && fields[i].Unit != "" {
-			return nil, fmt.Errorf("%s: column %s is in %s, but in the first file it is in %s", f.Path, own[at].Name, own[at].Unit, fields[i].Unit)
+			return nil, fmt.Errorf("%s: column %s is in %s, but in the first file it is in %s", f.Name(), own[at].Name, own[at].Unit, fields[i].Unit)
 		}
 		columns[i] = at
 	}

@@ -133,7 +133,7 @@ func (c *Catalog) hides(name string) bool {
 	return name == c.Index.Healpix && len(c.Columns) == 0
 }
 
-func (c *Catalog) needNumbers(all []schema.Field, include func(int) int) error {
+func (c *Catalog) needNumbers(all []schema.Field, _ int, include func(int) int) error {
 	if c.Index.Manifest == nil {
 		return nil
 	}

@@ -9,6 +9,7 @@ import (
 	"slices"
 
 	"github.com/skybeam-project/skybeam/internal/cell"
+	"github.com/skybeam-project/skybeam/internal/storage"
 	"github.com/skybeam-project/skybeam/internal/table"
 	"github.com/skybeam-project/skybeam/schema"
 )
@@ -55,7 +56,7 @@ func Inspect(ctx context.Context, spec Spec, c *Catalog, count bool) (Contents, 
 			err = f.survey(ctx, &info, count || size <= small, findings)
 		}
 		if _ = f.Close(); err != nil {
-			return all, fmt.Errorf("%s: %w", file.Path, err)
+			return all, fmt.Errorf("%s: %w", storage.Redact(file.Path), err)
 		}
 		if info.Rows += all.Rows; i > 0 {
 			info.Fields, info.Estimated = all.Fields, info.Estimated || all.Estimated

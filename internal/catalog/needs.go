@@ -2,15 +2,16 @@ package catalog
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/skybeam-project/skybeam/internal/where"
 	"github.com/skybeam-project/skybeam/schema"
 )
 
 // Needs lets a job read columns for its own use, whether or not they are carried.
-// It is given all of the table's fields, and passes the place of each that it
+// It is given all of the table's fields and the place of RA, and passes the place of each that it
 // wants to include, which returns the field's place in Catalog.Fields.
-type Needs func(all []schema.Field, include func(column int) int) error
+type Needs func(all []schema.Field, ra int, include func(column int) int) error
 
 // Find returns the place of a field that the user named with a flag.
 func Find(fields []schema.Field, name, flag string) (int, error) { return find(fields, name, flag) }
@@ -40,7 +41,7 @@ func (c *Catalog) includeNeeds(all []schema.Field, include func(column int) int,
 		}
 	}
 	for _, need := range needs {
-		if err := need(all, include); err != nil {
+		if err := need(all, slices.Index(schema.Names(all), c.Fields[c.Position.RA.Field].Name), include); err != nil {
 			return err
 		}
 	}

@@ -268,9 +268,9 @@ func (s *Scanner) noteFindings() {
 // Explain says where an error is: in which file and, for a fault in a cell of the field, on which row.
 func (s *Scanner) Explain(err error, field int) error {
 	if in, ok := errors.AsType[*table.CellError](err); ok {
-		return fmt.Errorf("%s, %s: %s %w", s.file.Path, s.reader.Where(in.Row), s.catalog.Fields[field].Name, in.Err)
+		return fmt.Errorf("%s, %s: %s %w", s.file.Name(), s.reader.Where(in.Row), s.catalog.Fields[field].Name, in.Err)
 	}
-	return fmt.Errorf("%s: %w", s.file.Path, err)
+	return fmt.Errorf("%s: %w", s.file.Name(), err)
 }
 
 // Close releases the file that was read last.

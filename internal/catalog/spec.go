@@ -2,6 +2,9 @@ package catalog
 
 import (
 	"context"
+	"crypto/rand"
+	"os"
+	"sync"
 
 	"github.com/skybeam-project/skybeam/healpix"
 	"github.com/skybeam-project/skybeam/internal/hats"
@@ -34,10 +37,16 @@ type Spec struct {
 	Number int             // 1 for the first catalogue, as in the flags that messages name
 	Files  []storage.Entry // set by FindFiles; of a HATS catalogue, those that describe it
 	Index  *hats.Catalog   // nil unless it is HATS
+	// Launcher is the process that found the files, and the folder that relative paths start from.
+	Launcher struct{ Process, Folder string }
 }
+
+var thisProcess = sync.OnceValue(rand.Text)
 
 // FindFiles lists the input's files.
 func (s *Spec) FindFiles(ctx context.Context) (err error) {
+	s.Launcher.Process = thisProcess()
+	s.Launcher.Folder, _ = os.Getwd() // without one, no relative path is found
 	if found, err := s.findOrigin(ctx); found {
 		return err
 	}

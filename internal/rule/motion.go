@@ -24,13 +24,8 @@ const kmPerSecond = 149597870.7 / (daysPerYear * 86400)
 
 // epoch returns nil if the catalogue has none.
 func (r *resolver) epoch(given string) (*Quantity, error) {
-	if given == "" {
-		given = r.has("ref_epoch")
-	}
-	if given == "" {
-		given = headerEpoch(r.fields)
-	}
-	if given == "" {
+	// The header comes first: a file may have positions at J2000 beside the ref_epoch of its others.
+	if given = cmp.Or(given, r.ra.Epoch, r.has("ref_epoch")); given == "" {
 		return nil, nil
 	}
 	if r.has(given) == "" {
@@ -44,8 +39,6 @@ func (r *resolver) epoch(given string) (*Quantity, error) {
 	q.IsEpoch = true
 	return &q, err
 }
-
-func headerEpoch([]schema.Field) string { return "" }
 
 // motion returns nil if no columns are given and none are found.
 func (r *resolver) motion(given string) (*Motion, error) {

@@ -74,8 +74,8 @@ const DefaultRadius = healpix.Arcsec
 
 // Needs returns what finds a catalogue's columns for the rule, and for a rank if that names one.
 func (b *Builder) Needs(catalogue int, rank string) catalog.Needs {
-	return func(all []schema.Field, include func(int) int) (err error) {
-		r, o, side := &resolver{all, include, catalogue + 1}, b.options[catalogue], &b.Sides[catalogue]
+	return func(all []schema.Field, ra int, include func(int) int) (err error) {
+		r, o, side := &resolver{all, &all[ra], include, catalogue + 1}, b.options[catalogue], &b.Sides[catalogue]
 		if rank != "" {
 			q, _, err := r.column(rank, "--keep")
 			if side.Rank = &q; err != nil {

@@ -82,6 +82,7 @@ func (q *Quantity) parse(dst []float64, column *schema.Column, f *schema.Field, 
 // resolver turns the words of one catalogue's flags into quantities.
 type resolver struct {
 	fields  []schema.Field
+	ra      *schema.Field
 	include func(column int) int
 	number  int
 }

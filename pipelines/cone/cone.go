@@ -51,7 +51,7 @@ func (j *Job) check() (output.Format, error) {
 		return "", errors.New("--if-changed needs an output to compare with; give -o")
 	}
 	format, err := output.FormatOf(j.Output)
-	return format, cmp.Or(err, j.Input.Region.Validate(), j.Runner.Validate())
+	return format, cmp.Or(err, j.Input.Check(1), j.Input.Region.Validate(), j.Runner.Validate())
 }
 
 // Run does a cone search. Its output appears whole, or not at all.
@@ -73,8 +73,14 @@ func Run(ctx context.Context, job Job) (Result, error) {
 	if err != nil {
 		return Result{}, err
 	}
+	specs := []catalog.Spec{spec}
+	release, err := launch.CopyStreams(ctx, job.Options, job.Output, runner.Capacity().Local, specs)
+	defer release()
+	if err != nil {
+		return Result{}, err
+	}
 	plan := &cone.Plan{Format: format}
-	if plan.Catalog, err = catalog.Open(ctx, spec, runner.Capacity().Workers); err != nil {
+	if plan.Catalog, err = catalog.Open(ctx, specs[0], runner.Capacity().Workers); err != nil {
 		return Result{}, err
 	}
 	rows, err := job.execute(ctx, runner, plan, out)

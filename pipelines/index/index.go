@@ -84,7 +84,7 @@ func (j *Job) check() error {
 	case j.Append && j.Overwrite:
 		return errors.New("--append keeps the index's rows and --overwrite discards them; pass only one")
 	}
-	return cmp.Or(j.Input.Region.Validate(), j.Runner.Validate())
+	return cmp.Or(j.Input.Check(1), j.Input.Region.Validate(), j.Runner.Validate())
 }
 
 // Run writes the index. It appears, or changes, whole or not at all.
@@ -103,7 +103,13 @@ func Run(ctx context.Context, job Job) (Result, error) {
 	if err != nil || out.Unchanged {
 		return Result{Skipped: err == nil}, err
 	}
-	return job.Write(ctx, spec, out)
+	specs := []catalog.Spec{spec}
+	release, err := launch.CopyStreams(ctx, job.Options, job.Output, true, specs)
+	defer release()
+	if err != nil {
+		return Result{}, err
+	}
+	return job.Write(ctx, specs[0], out)
 }
 
 // Write is Run for another job, which has found the input's files and checked the output.
