@@ -77,6 +77,18 @@ func Separation(p, q Point) Angle {
 	return 2 * Radian * Angle(math.Atan2(sinHalf, cosHalf))
 }
 
+// Bearing returns the unit vector, east and north, in which q lies from p. It is north if they coincide.
+func Bearing(p, q Point) (east, north float64) {
+	sinHalf, cosHalf := math.Sincos(Angle(q.RA-p.RA).Radians() / 2)
+	cosQ := math.Cos(Angle(q.Dec).Radians())
+	east = 2 * sinHalf * cosHalf * cosQ
+	north = math.Sin(Angle(q.Dec-p.Dec).Radians()) + 2*sinHalf*sinHalf*cosQ*math.Sin(Angle(p.Dec).Radians())
+	if length := math.Sqrt(east*east + north*north); length > 0 {
+		return east / length, north / length
+	}
+	return 0, 1
+}
+
 // Below tinyAngle (radians), three terms of a series are exact to rounding.
 const tinyAngle = 0.003
 

@@ -105,15 +105,7 @@ func (r *Rows) covariance(row int32, p, q healpix.Point) (along, across, mixed f
 		return sigma * sigma, sigma * sigma, 0
 	}
 	// North is not the same way at the two ends, least of all near a pole, so each takes its own bearing.
-	sinHalf, cosHalf := math.Sincos(healpix.Angle(q.RA-p.RA).Radians() / 2)
-	cosQ := math.Cos(healpix.Angle(q.Dec).Radians())
-	east := 2 * sinHalf * cosHalf * cosQ
-	north := math.Sin(healpix.Angle(q.Dec-p.Dec).Radians()) + 2*sinHalf*sinHalf*cosQ*math.Sin(healpix.Angle(p.Dec).Radians())
-	if length := math.Sqrt(east*east + north*north); length > 0 {
-		east, north = east/length, north/length
-	} else {
-		north = 1
-	}
+	east, north := healpix.Bearing(p, q)
 	ee, nn, en := r.Error[0][row], r.Error[1][row], r.Error[2][row]
 	along = ee*east*east + 2*en*east*north + nn*north*north
 	return along, ee + nn - along, (ee-nn)*east*north + en*(north*north-east*east)

@@ -1,0 +1,109 @@
+// Package report writes a match's diagnosis as one HTML page that needs no script and no network.
+package report
+
+import (
+	_ "embed"
+	"fmt"
+	"html/template"
+	"io"
+
+	"github.com/dustin/go-humanize"
+	"gonum.org/v1/plot"
+
+	"github.com/skybeam-project/skybeam/internal/diagnosis"
+)
+
+// Page is what a report shows.
+type Page struct {
+	*diagnosis.Diagnosis
+	Rule, Hint       string
+	Inputs           []Input
+	MatchedRows      int64
+	Command, Version string
+}
+
+// Input is one catalogue's line in the report.
+type Input struct {
+	Path, Format, Position string
+	Rows, WithoutPosition  int64
+}
+
+type figure struct {
+	Title, Caption string
+	SVG            template.HTML
+}
+
+//go:embed page.html
+var pageText string
+
+// Write writes the page.
+func (p *Page) Write(w io.Writer) error {
+	page, err := template.New("page").Funcs(template.FuncMap{
+		"count": humanize.Comma, "letter": func(i int) string { return string(rune('A' + i)) },
+	}).Parse(pageText)
+	if err != nil {
+		return err
+	}
+	figures, err := p.figures()
+	if err != nil {
+		return err
+	}
+	return page.Execute(w, struct {
+		*Page
+		Facts   [][2]string
+		Figures []figure
+	}{p, p.facts(), figures})
+}
+
+func (p *Page) facts() [][2]string {
+	facts := [][2]string{
+		{"Pairs", humanize.Comma(p.Pairs)},
+		{"Rows of A matched", fmt.Sprintf("%s (%.1f%%)", humanize.Comma(p.MatchedRows), 100*float64(p.MatchedRows)/float64(max(p.Inputs[0].Rows, 1)))},
+	}
+	if p.Pairs == 0 {
+		return facts
+	}
+	facts = append(facts,
+		[2]string{"Median separation", fmt.Sprintf("%.3g arcsec", p.Median)},
+		[2]string{"Median offset in RA, Dec", fmt.Sprintf("%+.3f, %+.3f arcsec", p.East, p.North)})
+	share, known := p.FalseShare()
+	if !known {
+		return facts
+	}
+	advice := "none: chance explains the pairs"
+	if radius, larger := p.Suggestion(); larger {
+		advice = fmt.Sprintf("over %.3g arcsec", p.Radius)
+	} else if radius > 0 {
+		advice = fmt.Sprintf("%.2g arcsec", radius)
+	}
+	return append(facts, [2]string{"Estimated false pairs", diagnosis.Percent(share)}, [2]string{"Suggested radius", advice})
+}
+
+func (p *Page) figures() ([]figure, error) {
+	type chart struct {
+		title, caption string
+		wanted         bool
+		draw           func(*plot.Plot) error
+	}
+	sky := newFrame(p.Rows)
+	charts := []chart{
+		{"Separations", "True pairs make a peak above the curve expected by chance, and the radius should end where the two meet.", p.Pairs > 0, p.drawSeparations},
+		{"False pairs against radius", "The share of the pairs within a radius that is expected by chance, from the density of rows around them.", p.Chance != nil, p.drawFalseShare},
+		{"Offsets", "Where B's row lies from A's. The cross is the median, which should be at the centre.", p.Pairs > 0, p.drawOffsets},
+		{"Match rate", "The share of A's rows that are in a pair. A patch that stands out is a gap in B, or a fault in its positions.", len(p.Rows[0]) > 0, p.drawMatchRate(newFrame([2][]diagnosis.Row{p.Rows[0]}))},
+		{"Coverage of A", "From a sample of the rows.", len(p.Rows[0]) > 0, p.drawCoverage(sky, 0)},
+		{"Coverage of B", "From a sample of the rows.", len(p.Rows[1]) > 0, p.drawCoverage(sky, 1)},
+	}
+	var figures []figure
+	for _, c := range charts {
+		if !c.wanted {
+			continue
+		}
+		svg, err := render(c.draw)
+		if err != nil {
+			return nil, fmt.Errorf("cannot draw %q: %w", c.title, err)
+		}
+		figures = append(figures, figure{c.title, c.caption, svg})
+	}
+	return figures, nil
+}
