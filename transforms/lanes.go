@@ -1,6 +1,7 @@
 // Package transforms holds Skybeam's Beam transforms. They are thin: the work is
 // in plain Go, rows stay in the job's staging area, and Beam moves only names and
-// counts. Each transform takes the folder of that area.
+// counts. Another pipeline starts with CrossMatch; the other transforms are the
+// stages of Skybeam's own jobs, and take the folder of that area.
 package transforms
 
 import (

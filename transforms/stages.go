@@ -31,7 +31,7 @@ func init() {
 // A DoFn travels as JSON, so it names its stage.
 var (
 	splitStages = map[string]func(*staging.Area) (xmatch.Worker[int64], error){
-		"Dates": xmatch.NewDater, "Survey": xmatch.NewSurveyor, "Partition": xmatch.NewPartitioner,
+		xmatch.DatesStage: xmatch.NewDater, xmatch.SurveyStage: xmatch.NewSurveyor, xmatch.PartitionStage: xmatch.NewPartitioner,
 		"Tile": stage(index.NewSampler), "ToTiles": stage(index.NewReader), "InCone": stage(cone.NewReader),
 	}
 	blockStages = map[string]func(*staging.Area) (xmatch.Worker[schema.BlockGroup], error){
@@ -43,7 +43,7 @@ var (
 // Partition reads splits (int64), and sends their rows to blocks, with copies in the margins.
 // It returns KV<schema.BlockKey, schema.Pack>, and schema.Reports.
 func Partition(s beam.Scope, dir string, splits beam.PCollection) (packs, reports beam.PCollection) {
-	return beam.ParDo2(s.Scope("Partition"), &splitFn{Dir: dir, Stage: "Partition"}, splits)
+	return beam.ParDo2(s.Scope("Partition"), &splitFn{Dir: dir, Stage: xmatch.PartitionStage}, splits)
 }
 
 // Select turns each schema.BlockGroup into packs of notes on the rows that it shares with other blocks.

@@ -16,18 +16,18 @@ func init() {
 }
 
 var merges = map[string]func(*staging.Area, []string) (schema.Report, error){
-	"Dates": xmatch.MergeDates, "Survey": xmatch.LayOut, "Tile": index.Tile,
+	xmatch.DatesStage: xmatch.MergeDates, xmatch.SurveyStage: xmatch.LayOut, "Tile": index.Tile,
 }
 
 // Survey reads the positions in some splits (int64), and stages the job's blocks.
 // It returns one element that says they are ready, and a schema.Report.
 func Survey(s beam.Scope, dir string, splits beam.PCollection) (ready, report beam.PCollection) {
-	return scanAndMerge(s, dir, "Survey", splits)
+	return scanAndMerge(s, dir, xmatch.SurveyStage, splits)
 }
 
 // Dates reads some splits (int64), stages the span of their dates, and returns one element that says it is ready.
 func Dates(s beam.Scope, dir string, splits beam.PCollection) beam.PCollection {
-	ready, _ := scanAndMerge(s, dir, "Dates", splits)
+	ready, _ := scanAndMerge(s, dir, xmatch.DatesStage, splits)
 	return ready
 }
 

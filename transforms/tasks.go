@@ -16,11 +16,15 @@ func init() {
 // Tasks returns the int64s from first up to end, spread over the workers.
 // They are emitted once the one element of after has arrived, if that is given.
 func Tasks(s beam.Scope, first, end int64, after ...beam.PCollection) beam.PCollection {
+	return tasks(s, &countFn{first, end}, after)
+}
+
+func tasks(s beam.Scope, count any, after []beam.PCollection) beam.PCollection {
 	s = s.Scope("Tasks")
 	if len(after) == 0 {
 		after = append(after, beam.Impulse(s))
 	}
-	return spread(s, beam.ParDo(s, &countFn{first, end}, after[0]))
+	return spread(s, beam.ParDo(s, count, after[0]))
 }
 
 type countFn struct{ First, End int64 }

@@ -43,7 +43,7 @@ func setFromConfig(flags *pflag.FlagSet, name string, node *yaml.Node) error {
 		flag = flags.ShorthandLookup(name)
 	}
 	if flag == nil || name == configFlag || flag.Name == "help" {
-		return fmt.Errorf("unknown key %q; the keys are the flags' names, without the dashes in front", name)
+		return fmt.Errorf("unknown key %q, which is not the name of a flag%s", name, nearestFlag(flags, name, ""))
 	}
 	if flag.Changed {
 		return nil

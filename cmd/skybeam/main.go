@@ -11,6 +11,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/skybeam-project/skybeam/internal/version"
 	"github.com/skybeam-project/skybeam/pipelines"
 	"github.com/skybeam-project/skybeam/runners"
 )
@@ -35,10 +36,12 @@ func run(args []string) int {
 	root := &cobra.Command{
 		Use:           "skybeam",
 		Short:         "Cross-match astronomical catalogues, on one machine or a cluster",
+		Version:       version.String(),
 		SilenceErrors: true,
 		SilenceUsage:  true,
 	}
 	root.AddCommand(matchCommand(), groupCommand(), indexCommand(), coneCommand(), infoCommand(), synthCommand())
+	root.SetFlagErrorFunc(suggestFlag)
 	root.SetArgs(shieldNegatives(args))
 	cmd, err := root.ExecuteContextC(ctx)
 
@@ -53,7 +56,7 @@ func run(args []string) int {
 		fmt.Fprintln(os.Stderr, "skybeam:", err)
 		return failed
 	}
-	fmt.Fprintf(os.Stderr, "skybeam: %v (see %s --help)\n", err, cmd.CommandPath())
+	fmt.Fprintf(os.Stderr, "skybeam: %v (see %s --help)\n", oneLine(err), cmd.CommandPath())
 	return wrongCall
 }
 

@@ -85,8 +85,8 @@ func TestSummaryIsAllThatIsPrinted(t *testing.T) {
 		out := testkit.Succeed(t, "match", a, b, "--runner", runner, "--summary", filepath.Join(dir, "s.json"))
 		lines := strings.Split(strings.TrimSpace(out.Stderr), "\n")
 		for i, want := range []string{"3 rows, 1 without a position; position from RA and Dec", "RAJ2000 and DEJ2000",
-			"2 pairs within 1arcsec; 1 row of A matched (33.3%), 1 with several partners", "--find best1", "Wrote 2 rows"} {
-			if len(lines) != 5 || !strings.Contains(lines[i], want) {
+			"2 pairs within 1arcsec; 1 row of A matched (33.3%), 1 with several partners", "--find best1", "Median separation 0.18 arcsec", "Wrote 2 rows"} {
+			if len(lines) != 6 || !strings.Contains(lines[i], want) {
 				t.Fatalf("line %d lacks %q:\n%s", i+1, want, out.Stderr)
 			}
 		}

@@ -11,6 +11,7 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
+	"github.com/skybeam-project/skybeam/internal/diagnosis"
 	"github.com/skybeam-project/skybeam/pipelines/match"
 )
 
@@ -50,6 +51,7 @@ B's columns, then sep_arcsec. A number after a flag names the catalogue.`,
 	f.Float64Var(&job.Completeness, "completeness", 0, "`share` of A that has a counterpart, for --probability (default estimated)")
 	f.StringVar(&job.Epoch, "epoch", "", "move positions by their proper motions to this `date`: a Julian year, MJD, JD or ISO date")
 	f.IntVar(&job.Order, "order", 0, "compare all pairs within HEALPix cells of order `M`, from 1, as Zhao et al. 2010 do (default a faster way)")
+	f.StringVar(&job.Report, "report", "", "also write this HTML `file`, with plots that show whether the match can be trusted")
 	catalogs := addCatalogFlags(f)
 	flags := addJobFlags(cmd, &job.Options)
 
@@ -64,6 +66,7 @@ B's columns, then sep_arcsec. A number after a flag names the catalogue.`,
 			catalogs[i].Path = path
 		}
 		job.Catalogs, job.Stdout = catalogs[:len(args)], os.Stdout
+		job.Command = commandLine()
 		return flags.run(cmd.Context(), job.Output == "", func() (any, string, error) {
 			result, err := match.Run(cmd.Context(), job)
 			return result, describe(&result.Summary, job.Output, describePairs(&job, &result)), err
@@ -114,6 +117,15 @@ func describePairs(job *match.Job, r *match.Result) string {
 	}
 	if r.Find == match.All && r.RowsWithSeveral > 0 {
 		text += "\n--find best1 keeps only the best partner of each"
+	}
+	if r.Pairs > 0 {
+		text += fmt.Sprintf("\nMedian separation %.2g arcsec", r.MedianSeparation)
+	}
+	if r.FalseShare != nil {
+		text += "; estimated false pairs " + diagnosis.Percent(*r.FalseShare)
+	}
+	if r.Hint != "" {
+		text += "\nHint: " + r.Hint
 	}
 	if job.Probability {
 		text += fmt.Sprintf("\nProbabilities take %.1f%% of A to have a counterpart", 100*r.Completeness)

@@ -10,6 +10,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/skybeam-project/skybeam/internal/spelling"
 	"github.com/skybeam-project/skybeam/internal/storage"
 	"github.com/skybeam-project/skybeam/internal/table"
 	"github.com/skybeam-project/skybeam/schema"
@@ -87,6 +88,11 @@ func Open(ctx context.Context, spec Spec, workers int, needs ...Needs) (_ *Catal
 		c.add(headers[i], splitBytes)
 	}
 	return c, context.Cause(ctx)
+}
+
+// FirstSplit returns the first split that has anything to read, if any has.
+func (c *Catalog) FirstSplit() int {
+	return max(slices.IndexFunc(c.Splits, func(s Split) bool { return s.Bytes > 0 }), 0)
 }
 
 // header is what is kept of one file's header.
@@ -195,7 +201,12 @@ func find(fields []schema.Field, name, flag string) (int, error) {
 	if len(alike) == 1 {
 		return alike[0], nil
 	}
-	return 0, fmt.Errorf("it has no column %q, which %s names; its columns are %s", name, flag, list(schema.Names(fields)))
+	if near := spelling.Nearest(name, schema.Names(fields)); near != "" {
+		flag += " names (did you mean " + near + "?)"
+	} else {
+		flag += " names"
+	}
+	return 0, fmt.Errorf("it has no column %q, which %s; its columns are %s", name, flag, list(schema.Names(fields)))
 }
 
 // list joins names for a message, leaving out those past a screenful.

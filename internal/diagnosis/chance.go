@@ -119,7 +119,7 @@ func (j *Job) chance(s *Sample, radius healpix.Angle) *Chance {
 		limit := j.Reach(rows[0].Reach, rows[1].Reach)
 		for catalogue, row := range rows {
 			// A row that keeps only its best would have taken a stranger only from nearer than the partner that it has.
-			if taken, paired := s.Furthest[catalogue][row.Number]; paired && j.Exclusive[catalogue] {
+			if taken, paired := s.Furthest[catalogue][KeyOf(row.Point)]; paired && j.Exclusive[catalogue] {
 				limit = min(limit, taken)
 			}
 		}

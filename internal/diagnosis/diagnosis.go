@@ -39,9 +39,9 @@ func (j *Job) Diagnose(s *Sample) *Diagnosis {
 	d := &Diagnosis{Sample: s, Strides: j.Strides, Pairs: j.Pairs}
 	var usual [2]healpix.Angle
 	for catalogue, rows := range s.Rows {
-		// The order in which lanes finished must not show, nor a row that two of them read.
-		slices.SortFunc(rows, func(a, b Row) int { return cmp.Compare(a.Number, b.Number) })
-		s.Rows[catalogue] = slices.CompactFunc(rows, func(a, b Row) bool { return a.Number == b.Number })
+		if catalogue == 0 { // a crowded ring takes only some of these, and which must not depend on the order of the lanes
+			slices.SortFunc(rows, func(a, b Row) int { return cmp.Compare(KeyOf(a.Point), KeyOf(b.Point)) })
+		}
 		if slices.ContainsFunc(rows, func(r Row) bool { return r.Reach > 0 }) {
 			usual[catalogue] = healpix.Angle(quantile(sorted(s.Rows[catalogue], func(r Row) float64 { return r.Reach.Degrees() }), 0.95))
 		}

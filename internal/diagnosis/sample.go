@@ -3,11 +3,11 @@
 package diagnosis
 
 import (
+	"math"
 	"math/bits"
 	"slices"
 
 	"github.com/skybeam-project/skybeam/healpix"
-	"github.com/skybeam-project/skybeam/schema"
 )
 
 // Plan says which rows and pairs are sampled.
@@ -19,33 +19,29 @@ type Plan struct {
 
 // NewPlan returns the plan for catalogues of about these sizes. A detailed one is fit to be plotted.
 func NewPlan(rowsA, rowsB int64, detailed bool) Plan {
-	size := int64(12 << 10)
+	size := int64(8 << 10)
 	if detailed {
-		size *= 4
+		size *= 3
 	}
 	stride := func(rows, wanted int64) uint64 { return 1 << max(bits.Len64(uint64(rows/wanted))-1, 0) }
 	return Plan{[2]uint64{stride(rowsA, size), stride(rowsB, 3*size)}, int(size)}
 }
 
-// Takes reports whether a row is sampled. Each run of Stride rows gives one, at a place that follows no pattern.
-func (p *Plan) Takes(catalogue int, number schema.RowNumber) bool {
-	mask := p.Strides[catalogue] - 1
-	return number&mask == (number&^mask)*0x9e3779b97f4a7c15>>32&mask
+// Key stands for a position. Rows are sampled by it, so that the sample does not depend on how they were read.
+type Key uint64
+
+// KeyOf returns the key of a position.
+func KeyOf(p healpix.Point) Key {
+	h := math.Float64bits(p.RA)*0xc2b2ae3d27d4eb4f + math.Float64bits(p.Dec)
+	return Key((h ^ h>>29) * 0x9e3779b97f4a7c15)
 }
 
-// EachTaken visits the sampled ones of n consecutive rows, by their place among those.
-func (p *Plan) EachTaken(catalogue int, first schema.RowNumber, n int, visit func(row int)) {
-	mask := p.Strides[catalogue] - 1
-	for start := first &^ mask; start < first+uint64(n); start += mask + 1 {
-		if number := start | start*0x9e3779b97f4a7c15>>32&mask; number >= first && number < first+uint64(n) {
-			visit(int(number - first))
-		}
-	}
+func (p *Plan) takes(catalogue int, key Key) bool {
+	return uint64(key)>>32&(p.Strides[catalogue]-1) == 0
 }
 
 // Row is a sampled row.
 type Row struct {
-	Number schema.RowNumber
 	healpix.Point
 	Reach healpix.Angle // 0 unless errors decide
 }
@@ -60,43 +56,57 @@ type Offset struct {
 type Sample struct {
 	Rows [2][]Row
 	// Furthest has, for each sampled row that is in a pair, the greatest separation of its pairs.
-	Furthest [2]map[schema.RowNumber]healpix.Angle
+	Furthest [2]map[Key]healpix.Angle
 	// Offsets has the pairs whose hash has its top Halvings bits clear.
 	Offsets  []Offset
 	Halvings int
 }
 
-// Wants reports whether a pair is to be given to AddPair.
-func (s *Sample) Wants(p *Plan, a, b schema.RowNumber) bool {
-	return uint64(pairHash(a, b))>>(32-s.Halvings) == 0 || p.Takes(0, a) || p.Takes(1, b)
-}
-
-func pairHash(a, b schema.RowNumber) uint32 {
-	h := a*0x9e3779b97f4a7c15 + b*0xc2b2ae3d27d4eb4f
-	return uint32((h ^ h>>32) * 0xd1342543de82ef95 >> 32)
-}
-
-// AddPair notes a pair that the match has kept.
-func (s *Sample) AddPair(p *Plan, a, b Row, sep healpix.Angle) {
-	for catalogue, row := range [2]Row{a, b} {
-		if p.Takes(catalogue, row.Number) {
-			s.noteFurthest(catalogue, row.Number, sep)
+// AddRows samples rows, whose reaches in degrees may be nil. If isOwn is given, it leaves out the rows that it is false of.
+func (s *Sample) AddRows(p *Plan, catalogue int, points healpix.Points, reaches []float64, isOwn func(row int) bool) {
+	dec, mask := points.Dec[:len(points.RA)], p.Strides[catalogue]-1
+	for i, ra := range points.RA {
+		row := Row{Point: healpix.Point{RA: ra, Dec: dec[i]}}
+		if uint64(KeyOf(row.Point))>>32&mask != 0 {
+			continue
 		}
+		// Rows at one position are taken together, and could be any number.
+		if row.IsNaN() || len(s.Rows[catalogue]) > 16*p.Pairs || (isOwn != nil && !isOwn(i)) {
+			continue
+		}
+		if reaches != nil {
+			row.Reach = healpix.Angle(reaches[i])
+		}
+		s.Rows[catalogue] = append(s.Rows[catalogue], row)
 	}
-	hash := pairHash(a.Number, b.Number)
-	if uint64(hash)>>(32-s.Halvings) != 0 {
-		return
+}
+
+// AddPair notes a pair that the match has kept, of rows placed at a and b. If it reports
+// true, the pair is sampled, and AddOffset must be called with where the rows met.
+func (s *Sample) AddPair(p *Plan, a, b healpix.Point, sep healpix.Angle) (hash uint32, sampled bool) {
+	keyA, keyB := KeyOf(a), KeyOf(b)
+	if p.takes(0, keyA) {
+		s.noteFurthest(0, keyA, sep)
 	}
-	east, north := healpix.Bearing(a.Point, b.Point)
+	if p.takes(1, keyB) {
+		s.noteFurthest(1, keyB, sep)
+	}
+	hash = uint32((keyA + keyB>>1) * 0xd1342543de82ef95 >> 32)
+	return hash, uint64(hash)>>(32-s.Halvings) == 0
+}
+
+// AddOffset completes AddPair.
+func (s *Sample) AddOffset(p *Plan, hash uint32, a, b healpix.Point, sep healpix.Angle) {
+	east, north := healpix.Bearing(a, b)
 	s.Offsets = append(s.Offsets, Offset{hash, float32(sep.Arcsec()), float32(east * sep.Arcsec()), float32(north * sep.Arcsec())})
 	s.thin(p)
 }
 
-func (s *Sample) noteFurthest(catalogue int, number schema.RowNumber, sep healpix.Angle) {
+func (s *Sample) noteFurthest(catalogue int, key Key, sep healpix.Angle) {
 	if s.Furthest[catalogue] == nil {
-		s.Furthest[catalogue] = map[schema.RowNumber]healpix.Angle{}
+		s.Furthest[catalogue] = map[Key]healpix.Angle{}
 	}
-	s.Furthest[catalogue][number] = max(s.Furthest[catalogue][number], sep)
+	s.Furthest[catalogue][key] = max(s.Furthest[catalogue][key], sep)
 }
 
 func (s *Sample) thin(p *Plan) {
@@ -114,8 +124,8 @@ func (s *Sample) halveTo(halvings int) {
 func (s *Sample) Merge(p *Plan, other *Sample) {
 	for catalogue := range s.Rows {
 		s.Rows[catalogue] = append(s.Rows[catalogue], other.Rows[catalogue]...)
-		for number, sep := range other.Furthest[catalogue] {
-			s.noteFurthest(catalogue, number, sep)
+		for key, sep := range other.Furthest[catalogue] {
+			s.noteFurthest(catalogue, key, sep)
 		}
 	}
 	s.Offsets = append(s.Offsets, other.Offsets...)

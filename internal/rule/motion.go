@@ -88,8 +88,8 @@ func advance(from, v [3]float64, years float64) healpix.Point {
 	return healpix.PointOf([3]float64{from[0] + v[0]*years, from[1] + v[1]*years, from[2] + v[2]*years})
 }
 
-// meeting returns where a row is when it is compared with a row of other.
-func (r *Rows) meeting(row int32, other *Rows, otherRow int32) healpix.Point {
+// Meeting returns where a row is when it is compared with a row of other.
+func (r *Rows) Meeting(row int32, other *Rows, otherRow int32) healpix.Point {
 	if r.Velocity[0] == nil {
 		return r.At(int(row))
 	}

@@ -31,12 +31,14 @@ type Builder struct {
 	options []Options
 	moving  bool
 	epochs  []*Quantity
+	// unused is what each catalogue has that the user did not ask for.
+	unused []unusedMotion
 }
 
 // NewBuilder checks what can be checked before any file is read. epoch may be empty.
 func NewBuilder(radius healpix.Angle, sigma float64, epoch string, options []Options) (b *Builder, err error) {
 	n := len(options)
-	b = &Builder{Rule{Radius: radius, Sigma: sigma, Sides: make([]Side, n)}, options, epoch != "", make([]*Quantity, n)}
+	b = &Builder{Rule{Radius: radius, Sigma: sigma, Sides: make([]Side, n)}, options, epoch != "", make([]*Quantity, n), make([]unusedMotion, n)}
 	if epoch != "" {
 		if b.Epoch, err = ParseEpoch(epoch); err != nil {
 			return nil, fmt.Errorf("--epoch: %w", err)
@@ -88,6 +90,7 @@ func (b *Builder) Needs(catalogue int, rank string) catalog.Needs {
 			}
 		}
 		if !b.moving {
+			b.unused[catalogue] = r.findUnused()
 			return nil
 		}
 		if b.epochs[catalogue], err = r.epoch(o.Epoch); err != nil {

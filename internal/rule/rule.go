@@ -3,6 +3,7 @@
 package rule
 
 import (
+	"cmp"
 	"math"
 
 	"github.com/skybeam-project/skybeam/healpix"
@@ -115,7 +116,7 @@ func (r *Rule) Search(a, b *Rows) kernel.Search {
 	}
 	hasErrors := r.HasErrors()
 	s.Score = func(i, j int32) (healpix.Angle, float64, bool) {
-		p, q := a.meeting(i, b, j), b.meeting(j, a, i)
+		p, q := a.Meeting(i, b, j), b.Meeting(j, a, i)
 		sep, ok := healpix.Separation(p, q), true
 		if r.Radius > 0 {
 			sep, ok = kernel.Within(sep, r.Radius)
@@ -135,8 +136,19 @@ func (r *Rule) Search(a, b *Rows) kernel.Search {
 	return s
 }
 
+// Limit returns about the greatest separation at which rows of these reaches are a pair.
+func (r *Rule) Limit(a, b healpix.Angle) healpix.Angle {
+	switch {
+	case !r.HasErrors():
+		return r.Radius
+	case r.Sigma > 0:
+		return min(healpix.Angle(math.Hypot(a.Degrees(), b.Degrees())), cmp.Or(r.Radius, 180))
+	}
+	return min(a+b, cmp.Or(r.Radius, 180))
+}
+
 // Likelihood returns the probability density, for each square arcsecond, of a pair's offset if its rows are one object.
 func Likelihood(a *Rows, i int32, b *Rows, j int32, score float64) float64 {
-	_, determinant := combine(a, i, a.meeting(i, b, j), b, j, b.meeting(j, a, i))
+	_, determinant := combine(a, i, a.Meeting(i, b, j), b, j, b.Meeting(j, a, i))
 	return math.Exp(-score*score/2) / (2 * math.Pi * math.Sqrt(determinant))
 }

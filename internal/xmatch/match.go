@@ -16,6 +16,7 @@ type matcher struct {
 	*block
 	rows   *rowWriter
 	report schema.Report
+	sample sampler
 
 	verdicts map[schema.RowNumber]note
 	links    []kernel.Link // the block's pairs, in the modes that choose them all at once
@@ -44,7 +45,7 @@ func NewMatcher(area *staging.Area) (Worker[schema.BlockGroup], error) {
 	if err != nil {
 		return nil, err
 	}
-	m := &matcher{block: b, chosen: make([]chosen, len(b.sides))}
+	m := &matcher{block: b, chosen: make([]chosen, len(b.sides)), sample: newSampler(b.plan)}
 	m.rows, err = newRowWriter(b)
 	return m, err
 }
@@ -67,6 +68,9 @@ func (m *matcher) Do(work schema.BlockGroup) (err error) {
 		err = m.writeJoin()
 	}
 	if err != nil {
+		return err
+	}
+	if err := m.sampleFetched(); err != nil {
 		return err
 	}
 	m.advance(Matching)
@@ -144,8 +148,9 @@ func (m *matcher) countPairs(rows []int32) {
 // writeAll streams, so that its memory does not depend on how many pairs there are.
 func (m *matcher) writeAll(a *rule.Rows) error {
 	sides, loaded := []picks{picksOf(m.sides[0].Tile), {}}, shuffle.Range{}
-	return m.eachPair(a, func(tile shuffle.Range, _ *rule.Rows, p kernel.Pairs) error {
+	return m.eachPair(a, func(tile shuffle.Range, b *rule.Rows, p kernel.Pairs) error {
 		m.countPairs(p.A)
+		m.sample.addPairs(a, b, p.A, p.B, p.Sep)
 		for i := 0; i < len(p.B) && m.plan.Join.B; i++ {
 			m.taken.add(tile.Start + int64(p.B[i]))
 		}
@@ -223,7 +228,7 @@ func (m *matcher) writeChosen() error {
 		step = min(step, side.FetchRows())
 	}
 	sides := slices.Repeat([]picks{picksOf(m.sides[0].Tile)}, len(m.sides))
-	for lo := 0; lo < len(m.picked) && m.plan.Join.Pairs; lo += step {
+	for lo := 0; lo < len(m.picked); lo += step {
 		hi := min(lo+step, len(m.picked))
 		sides[0].rows = m.picked[lo:hi]
 		for i, c := range m.chosen[1:] {
@@ -232,6 +237,10 @@ func (m *matcher) writeChosen() error {
 				return err
 			}
 			sides[i+1] = picks{tile: tile, rowSize: tile.MaxRowSize(), rows: places, sep: c.sep[lo:hi], score: c.score[lo:hi]}
+		}
+		m.sample.addPairs(m.plan.Rule.View(0, sides[0].tile), m.plan.Rule.View(1, sides[1].tile), sides[0].rows, sides[1].rows, sides[1].sep)
+		if !m.plan.Join.Pairs {
+			continue
 		}
 		if err := m.rows.write(sides); err != nil {
 			return err
@@ -244,6 +253,9 @@ func (m *matcher) Finish() ([]schema.Pack, schema.Report, error) {
 	if m.fixed != nil {
 		m.report.Count(CellCopies, m.fixed.Copies)
 		m.report.Count(Comparisons, m.fixed.Comparisons)
+	}
+	if err := m.sample.finish(m.area, &m.report); err != nil {
+		return nil, m.report, err
 	}
 	return m.rows.finish(m.report)
 }

@@ -15,6 +15,9 @@ const (
 	Friends Find = "friends"
 )
 
+// Finds lists the ways to choose pairs.
+var Finds = []Find{All, Best1, Best2, Mutual, Best}
+
 // Join says which rows are written: the pairs, and each catalogue's rows that are in none.
 type Join struct{ Pairs, A, B bool }
 
@@ -50,6 +53,9 @@ type Mode struct {
 	Placed     bool     // every row must have a position in degrees, by which it can be indexed
 	Suffixes   []string // for names that clash, one for each catalogue
 
+	// Detailed takes the larger samples that a report needs.
+	Detailed bool
+
 	Counts      bool
 	Probability bool
 	// Completeness is the prior share of rows that have a counterpart, or 0 to estimate it.
@@ -65,11 +71,11 @@ func (m *Mode) byRow() bool { return m.Find == All || m.Find == Best1 }
 // crossesBlocks reports whether the fate of a copied row depends on other blocks.
 func (m *Mode) crossesBlocks() bool { return !m.byRow() || m.Join.B }
 
-// Selects reports whether blocks must compare notes before any row is written.
-func (m *Mode) Selects() bool { return m.crossesBlocks() || (m.Probability && m.Completeness == 0) }
+// selects reports whether blocks must compare notes before any row is written.
+func (m *Mode) selects() bool { return m.crossesBlocks() || (m.Probability && m.Completeness == 0) }
 
-// Settles reports whether those notes can form chains across any number of blocks, and so go to one place first.
-func (m *Mode) Settles() bool { return m.Find == Best || m.Find == Friends }
+// settles reports whether those notes can form chains across any number of blocks, and so go to one place first.
+func (m *Mode) settles() bool { return m.Find == Best || m.Find == Friends }
 
 // needsNumbers reports whether rows must be told apart, or ties broken.
-func (m *Mode) needsNumbers() bool { return m.Find != All || m.Self || m.KeepOrder || m.Selects() }
+func (m *Mode) needsNumbers() bool { return m.Find != All || m.Self || m.KeepOrder || m.selects() }

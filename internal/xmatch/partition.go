@@ -21,6 +21,7 @@ type partitioner struct {
 	runs   []*shuffle.Run
 	writer *shuffle.Writer
 	facts  laneFacts
+	sample sampler
 	report schema.Report
 
 	scratch grid.Scratch
@@ -36,6 +37,7 @@ func NewPartitioner(area *staging.Area) (Worker[int64], error) {
 		return nil, err
 	}
 	p := &partitioner{scanners: scanners, writer: shuffle.NewWriter(area), facts: laneFacts{Splits: map[int64]*splitFacts{}}}
+	p.sample = newSampler(p.plan)
 	for i := range p.of {
 		p.runs = append(p.runs, shuffle.NewRun(i, p.plan.fields(i), catalog.NumberColumn))
 	}
@@ -74,6 +76,7 @@ func (p *partitioner) count(in *scanner, facts *splitFacts) {
 		facts.PartStarts = append(facts.PartStarts, facts.Rows)
 	}
 	facts.Rows = in.Passed()
+	p.sample.addRows(in.catalogue, &m.Rows, nil)
 	if p.plan.Probability && in.catalogue == 1 {
 		facts.Sample = bayes.Sample(facts.Sample, m.Points, p.plan.sampleRate())
 	}
@@ -164,6 +167,9 @@ func (p *partitioner) Finish() ([]schema.Pack, schema.Report, error) {
 		p.facts.Findings = append(p.facts.Findings, in.Findings)
 	}
 	if _, err := stageValue(p.area, factsPrefix, &p.facts); err != nil {
+		return nil, p.report, err
+	}
+	if err := p.sample.finish(p.area, &p.report); err != nil {
 		return nil, p.report, err
 	}
 	return finishPacks(p.writer, p.report)

@@ -66,8 +66,7 @@ func (p *Plan) glance(ctx context.Context) error {
 	for i := range p.Catalogs {
 		catalogue := (i + max(p.Rule.Dated(), 0)) % len(p.Catalogs) // the dates come first
 		scanner, measurer := p.Catalogs[catalogue].NewScanner(), p.Rule.NewMeasurer(catalogue, span)
-		first := max(slices.IndexFunc(p.Catalogs[catalogue].Splits, func(s catalog.Split) bool { return s.Bytes > 0 }), 0)
-		err := scanner.Scan(ctx, first, func() error {
+		err := scanner.Scan(ctx, p.Catalogs[catalogue].FirstSplit(), func() error {
 			if err := measurer.Measure(scanner); err != nil {
 				return err
 			}
@@ -130,14 +129,6 @@ func (p *Plan) Splits(from, to int) (first, end int64) {
 		}
 	}
 	return first, end
-}
-
-// SurveySplits returns the splits that the survey reads: also the first catalogue's, if its reaches vary.
-func (p *Plan) SurveySplits() (first, end int64) {
-	if p.Rule.Varies() {
-		return p.Splits(0, p.Surveyed())
-	}
-	return p.Splits(p.Surveyed(), p.Surveyed())
 }
 
 // splitOf returns the catalogue of one of the job's splits, and its number there.

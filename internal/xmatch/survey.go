@@ -39,7 +39,7 @@ type surveyor struct {
 	survey    survey
 }
 
-// NewSurveyor returns one lane of the stage that reads the plan's SurveySplits.
+// NewSurveyor returns one lane of the stage that reads the surveyed catalogue's splits.
 func NewSurveyor(area *staging.Area) (Worker[int64], error) {
 	scanners, err := newScanners(area, true)
 	if err != nil {

@@ -110,8 +110,5 @@ func (j *Job) execute(ctx context.Context, runner runners.Runner, plan *cone.Pla
 		return 0, err
 	}
 	table := output.Table{Format: plan.Format, Fields: fields, Pieces: report.Pieces}
-	if l.BeginCommit(table); j.Output == "" {
-		return report.Counts[scatter.RowsKept], table.Join(l.Area, j.Stdout)
-	}
-	return report.Counts[scatter.RowsKept], table.Publish(l.Area, out.Target, out.Fingerprint)
+	return report.Counts[scatter.RowsKept], l.Commit(table, out, j.Stdout)
 }

@@ -6,6 +6,8 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
+	"strings"
 
 	"github.com/skybeam-project/skybeam/healpix"
 	"github.com/skybeam-project/skybeam/internal/rule"
@@ -75,6 +77,10 @@ type Job struct {
 	// folder of Parquet shards. If it is empty, CSV is written to Stdout.
 	Output string    `json:"-"`
 	Stdout io.Writer `json:"-"`
+	// Report, if set, is an HTML file to write, with plots that show whether the match can be trusted.
+	Report string `json:"-"`
+	// Command is shown in the report as what started the job.
+	Command string `json:"-"`
 	// BlockRows overrides the planned size of a block, in rows of all the catalogues together.
 	BlockRows int64 `json:"-"`
 	// Order, unless it is 0, makes the match compare all the pairs within HEALPix cells of that order.
@@ -89,7 +95,7 @@ func (j *Job) mode() (xmatch.Mode, error) {
 	join, known := xmatch.Joins[cmp.Or(j.Join, "1and2")]
 	m := xmatch.Mode{
 		Find: cmp.Or(j.Find, All), Neighbours: max(j.Neighbours, 1), Join: join, Self: len(j.Catalogs) == 1,
-		KeepOrder: j.KeepOrder, Suffixes: j.Suffixes, Counts: j.Counts, Probability: j.Probability, Completeness: j.Completeness,
+		KeepOrder: j.KeepOrder, Detailed: j.Report != "", Suffixes: j.Suffixes, Counts: j.Counts, Probability: j.Probability, Completeness: j.Completeness,
 	}
 	if j.Find == "" && (n > 2 || j.Neighbours > 0) {
 		m.Find = Best1
@@ -101,8 +107,10 @@ func (j *Job) mode() (xmatch.Mode, error) {
 	switch {
 	case len(j.Catalogs) == 0 || n > MaxCatalogs:
 		err = fmt.Errorf("a match takes from 1 to %d catalogues", MaxCatalogs)
-	case m.Find != All && m.Find != Best1 && m.Find != Best2 && m.Find != Mutual && m.Find != Best:
+	case !slices.Contains(xmatch.Finds, m.Find):
 		err = fmt.Errorf("--find is %q; it must be all, best1, best2, mutual or best", j.Find)
+	case j.Report != "" && !strings.HasSuffix(strings.TrimSuffix(strings.ToLower(j.Report), "l"), ".htm"):
+		err = errors.New("--report must name a file that ends in .html")
 	case !known:
 		err = fmt.Errorf("--join is %q; it must be 1and2, all1, all2, 1or2, 1not2, 2not1 or 1xor2, or inner, left, right or outer", j.Join)
 	case j.Neighbours < 0 || j.Neighbours > MaxNeighbours:

@@ -21,6 +21,14 @@ type Result struct {
 	// MatchedRows of A are in a pair, and RowsWithSeveral are in more than one.
 	MatchedRows     int64 `json:"matched_rows"`
 	RowsWithSeveral int64 `json:"rows_with_several_partners"`
+	// These are in arcseconds, from a sample of the pairs of A and B. The offsets are medians of B less A.
+	MedianSeparation float64 `json:"median_sep_arcsec"`
+	OffsetRA         float64 `json:"offset_ra_arcsec"`
+	OffsetDec        float64 `json:"offset_dec_arcsec"`
+	// FalseShare is the share of the pairs that is expected by chance, where it can be estimated.
+	FalseShare *float64 `json:"false_share"`
+	// Hint is what most needs a look, if anything does.
+	Hint string `json:"hint,omitempty"`
 	// Completeness is the prior that probabilities were worked out with.
 	Completeness float64 `json:"completeness,omitempty"`
 	// With an Order, CellCopies were made of B's rows, and so many pairs were compared.
@@ -55,6 +63,11 @@ func Run(ctx context.Context, job Job) (Result, error) {
 	if work.Rule, err = rule.NewBuilder(job.Radius, job.Sigma, job.Epoch, astrometry); err != nil {
 		return Result{}, pipelines.Usage(err)
 	}
+	if job.Report != "" {
+		if err := job.reportTarget().Check(ctx); err != nil {
+			return Result{}, err
+		}
+	}
 	outcome, err := work.Run(ctx)
 	if err != nil {
 		return Result{}, err
@@ -62,9 +75,18 @@ func Run(ctx context.Context, job Job) (Result, error) {
 		return Result{Summary: outcome.Summary}, nil
 	}
 	outcome.Inputs = outcome.Inputs[:len(job.Catalogs)]
-	return Result{
+	d := outcome.Diagnosis
+	result := Result{
+		MedianSeparation: d.Median, OffsetRA: d.East, OffsetDec: d.North, Hint: outcome.Hint,
 		Summary: outcome.Summary, Rule: outcome.Rule.String(), Find: mode.Find, Completeness: outcome.Completeness,
 		Pairs: outcome.Counts[xmatch.Pairs], MatchedRows: outcome.Counts[xmatch.MatchedRows], RowsWithSeveral: outcome.Counts[xmatch.SeveralRows],
 		CellCopies: outcome.Counts[xmatch.CellCopies], Comparisons: outcome.Counts[xmatch.Comparisons],
-	}, nil
+	}
+	if share, known := d.FalseShare(); known {
+		result.FalseShare = &share
+	}
+	if job.Report == "" {
+		return result, nil
+	}
+	return result, job.writeReport(ctx, &result, d)
 }

@@ -1,3 +1,4 @@
+// Package crossmatch runs the graph that the match and group jobs share.
 package crossmatch
 
 import (
@@ -8,16 +9,20 @@ import (
 	"time"
 
 	"github.com/apache/beam/sdks/v2/go/pkg/beam"
+	"golang.org/x/sync/errgroup"
 
 	"github.com/skybeam-project/skybeam/internal/catalog"
+	"github.com/skybeam-project/skybeam/internal/diagnosis"
 	"github.com/skybeam-project/skybeam/internal/output"
 	"github.com/skybeam-project/skybeam/internal/rule"
+	"github.com/skybeam-project/skybeam/internal/staging"
 	"github.com/skybeam-project/skybeam/internal/storage"
 	"github.com/skybeam-project/skybeam/internal/xmatch"
 	"github.com/skybeam-project/skybeam/pipelines"
 	"github.com/skybeam-project/skybeam/pipelines/internal/launch"
 	"github.com/skybeam-project/skybeam/runners"
 	"github.com/skybeam-project/skybeam/schema"
+	"github.com/skybeam-project/skybeam/transforms"
 )
 
 // Job is a match or a group job whose own options have been checked.
@@ -43,7 +48,10 @@ type Outcome struct {
 	Counts       map[string]int64
 	Rule         *rule.Rule
 	Completeness float64
-	position     [2]string // the output's columns, if it is Placed
+	// Diagnosis is nil for a group job.
+	Diagnosis *diagnosis.Diagnosis
+	Hint      string
+	position  [2]string // the output's columns, if it is Placed
 }
 
 func (j *Job) check() error {
@@ -136,7 +144,7 @@ func (j *Job) execute(ctx context.Context, runner runners.Runner, plan *xmatch.P
 	if err := plan.Share(l.Area); err != nil {
 		return Outcome{}, err
 	}
-	report, err := l.Run(j.Name, func(s beam.Scope) { build(s, l.Dir(), plan) })
+	report, err := l.Run(j.Name, func(s beam.Scope) { transforms.Sum(s, l.Dir(), transforms.MatchGraph(s, l.Dir(), plan.Shape())...) })
 	if err != nil {
 		return Outcome{}, err
 	}
@@ -154,11 +162,19 @@ func (j *Job) execute(ctx context.Context, runner runners.Runner, plan *xmatch.P
 	if plan.Placed {
 		outcome.position = plan.PositionAmong(table.Fields)
 	}
-	l.BeginCommit(table)
-	if j.Output == "" {
-		return outcome, table.Join(l.Area, j.Stdout)
+	// The commit keeps only one core busy.
+	var both errgroup.Group
+	both.Go(func() error { return j.diagnose(l.Area, plan, report, &outcome) })
+	both.Go(func() error { return l.Commit(table, out, j.Stdout) })
+	err = both.Wait()
+	return outcome, err
+}
+
+func (j *Job) diagnose(area *staging.Area, plan *xmatch.Plan, report *schema.Report, outcome *Outcome) (err error) {
+	if outcome.Diagnosis, err = xmatch.Diagnose(area, plan, report); outcome.Diagnosis != nil {
+		outcome.Hint = outcome.Diagnosis.Hint(j.Rule.UnusedMotion(area.Context(), plan.Catalogs))
 	}
-	return outcome, table.Publish(l.Area, out.Target, out.Fingerprint)
+	return err
 }
 
 func launchJob(plan *xmatch.Plan, output string) launch.Job {
@@ -168,7 +184,7 @@ func launchJob(plan *xmatch.Plan, output string) launch.Job {
 		{Name: xmatch.Selecting, Total: xmatch.AllBlocks},
 		{Name: xmatch.Matching, Total: xmatch.AllBlocks, Weight: 0.35},
 	}}
-	if plan.Selects() {
+	if plan.Shape().Selects {
 		job.Stages[2].Weight, job.Stages[3].Weight = 0.1, 0.25
 	}
 	for _, c := range plan.Catalogs {
@@ -177,7 +193,7 @@ func launchJob(plan *xmatch.Plan, output string) launch.Job {
 	}
 	if plan.Stored() {
 		job.Stages = job.Stages[2:]
-		if job.Stages[0].Weight, job.Stages[1].Weight = 0.3, 0.6; !plan.Selects() {
+		if job.Stages[0].Weight, job.Stages[1].Weight = 0.3, 0.6; !plan.Shape().Selects {
 			job.Stages, job.Stages[1].Weight = job.Stages[1:], 0.9
 		}
 	}

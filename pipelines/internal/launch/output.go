@@ -5,8 +5,10 @@ import (
 	"crypto/sha256"
 	"encoding/json"
 	"fmt"
+	"io"
 	"os"
 
+	"github.com/skybeam-project/skybeam/internal/output"
 	"github.com/skybeam-project/skybeam/internal/publish"
 	"github.com/skybeam-project/skybeam/internal/storage"
 	"github.com/skybeam-project/skybeam/pipelines"
@@ -56,6 +58,14 @@ func NewOutput(ctx context.Context, path string, options pipelines.Options, reci
 		}
 	}
 	return out, out.Check(ctx)
+}
+
+// Commit publishes a job's one table, or writes it to stdout if the output has no path.
+func (l *Launch) Commit(table output.Table, out *Output, stdout io.Writer) error {
+	if l.BeginCommit(table); out.Path == "" {
+		return table.Join(l.Area, stdout)
+	}
+	return table.Publish(l.Area, out.Target, out.Fingerprint)
 }
 
 // refuseInputs keeps a job from replacing what it reads, whatever --overwrite says.

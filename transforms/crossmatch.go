@@ -1,0 +1,191 @@
+package transforms
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"errors"
+	"reflect"
+	"runtime"
+	"slices"
+
+	"github.com/apache/beam/sdks/v2/go/pkg/beam"
+	"github.com/apache/beam/sdks/v2/go/pkg/beam/register"
+
+	"github.com/skybeam-project/skybeam/healpix"
+	"github.com/skybeam-project/skybeam/internal/lease"
+	"github.com/skybeam-project/skybeam/internal/rule"
+	"github.com/skybeam-project/skybeam/internal/staging"
+	"github.com/skybeam-project/skybeam/internal/storage"
+	"github.com/skybeam-project/skybeam/internal/xmatch"
+	"github.com/skybeam-project/skybeam/schema"
+)
+
+func init() {
+	beam.RegisterType(reflect.TypeFor[healpix.Point]())
+	beam.RegisterType(reflect.TypeFor[schema.Piece]())
+	register.DoFn3x1[healpix.Point, beam.T, emitReport, error](&stageRowsFn{})
+	register.DoFn3x1[int, func(*schema.Report) bool, func([]byte), error](&planRowsFn{})
+	register.Function2x0(piecesOf)
+	register.DoFn2x1[schema.Piece, func(beam.X, beam.Y), error](&readPairsFn{})
+	register.Emitter2[int64, schema.Piece]()
+	register.Emitter2[beam.X, beam.Y]()
+}
+
+// MatchOptions says how a CrossMatch pairs rows.
+type MatchOptions struct {
+	// Staging is a folder that the launching program and all the workers share. The match keeps its rows under it.
+	Staging string
+	Radius  healpix.Angle // by default 1 arcsecond
+	// Find is all (the default), best1, best2, mutual or best. A PCollection has no order, so a tie may go either way.
+	Find string
+	// Workers is about how many the pipeline has; by default, this machine's cores.
+	Workers int
+	// Memory is the budget of each worker process, which it holds its garbage collector to; by default half of its machine's.
+	Memory int64
+}
+
+// CrossMatch matches two PCollections of another pipeline's own rows. It holds
+// a staging folder, so it must stay open until that pipeline has run.
+type CrossMatch struct {
+	job   xmatch.ForeignJob
+	lease *lease.Lease
+	area  *staging.Area
+}
+
+// NewCrossMatch makes the staging for one use of Apply.
+func NewCrossMatch(ctx context.Context, o MatchOptions) (*CrossMatch, error) {
+	c := &CrossMatch{job: xmatch.ForeignJob{
+		Radius: cmp.Or(o.Radius, rule.DefaultRadius), Find: cmp.Or(xmatch.Find(o.Find), xmatch.All), Neighbours: 1,
+		Workers: cmp.Or(max(o.Workers, 0), runtime.GOMAXPROCS(0)),
+	}}
+	switch {
+	case o.Staging == "":
+		return nil, errors.New("a CrossMatch needs a Staging folder")
+	case !(c.job.Radius > 0 && c.job.Radius <= 180):
+		return nil, errors.New("the Radius must be more than 0 and at most 180 degrees")
+	case !slices.Contains(xmatch.Finds, c.job.Find):
+		return nil, errors.New("the Find must be all, best1, best2, mutual or best")
+	}
+	parent, err := storage.Abs(o.Staging)
+	if err != nil {
+		return nil, err
+	}
+	if c.lease, err = lease.Acquire(ctx, parent); err != nil {
+		return nil, err
+	}
+	if c.area, err = staging.Host(ctx, c.lease.Dir(), staging.Config{Memory: o.Memory}); err != nil {
+		return nil, errors.Join(err, c.lease.Release())
+	}
+	return c, nil
+}
+
+// Close removes the staging.
+func (c *CrossMatch) Close() error {
+	c.area.Close()
+	return c.lease.Release()
+}
+
+// Apply takes a KV<healpix.Point, A> and a KV<healpix.Point, B>, both bounded and in the
+// global window, and returns the pairs as KV<A, B>. A row whose point has a NaN is in none.
+func (c *CrossMatch) Apply(s beam.Scope, a, b beam.PCollection) beam.PCollection {
+	s, dir := s.Scope("skybeam.CrossMatch"), c.area.Dir()
+	var types [2]beam.EncodedType
+	var staged []beam.PCollection
+	for i, rows := range []beam.PCollection{a, b} {
+		_, row := beam.ValidateKVType(rows)
+		types[i].T = row.Type()
+		staged = append(staged, beam.ParDo(s, &stageRowsFn{Dir: dir, Catalogue: int64(i), Type: types[i]}, rows))
+	}
+	planned := beam.ParDo(s, &planRowsFn{dir, c.job}, beam.GroupByKey(s, beam.AddFixedKey(s, beam.Flatten(s, staged...))))
+	reports := beam.Flatten(s, MatchGraph(s, dir, c.job.Mode().Shape(), planned)...)
+	return beam.ParDo(s, &readPairsFn{dir, types[0], types[1]}, spread(s, beam.ParDo(s, piecesOf, reports)),
+		beam.TypeDefinition{Var: beam.XType, T: types[0].T}, beam.TypeDefinition{Var: beam.YType, T: types[1].T})
+}
+
+type stageRowsFn struct {
+	Dir       string
+	Catalogue int64
+	Type      beam.EncodedType
+
+	writer  *xmatch.ForeignWriter
+	encoder beam.ElementEncoder
+	encoded bytes.Buffer
+}
+
+func (f *stageRowsFn) ProcessElement(p healpix.Point, row beam.T, _ emitReport) error {
+	if f.writer == nil {
+		area, err := staging.Join(f.Dir)
+		if err != nil {
+			return err
+		}
+		f.writer, f.encoder = new(xmatch.NewForeignWriter(area)), beam.NewElementEncoder(f.Type.T)
+	}
+	f.encoded.Reset()
+	if err := f.encoder.Encode(row, &f.encoded); err != nil {
+		return err
+	}
+	return f.writer.Add(p, f.encoded.Bytes())
+}
+
+func (f *stageRowsFn) FinishBundle(ctx context.Context, emit emitReport) error {
+	writer := f.writer
+	if f.writer = nil; writer == nil {
+		return nil
+	}
+	defer writer.Close()
+	var report schema.Report
+	err := cmp.Or(ctx.Err(), writer.EndPiece(f.Catalogue, &report))
+	if err == nil {
+		emit(report)
+	}
+	return err
+}
+
+type planRowsFn struct {
+	Dir string
+	Job xmatch.ForeignJob
+}
+
+func (f *planRowsFn) ProcessElement(_ int, next func(*schema.Report) bool, ready func([]byte)) error {
+	var staged schema.Report
+	for _, report := range collect(next) {
+		staged.Add(report)
+	}
+	var planned bool
+	err := work(f.Dir, func(area *staging.Area) (err error) {
+		planned, err = f.Job.Plan(area, staged.Pieces)
+		return err
+	})
+	if planned && err == nil {
+		ready([]byte{})
+	}
+	return err
+}
+
+func piecesOf(report schema.Report, emit func(int64, schema.Piece)) {
+	for _, piece := range report.Pieces {
+		emit(piece.Order>>32, piece)
+	}
+}
+
+type readPairsFn struct {
+	Dir  string
+	A, B beam.EncodedType
+}
+
+func (f *readPairsFn) ProcessElement(piece schema.Piece, emit func(beam.X, beam.Y)) error {
+	area, err := staging.Join(f.Dir)
+	if err != nil {
+		return err
+	}
+	decodeA, decodeB := beam.NewElementDecoder(f.A.T), beam.NewElementDecoder(f.B.T)
+	return xmatch.EachForeignPair(area, piece, func(encodedA, encodedB []byte) error {
+		a, errA := decodeA.Decode(bytes.NewReader(encodedA))
+		b, errB := decodeB.Decode(bytes.NewReader(encodedB))
+		if errA == nil && errB == nil {
+			emit(a, b)
+		}
+		return cmp.Or(errA, errB)
+	})
+}
