@@ -4,10 +4,26 @@ PYTHON := $(VENV)/bin/python
 LINTER := build/golangci-lint
 LINTER_VERSION := v2.15.0
 
-.PHONY: build demo test test-interop test-clusters lint bench clean
+VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo devel)
+TARGETS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 windows/amd64
+# The tag leaves out a Google Cloud transport that Skybeam does not use, and that slows every start.
+TAGS := -tags disable_grpc_modules
+
+.PHONY: dist build demo test test-interop test-clusters lint bench clean
 
 build:
-	go build -o bin/ ./cmd/skybeam
+	go build $(TAGS) -o bin/ ./cmd/skybeam
+
+# One archive for each target, in build/dist, with a static binary.
+dist:
+	@set -e; for target in $(TARGETS); do \
+		name=skybeam-$(VERSION)-$${target%/*}-$${target#*/}; echo $$name; \
+		rm -rf build/dist/$$name build/dist/$$name.*; mkdir -p build/dist/$$name; \
+		CGO_ENABLED=0 GOOS=$${target%/*} GOARCH=$${target#*/} go build $(TAGS) -trimpath -o build/dist/$$name/ \
+			-ldflags '-s -w -X github.com/skybeam-project/skybeam/internal/version.release=$(VERSION)' ./cmd/skybeam; \
+		cp -R LICENSE README.md docs build/dist/$$name/; \
+		tar -C build/dist -czf build/dist/$$name.tar.gz $$name; rm -r build/dist/$$name; \
+	done
 
 demo: build
 	$(SKYBEAM) synth build/demo --overwrite

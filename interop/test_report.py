@@ -52,7 +52,7 @@ def test_cluster_field(skybeam, tmp_path, shared, browser):
 def test_whole_sky(skybeam, tmp_path, browser):
     skybeam("synth", "sky", "--rows1", "5e5", "--rows2", "2e6")
     skybeam("match", "sky/a.parquet", "sky/b.parquet", "--radius", 5, "-o", "out.parquet", "--report", "r.html")
-    assert "Suggested radius\n1." in open_report(browser, tmp_path / "r.html", list(AXES))
+    assert "Suggested radius\n1 arcsec" in open_report(browser, tmp_path / "r.html", list(AXES))
 
 
 def test_no_pairs_and_names_that_look_like_html(skybeam, tmp_path, browser):
@@ -61,4 +61,4 @@ def test_no_pairs_and_names_that_look_like_html(skybeam, tmp_path, browser):
     (tmp_path / "b.csv").write_text("ra,dec\n200,-20\n")
     skybeam("match", name, "b.csv", "--ra1", column, "--dec1", "dec", "--report", "r.html")
     text = open_report(browser, tmp_path / "r.html", list(AXES)[3:])
-    assert "No pairs were found" in text and name in text and column in text
+    assert "No pairs were found" in text and name in text and column in text and "same sky" in text

@@ -112,7 +112,7 @@ func (d *Diagnosis) Suggestion() (radius float64, larger bool) {
 		return 0, false
 	}
 	at := slices.IndexFunc(gains[:], func(gain float64) bool { return gain >= 0.997*best })
-	return d.Radius * math.Pow(float64(max(at, 1))/steps, 2), gains[steps]-gains[steps*95/100] > 0.01*best
+	return d.Radius * math.Pow(float64(max(at, 1))/steps, 2), at == steps
 }
 
 // Hint returns the one thing that most needs the user's attention, or "".
@@ -140,7 +140,7 @@ func (d *Diagnosis) overlap() bool {
 				inside++
 			}
 		}
-		if inside*20 > len(rows) {
+		if inside*20 > len(rows) && len(d.Rows[1-catalogue]) > 1 { // one row has no extent
 			return true
 		}
 	}

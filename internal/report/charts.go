@@ -82,7 +82,7 @@ func (r *Page) drawFalseShare(p *plot.Plot) error {
 	err := addLine(p, "Estimated", shares, orange)
 	p.X.Min, p.X.Max, p.Y.Min, p.Y.Max, p.Legend.Left = 0, r.Radius, 0, max(1.2*p.Y.Max, 1e-3), true
 	if radius, larger := r.Suggestion(); radius > 0 && !larger && err == nil {
-		return addLine(p, "Suggested radius", plotter.XYs{{X: radius}, {X: radius, Y: p.Y.Max}}, blue)
+		return addLine(p, "Suggested radius", plotter.XYs{{X: radius}, {X: radius, Y: 0.85 * p.Y.Max}}, blue)
 	}
 	return err
 }

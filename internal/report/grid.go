@@ -58,8 +58,11 @@ func (g *grid) draw(p *plot.Plot, label func(value float64) string) {
 	}
 	p.Title.TextStyle.Font = p.X.Label.TextStyle.Font
 	p.Title.Text = "From " + label(heat.Min) + " (pale) to " + label(heat.Max) + " (dark)"
+	if heat.Min == heat.Max {
+		p.Title.Text, heat.Max = label(heat.Min)+" wherever there are any", heat.Max+1
+	}
 	// The palest colour is too near the white of an empty cell.
-	heat.Min -= max(heat.Max-heat.Min, 1e-9) / 7
+	heat.Min -= (heat.Max - heat.Min) / 7
 	p.Add(heat)
 }
 

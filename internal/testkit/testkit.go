@@ -38,7 +38,7 @@ func Must(t testing.TB, err error) {
 
 var build = sync.OnceValues(func() (string, error) {
 	dir := filepath.Join(Root(), "bin") + string(filepath.Separator)
-	cmd := exec.Command("go", "build", "-o", dir, "./cmd/skybeam")
+	cmd := exec.Command("go", "build", "-tags", "disable_grpc_modules", "-o", dir, "./cmd/skybeam")
 	cmd.Dir = Root()
 	if text, err := cmd.CombinedOutput(); err != nil {
 		return "", errors.Join(err, errors.New(string(text)))
