@@ -13,7 +13,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
-from astropy.coordinates import SkyCoord
+from astropy.coordinates import FK5, SkyCoord
 from astropy.io import fits
 from astropy.table import MaskedColumn, Table
 
@@ -205,7 +205,7 @@ def test_astropy_reads_what_it_wrote(carry, tmp_path, name, options, target):
     want.write(tmp_path / name, **options)
     got = Table.read(carry(tmp_path / name, len(want), tmp_path / f"out.{target}"), format=WRITERS[target])
     assert_same_astropy(got, want)
-    if "fits" not in name + target:  # astropy keeps a FITS column's description in comments of its own
+    if target != "fits":  # astropy keeps a FITS column's description in comments of its own
         assert got["flux"].description == "how bright"
 
 
@@ -213,6 +213,8 @@ def test_astropy_reads_what_it_wrote(carry, tmp_path, name, options, target):
 def test_every_arrow_type_reaches_astropy_and_stilts(carry, tmp_path, target):
     n, source = 3000, tmp_path / "in.parquet"
     want = arrow_table(n)
+    if target == "fits":  # astropy's Table cannot open variable-length arrays that have TNULL
+        want = want.drop_columns("list").append_column("list", pa.array([[i][: i % 3] if i % 7 else None for i in range(n)]))
     pq.write_table(want, source)
     out = carry(source, n, tmp_path / f"out.{target}")
     got = Table.read(out, format=WRITERS[target])
@@ -267,9 +269,12 @@ def test_frames_agree_with_astropy(skybeam, tmp_path):
     sky = SkyCoord(**positions(500), unit="deg")
     Table({"ra": sky.ra, "dec": sky.dec}).write(tmp_path / "icrs.fits")
     Table({"c": sky.galactic}).write(tmp_path / "galactic.ecsv")
-    Table({"c": sky.fk4}).write(tmp_path / "fk4.ecsv")
+    old = {"fk4.ecsv": sky.fk4, "fk4.fits": sky.fk4, "fk4.parquet": sky.fk4, "fk5.ecsv": sky.transform_to(FK5(equinox="J1975"))}
+    for name, coordinates in old.items():
+        Table({"c": coordinates}).write(tmp_path / name)
     Table({"ra": sky.ra.to_string("hour", precision=6), "dec": sky.dec.to_string(precision=5)}).write(tmp_path / "parts.csv")
     # astropy reaches Galactic axes by way of FK5, which lies some 25 mas from ICRS.
     assert skybeam("match", "icrs.fits", "galactic.ecsv", "--radius", "30mas").stdout.count("\n") == 501
     assert skybeam("match", "icrs.fits", "parts.csv", "--radius", "0.1mas").stdout.count("\n") == 501
-    assert "B1950" in skybeam("match", "icrs.fits", "fk4.ecsv", status=1).stderr
+    for name in old:
+        assert "--frame2" in skybeam("match", "icrs.fits", name, status=1).stderr

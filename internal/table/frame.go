@@ -9,14 +9,14 @@ import (
 func SystemOf(system, equinox string) string {
 	year, err := strconv.ParseFloat(strings.TrimLeft(equinox, "JBjb"), 64)
 	switch strings.TrimPrefix(strings.ToLower(system), "eq_") {
-	case "icrs":
+	case "icrs", "j2000":
 		return ""
 	case "fk4", "fk4-no-e", "fk4noeterms":
 		return "eq_FK4"
 	case "galactic":
 		return "galactic"
 	case "", "fk5":
-		if err != nil || year == 2000 {
+		if err != nil || year == 2000 || year == 0 {
 			return ""
 		}
 		return "equinox " + equinox

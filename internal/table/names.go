@@ -1,6 +1,7 @@
 package table
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
 
@@ -30,4 +31,18 @@ func NameApart(fields []schema.Field) []schema.Field {
 		taken[fields[i].Name] = true
 	}
 	return fields
+}
+
+// Describe gives fields what a second header says of those of the same names.
+func Describe(fields, described []schema.Field) {
+	byName := make(map[string]*schema.Field, len(described))
+	for i := range described {
+		byName[described[i].Name] = &described[i]
+	}
+	for i := range fields {
+		if f, d := &fields[i], byName[fields[i].Name]; d != nil {
+			f.Unit, f.UCD, f.Description = cmp.Or(f.Unit, d.Unit), cmp.Or(f.UCD, d.UCD), cmp.Or(f.Description, d.Description)
+			f.Epoch, f.Frame = cmp.Or(f.Epoch, d.Epoch), cmp.Or(f.Frame, d.Frame)
+		}
+	}
 }

@@ -85,6 +85,8 @@ func TestRefusals(t *testing.T) {
 	tabletest.Refuses(t, Open, file(), "no table")
 }
 
+func TestDamage(t *testing.T) { tabletest.Damage(t, Open, file(asciiTable, binaryTable), 3000) }
+
 // FuzzFITS changes the keywords and the data apart, since most changes to a whole file only break its cards.
 func FuzzFITS(f *testing.F) {
 	for _, seed := range [][]byte{asciiTable, binaryTable} {

@@ -2,6 +2,7 @@
 package fits
 
 import (
+	"bytes"
 	"cmp"
 	"errors"
 	"fmt"
@@ -10,7 +11,9 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/skybeam-project/skybeam/internal/format/ecsv"
 	"github.com/skybeam-project/skybeam/internal/table"
+	"github.com/skybeam-project/skybeam/schema"
 )
 
 // Magic starts every FITS file.
@@ -25,6 +28,8 @@ const (
 type header struct {
 	values map[string]string
 	size   int64
+	// comments is the text of the COMMENT cards, with astropy's continued lines joined.
+	comments []byte
 }
 
 // readHeader returns io.EOF if the stream ends before the header starts.
@@ -49,6 +54,12 @@ func readHeader(stream *table.Stream) (*header, error) {
 			case key == "CONTINUE" && strings.HasSuffix(h.values[last], "&") && len(h.values[last]) < maxStringSize:
 				more := parseValue(cards[8:cardSize])
 				h.values[last] = strings.TrimSuffix(h.values[last], "&") + more
+			case key == "COMMENT":
+				if text := strings.TrimRight(cards[8:cardSize], " "); len(text) == astropyLine+1 && text[astropyLine] == '\\' {
+					h.comments = append(h.comments, text[:astropyLine]...)
+				} else {
+					h.comments = append(append(h.comments, text...), '\n')
+				}
 			case cards[8] == '=':
 				h.values[key] = parseValue(cards[9:cardSize])
 				last = key
@@ -56,6 +67,21 @@ func readHeader(stream *table.Stream) (*header, error) {
 		}
 	}
 	return nil, table.ErrLongHeader
+}
+
+// astropyLine is where astropy cuts a line of its YAML.
+const astropyLine = 70
+
+// describe gives fields the descriptions, UCDs and frames that astropy keeps as YAML in comments.
+// YAML that cannot be read is passed over, since the table is whole without it.
+func (h *header) describe(fields []schema.Field) {
+	_, yaml, found := bytes.Cut(h.comments, []byte("--BEGIN-ASTROPY-SERIALIZED-COLUMNS--\n"))
+	if !found {
+		return
+	}
+	yaml, _, _ = bytes.Cut(yaml, []byte("--END-ASTROPY-SERIALIZED-COLUMNS--"))
+	described, _ := ecsv.ParseHeader(yaml)
+	table.Describe(fields, described)
 }
 
 // maxStringSize is where a continued string is cut.

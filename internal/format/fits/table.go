@@ -102,6 +102,7 @@ func newExtension(src *table.Source, h *header, start, size int64) (*extension, 
 		f.Description, f.Frame = cmp.Or(h.of("TCOMM", n), h.of("TDESC", n)), table.FrameFor(f.Name, h.frame())
 		t.columns, t.fields = append(t.columns, c), append(t.fields, f)
 	}
+	h.describe(t.fields)
 	table.NameApart(t.fields)
 	return t, nil
 }

@@ -74,7 +74,9 @@ func (c *cursor) fill() error {
 			c.indexes = data.Int32()
 			data, present = dictionary.Page().Data(), dictionary.Len()
 		}
-		c.setValues(data, present)
+		if c.setValues(data, present); c.values.Len() < present {
+			return errShortColumn
+		}
 	}
 	return nil
 }

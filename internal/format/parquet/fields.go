@@ -90,9 +90,34 @@ func childrenOf(elements []format.SchemaElement, depth int) (fields []schema.Fie
 		if field.Type == schema.Group && len(field.Children) == 0 {
 			return nil, nil, fmt.Errorf("column %s is a group of no columns", field.Name)
 		}
+		if !isPossible(&field) {
+			return nil, nil, fmt.Errorf("the type of column %s is damaged", field.Name)
+		}
 		fields = append(fields, field)
 	}
 	return fields, rest, nil
+}
+
+// isPossible reports whether a field's values are held as its meaning needs.
+func isPossible(f *schema.Field) bool {
+	const mostDigits = 1000
+	integer := f.Type == schema.Int32 || f.Type == schema.Int64
+	if f.Type == 0 || f.Size < 0 || f.Size > table.MaxRowSize || (f.Type != schema.Group && f.Children != nil) {
+		return false
+	}
+	switch l := f.Logical; l.Kind {
+	case schema.Decimal:
+		return (integer || f.Type == schema.Bytes) && l.Scale >= 0 && l.Scale <= mostDigits
+	case schema.Date, schema.Time, schema.Timestamp:
+		return integer
+	case schema.UUID:
+		return f.Size == 16
+	case schema.Float16:
+		return f.Size == 2
+	case schema.List, schema.Map:
+		return f.Type == schema.Group
+	}
+	return true
 }
 
 func fieldOf(e *format.SchemaElement) schema.Field {

@@ -9,6 +9,7 @@ import (
 
 	"github.com/skybeam-project/skybeam/internal/format/ecsv"
 	"github.com/skybeam-project/skybeam/internal/format/votable"
+	"github.com/skybeam-project/skybeam/internal/table"
 	"github.com/skybeam-project/skybeam/schema"
 )
 
@@ -32,16 +33,7 @@ func describe(fields []schema.Field, lookup func(key string) (string, bool)) {
 			continue
 		}
 		described, _ := convention.parse([]byte(header))
-		byName := make(map[string]schema.Field, len(described))
-		for _, d := range described {
-			byName[d.Name] = d
-		}
-		for i := range fields {
-			if d, ok := byName[fields[i].Name]; ok {
-				fields[i].Unit, fields[i].UCD, fields[i].Description = d.Unit, d.UCD, d.Description
-				fields[i].Epoch, fields[i].Frame = d.Epoch, d.Frame
-			}
-		}
+		table.Describe(fields, described)
 	}
 }
 

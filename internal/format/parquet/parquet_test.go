@@ -95,6 +95,11 @@ func TestDamagedFooters(t *testing.T) {
 	tabletest.Refuses(t, Open, []byte(Magic+"12345678"), "cut short")
 }
 
+func TestDamage(t *testing.T) {
+	fields := everyField()[10:]
+	tabletest.Damage(t, Open, tabletest.Write(t, Writer{}, fields, tabletest.Random(rand.New(rand.NewPCG(1, 2)), fields, 3, 0.3)), 3000)
+}
+
 func FuzzParquet(f *testing.F) {
 	fields := everyField()[10:]
 	tabletest.Fuzz(f, Open, tabletest.Write(f, Writer{}, fields, tabletest.Random(rand.New(rand.NewPCG(1, 2)), fields, 3, 0.3)))

@@ -183,7 +183,7 @@ func Damage(t *testing.T, open table.Opener, file []byte, trials int) {
 	for range trials {
 		data = slices.Clone(file)
 		for range 1 + r.IntN(3) {
-			switch at, from := r.IntN(len(data)), r.IntN(len(data)); r.IntN(5) {
+			switch at, from := r.IntN(len(data)), r.IntN(len(data)); r.IntN(8) {
 			case 0:
 				data = data[:at+1]
 			case 1:
