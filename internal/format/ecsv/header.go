@@ -94,11 +94,22 @@ func Parse(text []byte) (Description, error) {
 		// A SkyCoord is stored as the columns NAME.ra and NAME.dec.
 		if name, _, ok := strings.Cut(f.Name, "."); ok {
 			coordinate := lookUp(objects, name)
-			f.Frame = table.SystemOf(lookUp(coordinate, "frame").Value, lookUp(lookUp(coordinate, "equinox"), "value").Value)
+			f.Frame = table.SystemOf(lookUp(coordinate, "frame").Value, equinoxOf(lookUp(coordinate, "equinox")))
 		}
 		d.Fields = append(d.Fields, f)
 	}
 	return d, nil
+}
+
+// equinoxOf reads an astropy Time, which is a Julian date in two parts.
+func equinoxOf(time *yaml.Node) string {
+	whole, err := strconv.ParseFloat(lookUp(time, "jd1").Value, 64)
+	if err != nil {
+		return ""
+	}
+	const j2000, daysPerYear = 2451545, 365.25
+	part, _ := strconv.ParseFloat(lookUp(time, "jd2").Value, 64)
+	return fmt.Sprintf("J%.1f", 2000+(whole+part-j2000)/daysPerYear)
 }
 
 // ParseHeader returns the fields in a header's YAML.
