@@ -38,8 +38,8 @@ func run(args []string) int {
 		SilenceErrors: true,
 		SilenceUsage:  true,
 	}
-	root.AddCommand(matchCommand(), groupCommand(), infoCommand(), synthCommand())
-	root.SetArgs(args)
+	root.AddCommand(matchCommand(), groupCommand(), indexCommand(), coneCommand(), infoCommand(), synthCommand())
+	root.SetArgs(shieldNegatives(args))
 	cmd, err := root.ExecuteContextC(ctx)
 
 	var failure jobFailure

@@ -29,6 +29,7 @@ type Side struct {
 	places    []int32
 	packs     []byte // the whole packs, if they are few enough
 	one       []byte // else one segment
+	filled    string // the file that Fill made
 }
 
 type segment struct {
@@ -38,6 +39,7 @@ type segment struct {
 	data         []byte // nil if it must be read
 	object       string
 	offset, size int64
+	held         bool // Fill left it in Tile
 }
 
 // Range is the rows of a Side from Start up to End.
@@ -141,6 +143,7 @@ func (s *Side) Load(r Range) error {
 	if r == s.loaded {
 		return nil
 	}
+	s.encodeHeld()
 	if err := s.area.Err(); err != nil {
 		return err
 	}
