@@ -31,7 +31,7 @@ func TestRealCataloguesOpen(t *testing.T) {
 		path, format, count, ra, dec, unit := row[0], row[1], row[2], row[3], row[4], row[5]
 		args := []string{"info", filepath.Join(folder, path), "--json"}
 		switch {
-		case strings.HasPrefix(format, "HATS") || strings.Contains(path, "NOPOS"): // the second has ra and dec, though the list gives none
+		case format == "HATS margin" || strings.Contains(path, "NOPOS"): // the second has ra and dec, though the list gives none
 			continue
 		case strings.HasPrefix(format, "headerless"):
 			args = append(args, "--ra1", ra, "--dec1", dec)

@@ -24,6 +24,16 @@ type Contents struct {
 // give their number of rows are read through if they are small or count is set, and else sampled.
 func Inspect(ctx context.Context, spec Spec, c *Catalog, count bool) (Contents, error) {
 	const small = 32 << 20
+	if c != nil && c.Index != nil {
+		info := table.Info{Format: c.Format, Rows: c.Rows}
+		if c.Index.Manifest == nil && c.Index.Rows > 0 { // the rows of its leaves may be estimates
+			info.Rows = c.Index.Rows
+		}
+		for _, field := range c.Chosen {
+			info.Fields = append(info.Fields, c.Fields[field])
+		}
+		return Contents{info, len(c.Index.Leaves)}, nil
+	}
 	var files []File
 	for _, entry := range spec.Files {
 		files = append(files, File{Path: entry.Path, Size: entry.Size})
