@@ -49,6 +49,9 @@ func Open(ctx context.Context, path string) (*Catalog, error) {
 	c := &Catalog{Dir: dir}
 	collection, err := c.readProperties(ctx, "hats_primary_table_url", CollectionFile)
 	if err != nil {
+		if _, noFile := storage.Stat(ctx, path); noFile == nil && webAddress.MatchString(path) {
+			return nil, nil // a service that sends a table may reject a longer address in any way
+		}
 		return nil, err
 	}
 	if collection != nil {

@@ -1,6 +1,7 @@
 package index
 
 import (
+	"fmt"
 	"math"
 	"slices"
 
@@ -78,6 +79,11 @@ func (w *Writer) Do(group schema.BlockGroup) error {
 	if err := w.open(block, group.Packs); err != nil {
 		return err
 	}
+	giveBack, err := w.borrow()
+	if err != nil {
+		return err
+	}
+	defer giveBack()
 	if err := w.list(block); err != nil {
 		return err
 	}
@@ -119,6 +125,25 @@ func (w *Writer) open(block int, packs []schema.Pack) error {
 	}
 	add(fromNew)
 	return nil
+}
+
+// borrow makes sure of the memory for sorting a tile that could not be cut as small as the others.
+func (w *Writer) borrow() (giveBack func(), err error) {
+	const entrySize = 56 // twice over, with room to grow, and its place in order
+	var rows int64
+	for _, p := range w.parts {
+		rows += p.End - p.Start
+	}
+	lent := w.area.Borrow(rows * entrySize)
+	if lent == nil {
+		return nil, fmt.Errorf("a leaf of %d rows is too large to sort; raise --memory, or lower --margin or --leaf-rows", rows)
+	}
+	return func() {
+		if rows*entrySize > w.area.Lane {
+			w.entries, w.margin, w.spare, w.order = nil, nil, nil, nil
+		}
+		lent()
+	}, nil
 }
 
 func (w *Writer) load(p part) (schema.Batch, error) {

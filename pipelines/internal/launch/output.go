@@ -73,8 +73,12 @@ func refuseInputs(path string, inputs []storage.Entry) error {
 	}
 	for _, input := range inputs {
 		if same(input.Path) || (storage.HasTrailingSlash(path) && same(storage.Dir(input.Path))) {
-			return pipelines.Usage(fmt.Errorf("the output would replace %s, which is an input; give -o another name", storage.Redact(input.Path)))
+			return errReplacesInput(input)
 		}
 	}
 	return nil
+}
+
+func errReplacesInput(input storage.Entry) error {
+	return pipelines.Usage(fmt.Errorf("the output would replace %s, which is an input; give -o another name", storage.Redact(input.Path)))
 }

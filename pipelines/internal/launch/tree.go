@@ -8,6 +8,7 @@ import (
 	"github.com/skybeam-project/skybeam/internal/index"
 	"github.com/skybeam-project/skybeam/internal/lease"
 	"github.com/skybeam-project/skybeam/internal/publish"
+	"github.com/skybeam-project/skybeam/internal/storage"
 	"github.com/skybeam-project/skybeam/pipelines"
 )
 
@@ -28,6 +29,9 @@ func NewCollection(ctx context.Context, path string, options pipelines.Options, 
 	if err := refuseInputs(path, recipe.Inputs); err != nil {
 		return nil, err
 	}
+	if err := refuseWithin(path, recipe.Inputs); err != nil {
+		return nil, err
+	}
 	if out.Fingerprint, err = recipe.Fingerprint(); err != nil {
 		return nil, err
 	}
@@ -39,6 +43,17 @@ func NewCollection(ctx context.Context, path string, options pipelines.Options, 
 	}
 	out.Version, err = out.Check(ctx)
 	return out, err
+}
+
+// refuseWithin is refuseInputs for the files further down in a folder.
+func refuseWithin(dir string, inputs []storage.Entry) error {
+	dir, err := storage.Abs(dir)
+	for _, input := range inputs {
+		if path, _ := storage.Abs(input.Path); err == nil && strings.HasPrefix(path, dir) {
+			return errReplacesInput(input)
+		}
+	}
+	return err
 }
 
 // Lease returns a staging folder for what one job hands to the next. The caller must Release it.
