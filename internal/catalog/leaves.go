@@ -13,11 +13,11 @@ import (
 	"github.com/skybeam-project/skybeam/schema"
 )
 
-// inRegion returns those of Rows that are in the catalogue's region.
-func (s *Scanner) inRegion() []int32 {
+// keepRegion leaves out the rows that are not in the catalogue's region.
+func (s *Scanner) keepRegion() {
 	region := s.catalog.Region
 	if region.IsSky() {
-		return s.Rows
+		return
 	}
 	s.inside = s.inside[:0]
 	for _, row := range s.Rows {
@@ -25,7 +25,7 @@ func (s *Scanner) inRegion() []int32 {
 			s.inside = append(s.inside, row)
 		}
 	}
-	return s.inside
+	s.Keep(s.inside)
 }
 
 // scanSplitLeaf is Scan for an indexed catalogue.

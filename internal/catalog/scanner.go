@@ -171,7 +171,9 @@ func (s *Scanner) readPoints() error {
 			s.Missing++
 		}
 	}
-	s.Keep(s.inRegion())
+	s.Keep(s.Rows)
+	s.catalog.Position.toICRS(s.Points)
+	s.keepRegion()
 	return nil
 }
 

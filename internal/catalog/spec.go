@@ -30,6 +30,7 @@ type Input struct {
 // Spec is an input with its files.
 type Spec struct {
 	Input
+	Origin
 	Number int             // 1 for the first catalogue, as in the flags that messages name
 	Files  []storage.Entry // set by FindFiles; of a HATS catalogue, those that describe it
 	Index  *hats.Catalog   // nil unless it is HATS
@@ -37,10 +38,12 @@ type Spec struct {
 
 // FindFiles lists the input's files.
 func (s *Spec) FindFiles(ctx context.Context) (err error) {
-	if s.Index, err = hats.Open(ctx, s.Path); err != nil {
+	if found, err := s.findOrigin(ctx); found {
 		return err
 	}
-	if s.Index != nil {
+	if s.Index, err = hats.Open(ctx, s.Path); err != nil {
+		return err
+	} else if s.Index != nil {
 		s.Files = s.Index.Described
 		return nil
 	}

@@ -6,6 +6,7 @@ import (
 	"encoding/binary"
 	"math"
 	"math/bits"
+	"slices"
 	"strconv"
 )
 
@@ -50,7 +51,15 @@ func ParseFloat(s []byte) (float64, bool) {
 		places = i - point
 		count += places
 	}
-	if i < len(s) || count == 0 || count > maxDigits {
+	if len(s)-i == len("e-05") && s[i]|' ' == 'e' && signLength(s[i+1:]) > 0 {
+		exponent, end := digits(s, i+2, 0)
+		if i = end; s[len(s)-3] == '-' {
+			places += int(exponent)
+		} else {
+			places -= int(exponent)
+		}
+	}
+	if i < len(s) || count == 0 || count > maxDigits || uint(places) > maxDigits {
 		return parseRareFloat(s)
 	}
 	f := divide(n, places)
@@ -61,11 +70,17 @@ func ParseFloat(s []byte) (float64, bool) {
 }
 
 func parseRareFloat(s []byte) (float64, bool) {
-	if bytes.ContainsAny(s, "_xX") { // Go's own literals, which in a table are names
+	if len(s) == 0 || bytes.ContainsAny(s, "_xX") { // these make Go's own literals, which in a table are names
 		return 0, false
+	}
+	if rest, ok := bytes.CutPrefix(s, []byte("−")); ok { // as copied from a paper
+		s = append([]byte("-"), rest...)
 	}
 	if bytes.IndexByte(s, ',') >= 0 {
 		s = bytes.Replace(s, []byte(","), []byte("."), 1)
+	}
+	if i := bytes.IndexAny(s, "dD"); i > 0 && bytes.IndexByte(s[:i], '.') >= 0 && signLength(s[i+1:]) > 0 {
+		s = slices.Concat(s[:i], []byte("e"), s[i+1:]) // Fortran's 1.5D+03
 	}
 	f, err := strconv.ParseFloat(string(s), 64)
 	return f, err == nil

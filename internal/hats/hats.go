@@ -60,6 +60,22 @@ type Catalog struct {
 	Margin  healpix.Angle
 }
 
+// Model returns a file that has the leaves' columns. The schema file of another program's catalogue may list more.
+func (c *Catalog) Model() string {
+	if c.Manifest == nil && len(c.Leaves) > 0 {
+		return c.Leaves[0].Path
+	}
+	return storage.Join(c.Dir, SchemaFile)
+}
+
+// AllRows counts the rows without a position too.
+func (c *Catalog) AllRows() int64 {
+	if c.NoPosition == nil {
+		return c.Rows
+	}
+	return c.Rows + c.NoPosition.Rows
+}
+
 // Leaf is a Parquet file of a cell's rows.
 type Leaf struct {
 	Cell healpix.Cell

@@ -72,7 +72,7 @@ func (c Commit) Publish(area *staging.Area, plan *Plan, tree publish.Tree) (*sch
 	}
 	want := c.RowsAdded
 	if plan.Old != nil {
-		want += plan.Old.Index.Rows + plan.Old.Index.Manifest.NoPosition.Rows
+		want += plan.Old.Index.AllRows()
 	}
 	if got := m.Rows + m.NoPosition.Rows; got != want {
 		return nil, fmt.Errorf("the runner says that the job has finished, but the index would have %d of its %d rows", got, want)

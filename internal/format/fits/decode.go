@@ -17,6 +17,8 @@ var big = binary.BigEndian
 func (c *column) decode(dst *schema.Column, data []byte, stride int, rows []int32) error {
 	first := dst.Len()
 	switch plain := c.scale == 0 && c.zero == 0 && c.flip == 0; {
+	case c.ascii != nil:
+		return c.decodeASCII(dst, data, stride, rows)
 	case c.code == 'A':
 		return c.decodeStrings(dst, data, stride, rows)
 	case c.as == schema.Bool:
@@ -31,7 +33,7 @@ func (c *column) decode(dst *schema.Column, data []byte, stride int, rows []int3
 		for i, row := range rows {
 			out[i] = big.Uint32(data[int(row)*stride:])
 		}
-	case dst.Width == 4:
+	case dst.Width == 4 && c.as.IsInteger():
 		out := schema.Extend[int32](dst, len(rows))
 		for i, row := range rows {
 			out[i] = int32(c.integer(data[int(row)*stride:]))
@@ -47,6 +49,12 @@ func (c *column) decode(dst *schema.Column, data []byte, stride int, rows []int3
 			out[i] = c.zero + float64(c.scale*c.real(data[int(row)*stride:]))
 		}
 	}
+	switch c.as {
+	case schema.Float64:
+		markNaNs[float64](dst, first)
+	case schema.Float32:
+		markNaNs[float32](dst, first)
+	}
 	if c.hasNull {
 		for i, row := range rows {
 			if c.stored(data[int(row)*stride:]) == c.null {
@@ -55,6 +63,15 @@ func (c *column) decode(dst *schema.Column, data []byte, stride int, rows []int3
 		}
 	}
 	return nil
+}
+
+// markNaNs makes them null from a row on, since FITS has no other null for a float.
+func markNaNs[T float32 | float64](dst *schema.Column, first int) {
+	for i, v := range schema.Values[T](dst)[first:] {
+		if v != v {
+			dst.SetNull(first + i)
+		}
+	}
 }
 
 // stored returns an integer as the file has it.

@@ -59,8 +59,8 @@ func (j *Job) check() error {
 	case j.Output == "" && j.IfChanged:
 		return errors.New("--if-changed needs an output to compare with; give -o")
 	}
-	for _, in := range j.Inputs {
-		if err := in.Region.Validate(); err != nil {
+	for i, in := range j.Inputs {
+		if err := in.Check(i + 1); err != nil {
 			return err
 		}
 	}
@@ -101,6 +101,11 @@ func (j *Job) runToTable(ctx context.Context, specs []catalog.Spec, recipe launc
 		return Outcome{Summary: pipelines.Summary{Skipped: err == nil}}, err
 	}
 	runner, err := runners.Connect(ctx, j.Runner)
+	if err != nil {
+		return Outcome{}, err
+	}
+	release, err := launch.CopyStreams(ctx, j.Options, j.Output, runner.Capacity().Local, specs)
+	defer release()
 	if err != nil {
 		return Outcome{}, err
 	}
@@ -187,7 +192,7 @@ func summaryOf(plan *xmatch.Plan, report *schema.Report) pipelines.Summary {
 	for i, c := range plan.Catalogs {
 		in := pipelines.InputSummary{
 			Path: storage.Redact(c.Path), Format: c.Format, Files: len(c.Files),
-			RA: c.Fields[c.Position.RA.Field].Name, Dec: c.Fields[c.Position.Dec.Field].Name,
+			RA: c.Fields[c.Position.RA.Field].Name, Dec: c.Fields[c.Position.Dec.Field].Name, Position: c.DescribePosition(),
 			Rows: n[xmatch.Read.Of(i)], RowsLeftOut: n[xmatch.LeftOut.Of(i)], RowsWithoutPosition: n[xmatch.NoPosition.Of(i)],
 			RowsWithoutError: n[xmatch.NoError.Of(i)], RowsWithZeroError: n[xmatch.ZeroError.Of(i)],
 			RowsWithoutMotion: n[xmatch.NoMotion.Of(i)], RowsWithoutEpoch: n[xmatch.NoDate.Of(i)],
