@@ -79,7 +79,7 @@ def test_real_tables_index_without_loss(skybeam, shared, tmp_path, caplog, name)
         skybeam("cone", path, 0, 0, "180deg", "-o", f"{kind}.parquet")
     raw, indexed = (pq.read_table(tmp_path / f"{kind}.parquet") for kind in ("raw", "indexed"))
     raw = raw.select([name for name in raw.column_names if name != "_healpix_29"])
-    assert raw.schema.equals(indexed.schema)
+    assert (raw.column_names, raw.schema.types) == (indexed.column_names, indexed.schema.types)
     assert sorted(map(repr, raw.to_pylist())) == sorted(map(repr, indexed.to_pylist()))
     assert len(lsdb.open_catalog(tmp_path / "indexed").compute()) == len(raw)
 

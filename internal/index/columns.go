@@ -73,6 +73,7 @@ func newColumns(c *catalog.Catalog, fields []schema.Field, side int) *columns {
 	out := &columns{fields: []schema.Field{{Name: hats.HealpixColumn, Type: schema.Int64}}, added: []string{hats.HealpixColumn}}
 	packed, kept := c.Packed().Fields, carried(c)
 	add := func(field schema.Field, column int) {
+		field.Nullable = field.Nullable || packed[column].Type == schema.Text // as a later night's cells may be
 		out.fields = append(out.fields, field)
 		out.from[side] = append(out.from[side], scatter.Source{Column: column, Text: packed[column].Type == schema.Text})
 	}
@@ -138,6 +139,9 @@ func (c *columns) gather(dst schema.Batch, side int, tile schema.Batch, rows []i
 		column, field := &dst[1+i], &c.fields[1+i]
 		if err := source.Gather(column, field, tile, rows); err != nil {
 			return err
+		}
+		if !field.Nullable && source.Column <= catalog.DecColumn {
+			column.Nulls = column.Nulls[:0] // a missing position is NaN too
 		}
 		if !field.Nullable && !field.IsNested() && slices.Contains(column.Nulls, true) {
 			return fmt.Errorf("column %s has empty values, which the index's type does not allow; index all the files afresh", field.Name)

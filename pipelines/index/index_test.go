@@ -132,6 +132,7 @@ func TestAppendTouchesLittleAndIsWholeOrAbsent(t *testing.T) {
 	before := filesIn(t, in("survey"))
 
 	night := sky(r, 3000, 5, 0.001, crowds[4:])
+	night.Rows[0][3] = "" // the first night has no gap in this column
 	night.WriteCSV(t, in("night2.csv"))
 	night.WriteCSV(t, in("renamed.csv"))
 	for phrase, text := range map[string]string{
@@ -164,6 +165,26 @@ func TestAppendTouchesLittleAndIsWholeOrAbsent(t *testing.T) {
 		t.Errorf("the same file under another name changed %v: %s", paths, out.Stderr)
 	}
 	checkSame(t, "groups", run(t, "group", in("survey"), "--radius", "30arcmin"), run(t, "group", in("night*.csv"), "--radius", "30arcmin"))
+}
+
+func TestAppendsAtOnceLoseNoRows(t *testing.T) {
+	r, dir := rand.New(rand.NewPCG(3, 3)), t.TempDir()
+	out, want := filepath.Join(dir, "survey"), 0
+	for round := range 2 { // the first round also races to start the index
+		var waits []func() testkit.Outcome
+		for i := range 4 {
+			night := sky(r, 0, 100, 1, crowds).WriteCSV(t, filepath.Join(dir, fmt.Sprint(round, "-", i, ".csv")))
+			waits = append(waits, testkit.Start(t, testkit.Command(t, "index", night, "-o", out, "--append")))
+		}
+		for _, wait := range waits {
+			if wait().Status == 0 {
+				want += 100
+			}
+		}
+		if got := run(t, "group", out); len(got.Rows) != want || want < 100*(round+1) {
+			t.Fatalf("the appends that succeeded had %d rows, and the index has %d", want, len(got.Rows))
+		}
+	}
 }
 
 func TestAnEmptyCatalogueIndexesAndMatches(t *testing.T) {

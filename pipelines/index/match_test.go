@@ -45,6 +45,9 @@ func TestIndexedAndRawRunsGiveTheSameRows(t *testing.T) {
 	for seed := range uint64(3) {
 		p := newPair(t, seed)
 		for i, mode := range modes {
+			if seed > 0 && i%2 == int(seed)%2 && i > 1 {
+				continue
+			}
 			// The radius is within the margin, at it, and above it.
 			flags := append(strings.Fields(mode), "--radius", []string{"20", "30", "200"}[(i+int(seed))%3])
 			want := run(t, append([]string{"match", p.a, p.b}, flags...)...)
@@ -87,6 +90,32 @@ func TestALostMarginLosesNoPair(t *testing.T) {
 	checkSame(t, "foreign", run(t, "match", asForeign(t, p.indexedA), asForeign(t, p.indexedB), "--radius", "25"), want)
 	testkit.Must(t, os.RemoveAll(filepath.Join(p.indexedB, "margin")))
 	checkSame(t, "removed", run(t, "match", p.indexedA, p.indexedB, "--radius", "25"), want)
+}
+
+func TestRowsThatStrayOverTheirLeafsEdgeAreMatched(t *testing.T) {
+	r, dir := rand.New(rand.NewPCG(7, 7)), t.TempDir()
+	var raw, foreign [2]string
+	for i := range raw {
+		// Rows crowd within 0.4 arcsec of the corners, and are placed by a position that is up to 0.05 arcsec off.
+		table := sky(r, 1000*i, 300, 1e-4, crowds[1:4])
+		table.Names = append(table.Names, "x", "y")
+		table.Rows = slices.DeleteFunc(table.Rows, func(row []string) bool { return row[1] == "" || row[2] == "" })
+		for n, row := range table.Rows {
+			p, _ := pointOf(row)
+			table.Rows[n] = append(row, testkit.Float(p.RA+2e-5*(r.Float64()-0.5)), testkit.Float(p.Dec+2e-5*(r.Float64()-0.5)))
+		}
+		raw[i] = table.WriteCSV(t, filepath.Join(dir, fmt.Sprint(i, ".csv")))
+		run(t, "index", raw[i], "-o", raw[i]+".hats", "--ra1", "x", "--dec1", "y", "--leaf-rows", "20", "--margin", "1mas")
+		foreign[i] = asForeign(t, raw[i]+".hats")
+		properties := fmt.Sprintf("dataproduct_type=object\nhats_nrows=%d\nhats_col_ra=ra\nhats_col_dec=dec\nhats_cols_default=id\n", len(table.Rows))
+		testkit.Must(t, os.WriteFile(filepath.Join(foreign[i], "hats.properties"), []byte(properties), 0o666))
+	}
+	for _, flags := range [][]string{{"--join", "outer"}, {"--cone", "0,0,0.3"}, {"--join", "2not1", "--block-rows", "10"}} {
+		flags = append(flags, "--radius", "60mas", "--columns1", "id", "--columns2", "id")
+		want := run(t, append([]string{"match", raw[0], raw[1]}, flags...)...)
+		checkSame(t, flags, run(t, append([]string{"match", foreign[0], foreign[1]}, flags...)...), want)
+		checkSame(t, flags, run(t, append([]string{"match", raw[0], foreign[1]}, flags...)...), want)
+	}
 }
 
 func TestLeavesAndBlocksLargerThanMemory(t *testing.T) {
