@@ -13,11 +13,11 @@ import (
 	"github.com/skybeam-project/skybeam/schema"
 )
 
-// keepRegion leaves out the rows that are not in the catalogue's region.
-func (s *Scanner) keepRegion() {
+// inRegion returns those of Rows that are in the catalogue's region.
+func (s *Scanner) inRegion() []int32 {
 	region := s.catalog.Region
 	if region.IsSky() {
-		return
+		return s.Rows
 	}
 	s.inside = s.inside[:0]
 	for _, row := range s.Rows {
@@ -25,7 +25,7 @@ func (s *Scanner) keepRegion() {
 			s.inside = append(s.inside, row)
 		}
 	}
-	s.Keep(s.inside)
+	return s.inside
 }
 
 // scanSplitLeaf is Scan for an indexed catalogue.

@@ -30,7 +30,7 @@ func (in Input) Check(n int) error {
 	if !slices.Contains([]string{"", icrs, galactic}, strings.ToLower(in.Frame)) {
 		return fmt.Errorf("--frame%d is %q; it must be icrs or galactic", n, in.Frame)
 	}
-	return in.Region.Validate()
+	return nil
 }
 
 // findPosition uses the columns that the user named, and finds the rest.

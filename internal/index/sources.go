@@ -1,7 +1,6 @@
 package index
 
 import (
-	"cmp"
 	"context"
 	"crypto/sha256"
 	"encoding/json"
@@ -20,7 +19,7 @@ import (
 // name. It returns the sources that are new, and the names of the others.
 func (p *Plan) NewSources(ctx context.Context, spec *catalog.Spec, appending bool) (fresh []schema.IndexSource, skipped []string, err error) {
 	// The same file with another selection is other rows.
-	selection, err := json.Marshal([]any{spec.Where, spec.Region, spec.Table})
+	selection, err := json.Marshal([]any{spec.Where, spec.Region})
 	if err != nil {
 		return nil, nil, err
 	}
@@ -38,7 +37,6 @@ func (p *Plan) NewSources(ctx context.Context, spec *catalog.Spec, appending boo
 			digest := sha256.New()
 			digest.Write(selection)
 			for _, f := range files {
-				f.Path = cmp.Or(spec.Copy, f.Path)
 				if err := excerpt(ctx, digest, f); err != nil {
 					return err
 				}

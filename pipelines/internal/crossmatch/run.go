@@ -1,6 +1,7 @@
 package crossmatch
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"io"
@@ -60,7 +61,7 @@ func (j *Job) check() error {
 		return errors.New("--if-changed needs an output to compare with; give -o")
 	}
 	for i, in := range j.Inputs {
-		if err := in.Check(i + 1); err != nil {
+		if err := cmp.Or(in.Check(i+1), in.Region.Validate()); err != nil {
 			return err
 		}
 	}
