@@ -26,6 +26,8 @@ type Indexed struct {
 	Cover healpix.Coverage
 }
 
+const hatsFormat = "HATS"
+
 // Slack returns how far outside its leaf a row may lie. Other programs round differently,
 // and some place a row before they cut its position to 32 bits, which moves it 0.06 arcsec at most.
 func (c *Catalog) Slack() healpix.Angle {
@@ -55,12 +57,7 @@ func (c *Catalog) planIndexed(ctx context.Context, needs []Needs) error {
 	if slices.ContainsFunc(c.Columns, func(name string) bool { return strings.EqualFold(name, hats.NumberColumn) }) {
 		return fmt.Errorf("%s is for Skybeam's own use; leave it out of --columns%d", hats.NumberColumn, c.Number)
 	}
-	// The schema file of another program's catalogue may list columns that its leaves lack.
-	model := storage.Join(index.Dir, hats.SchemaFile)
-	if index.Manifest == nil && len(index.Leaves) > 0 {
-		model = index.Leaves[0].Path
-	}
-	entry, err := storage.Stat(ctx, model)
+	entry, err := storage.Stat(ctx, index.Model())
 	if err != nil {
 		return err
 	}
@@ -71,12 +68,12 @@ func (c *Catalog) planIndexed(ctx context.Context, needs []Needs) error {
 	if err != nil {
 		return err
 	}
-	c.Format, c.ReaderMemory = "HATS", h.memory
+	c.Format, c.ReaderMemory = hatsFormat, h.memory
 	for i := range c.Fields {
 		c.Fields[i].Nullable = c.Fields[i].Nullable || index.Manifest == nil && !c.Fields[i].IsNested() // as another leaf may be
 	}
 	in.Placed = c.Fields[c.Position.RA.Field].Name == index.RA && c.Fields[c.Position.Dec.Field].Name == index.Dec &&
-		cmp.Or(c.Unit, "deg") == "deg" && cmp.Or(c.Frame, "icrs") == "icrs"
+		c.Position.RA.Unit == healpix.Degree && !c.Position.RA.Galactic
 	if in.Cover = (healpix.Coverage{healpix.Sky}); in.Placed && !c.Region.IsSky() {
 		in.Cover = c.Stored(c.Region.Cover())
 	}
@@ -143,4 +140,23 @@ func (c *Catalog) needNumbers(all []schema.Field, _ int, include func(int) int) 
 	}
 	c.Indexed.Numbered, c.Indexed.Numbers = true, include(column)
 	return nil
+}
+
+// inspectIndexed is Inspect for a HATS catalogue, whose metadata counts its rows.
+func inspectIndexed(ctx context.Context, spec Spec) (Contents, error) {
+	entry, err := storage.Stat(ctx, spec.Index.Model())
+	if err != nil {
+		return Contents{}, err
+	}
+	f, err := spec.open(ctx, File{Path: entry.Path, Size: entry.Size})
+	if err != nil {
+		return Contents{}, err
+	}
+	defer f.Close()
+	all := &Catalog{Spec: spec}
+	all.Columns = []string{"all"}
+	contents := Contents{Info: f.Info(), Files: len(spec.Index.Leaves)}
+	contents.Format, contents.Rows = hatsFormat, spec.Index.AllRows()
+	contents.Fields = slices.DeleteFunc(contents.Fields, func(f schema.Field) bool { return all.hides(f.Name) })
+	return contents, nil
 }

@@ -23,6 +23,9 @@ type Contents struct {
 // Inspect describes an input, whose catalogue c is nil if it would not open. Formats that do not
 // give their number of rows are read through if they are small or count is set, and else sampled.
 func Inspect(ctx context.Context, spec Spec, c *Catalog, count bool) (Contents, error) {
+	if spec.Index != nil {
+		return inspectIndexed(ctx, spec)
+	}
 	const small = 32 << 20
 	if c != nil && c.Index != nil {
 		info := table.Info{Format: c.Format, Rows: c.Rows}

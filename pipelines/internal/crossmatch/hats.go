@@ -41,7 +41,7 @@ func (j *Job) runToHATS(ctx context.Context, specs []catalog.Spec, recipe launch
 	if err != nil {
 		return Outcome{}, err
 	}
-	rows := catalog.Spec{Input: pipelines.Input{Path: first.Output, RA: outcome.position[0], Dec: outcome.position[1]}, Number: 1}
+	rows := catalog.Spec{Input: pipelines.Input{Path: first.Output, RA: outcome.position[0], Dec: outcome.position[1], Unit: "deg", Frame: "icrs"}, Number: 1}
 	if err := rows.FindFiles(ctx); err != nil {
 		return Outcome{}, err
 	}
@@ -52,11 +52,9 @@ func (j *Job) runToHATS(ctx context.Context, specs []catalog.Spec, recipe launch
 
 // describeIndex completes the summary of a catalogue that may have been read only in part.
 func describeIndex(in *pipelines.InputSummary, c *catalog.Catalog, kept int64) {
-	in.Files, in.Rows = len(c.Index.Leaves), c.Index.Rows
-	if lost := c.Index.NoPosition; lost != nil {
-		if in.Rows += lost.Rows; c.Indexed.Placed && c.Region.IsSky() {
-			in.RowsWithoutPosition = lost.Rows
-		}
+	in.Files, in.Rows = len(c.Index.Leaves), c.Index.AllRows()
+	if lost := c.Index.NoPosition; lost != nil && c.Indexed.Placed && c.Region.IsSky() {
+		in.RowsWithoutPosition = lost.Rows
 	}
 	if !c.Region.IsSky() {
 		in.RowsLeftOut = max(in.Rows-kept, 0)
