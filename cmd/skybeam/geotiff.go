@@ -1,0 +1,49 @@
+package main
+
+import (
+	"fmt"
+
+	"github.com/spf13/cobra"
+
+	"github.com/skybeam-project/skybeam/pipelines/geotiff"
+)
+
+func geotiffCommand() *cobra.Command {
+	var job geotiff.Job
+	cmd := &cobra.Command{
+		Use:   "geotiff STREAM|SCENES... -o OUT.tif",
+		Short: "Make a map from Meteor-M bit streams or scenes",
+		Long: `Make a map, as a Cloud Optimized GeoTIFF in EPSG:4326, from Meteor-M bit streams
+or from the scenes that "skybeam scenes" wrote.
+
+A stream is LRPT (.cadu or .vcdu), HRPT or KMSS-2, and is told by its content.
+Several passes make a mosaic, in which the view nearest to nadir wins.`,
+		Example: `  skybeam geotiff pass.cadu -o pass.tif --quicklook pass.png
+  skybeam geotiff hrpt.bin --tle weather.txt --date 2026-02-14 --channels 1,2,4 -o pass.tif
+  skybeam geotiff scenes --bbox 32,27,36,32 --resolution 0.005 -o sinai.tif`,
+	}
+	f := cmd.Flags()
+	f.StringVarP(&job.Output, "output", "o", "", "GeoTIFF `file` to write")
+	f.StringVar(&job.Quicklook, "quicklook", "", "also write a small picture to this PNG `file`")
+	f.Float64Var(&job.Resolution, "resolution", 0, "side of a pixel, in `degrees` (default 0.01, or 0.0005 for KMSS-2)")
+	f.Float64SliceVar(&job.Box, "bbox", nil, "`W,S,E,N` of the map, in degrees (default all that was seen)")
+	f.IntSliceVar(&job.Channels, "channels", nil, "`numbers` of the channels, as in 1,2,4 (default those that all the passes have)")
+	f.IntVar(&job.Camera, "camera", 0, "map only this `number` of KMSS-2's two cameras")
+	f.StringVar((*string)(&job.Resampling), "resampling", string(geotiff.Bilinear), "bilinear or nearest")
+	addRecordingFlags(f, &job.Recordings)
+	flags := addJobFlags(cmd, &job.Options)
+
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		job.Paths = args
+		return flags.run(cmd.Context(), false, func() (any, string, error) {
+			r, err := geotiff.Run(cmd.Context(), job)
+			if r.Skipped {
+				return r, job.Output + " is up to date\n", err
+			}
+			return r, describeReception(&r.Reception) + fmt.Sprintf(
+				"Map of %s: channels %s; %d x %d pixels of %v degrees; longitude %.2f to %.2f, latitude %.2f to %.2f\nWrote %s in %.2f s\n",
+				counted(r.Scenes, "scene"), listed(r.Channels), r.Width, r.Height, r.Resolution, r.Box[0], r.Box[2], r.Box[1], r.Box[3], job.Output, r.Seconds), err
+		})
+	}
+	return cmd
+}

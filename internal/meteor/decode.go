@@ -1,0 +1,110 @@
+package meteor
+
+import (
+	"context"
+	"slices"
+
+	"github.com/skybeam-project/skybeam/schema"
+)
+
+// canvas is the strip that is being received.
+type canvas struct {
+	scene *schema.Scene
+	bands []canvasBand
+}
+
+type canvasBand struct {
+	channel         int
+	pixels, missing []byte
+}
+
+// band returns nil for a channel that is not wanted.
+func (c *canvas) band(channel int) *canvasBand {
+	for i := range c.bands {
+		if c.bands[i].channel == channel {
+			return &c.bands[i]
+		}
+	}
+	return nil
+}
+
+// receive marks n samples as present, and returns their bytes.
+func (c *canvas) receive(b *canvasBand, first, n int) []byte {
+	for i, end := first, first+n; i < end; {
+		if whole := (end - i) / 8; i%8 == 0 && whole > 0 {
+			clear(b.missing[i/8:][:whole])
+			i += 8 * whole
+		} else {
+			b.missing[i/8] &^= 1 << (i % 8)
+			i++
+		}
+	}
+	size := c.scene.SampleBytes()
+	return b.pixels[first*size : (first+n)*size]
+}
+
+func (c *canvas) wipe() {
+	for _, b := range c.bands {
+		clear(b.pixels)
+		for i := range b.missing {
+			b.missing[i] = 0xFF
+		}
+	}
+}
+
+func (c *canvas) strip(firstLine int) *schema.Strip {
+	strip := &schema.Strip{FirstLine: firstLine}
+	for y := range schema.StripLines {
+		strip.LineTimes = append(strip.LineTimes, c.scene.LineTime(float64(firstLine+y)))
+	}
+	for i, b := range c.bands {
+		band := schema.Band{Channel: b.channel, Pixels: b.pixels}
+		if slices.Max(b.missing) != 0 {
+			band.Missing = &c.bands[i].missing
+		}
+		strip.Bands = append(strip.Bands, band)
+	}
+	return strip
+}
+
+// Decode emits a scene's strips in order; each is valid only during its call. Nil channels means all the scene's.
+// It returns how many packets could not be decoded.
+func (r *Reader) Decode(ctx context.Context, s *Stream, cut *Cut, channels []int, emit func(*schema.Strip) error) (damaged int64, err error) {
+	c, samples := canvas{scene: &cut.Scene}, schema.StripLines*cut.Scene.Width
+	for _, channel := range cut.Scene.Channels {
+		if channels == nil || slices.Contains(channels, channel.Number) {
+			c.bands = append(c.bands, canvasBand{channel.Number, make([]byte, samples*c.scene.SampleBytes()), make([]byte, samples/8)})
+		}
+	}
+	lines := make(map[int64]int, len(cut.Keys))
+	for i, key := range cut.Keys {
+		lines[key] = int(cut.Lines[i])
+	}
+	top, paint := -1, s.format().paint
+	var failure error
+	flush := func() {
+		if top >= 0 && failure == nil {
+			failure = emit(c.strip(top))
+		}
+		c.wipe()
+	}
+	_, err = r.scan(ctx, s, cut.From, cut.To, func(it item) {
+		line, planned := lines[it.key]
+		if !planned || line < top {
+			return
+		}
+		if y := line % schema.StripLines; line-y != top {
+			flush()
+			top = line - y
+		}
+		// The repeated strip is the next scene's to count.
+		if !paint(&c, it.data, line-top) && line < s.format().sceneLines {
+			damaged++
+		}
+	})
+	if err != nil {
+		return 0, err
+	}
+	flush()
+	return damaged, failure
+}

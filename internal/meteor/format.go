@@ -1,0 +1,125 @@
+package meteor
+
+import (
+	"github.com/skybeam-project/skybeam/schema"
+)
+
+// Format is a kind of stream.
+type Format int
+
+// The formats, in the order in which a file is tried.
+const (
+	CADU Format = iota
+	HRPT
+	KMSS
+	VCDU
+)
+
+const (
+	// moscow is how many seconds the satellites' clocks are ahead of UTC.
+	moscow = 3 * 3600
+	// msuPeriod is the seconds between the MSU-MR's lines, as measured on LRPT.
+	msuPeriod = 0.1538927
+)
+
+// format is what the decoder needs to know of a Format. Its unit is what has one time stamp: a strip, or a line.
+type format struct {
+	instrument, link string
+	channels         []string
+	width, bits      int
+	cameras          int // 0 where there is no choice
+	unitLines        int
+	unitBytes        int64   // of the stream, at least
+	linePeriod       float64 // 0 where it must be measured
+	jitter           float64 // the seconds by which a sound time stamp may be off
+	sceneLines       int
+
+	framing *framing
+	records *recordLayout // nil for packets
+	// paint decodes a packet, or the record of line y, and reports whether it was sound.
+	paint func(strip *canvas, data []byte, y int) bool
+}
+
+var msuChannels = []string{"0.5-0.7 um", "0.7-1.1 um", "1.6-1.8 um", "3.5-4.1 um", "10.5-11.5 um", "11.5-12.5 um"}
+
+func lrpt(f *framing) format {
+	return format{
+		instrument: "MSU-MR", link: "LRPT", channels: msuChannels, width: lrptWidth, bits: 8,
+		unitLines: schema.StripLines, unitBytes: 2000, linePeriod: msuPeriod, jitter: 0.008, sceneLines: 320,
+		framing: f, paint: paintPacket,
+	}
+}
+
+var formats = [...]format{
+	CADU: lrpt(&caduFraming),
+	VCDU: lrpt(&vcduFraming),
+	HRPT: {
+		instrument: "MSU-MR", link: "HRPT", channels: msuChannels, width: hrptWidth, bits: 10,
+		unitLines: 1, unitBytes: 12800, linePeriod: msuPeriod, jitter: 0.008, sceneLines: 1024,
+		framing: &caduFraming, records: &hrptLayout, paint: paintLine,
+	},
+	KMSS: {
+		instrument: "KMSS-2", link: "X-band", channels: []string{"", "", ""}, width: kmssWidth, bits: 10, cameras: 2,
+		unitLines: 1, unitBytes: 61440, jitter: 0.002, sceneLines: 512,
+		framing: &kmssFraming, records: &kmssLayout, paint: paintRecord,
+	},
+}
+
+// Losses counts what was found in a stream, and what was wrong with it.
+type Losses struct {
+	Frames          int64 `json:"frames"`
+	CorrectedFrames int64 `json:"corrected_frames"`
+	BadFrames       int64 `json:"uncorrectable_frames"`
+	// Breaks are the places where a packet or a line was cut short.
+	Breaks       int64 `json:"breaks"`
+	SkippedBytes int64 `json:"skipped_bytes"`
+	// MendedLines were placed by their neighbours' times. UntimedLines could not be placed.
+	MendedLines  int64 `json:"lines_with_mended_times"`
+	UntimedLines int64 `json:"lines_without_times"`
+}
+
+func (l *Losses) add(other Losses) {
+	l.Frames += other.Frames
+	l.CorrectedFrames += other.CorrectedFrames
+	l.BadFrames += other.BadFrames
+	l.Breaks += other.Breaks
+	l.SkippedBytes += other.SkippedBytes
+}
+
+// item is a packet or a record.
+type item struct {
+	at    int64 // where its first frame is in the stream
+	key   int64 // shared by the items of one unit
+	time  float64
+	dated bool
+	data  []byte
+}
+
+// scanner finds the items that begin in a range of a stream. It is given more than the range, on both sides.
+type scanner struct {
+	format       *format
+	ignoreParity bool
+	from, to     int64
+	losses       Losses
+
+	block   [interleaving * codeLength]byte
+	payload []byte
+	places  []int64
+}
+
+func (s *scanner) owns(at int64) bool { return at >= s.from && at < s.to }
+
+func (s *scanner) count(at int64, counter *int64) {
+	if s.owns(at) {
+		*counter++
+	}
+}
+
+// scan reads data, which lies at base in the stream. An item's data is valid only during its visit.
+func (s *scanner) scan(data []byte, base int64, visit func(item)) {
+	if s.format.records == nil {
+		s.scanLRPT(data, base, visit)
+	} else {
+		s.scanRecords(data, base, visit)
+	}
+}

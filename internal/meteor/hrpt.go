@@ -1,0 +1,41 @@
+package meteor
+
+import (
+	"encoding/binary"
+	"math"
+)
+
+const (
+	hrptWidth = 1572
+	// The MSU-MR's line header travels in LRPT's service packet too.
+	lineHeader   = 50
+	instrumentAt = 12
+)
+
+var hrptLayout = recordLayout{
+	pieces:  [][2]int{{22, 260}, {278, 516}, {534, 772}, {790, 1024}},
+	size:    11850,
+	markers: []uint64{0x0218A7A392DD9ABF}, markerBits: 64, tolerance: 9,
+	time: func(line, _ []byte) float64 {
+		hour, minute, second, delay := int(line[8]), int(line[9]), int(line[10]), int(line[11])
+		if hour > 23 || minute > 59 || second > 60 || delay > 249 {
+			return math.NaN()
+		}
+		return float64(hour*3600+minute*60+second-moscow) + 0.004*float64(delay)
+	},
+}
+
+// paintLine unpacks a line, in which each channel in turn has five bytes for four pixels.
+func paintLine(strip *canvas, line []byte, y int) bool {
+	for channel := range 6 {
+		band := strip.band(channel + 1)
+		if band == nil {
+			continue
+		}
+		out, packed := strip.receive(band, y*hrptWidth, hrptWidth), line[lineHeader+5*channel:]
+		for group := range hrptWidth / 4 {
+			binary.LittleEndian.PutUint64(out[8*group:], spread(binary.BigEndian.Uint64(packed[30*group:])))
+		}
+	}
+	return true
+}

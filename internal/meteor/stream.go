@@ -1,0 +1,160 @@
+package meteor
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+
+	"github.com/skybeam-project/skybeam/internal/storage"
+)
+
+// File is one recording.
+type File struct {
+	Path   string
+	Size   int64
+	Format Format
+	Header []byte // the text before its first frame
+}
+
+// Stream is recordings of one format, read as if joined: a recorder may start a new file in the middle of a packet.
+type Stream struct {
+	Files []File
+	// IgnoreParity keeps the frames that Reed-Solomon cannot correct.
+	IgnoreParity bool
+}
+
+const (
+	// SplitBytes is how much of a stream one survey covers.
+	SplitBytes = 4 << 20
+	// context on each side of a range holds two of the longest records.
+	contextBytes = 128 << 10
+	probeBytes   = 256 << 10
+	probes       = 64
+)
+
+// ErrForeign says that a file is none of the formats.
+var ErrForeign = errors.New("found no Meteor-M image data in it; give LRPT frames (.cadu or .vcdu), HRPT or KMSS-2 frames, or scenes. " +
+	"Baseband and soft symbols must be demodulated first, with SatDump for example")
+
+// Recognise tells a file's format from its content. It looks in several places, since a recording may start in noise.
+func Recognise(r io.ReaderAt, path string, size int64) (File, error) {
+	file, data := File{Path: path, Size: size}, make([]byte, min(size, probeBytes))
+	for at := int64(0); at < size; at += max(size/probes, probeBytes/2) {
+		n, err := r.ReadAt(data, at)
+		if err != nil && !errors.Is(err, io.EOF) {
+			return file, err
+		}
+		if at == 0 {
+			file.Header = leadingText(data[:n])
+		}
+		for format := range formats {
+			if !formats[format].foundIn(data[:n]) {
+				continue
+			}
+			file.Format = Format(format)
+			if at == 0 { // a frame's first bytes may look like text
+				for bit := range formats[format].framing.frames(data[:n]) {
+					file.Header = leadingText(data[:bit/8])
+					break
+				}
+			}
+			return file, nil
+		}
+	}
+	return file, fmt.Errorf("%s: %w", storage.Redact(path), ErrForeign)
+}
+
+func (f *format) foundIn(data []byte) (found bool) {
+	s, last := scanner{format: f, ignoreParity: true, to: int64(len(data))}, int64(-1)
+	// Chance makes a packet now and then, but not two with one time.
+	s.scan(data, 0, func(it item) { found, last = found || f.records != nil || it.key == last, it.key })
+	return found
+}
+
+func leadingText(data []byte) []byte {
+	if end := slices.IndexFunc(data, func(b byte) bool { return b < ' ' && (b < '\t' || b > '\r') }); end >= 0 {
+		data = data[:end]
+	}
+	const shortest = 12 // noise has shorter runs
+	if len(data) < shortest {
+		return nil
+	}
+	return bytes.Clone(data)
+}
+
+func (s *Stream) format() *format { return &formats[s.Files[0].Format] }
+
+// Size returns the stream's length in bytes.
+func (s *Stream) Size() (size int64) {
+	for _, file := range s.Files {
+		size += file.Size
+	}
+	return size
+}
+
+// IndexBytes returns about how much memory it takes to plan the stream's scenes.
+func (s *Stream) IndexBytes() int64 { return s.Size() / s.format().unitBytes * 200 }
+
+// fileAt returns the index of the file that holds a place.
+func (s *Stream) fileAt(at int64) (i int) {
+	for ; i < len(s.Files)-1 && at >= s.Files[i].Size; i++ {
+		at -= s.Files[i].Size
+	}
+	return i
+}
+
+func (s *Stream) read(ctx context.Context, data []byte, at int64) error {
+	for _, file := range s.Files {
+		if n := min(file.Size-at, int64(len(data))); n > 0 {
+			if err := file.read(ctx, data[:n], at); err != nil {
+				return err
+			}
+			data = data[n:]
+		}
+		at = max(at-file.Size, 0)
+	}
+	return nil
+}
+
+func (f *File) read(ctx context.Context, data []byte, at int64) error {
+	file, err := storage.Open(ctx, f.Path)
+	if err != nil {
+		return err
+	}
+	defer file.Close()
+	switch n, err := file.ReadAt(data, at); {
+	case n == len(data):
+		return nil
+	case err == io.EOF: //nolint:errorlint // a wrapped one is a lost connection
+		return fmt.Errorf("%s: it has become shorter since the job began", storage.Redact(f.Path))
+	default:
+		return err
+	}
+}
+
+// Reader surveys and decodes streams, reusing its buffers. The zero value is ready.
+type Reader struct {
+	scanner scanner
+	data    []byte
+}
+
+// ReaderMemory is about the most that a Reader holds.
+const ReaderMemory = 4 * SplitBytes
+
+// scan visits the items that begin in a range.
+func (r *Reader) scan(ctx context.Context, s *Stream, from, to int64, visit func(item)) (Losses, error) {
+	r.scanner.format, r.scanner.ignoreParity, r.scanner.losses = s.format(), s.IgnoreParity, Losses{}
+	for size := s.Size(); from < to; from += SplitBytes {
+		r.scanner.from, r.scanner.to = from, min(from+SplitBytes, to)
+		start, end := max(from-contextBytes, 0), min(r.scanner.to+contextBytes, size)
+		r.data = slices.Grow(r.data[:0], int(end-start))[:end-start]
+		if err := s.read(ctx, r.data, start); err != nil {
+			return Losses{}, err
+		}
+		r.scanner.scan(r.data, start, visit)
+	}
+	return r.scanner.losses, nil
+}

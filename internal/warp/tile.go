@@ -1,0 +1,160 @@
+package warp
+
+import (
+	"bytes"
+	"encoding/binary"
+	"slices"
+)
+
+const tilePixels = TileSize * TileSize
+
+// A pixel's rank is its view's angle from nadir, and the lowest wins.
+const (
+	ranksPerDegree = 4
+	noView         = 255
+	// endPenalty makes the half line beyond a scene's end lose to the scene that has both sides of it.
+	endPenalty = 2
+)
+
+// Tile is a square of a map. Its planes hold three bands each, in fields of 10 bits.
+type Tile struct {
+	bands  int
+	planes [][tilePixels]uint32
+	ranks  [tilePixels]uint8
+}
+
+// NewTile returns a tile that is yet to be cleared or drawn.
+func NewTile(bands int) *Tile {
+	return &Tile{bands: bands, planes: make([][tilePixels]uint32, planesFor(bands))}
+}
+
+// Clear empties the tile.
+func (t *Tile) Clear() {
+	clear(t.planes)
+	fill(t.ranks[:], noView)
+}
+
+// AppendFragment appends the stretch of each row that has views: its place and length, its ranks, then its planes.
+func (t *Tile) AppendFragment(out []byte) []byte {
+	const none = 1<<64 - 1
+	for row := 0; row < tilePixels; row += TileSize {
+		first, end := row, row+TileSize
+		for first < end && binary.LittleEndian.Uint64(t.ranks[first:]) == none {
+			first += 8
+		}
+		for first < end && binary.LittleEndian.Uint64(t.ranks[end-8:]) == none {
+			end -= 8
+		}
+		if first == end {
+			continue
+		}
+		out = binary.LittleEndian.AppendUint32(out, uint32(first|(end-first)<<16))
+		out = append(out, t.ranks[first:end]...)
+		for p := range t.planes {
+			at, pixels := len(out), t.planes[p][first:end]
+			out = slices.Grow(out, 4*len(pixels))[:at+4*len(pixels)]
+			for to := out[at:]; len(pixels) >= 2 && len(to) >= 8; pixels, to = pixels[2:], to[8:] {
+				binary.LittleEndian.PutUint64(to, uint64(pixels[0])|uint64(pixels[1])<<32)
+			}
+		}
+	}
+	return out
+}
+
+// Merge takes from a fragment the pixels that it sees better.
+func (t *Tile) Merge(fragment []byte) {
+	for len(fragment) > 0 {
+		first, n := int(binary.LittleEndian.Uint16(fragment)), int(binary.LittleEndian.Uint16(fragment[2:]))
+		ours, theirs := t.ranks[first:][:n], fragment[4:][:n]
+		fragment = fragment[4+n:]
+		for p := range t.planes {
+			pixels, last := t.planes[p][first:][:n], p == len(t.planes)-1
+			for i, rank := range theirs {
+				if rank < ours[i] {
+					if pixels[i] = binary.LittleEndian.Uint32(fragment[4*i : 4*i+4]); last {
+						ours[i] = rank
+					}
+				}
+			}
+			fragment = fragment[4*n:]
+		}
+	}
+}
+
+// Shrink fills a quarter of the tile with another at half size. A pixel is the mean of those of its four that have views.
+func (t *Tile) Shrink(child *Tile, right, down int) {
+	for y := range TileSize / 2 {
+		to, from := (down*TileSize/2+y)*TileSize+right*TileSize/2, 2*y*TileSize
+		ranks := (*[2 * TileSize]uint8)(child.ranks[from:])
+		for p := range t.planes {
+			in, out := (*[2 * TileSize]uint32)(child.planes[p][from:]), t.planes[p][to:][:TileSize/2]
+			for x := range TileSize / 2 {
+				a, b := 2*x, 2*x+TileSize
+				n := seen(ranks[a]) + seen(ranks[a+1]) + seen(ranks[b]) + seen(ranks[b+1])
+				if n == 0 {
+					continue
+				}
+				// Pixels without views are zero.
+				sum := widen(in[a]) + widen(in[a+1]) + widen(in[b]) + widen(in[b+1])
+				if t.ranks[to+x] = 0; n == 4 {
+					out[x] = narrow((sum + 2*ones) >> 2)
+				} else {
+					out[x] = narrow(divide(sum, n))
+				}
+			}
+		}
+	}
+}
+
+func seen(rank uint8) uint64 { return (uint64(rank) - noView) >> 63 }
+
+// Sample returns one band of a pixel, and whether it has a view.
+func (t *Tile) Sample(x, y, band int) (value int, ok bool) {
+	at := y*TileSize + x
+	return int(t.planes[band/planeBands][at] >> (10 * (band % planeBands)) & sampleMask), t.ranks[at] != noView
+}
+
+// Differences fills out with the samples, pixel by pixel, each less its left
+// neighbour: the form that TIFF compresses best. Two-byte samples are little-endian.
+func (t *Tile) Differences(out []byte, sampleBytes int) {
+	pixelBytes := t.bands * sampleBytes
+	for p := range t.planes {
+		n := min(t.bands-planeBands*p, planeBands)
+		for row := 0; row < tilePixels; row += TileSize {
+			to, left := out[row*pixelBytes+planeBands*p*sampleBytes:], uint32(0)
+			for x, pixel := range (*[TileSize]uint32)(t.planes[p][row:]) {
+				a, b, c := pixel&sampleMask-left&sampleMask, pixel>>10&sampleMask-left>>10&sampleMask, pixel>>20-left>>20
+				left = pixel
+				switch to := to[x*pixelBytes:]; {
+				case n == planeBands && sampleBytes == 1:
+					to[2], to[1], to[0] = byte(c), byte(b), byte(a)
+				case n == planeBands:
+					binary.LittleEndian.PutUint16(to[4:], uint16(c))
+					binary.LittleEndian.PutUint32(to, a&0xFFFF|b<<16)
+				default:
+					for i, v := range []uint32{a, b}[:n] {
+						if to[i*sampleBytes] = byte(v); sampleBytes == 2 {
+							to[2*i+1] = byte(v >> 8)
+						}
+					}
+				}
+			}
+		}
+	}
+}
+
+// Mask fills out with a bit for each pixel, highest first, that is set where there is a view. It returns how many are.
+func (t *Tile) Mask(out *[tilePixels / 8]byte) int {
+	views := tilePixels - bytes.Count(t.ranks[:], []byte{noView})
+	if views == tilePixels {
+		fill(out[:], 0xFF)
+		return views
+	}
+	for i := range out {
+		// The top bit of each byte says whether it is not noView, and the product gathers those bits.
+		const low = 0x7F7F7F7F7F7F7F7F
+		v := ^binary.LittleEndian.Uint64(t.ranks[8*i:])
+		out[i] = byte((v&low + low | v) &^ low >> 7 * 0x8040201008040201 >> 56)
+	}
+	return views
+}

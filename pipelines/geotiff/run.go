@@ -1,0 +1,92 @@
+package geotiff
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"github.com/apache/beam/sdks/v2/go/pkg/beam"
+
+	"github.com/skybeam-project/skybeam/internal/output"
+	"github.com/skybeam-project/skybeam/internal/swath"
+	"github.com/skybeam-project/skybeam/pipelines"
+	"github.com/skybeam-project/skybeam/pipelines/internal/launch"
+	"github.com/skybeam-project/skybeam/schema"
+	"github.com/skybeam-project/skybeam/transforms"
+)
+
+// build adds the making of a map to s. It is the same graph on every runner.
+func build(s beam.Scope, dir string, plan *swath.Plan) {
+	scenes := transforms.FindScenes(s, dir, transforms.Tasks(s, 0, plan.Tasks()))
+	fragments, warped := transforms.Warp(s, dir, scenes) // schema.Tile
+	composed := transforms.Compose(s, dir, fragments)
+	transforms.Sum(s, dir, append(composed, warped)...)
+}
+
+// Run makes the map. It appears whole, or not at all.
+func Run(ctx context.Context, job Job) (Result, error) {
+	start := time.Now()
+	options, err := job.mapOptions()
+	if err != nil {
+		return Result{}, pipelines.Usage(err)
+	}
+	plan, recipe, err := launch.PlanSwath(ctx, job.Recordings)
+	if err != nil {
+		return Result{}, err
+	}
+	plan.Map, recipe.Options = options, append(recipe.Options, "geotiff", options)
+	tiff, err := launch.NewOutput(ctx, job.Output, job.Options, recipe)
+	if err != nil {
+		return Result{}, err
+	}
+	quicklook := &launch.Output{Unchanged: true}
+	if job.Quicklook != "" {
+		if quicklook, err = launch.NewOutput(ctx, job.Quicklook, job.Options, recipe); err != nil {
+			return Result{}, err
+		}
+	}
+	if tiff.Unchanged && quicklook.Unchanged {
+		return Result{Skipped: true}, nil
+	}
+	result, err := job.execute(ctx, plan, tiff, quicklook)
+	result.Seconds = time.Since(start).Seconds()
+	return result, err
+}
+
+func (j *Job) execute(ctx context.Context, plan *swath.Plan, tiff, quicklook *launch.Output) (Result, error) {
+	l, err := launch.StartSwath(ctx, j.Options, j.Output, plan,
+		launch.Stage{Name: swath.Warping, Total: swath.StageTotal, Weight: 0.4},
+		launch.Stage{Name: swath.Composing, Total: swath.StageTotal, Weight: 0.4})
+	if err != nil {
+		return Result{}, err
+	}
+	defer l.Close()
+	report, err := l.Run("geotiff", func(s beam.Scope) { build(s, l.Dir(), plan) })
+	if err != nil {
+		return Result{}, err
+	}
+	layout, reception, err := l.Reception(report)
+	if err != nil {
+		return Result{}, err
+	}
+	grid, box := layout.Grid, layout.Grid.Box()
+	result := Result{
+		Reception: reception, Width: grid.Width, Height: grid.Height, Resolution: grid.Resolution,
+		Box: [4]float64{box.West, box.South, box.East, box.North}, Channels: layout.Channels, Pixels: report.Counts[swath.Pixels],
+	}
+	if result.Pixels == 0 {
+		return Result{}, errors.New("no pixel of the map was received in all its channels; pass fewer --channels, or another --bbox")
+	}
+	finished, err := swath.MapOf(l.Area, layout)
+	if err != nil {
+		return Result{}, err
+	}
+	l.BeginCommit(output.Table{Pieces: []schema.Piece{{Bytes: finished.Bytes()}}})
+	if !tiff.Unchanged {
+		err = tiff.File(l.Context(), tiff.Fingerprint, finished.WriteGeoTIFF)
+	}
+	if err == nil && !quicklook.Unchanged {
+		err = quicklook.File(l.Context(), quicklook.Fingerprint, finished.WriteQuicklook)
+	}
+	return result, err
+}

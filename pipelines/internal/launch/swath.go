@@ -1,0 +1,125 @@
+package launch
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/skybeam-project/skybeam/internal/meteor"
+	"github.com/skybeam-project/skybeam/internal/orbit"
+	"github.com/skybeam-project/skybeam/internal/publish"
+	"github.com/skybeam-project/skybeam/internal/staging"
+	"github.com/skybeam-project/skybeam/internal/storage"
+	"github.com/skybeam-project/skybeam/internal/swath"
+	"github.com/skybeam-project/skybeam/pipelines"
+	"github.com/skybeam-project/skybeam/runners"
+	"github.com/skybeam-project/skybeam/schema"
+)
+
+// PlanSwath finds a swath job's files and tells what they are. The recipe has the inputs, and the options so far.
+func PlanSwath(ctx context.Context, in pipelines.Recordings) (*swath.Plan, Recipe, error) {
+	hints, err := hintsOf(in)
+	if err != nil {
+		return nil, Recipe{}, pipelines.Usage(err)
+	}
+	plan, recipe := &swath.Plan{Hints: hints}, Recipe{Options: []any{hints, in.IgnoreParity}}
+	for _, path := range in.Paths {
+		abs, err := storage.Abs(path)
+		if err != nil {
+			return nil, recipe, err
+		}
+		files, err := publish.Files(ctx, abs)
+		if err != nil {
+			return nil, recipe, err
+		}
+		recipe.Inputs = append(recipe.Inputs, files...)
+	}
+	if err := plan.Open(ctx, recipe.Inputs, in.IgnoreParity); err != nil {
+		return nil, recipe, err
+	}
+	if len(plan.Streams) == 0 && (in.TLE != "" || in.Date != "") {
+		return nil, recipe, pipelines.Usage(errors.New("scenes carry their own times and orbit; give --tle and --date to skybeam scenes"))
+	}
+	if in.TLE != "" {
+		entry, err := storage.Stat(ctx, in.TLE)
+		if err != nil {
+			return nil, recipe, err
+		}
+		recipe.Inputs = append(recipe.Inputs, entry)
+		if plan.Hints.TLEs, err = readTLEs(ctx, entry); err != nil {
+			return nil, recipe, fmt.Errorf("--tle %s: %w", storage.Redact(in.TLE), err)
+		}
+	}
+	return plan, recipe, nil
+}
+
+func hintsOf(in pipelines.Recordings) (hints meteor.Hints, err error) {
+	if len(in.Paths) == 0 || slices.Contains(in.Paths, "") {
+		return hints, errors.New("name at least one recording")
+	}
+	if hints.Satellite = strings.ToUpper(in.Satellite); in.Satellite != "" && !slices.Contains(meteor.Satellites(), hints.Satellite) {
+		return hints, fmt.Errorf("--satellite is %q; it must be one of %s", in.Satellite, strings.Join(meteor.Satellites(), ", "))
+	}
+	if in.Date != "" {
+		if hints.Date, err = time.Parse(time.DateOnly, in.Date); err != nil {
+			return hints, fmt.Errorf("--date is %q; write a day as YYYY-MM-DD", in.Date)
+		}
+	}
+	return hints, nil
+}
+
+func readTLEs(ctx context.Context, entry storage.Entry) ([]orbit.TLE, error) {
+	if entry.Dir || entry.Size > 64<<20 {
+		return nil, errors.New("it is a folder, or is over 64 MiB; give a text file of two-line element sets")
+	}
+	text, err := storage.ReadFile(ctx, entry.Path)
+	if err != nil {
+		return nil, err
+	}
+	sets, err := orbit.ParseTLEs(string(text), meteor.IsMeteor)
+	if err == nil && len(sets) == 0 {
+		err = errors.New("it has no two-line element set of a Meteor-M; CelesTrak lists them among the weather satellites")
+	}
+	return sets, err
+}
+
+// StartSwath is Start for a swath job, whose first stage is always the survey. It shares the plan.
+func StartSwath(ctx context.Context, options pipelines.Options, output string, plan *swath.Plan, stages ...Stage) (*Launch, error) {
+	if need := 4 * plan.IndexBytes(); need > max(cmp.Or(options.Memory, staging.DefaultMemory()), staging.GuaranteedMemory) {
+		return nil, fmt.Errorf("the index of this many lines takes more memory than the job has; pass --memory %dMiB, or give fewer files", need>>20+1)
+	}
+	runner, err := runners.Connect(ctx, options.Runner)
+	if err != nil {
+		return nil, err
+	}
+	survey := Stage{Name: swath.Surveying, Total: plan.Tasks(), Weight: 0.1}
+	l, err := Start(ctx, options, runner, Job{Output: output, Reader: swath.LaneMemory, Stages: append([]Stage{survey}, stages...)})
+	if err != nil {
+		return nil, err
+	}
+	if err := plan.Share(l.Area); err != nil {
+		l.Close()
+		return nil, err
+	}
+	return l, nil
+}
+
+// Reception returns what a swath job that has run has found.
+func (l *Launch) Reception(report *schema.Report) (*swath.Layout, pipelines.Reception, error) {
+	layout, err := swath.LayoutOf(l.Area)
+	if err != nil {
+		return nil, pipelines.Reception{}, err
+	}
+	done := report.Counts[swath.ScenesDone]
+	if done != int64(len(layout.Sources)) {
+		err = fmt.Errorf("the runner says that the job has finished, but %d of its %d scenes were read", done, len(layout.Sources))
+	}
+	return layout, pipelines.Reception{
+		Passes: layout.Passes, Scenes: done, Losses: layout.Losses, Unfitted: layout.Unfitted, UnreadableScenes: layout.Unreadable,
+		DamagedPackets: report.Counts[swath.DamagedPackets], DamagedStrips: report.Counts[swath.DamagedStrips],
+	}, err
+}

@@ -1,0 +1,33 @@
+package pipelines
+
+import "github.com/skybeam-project/skybeam/internal/meteor"
+
+// Recordings is the input of a swath job: Meteor-M bit streams and, for a map, scenes too.
+type Recordings struct {
+	// Paths are files, folders, globs or URLs. Files of one format that follow each other are read as one stream.
+	Paths []string
+	// TLE names a file of element sets. Without it the orbit is from the on-board positions.
+	TLE string
+	// Date, as YYYY-MM-DD in UTC, is the day on which a stream starts that has no date of its own.
+	Date string
+	// Satellite, such as N2-4, is the sender of a stream that does not say.
+	Satellite string
+	// IgnoreParity keeps the LRPT frames that Reed-Solomon cannot correct.
+	IgnoreParity bool
+}
+
+// Pass is an unbroken run of scan lines in a stream.
+type Pass = meteor.Pass
+
+// Reception is what a swath job found in its recordings, and what was lost.
+type Reception struct {
+	Passes []Pass `json:"passes"`
+	Scenes int64  `json:"scenes"`
+	meteor.Losses
+	DamagedPackets int64 `json:"damaged_packets"`
+	// DamagedStrips could not be read from scene files, and UnreadableScenes says why whole files could not.
+	DamagedStrips    int64    `json:"damaged_strips"`
+	UnreadableScenes []string `json:"unreadable_scenes"`
+	// Unfitted says that some instrument's pointing has never been checked against the ground.
+	Unfitted bool `json:"unfitted_geometry"`
+}

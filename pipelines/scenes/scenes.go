@@ -1,0 +1,100 @@
+// Package scenes cuts Meteor-M bit streams into scenes, each a self-contained Avro file.
+package scenes
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/apache/beam/sdks/v2/go/pkg/beam"
+
+	"github.com/skybeam-project/skybeam/internal/meteor"
+	"github.com/skybeam-project/skybeam/internal/output"
+	"github.com/skybeam-project/skybeam/internal/storage"
+	"github.com/skybeam-project/skybeam/internal/swath"
+	"github.com/skybeam-project/skybeam/pipelines"
+	"github.com/skybeam-project/skybeam/pipelines/internal/launch"
+	"github.com/skybeam-project/skybeam/schema"
+	"github.com/skybeam-project/skybeam/transforms"
+)
+
+// Job writes the scenes of some recordings to a folder.
+type Job struct {
+	pipelines.Recordings
+	Dir string
+
+	pipelines.Options
+}
+
+// Result is what was found and written.
+type Result struct {
+	Skipped bool `json:"skipped"`
+	pipelines.Reception
+	Seconds float64 `json:"seconds"`
+}
+
+func build(s beam.Scope, dir string, plan *swath.Plan) {
+	scenes := transforms.FindScenes(s, dir, transforms.Tasks(s, 0, plan.Tasks()))
+	transforms.Sum(s, dir, transforms.CutScenes(s, dir, scenes))
+}
+
+// Run writes the scenes. Their folder appears whole, or not at all.
+func Run(ctx context.Context, job Job) (Result, error) {
+	start := time.Now()
+	err := job.Runner.Validate()
+	if job.Dir == "" {
+		err = errors.New("give the folder for the scenes with -o")
+	}
+	if err != nil {
+		return Result{}, pipelines.Usage(err)
+	}
+	if !storage.HasTrailingSlash(job.Dir) {
+		job.Dir += "/"
+	}
+	plan, recipe, err := launch.PlanSwath(ctx, job.Recordings)
+	if err != nil {
+		return Result{}, err
+	}
+	if len(plan.Scenes) > 0 {
+		return Result{}, fmt.Errorf("%s: it is an Avro file, not a bit stream; skybeam geotiff reads scenes", storage.Redact(plan.Scenes[0].Path))
+	}
+	recipe.Options = append(recipe.Options, "scenes", schema.SceneVersion)
+	out, err := launch.NewOutput(ctx, job.Dir, job.Options, recipe)
+	if err != nil || out.Unchanged {
+		return Result{Skipped: err == nil}, err
+	}
+	reception, err := job.execute(ctx, plan, out)
+	return Result{Reception: reception, Seconds: time.Since(start).Seconds()}, err
+}
+
+func (j *Job) execute(ctx context.Context, plan *swath.Plan, out *launch.Output) (none pipelines.Reception, err error) {
+	l, err := launch.StartSwath(ctx, j.Options, j.Dir, plan, launch.Stage{Name: swath.Cutting, Total: swath.StageTotal, Weight: 0.8})
+	if err != nil {
+		return none, err
+	}
+	defer l.Close()
+	report, err := l.Run("scenes", func(s beam.Scope) { build(s, l.Dir(), plan) })
+	if err != nil {
+		return none, err
+	}
+	layout, reception, err := l.Reception(report)
+	if err != nil {
+		return none, err
+	}
+	files := output.Table{Pieces: report.Pieces}
+	l.BeginCommit(files)
+	shards := files.Shards(l.Area, func(i int) string { return nameOf(&layout.Sources[i].Scene, i) })
+	return reception, out.Folder(l.Context(), out.Fingerprint, shards)
+}
+
+// nameOf gives names that sort by time, such as 20260214T183746Z-n2-3-lrpt-00000.avro.
+func nameOf(s *schema.Scene, number int) string {
+	kind := s.Link
+	if s.Camera != nil {
+		kind = fmt.Sprint("kmss", *s.Camera)
+	}
+	craft := strings.TrimPrefix(s.Satellite, "Meteor-M ")
+	return fmt.Sprintf("%s-%s-%05d.avro", meteor.UTC(s.Start).Format("20060102T150405Z"), strings.ToLower(craft+"-"+kind), number)
+}

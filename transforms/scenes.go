@@ -1,0 +1,74 @@
+package transforms
+
+import (
+	"context"
+
+	"github.com/apache/beam/sdks/v2/go/pkg/beam"
+	"github.com/apache/beam/sdks/v2/go/pkg/beam/register"
+
+	"github.com/skybeam-project/skybeam/internal/staging"
+	"github.com/skybeam-project/skybeam/internal/swath"
+	"github.com/skybeam-project/skybeam/schema"
+)
+
+func init() {
+	register.DoFn3x1[context.Context, int64, func(string), error](&readTimesFn{})
+	register.DoFn3x1[int, func(*string) bool, func(int64), error](&planScenesFn{})
+	register.DoFn3x1[context.Context, int64, func(schema.Report), error](&cutFn{})
+}
+
+// FindScenes reads the times and navigation in a swath job's tasks (int64), and
+// stages its layout. It returns the scenes' numbers (int64), spread over the workers.
+func FindScenes(s beam.Scope, dir string, tasks beam.PCollection) beam.PCollection {
+	s = s.Scope("FindScenes")
+	surveys := beam.ParDo(s, &readTimesFn{Dir: dir}, tasks)
+	return beam.Reshuffle(s, beam.ParDo(s, &planScenesFn{dir}, beam.GroupByKey(s, beam.AddFixedKey(s, surveys))))
+}
+
+type readTimesFn struct {
+	Dir   string
+	lanes lanes[int64, *swath.Surveyor]
+}
+
+func (f *readTimesFn) ProcessElement(ctx context.Context, task int64, _ func(string)) error {
+	return f.lanes.submit(ctx, f.Dir, task, swath.NewSurveyor)
+}
+
+func (f *readTimesFn) FinishBundle(ctx context.Context, emit func(string)) error {
+	return f.lanes.finish(ctx, func(s *swath.Surveyor) (func(), error) {
+		name, err := s.Finish()
+		return func() { emit(name) }, err
+	})
+}
+
+type planScenesFn struct{ Dir string }
+
+func (f *planScenesFn) ProcessElement(_ int, next func(*string) bool, emit func(int64)) error {
+	surveys, scenes := collect(next), 0
+	err := work(f.Dir, func(area *staging.Area) (err error) {
+		scenes, err = swath.LayOut(area, surveys)
+		return err
+	})
+	for i := 0; i < scenes && err == nil; i++ {
+		emit(int64(i))
+	}
+	return err
+}
+
+// CutScenes decodes the numbered scenes (int64) into Avro files, and returns schema.Reports that name them.
+func CutScenes(s beam.Scope, dir string, scenes beam.PCollection) beam.PCollection {
+	return beam.ParDo(s.Scope("CutScenes"), &cutFn{Dir: dir}, scenes)
+}
+
+type cutFn struct {
+	Dir   string
+	lanes lanes[int64, *swath.Cutter]
+}
+
+func (f *cutFn) ProcessElement(ctx context.Context, scene int64, _ func(schema.Report)) error {
+	return f.lanes.submit(ctx, f.Dir, scene, swath.NewCutter)
+}
+
+func (f *cutFn) FinishBundle(ctx context.Context, emit func(schema.Report)) error {
+	return finishReports(ctx, &f.lanes, emit)
+}
