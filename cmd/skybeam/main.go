@@ -39,6 +39,7 @@ func run(args []string) int {
 		SilenceUsage:  true,
 	}
 	root.AddCommand(matchCommand(), synthCommand())
+	root.AddCommand(scenesCommand(), geotiffCommand())
 	root.SetArgs(args)
 	cmd, err := root.ExecuteContextC(ctx)
 

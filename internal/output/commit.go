@@ -60,15 +60,20 @@ func (t Table) Publish(area *staging.Area, target publish.Target, fingerprint st
 		return target.File(area.Context(), fingerprint, join)
 	}
 	name := func(i int) string { return fmt.Sprintf("part-%07d%s", i, t.Format) }
-	var shards []publish.Shard
+	shards := t.Shards(area, name)
+	if len(shards) == 0 { // readers need one file to learn the columns from
+		shards = []publish.Shard{{Shard: schema.Shard{Name: name(0)}, Write: join}}
+	}
+	return target.Folder(area.Context(), fingerprint, shards)
+}
+
+// Shards makes each piece, in order, a file of a folder.
+func (t Table) Shards(area *staging.Area, name func(int) string) (shards []publish.Shard) {
 	for i, p := range t.ordered() {
 		shards = append(shards, publish.Shard{
 			Shard: schema.Shard{Name: name(i), Rows: p.Rows, Bytes: p.Bytes}, Staged: area.Path(p.Object),
 			Write: func(w io.Writer) error { return copier(area, p)(w, 0, p.Bytes) },
 		})
 	}
-	if len(shards) == 0 { // readers need one file to learn the columns from
-		shards = []publish.Shard{{Shard: schema.Shard{Name: name(0)}, Write: join}}
-	}
-	return target.Folder(area.Context(), fingerprint, shards)
+	return shards
 }
