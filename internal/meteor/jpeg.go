@@ -95,10 +95,11 @@ func (r *bitReader) read(h *huffman) (symbol, value int, ok bool) {
 	return entry & 255, value, length > 0
 }
 
-// decodeBlocks decodes a packet's 112 x 8 pixels, and reports whether the code was sound.
-func decodeBlocks(pixels *[8][packetColumns]byte, code []byte, quality int) bool {
+// decodeBlocks decodes a packet's 112 x 8 pixels. It returns how many blocks the
+// code held, and whether it then ended as a sound packet does.
+func decodeBlocks(pixels *[8][packetColumns]byte, code []byte, quality int) (blocks int, sound bool) {
 	if quality < 1 || quality > 100 {
-		return false
+		return 0, false
 	}
 	scale := 200 - 2*quality
 	if quality < 50 {
@@ -112,7 +113,7 @@ func decodeBlocks(pixels *[8][packetColumns]byte, code []byte, quality int) bool
 	for block := range packetBlocks {
 		_, change, ok := r.read(&t.dc)
 		if !ok {
-			return false
+			return block, false
 		}
 		dc += change
 		coefficients := [64]float32{float32(dc) * steps[0]}
@@ -122,9 +123,12 @@ func decodeBlocks(pixels *[8][packetColumns]byte, code []byte, quality int) bool
 				break
 			}
 			if k += symbol >> 4; !ok || k > 63 {
-				return false
+				return block, false
 			}
 			coefficients[zigzag[k]] = float32(value) * steps[zigzag[k]]
+		}
+		if r.at > 8*len(code) {
+			return block, false
 		}
 		var half [64]float32
 		t.transform(&half, &coefficients)
@@ -134,8 +138,7 @@ func decodeBlocks(pixels *[8][packetColumns]byte, code []byte, quality int) bool
 		}
 	}
 	const mostPadding = 15
-	left := 8*len(code) - r.at
-	return left >= 0 && left <= mostPadding
+	return packetBlocks, 8*len(code)-r.at <= mostPadding
 }
 
 // transform takes the inverse cosine transform of each row, and writes it as a column.

@@ -77,6 +77,7 @@ func (s *scanner) scanLRPT(data []byte, base int64, visit func(item)) {
 			s.count(at, &s.losses.Breaks)
 		}
 	}
+	packets.flush(emit)
 }
 
 // assembler carries a packet from one frame to the next.
@@ -88,6 +89,14 @@ type assembler struct {
 	stuck   bool // the frame counter stood still last time, so its next jump means nothing
 }
 
+// flush emits the packet that was being carried, which may have been cut short.
+func (a *assembler) flush(emit func(packet []byte, at int64)) {
+	if len(a.partial) > packetHeader {
+		emit(a.partial, a.at)
+	}
+	a.partial = a.partial[:0]
+}
+
 // add emits the packets that end in a frame. It reports whether the frame follows on from the last.
 func (a *assembler) add(vcdu []byte, at int64, emit func(packet []byte, at int64)) (follows bool) {
 	counter := binary.BigEndian.Uint32(vcdu[1:])
@@ -95,17 +104,17 @@ func (a *assembler) add(vcdu []byte, at int64, emit func(packet []byte, at int64
 	follows = step <= 1 || a.stuck || !a.started
 	a.counter, a.stuck, a.started = counter, step == 0, true
 	zone, first := vcdu[10:], int(binary.BigEndian.Uint16(vcdu[8:])&noHeader)
-	if follows && len(a.partial) > 0 {
+	if carried := len(a.partial); follows && carried > 0 {
 		a.partial = append(a.partial, zone[:min(first, len(zone))]...)
 		size := packetSize(a.partial)
 		if first == noHeader && size > len(a.partial) {
 			return true
 		}
-		if follows = size == len(a.partial); follows {
-			emit(a.partial, a.at)
+		if follows = size == len(a.partial); !follows {
+			a.partial = a.partial[:carried]
 		}
 	}
-	a.partial = a.partial[:0]
+	a.flush(emit)
 	for zone = zone[min(first, len(zone)):]; len(zone) > 0; {
 		size := packetSize(zone)
 		if size == 0 {
@@ -163,7 +172,7 @@ func packetFix(p []byte) (orbit.Fix, bool) {
 	}, true
 }
 
-// paintPacket decodes an image packet into its strip.
+// paintPacket decodes an image packet into its strip. Of one that was cut short, the blocks before the cut are good.
 func paintPacket(strip *canvas, p []byte, _ int) bool {
 	if apidOf(p) == serviceAPID {
 		return true
@@ -174,11 +183,12 @@ func paintPacket(strip *canvas, p []byte, _ int) bool {
 	}
 	var pixels [8][packetColumns]byte
 	column := 8 * int(p[14])
-	if column%packetColumns != 0 || column >= lrptWidth || !decodeBlocks(&pixels, p[20:], int(p[19])) {
+	blocks, sound := decodeBlocks(&pixels, p[20:], int(p[19]))
+	if column%packetColumns != 0 || column >= lrptWidth || !sound && len(p) == packetSize(p) {
 		return false
 	}
 	for y := range pixels {
-		copy(strip.receive(band, y*lrptWidth+column, packetColumns), pixels[y][:])
+		copy(strip.receive(band, y*lrptWidth+column, 8*blocks), pixels[y][:])
 	}
 	return true
 }

@@ -28,7 +28,7 @@ func (l *recordLayout) markerAt(data []byte) int {
 }
 
 // scanRecords visits the whole records. Frames have no counter, so a record is
-// known to be whole only by the next marker's coming exactly when it is due.
+// known to be whole only by its frames' lying side by side, and the next marker's coming exactly when it is due.
 func (s *scanner) scanRecords(data []byte, base int64, visit func(item)) {
 	l := s.format.records
 	payload, places := s.payload[:0], s.places[:0]
@@ -49,7 +49,9 @@ func (s *scanner) scanRecords(data []byte, base int64, visit func(item)) {
 			continue
 		}
 		at, end := places[i/perFrame], i+l.size
-		if end > len(payload) || len(payload)-end >= perFrame && l.markerAt(payload[end:]) < 0 {
+		frames := (end-1)/perFrame - i/perFrame
+		if end > len(payload) || places[i/perFrame+frames]-at != int64(frames*s.format.framing.size) ||
+			len(payload)-end >= perFrame && l.markerAt(payload[end:]) < 0 {
 			s.count(at, &s.losses.Breaks)
 			i, previous = i+1, nil
 			continue

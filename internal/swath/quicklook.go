@@ -2,8 +2,10 @@ package swath
 
 import (
 	"image"
+	"image/color"
 	"image/png"
 	"io"
+	"slices"
 
 	"github.com/skybeam-project/skybeam/internal/warp"
 )
@@ -18,21 +20,22 @@ func (l *Layout) previewLevel() (level int) {
 }
 
 // WriteQuicklook draws the map as a PNG, with each band stretched and no data transparent.
-// Blue, green and red are the first three bands; with fewer, the last is used again.
+// Blue, green and red are the first three bands.
 func (m *Map) WriteQuicklook(w io.Writer) error {
-	var counts [3][1 << 10]int
-	if err := m.eachPreviewSample(func(_, _, colour, value int) { counts[colour][value]++ }); err != nil {
+	counts := make([][1 << 10]int, len(m.layout.Channels))
+	err := m.eachPreviewPixel(func(_, _ int, values []int) {
+		for band, value := range values {
+			counts[band][value]++
+		}
+	})
+	if err != nil {
 		return err
 	}
-	var shades [3][1 << 10]uint8
-	for colour := range shades {
-		stretch(shades[colour][:], counts[colour][:])
-	}
+	colours := chooseColours(counts)
 	width, height := m.layout.Image.Size(m.layout.previewLevel())
 	picture := image.NewNRGBA(image.Rect(0, 0, width, height))
-	err := m.eachPreviewSample(func(x, y, colour, value int) {
-		pixel := picture.Pix[picture.PixOffset(x, y):]
-		pixel[colour], pixel[3] = shades[colour][value], 255
+	err = m.eachPreviewPixel(func(x, y int, values []int) {
+		picture.SetNRGBA(x, y, color.NRGBA{colours[2].shade(values), colours[1].shade(values), colours[0].shade(values), 255})
 	})
 	if err != nil {
 		return err
@@ -40,9 +43,9 @@ func (m *Map) WriteQuicklook(w io.Writer) error {
 	return (&png.Encoder{CompressionLevel: png.BestSpeed}).Encode(w, picture)
 }
 
-func (m *Map) eachPreviewSample(visit func(x, y, colour, value int)) error {
-	bands := len(m.layout.Channels)
-	pixels, sources := warp.NewTile(bands), objects{area: m.area}
+func (m *Map) eachPreviewPixel(visit func(x, y int, values []int)) error {
+	values := make([]int, len(m.layout.Channels))
+	pixels, sources := warp.NewTile(len(values)), objects{area: m.area}
 	defer sources.close()
 	for _, t := range m.previews {
 		data, err := sources.read(t)
@@ -52,19 +55,18 @@ func (m *Map) eachPreviewSample(visit func(x, y, colour, value int)) error {
 		pixels.Clear()
 		pixels.Merge(data)
 		for i := range warp.TileSize * warp.TileSize {
-			x, y := i%warp.TileSize, i/warp.TileSize
-			for colour := range 3 {
-				if value, ok := pixels.Sample(x, y, min(2-colour, bands-1)); ok {
-					visit(int(t.Column)*warp.TileSize+x, int(t.Row)*warp.TileSize+y, colour, value)
-				}
+			if x, y := i%warp.TileSize, i/warp.TileSize; pixels.Read(x, y, values) {
+				visit(int(t.Column)*warp.TileSize+x, int(t.Row)*warp.TileSize+y, values)
 			}
 		}
 	}
 	return nil
 }
 
-// stretch spreads the values from the 1st to the 99th percentile over all shades.
-func stretch(shades []uint8, counts []int) {
+// stretch spreads a band's values, from the 1st to the 99th percentile, over all shades.
+type stretch struct{ band, low, span int }
+
+func stretchOf(band int, counts []int) stretch {
 	total := 0
 	for _, n := range counts {
 		total += n
@@ -79,9 +81,23 @@ func stretch(shades []uint8, counts []int) {
 		}
 		below += n
 	}
-	// A band that is only noise, as the visible ones are at night, stays dark.
-	const narrowest = 48
-	for value := range shades {
-		shades[value] = uint8(min(max(255*(value-low)/max(high-low, narrowest), 0), 255))
+	return stretch{band, low, max(high-low, 1)}
+}
+
+func (s stretch) shade(values []int) uint8 {
+	return uint8(min(max(255*(values[s.band]-s.low)/s.span, 0), 255))
+}
+
+// chooseColours passes over bands that are nearly flat, as the visible ones are at night. With too few left, the last is used again.
+func chooseColours(counts [][1 << 10]int) (colours []stretch) {
+	widest := 0
+	for band := range counts {
+		colours = append(colours, stretchOf(band, counts[band][:]))
+		widest = max(widest, colours[band].span)
 	}
+	colours = slices.DeleteFunc(colours, func(s stretch) bool { return 6*s.span < widest })
+	for len(colours) < 3 {
+		colours = append(colours, colours[len(colours)-1])
+	}
+	return colours
 }

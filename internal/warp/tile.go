@@ -108,10 +108,13 @@ func (t *Tile) Shrink(child *Tile, right, down int) {
 
 func seen(rank uint8) uint64 { return (uint64(rank) - noView) >> 63 }
 
-// Sample returns one band of a pixel, and whether it has a view.
-func (t *Tile) Sample(x, y, band int) (value int, ok bool) {
+// Read gets a pixel's bands, and reports whether it has a view.
+func (t *Tile) Read(x, y int, values []int) bool {
 	at := y*TileSize + x
-	return int(t.planes[band/planeBands][at] >> (10 * (band % planeBands)) & sampleMask), t.ranks[at] != noView
+	for band := range values {
+		values[band] = int(t.planes[band/planeBands][at] >> (10 * (band % planeBands)) & sampleMask)
+	}
+	return t.ranks[at] != noView
 }
 
 // Differences fills out with the samples, pixel by pixel, each less its left

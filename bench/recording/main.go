@@ -1,0 +1,35 @@
+// Recording writes a synthetic Meteor-M stream, and its TLE beside it, for the benchmark and the interop tests.
+package main
+
+import (
+	"errors"
+	"flag"
+	"io"
+	"log"
+	"os"
+
+	"github.com/skybeam-project/skybeam/internal/meteor/meteortest"
+)
+
+func main() {
+	var pass meteortest.Pass
+	flags := flag.NewFlagSet("recording", flag.ExitOnError)
+	flags.IntVar(&pass.Lines, "lines", 1200, "scan lines")
+	flags.Float64Var(&pass.After, "after", 400, "seconds from the northward crossing of the equator, on 2026-03-01, to the first line")
+	flags.Float64Var(&pass.Wavelength, "wavelength", 600e3, "of the picture's waves, in metres")
+	flags.Float64Var(&pass.Noise, "noise", 0.01, "greatest error of a sample, as a share of full scale")
+	flags.Uint64Var(&pass.Seed, "seed", 0, "of the noise")
+	_ = flags.Parse(os.Args[1:]) // it exits on an error
+
+	encode := map[string]func(io.Writer) error{"lrpt": pass.LRPT, "hrpt": pass.HRPT, "kmss": pass.KMSS}[flags.Arg(0)]
+	if encode == nil || flags.NArg() != 2 {
+		log.Fatal("usage: recording [flags] lrpt|hrpt|kmss FILE")
+	}
+	file, err := os.Create(flags.Arg(1))
+	if err == nil {
+		err = errors.Join(encode(file), file.Close(), os.WriteFile(flags.Arg(1)+".tle", []byte(meteortest.TLE()), 0o666))
+	}
+	if err != nil {
+		log.Fatal(err)
+	}
+}
