@@ -42,7 +42,7 @@ type Grid struct {
 const TileSize = 256
 
 // maxTiles keeps a map's index of tiles small.
-const maxTiles = 1 << 21
+const maxTiles = 1 << 20
 
 // Snap grows a box to multiples of a resolution, so that maps line up with each other.
 func (b Box) Snap(resolution float64) Box {
