@@ -59,7 +59,9 @@ func Compose(s beam.Scope, dir string, fragments beam.PCollection) (reports []be
 
 type keyTileFn struct{ Top int64 }
 
-func (f *keyTileFn) ProcessElement(t schema.Tile) (int64, schema.Tile) { return swath.GroupOf(t, f.Top), t }
+func (f *keyTileFn) ProcessElement(t schema.Tile) (int64, schema.Tile) {
+	return swath.GroupOf(t, f.Top), t
+}
 
 type composeFn struct {
 	Dir   string

@@ -20,10 +20,14 @@ type Image struct {
 }
 
 // Levels returns the number of resolutions. Each has half the last one's, down to a single tile.
-func (m *Image) Levels() (n int) {
-	for n = 1; max(m.Size(n-1)) > m.TileSize; n++ {
+func (m *Image) Levels() int { return m.LevelWithin(m.TileSize) + 1 }
+
+// LevelWithin returns the finest level whose sides are at most so many pixels.
+func (m *Image) LevelWithin(side int) (level int) {
+	for max(m.Size(level)) > side {
+		level++
 	}
-	return n
+	return level
 }
 
 // Size returns a level's width and height.
@@ -161,4 +165,3 @@ func (m *Image) metadata() []byte {
 	out.WriteString("</GDALMetadata>")
 	return out.Bytes()
 }
-

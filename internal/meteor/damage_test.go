@@ -3,6 +3,7 @@ package meteor
 import (
 	"bytes"
 	"errors"
+	"io"
 	"math"
 	"math/rand/v2"
 	"slices"
@@ -133,15 +134,27 @@ func TestBadParityCanBeIgnored(t *testing.T) {
 }
 
 func TestClockGlitchesMoveNoLine(t *testing.T) {
-	p := pass(64)
-	whole := mustDecode(t, allHints(t), save(t, "plain", meteortest.Bytes(p.HRPT)))
-	p.Clock = func(line int) float64 { return map[int]float64{5: -1, 20: 2, 21: 2, 33: 3600, 50: -40000}[line] }
-	d := mustDecode(t, allHints(t), save(t, "glitches", meteortest.Bytes(p.HRPT)))
-	if lost, wrong := d.against(whole); lost+wrong > 0 || d.Losses.MendedLines != 5 {
-		t.Errorf("%d lines lost and %d wrong; %+v", lost, wrong, d.Losses)
-	}
-	if off := d.Cuts[0].Scene.Start - float64(meteortest.Epoch.Unix()) - p.After; math.Abs(off) > 0.001 {
-		t.Errorf("the start is off by %v s", off)
+	for name, c := range map[string]struct {
+		encode          func(meteortest.Pass, io.Writer) error
+		glitches        map[int]float64
+		mended, dropped int64
+	}{
+		"single lines":   {meteortest.Pass.HRPT, map[int]float64{5: -1, 20: 2, 21: 2, 33: 3600, 50: -40000}, 5, 0},
+		"runs of lines":  {meteortest.Pass.HRPT, map[int]float64{10: -1, 11: -1, 12: -1, 13: -1, 30: 2, 31: 2, 32: 2}, 7, 0},
+		"strips":         {meteortest.Pass.LRPT, map[int]float64{16: -1, 40: 5000}, 16, 0},
+		"the last strip": {meteortest.Pass.LRPT, map[int]float64{88: -1e6}, 0, 8},
+	} {
+		p := pass(96)
+		encode := func(w io.Writer) error { return c.encode(p, w) }
+		whole := mustDecode(t, allHints(t), save(t, "plain", meteortest.Bytes(encode)))
+		p.Clock = func(line int) float64 { return c.glitches[line] }
+		d := mustDecode(t, allHints(t), save(t, "glitches", meteortest.Bytes(encode)))
+		if lost, wrong := d.against(whole); wrong > 0 || int64(lost) != 3*c.dropped || d.Losses.MendedLines != c.mended || d.Losses.UntimedLines != c.dropped {
+			t.Errorf("%s: %d lines lost and %d wrong; %+v", name, lost, wrong, d.Losses)
+		}
+		if off := d.Cuts[0].Scene.Start - float64(meteortest.Epoch.Unix()) - p.After; len(d.Passes) != 1 || math.Abs(off) > 0.001 {
+			t.Errorf("%s: %d passes, and the start is off by %v s", name, len(d.Passes), off)
+		}
 	}
 }
 
@@ -153,6 +166,7 @@ func TestDates(t *testing.T) {
 		after float64
 	}{
 		{"2026-03-01.bin", time.Time{}, 21*3600 - 1}, // Moscow's clock wraps
+		{"2026.03.01.bin", time.Time{}, 0},
 		{"meteor_20260301.bin", time.Time{}, 86400 - 1},
 		{"2026_03_01_23_59_30.bin", time.Time{}, 86400 + 60},
 		{"2026-03-02_02-10_moscow_time.bin", time.Time{}, 86400 - 3000},

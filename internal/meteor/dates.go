@@ -82,7 +82,7 @@ func startOf(path string, clock, previous float64, given time.Time) (float64, er
 	case math.Abs(next-previous) < longestGap && previous >= named && previous < named+orbit.Day+3600:
 		return next, nil // one pass in several files may run past midnight
 	}
-	return nearestDay(clock, named+orbit.Day/2), nil
+	return named + clock - math.Floor(clock/orbit.Day)*orbit.Day, nil
 }
 
 // UTC turns Unix seconds into a time.

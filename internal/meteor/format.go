@@ -29,7 +29,7 @@ type format struct {
 	width, bits      int
 	cameras          int // 0 where there is no choice
 	unitLines        int
-	unitBytes        int64   // of the stream, at least
+	unitBytes        int64   // of the stream, roughly
 	linePeriod       float64 // 0 where it must be measured
 	jitter           float64 // the seconds by which a sound time stamp may be off
 	sceneLines       int
@@ -45,7 +45,7 @@ var msuChannels = []string{"0.5-0.7 um", "0.7-1.1 um", "1.6-1.8 um", "3.5-4.1 um
 func lrpt(f *framing) format {
 	return format{
 		instrument: "MSU-MR", link: "LRPT", channels: msuChannels, width: lrptWidth, bits: 8,
-		unitLines: schema.StripLines, unitBytes: 2000, linePeriod: msuPeriod, jitter: 0.008, sceneLines: 320,
+		unitLines: schema.StripLines, unitBytes: 8000, linePeriod: msuPeriod, jitter: 0.008, sceneLines: 320,
 		framing: f, paint: paintPacket,
 	}
 }

@@ -70,21 +70,13 @@ func (p *Plan) Add(s *Stream, surveys []*Survey, hints *Hints) error {
 		return err
 	}
 	timing, before := newTiming(f, units), len(p.Cuts)
-	untimed := len(units)
-	for _, pass := range timing.passes(units) {
-		untimed -= len(pass)
-		if pass = slices.DeleteFunc(pass, func(s slot) bool { return s.Channels == 0 && s.Instrument == 0 }); len(pass) == 0 {
-			continue
-		}
+	passes := withoutScraps(timing.passes(units), f.unitLines)
+	p.Losses.UntimedLines += int64(f.unitLines * timing.unplaced(units, passes))
+	for _, pass := range passes {
 		file := &s.Files[s.fileAt(pass[0].First)]
 		if err := p.addPass(file, pass, timing, fixes, hints); err != nil {
 			return fmt.Errorf("%s, the pass of %s UTC: %w", storage.Redact(file.Path), UTC(pass[0].Time).Format(time.DateTime), err)
 		}
-	}
-	if timing.lines { // a packet with a damaged time is not a strip lost
-		p.Losses.UntimedLines += int64(untimed)
-	} else {
-		p.Losses.Breaks += int64(untimed)
 	}
 	switch name := storage.Redact(s.Files[0].Path); {
 	case len(p.Cuts) > before:
@@ -125,10 +117,10 @@ func (p *Plan) addPass(file *File, pass []slot, timing timing, placed []PlacedFi
 	if file.Header != nil {
 		template.StationHeader = &file.Header
 	}
-	p.Passes = append(p.Passes, PassOf(&template, int64(len(pass)*f.unitLines)))
+	p.Passes = append(p.Passes, describe(&template, int64(len(pass)*f.unitLines)))
 	for _, s := range pass {
 		if s.mended {
-			p.Losses.MendedLines++
+			p.Losses.MendedLines += int64(f.unitLines)
 		}
 	}
 	for _, cut := range cutPass(f, template, pass) {
@@ -145,8 +137,8 @@ func (p *Plan) addPass(file *File, pass []slot, timing timing, placed []PlacedFi
 	return nil
 }
 
-// PassOf describes a scene, of whose lines some were received, as a pass.
-func PassOf(s *schema.Scene, received int64) Pass {
+// describe sums up a whole pass, of whose lines some were received.
+func describe(s *schema.Scene, received int64) Pass {
 	pass := Pass{
 		Satellite: s.Satellite, Instrument: s.Instrument, Link: s.Link, Start: UTC(s.Start), End: UTC(s.LineTime(float64(s.Lines))),
 		Lines: int64(s.Lines), LostLines: int64(s.Lines) - received, Orbit: "on-board positions",

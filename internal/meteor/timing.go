@@ -24,8 +24,7 @@ type slot struct {
 // timing places units on the even beat of the scan.
 type timing struct {
 	period, jitter float64
-	// lines says that each unit is a line, so that counting them can stand in for a bad time.
-	lines bool
+	lines          bool // each unit is one line, rather than the packets of a strip
 }
 
 func newTiming(f *format, units []Unit) timing {
@@ -84,6 +83,9 @@ func (t timing) passes(units []Unit) (passes [][]slot) {
 			continue
 		}
 		next, between := slot{Unit: &units[i]}, units[doubtful:i]
+		if len(pass) > 0 && t.comesBack(pass[len(pass)-1].Unit, units, i) {
+			continue
+		}
 		doubtful = i + 1
 		if len(pass) > 0 {
 			last := pass[len(pass)-1]
@@ -102,13 +104,26 @@ func (t timing) passes(units []Unit) (passes [][]slot) {
 	return passes
 }
 
+// comesBack reports whether the clock has jumped at a unit, only to return soon to the beat of the last sound one.
+func (t timing) comesBack(last *Unit, units []Unit, i int) bool {
+	const longestGlitch = 64 // units
+	jump := t.beats(last, &units[i])
+	for j := i + 1; jump != 1 && j < min(i+longestGlitch, len(units)); j++ {
+		if n := t.beats(last, &units[j]); n > 0 && (jump == 0 || n <= jump) && t.believed(units, j) {
+			return true
+		}
+	}
+	return false
+}
+
 // stray is how many periods from a pass's end a doubtful unit may lie.
 const stray = 16
 
 // fill appends the doubtful units that fit before a given index.
 func (t timing) fill(pass []slot, units []Unit, before int) []slot {
 	anchor := pass[len(pass)-1]
-	counted := t.lines && anchor.index+len(units)+1 == before
+	// If none is missing, counting stands in for their times. A stray packet is not a strip to be counted.
+	counted := anchor.index+len(units)+1 == before && (t.lines || !slices.ContainsFunc(units, func(u Unit) bool { return u.Items < convincing }))
 	if before == math.MaxInt {
 		before = anchor.index + stray
 	}
@@ -150,4 +165,32 @@ func (t timing) fit(pass []slot) (start, period float64) {
 		values = append(values, s.Time-float64(s.index)*period)
 	}
 	return median(values), period
+}
+
+// withoutScraps drops the passes of a few lines that lie beside a real one: they are more likely a clock's fault than a reception.
+func withoutScraps(passes [][]slot, unitLines int) [][]slot {
+	const scrapLines = 32
+	longest := 0
+	for _, pass := range passes {
+		longest = max(longest, len(pass))
+	}
+	return slices.DeleteFunc(passes, func(pass []slot) bool { return len(pass)*unitLines <= scrapLines && 4*len(pass) <= longest })
+}
+
+// unplaced counts the units that are in no pass, leaving out stray packets.
+func (t timing) unplaced(units []Unit, passes [][]slot) (n int) {
+	counts := func(u *Unit) bool { return t.lines || u.Items >= convincing }
+	for i := range units {
+		if counts(&units[i]) {
+			n++
+		}
+	}
+	for _, pass := range passes {
+		for _, s := range pass {
+			if counts(s.Unit) {
+				n--
+			}
+		}
+	}
+	return n
 }

@@ -11,13 +11,7 @@ import (
 )
 
 // previewLevel returns the finest level that is small enough for a quicklook.
-func (l *Layout) previewLevel() (level int) {
-	const longestSide = 2048
-	for max(l.Image.Size(level)) > longestSide {
-		level++
-	}
-	return level
-}
+func (l *Layout) previewLevel() int { return l.Image.LevelWithin(2048) }
 
 // WriteQuicklook draws the map as a PNG, with each band stretched and no data transparent.
 // Blue, green and red are the first three bands.

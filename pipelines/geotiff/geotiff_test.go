@@ -85,7 +85,7 @@ func (r *raster) holes() (n int) {
 func (r *raster) squareKm() (area float64) {
 	for i, seen := range r.seen {
 		if _, lat := r.place(i); seen {
-			area += math.Pow(111.3*r.resolution, 2) * math.Cos(lat*math.Pi/180)
+			area += 111.3 * 111.3 * r.resolution * r.resolution * math.Cos(lat*math.Pi/180)
 		}
 	}
 	return area
@@ -111,7 +111,9 @@ func TestTheMapIsThePicture(t *testing.T) {
 		},
 		"over the north pole": {
 			encoder: hrpt, pass: meteortest.Pass{After: 1505, Lines: 160}, job: geotiff.Job{Resolution: 0.03, Channels: []int{5, 2}}, mean: 0.5, worst: 8, kmAcross: 2900,
-			check: func(r *raster) bool { return r.north == 90 && r.width == 12000 && !slices.Contains(r.seen[:r.width], false) },
+			check: func(r *raster) bool {
+				return r.north == 90 && r.width == 12000 && !slices.Contains(r.seen[:r.width], false)
+			},
 		},
 		"beside the south pole": {
 			encoder: hrpt, pass: meteortest.Pass{After: 4570, Lines: 96}, job: geotiff.Job{Resolution: 0.03, Channels: []int{1}}, mean: 0.5, worst: 8, kmAcross: 2970,

@@ -59,8 +59,11 @@ func TestOnPrismAndInLittleMemory(t *testing.T) {
 func TestOnClustersWithScenesOnHDFS(t *testing.T) {
 	for _, engine := range []clustertest.Engine{clustertest.Flink, clustertest.Spark} {
 		t.Run(string(engine), func(t *testing.T) {
-			cluster := clustertest.New(t, clustertest.Config{Engine: engine})
-			sameByWayOf(t, storagetest.HDFS(t), pipelines.Options{Runner: cluster.Options()})
+			options := clustertest.New(t, clustertest.Config{Engine: engine}).Options()
+			var err error
+			options.WorkerPath, err = os.Executable() // nodes cannot run a program that is staged on HDFS
+			testkit.Must(t, err)
+			sameByWayOf(t, storagetest.HDFS(t), pipelines.Options{Runner: options})
 		})
 	}
 }
