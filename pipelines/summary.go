@@ -22,12 +22,16 @@ type InputSummary struct {
 	Files  int    `json:"files"`
 	RA     string `json:"ra"`
 	Dec    string `json:"dec"`
+	// Position says in words how those columns were read, and which others could have been.
+	Position string `json:"position"`
 	// These name the columns or constants that were used, if any.
 	Errors string `json:"errors,omitempty"`
 	Motion string `json:"proper_motion,omitempty"`
 	Epoch  string `json:"epoch,omitempty"`
 
-	Rows                int64 `json:"rows"`
+	Rows int64 `json:"rows"`
+	// RowsRead differs from Rows for an indexed catalogue, of which only these were looked at.
+	RowsRead            int64 `json:"rows_read"`
 	RowsLeftOut         int64 `json:"rows_left_out"`
 	RowsWithoutPosition int64 `json:"rows_without_position"`
 	RowsWithoutError    int64 `json:"rows_without_error"`

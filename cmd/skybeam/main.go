@@ -38,9 +38,9 @@ func run(args []string) int {
 		SilenceErrors: true,
 		SilenceUsage:  true,
 	}
-	root.AddCommand(matchCommand(), groupCommand(), synthCommand())
+	root.AddCommand(matchCommand(), groupCommand(), indexCommand(), coneCommand(), infoCommand(), synthCommand())
 	root.AddCommand(scenesCommand(), geotiffCommand())
-	root.SetArgs(args)
+	root.SetArgs(shieldNegatives(args))
 	cmd, err := root.ExecuteContextC(ctx)
 
 	var failure jobFailure

@@ -30,7 +30,7 @@ func (t Table) ordered() []schema.Piece {
 func (t Table) Join(area *staging.Area, w io.Writer) error {
 	var pieces []table.Piece
 	for _, p := range t.ordered() {
-		pieces = append(pieces, table.Piece{Rows: p.Rows, Size: p.Bytes, CopyTo: copier(area, p)})
+		pieces = append(pieces, Readable(area, p))
 	}
 	return writers[t.Format].Join(w, t.Fields, pieces)
 }
@@ -70,10 +70,7 @@ func (t Table) Publish(area *staging.Area, target publish.Target, fingerprint st
 // Shards makes each piece, in order, a file of a folder.
 func (t Table) Shards(area *staging.Area, name func(int) string) (shards []publish.Shard) {
 	for i, p := range t.ordered() {
-		shards = append(shards, publish.Shard{
-			Shard: schema.Shard{Name: name(i), Rows: p.Rows, Bytes: p.Bytes}, Staged: area.Path(p.Object),
-			Write: func(w io.Writer) error { return copier(area, p)(w, 0, p.Bytes) },
-		})
+		shards = append(shards, ShardOf(area, p, name(i)))
 	}
 	return shards
 }

@@ -47,6 +47,7 @@ type Mode struct {
 	Join       Join
 	Self       bool // the two catalogues are one, and no row pairs with itself
 	KeepOrder  bool
+	Placed     bool     // every row must have a position in degrees, by which it can be indexed
 	Suffixes   []string // for names that clash, one for each catalogue
 
 	Counts      bool
@@ -69,3 +70,6 @@ func (m *Mode) Selects() bool { return m.crossesBlocks() || (m.Probability && m.
 
 // Settles reports whether those notes can form chains across any number of blocks, and so go to one place first.
 func (m *Mode) Settles() bool { return m.Find == Best || m.Find == Friends }
+
+// needsNumbers reports whether rows must be told apart, or ties broken.
+func (m *Mode) needsNumbers() bool { return m.Find != All || m.Self || m.KeepOrder || m.Selects() }
