@@ -14,6 +14,7 @@ class Workload:
     rows: tuple[float, float] = (2e6, 9.4e6)
     sky: tuple[str, ...] = ()
     extension: str = "parquet"
+    arrangement: str = ""
     radius: float = 1
     flags: tuple[str, ...] = ()
     peers: tuple[str, ...] = PEERS[:1]
@@ -32,20 +33,20 @@ WORKLOADS = [
 ]
 
 
-def as_pyarrow_writes(path: Path) -> Path:
+def as_pyarrow_writes(path: Path, arrangement: str = "") -> Path:
     """Keeps Skybeam from being timed on Parquet files of its own making."""
     if path.suffix != ".parquet":
         return path
-    rewritten = path.with_name(f"pyarrow-{path.name}")
+    rewritten = path.with_name(f"pyarrow-{arrangement}-{path.name}")
     if not rewritten.exists():
-        measure(python("tools", "rewrite", path, rewritten))
-    return rewritten
+        measure(python("tools", "rewrite", path, rewritten, arrangement))
+    return rewritten / "*.parquet" if rewritten.is_dir() else rewritten
 
 
 def compare(bench: Bench, workloads: list[Workload]) -> None:
     header("Workload", "Skybeam", *PEERS, "Against the fastest")
     for w in (w for w in workloads if bench.wants(w.name)):
-        a, b = map(as_pyarrow_writes, bench.sky(*w.rows, *w.sky, extension=w.extension))
+        a, b = (as_pyarrow_writes(path, w.arrangement) for path in bench.sky(*w.rows, *w.sky, extension=w.extension))
         outputs = {name: bench.work / f"{name}.parquet" for name in ("Skybeam", *w.peers)}
         commands = {name: python("peers", name, a, b, outputs[name], w.radius) for name in w.peers}
         commands["Skybeam"] = [SKYBEAM, "match", a, b, "-o", outputs["Skybeam"], "--radius", w.radius, *w.flags]

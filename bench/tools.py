@@ -1,7 +1,9 @@
 """Work on large tables, run as a process of its own so that the harness stays small."""
 
 import sys
+from itertools import pairwise
 from pathlib import Path
+from typing import Any
 
 
 def same(columns: str, *outputs: str) -> None:
@@ -15,16 +17,52 @@ def same(columns: str, *outputs: str) -> None:
         sys.exit(f"the outputs differ; their rows and digests are {digests}")
 
 
-def rewrite(source: str, target: str) -> None:
-    """Write a catalogue as pyarrow does by default, which is how most Parquet files are made."""
+def read(source: str) -> Any:
     import pyarrow.parquet
 
     table = pyarrow.parquet.read_table(source)
-    pyarrow.parquet.write_table(table.select([name for name in table.column_names if name != "counterpart"]), target)
+    return table.select([name for name in table.column_names if name != "counterpart"]).replace_schema_metadata()
+
+
+def rewrite(source: str, target: str, arrangement: str = "") -> None:
+    """Write a catalogue as pyarrow does by default, which is how most Parquet files are made."""
+    import numpy as np
+    import pyarrow.parquet
+
+    table = read(source)
+    if arrangement == "sorted":
+        table = table.sort_by("dec")
+    elif arrangement == "150":
+        for i in range(147):
+            table = table.append_column(f"c{i}", [np.random.default_rng(i).random(len(table), dtype=np.float32)])
+    if arrangement != "files":
+        pyarrow.parquet.write_table(table, target)
+        return
+    Path(target).mkdir()
+    for i, (start, end) in enumerate(pairwise(np.linspace(0, len(table), 3001, dtype=int))):
+        pyarrow.parquet.write_table(table[start:end], f"{target}/{i:04}.parquet")
+
+
+def astrometry(source: str, target: str) -> None:
+    import numpy as np
+    from astropy.table import Table
+
+    table = Table.from_pandas(read(source).to_pandas())
+    random = np.random.default_rng(len(table))
+    table["err"] = random.lognormal(np.log(0.4), 0.4, len(table)).astype(np.float32)
+    table["err"][:: len(table) // 20 + 1] = 100  # a few are huge
+    if Path(source).stem == "a":
+        table["pmra"], table["pmdec"] = random.normal(0, 8, (2, len(table))).astype(np.float32)
+    else:
+        table["year"] = random.uniform(1998, 2001, len(table)).astype(np.float32)
+    table.write(target)
+
+
+def from_fits(source: str, target: str) -> None:
+    from astropy.table import Table
+
+    Table.read(source)[["id_1", "id_2"]].to_pandas().to_parquet(target)
 
 
 if __name__ == "__main__":
-    if sys.argv[1] == "same":
-        same(*sys.argv[2:])
-    else:
-        rewrite(*sys.argv[2:])
+    globals()[sys.argv[1]](*sys.argv[2:])

@@ -32,7 +32,7 @@ func (t Table) Join(area *staging.Area, w io.Writer) error {
 	for _, p := range t.ordered() {
 		pieces = append(pieces, Readable(area, p))
 	}
-	return writers[t.Format].Join(w, t.Fields, pieces)
+	return writers(area.Provenance)[t.Format].Join(w, t.Fields, pieces)
 }
 
 func copier(area *staging.Area, piece schema.Piece) func(w io.Writer, offset, size int64) error {

@@ -25,10 +25,13 @@ const (
 	Parquet Format = ".parquet"
 )
 
-var writers = map[Format]table.Writer{
-	CSV: text.CSV{}, Parquet: parquet.Writer{}, ".parq": parquet.Writer{}, ".pq": parquet.Writer{},
-	".tsv": text.CSV{Tabs: true}, ".csv.gz": gzipped{text.CSV{}}, ".tsv.gz": gzipped{text.CSV{Tabs: true}}, ".ecsv": text.ECSV{},
-	".fits": fits.Writer{}, ".fit": fits.Writer{}, ".vot": votable.Writer{}, ".votable": votable.Writer{}, ".xml": votable.Writer{},
+// writers returns the formats. Those that have metadata record the provenance there.
+func writers(provenance string) map[Format]table.Writer {
+	p, f, v := parquet.Writer{Provenance: provenance}, fits.Writer{Provenance: provenance}, votable.Writer{Provenance: provenance}
+	return map[Format]table.Writer{
+		Parquet: p, ".parq": p, ".pq": p, ".fits": f, ".fit": f, ".vot": v, ".votable": v, ".xml": v, ".ecsv": text.ECSV{Provenance: provenance},
+		CSV: text.CSV{}, ".tsv": text.CSV{Tabs: true}, ".csv.gz": gzipped{text.CSV{}}, ".tsv.gz": gzipped{text.CSV{Tabs: true}},
+	}
 }
 
 // FormatOf returns the format that an output's name asks for. The empty name is standard output.
@@ -40,11 +43,11 @@ func FormatOf(name string) (Format, error) {
 	switch format := Format(extension); {
 	case storage.HasTrailingSlash(name):
 		return Parquet, nil
-	case writers[format] != nil:
+	case writers("")[format] != nil:
 		return format, nil
 	case name == "" || strings.HasPrefix(name, "/dev/"):
 		return CSV, nil
 	}
 	return "", fmt.Errorf("cannot tell the format of %s; end its name with one of %v, or with / for a folder of Parquet files",
-		name, slices.Sorted(maps.Keys(writers)))
+		name, slices.Sorted(maps.Keys(writers(""))))
 }

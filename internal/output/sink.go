@@ -25,7 +25,7 @@ const batchRows = 16 << 10
 func NewSink(area *staging.Area, format Format, fields []schema.Field, memory int64) *Sink {
 	return &Sink{
 		Rows: schema.NewBatch(fields), area: area, batchBytes: int(min(max(memory/16, 64<<10), 4<<20)),
-		encoder: writers[format].NewEncoder(fields, int(max(memory*3/4, 1<<20))),
+		encoder: writers(area.Provenance)[format].NewEncoder(fields, int(max(memory*3/4, 1<<20))),
 	}
 }
 

@@ -26,12 +26,15 @@ type Config struct {
 	Cores, Slots int
 	// Reader is the memory that reading the input holds, in each lane.
 	Reader int64
+	// Provenance is recorded in the outputs.
+	Provenance string
 }
 
 // Area is one process's view of a job's staging. Its Budget is that of one slot.
 type Area struct {
 	Budget
-	Memory *slab.Pool
+	Memory     *slab.Pool
+	Provenance string
 
 	total  int64 // the memory of one slot
 	dir    string
@@ -67,7 +70,7 @@ func newArea(ctx context.Context, dir string, c Config) (*Area, error) {
 		return nil, err
 	}
 	a := &Area{
-		Budget: budget, Memory: slab.NewPool(budget.Pool), total: c.Memory / int64(slots), dir: dir, local: c.Local,
+		Budget: budget, Provenance: c.Provenance, Memory: slab.NewPool(budget.Pool), total: c.Memory / int64(slots), dir: dir, local: c.Local,
 		turns: make(chan struct{}, budget.Lanes*slots), id: strings.ToLower(rand.Text()[:10]),
 	}
 	a.ctx, a.cancel = context.WithCancelCause(ctx)

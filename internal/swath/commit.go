@@ -59,7 +59,9 @@ func (m *Map) WriteGeoTIFF(w io.Writer) error {
 	}
 	out, sources := bufio.NewWriterSize(w, 64<<10), objects{area: m.area}
 	defer sources.close()
-	if _, err := out.Write(m.layout.Image.Header(list)); err != nil {
+	image := m.layout.Image
+	image.Metadata = append(slices.Clip(image.Metadata), [2]string{"SKYBEAM", m.area.Provenance})
+	if _, err := out.Write(image.Header(list)); err != nil {
 		return err
 	}
 	for _, t := range m.tiles {

@@ -124,6 +124,9 @@ var counting = func() (rows [BatchRows]int32) {
 	return rows
 }()
 
+// ProvenanceKey names, in a file's metadata, the JSON that says which job wrote it.
+const ProvenanceKey = "skybeam"
+
 // Writer is an output format. Workers encode pieces of the output, and the
 // launcher joins them without decoding.
 type Writer interface {

@@ -54,7 +54,7 @@ func Run(ctx context.Context, job Job) (Result, error) {
 }
 
 func (j *Job) execute(ctx context.Context, plan *swath.Plan, tiff, quicklook *launch.Output) (Result, error) {
-	l, err := launch.StartSwath(ctx, j.Options, j.Output, plan,
+	l, err := launch.StartSwath(ctx, j.Options, tiff, plan,
 		launch.Stage{Name: swath.Warping, Total: swath.StageTotal, Weight: 0.4},
 		launch.Stage{Name: swath.Composing, Total: swath.StageTotal, Weight: 0.4})
 	if err != nil {

@@ -70,7 +70,7 @@ func Run(ctx context.Context, job Job) (Result, error) {
 }
 
 func (j *Job) execute(ctx context.Context, plan *swath.Plan, out *launch.Output) (none pipelines.Reception, err error) {
-	l, err := launch.StartSwath(ctx, j.Options, j.Dir, plan, launch.Stage{Name: swath.Cutting, Total: swath.StageTotal, Weight: 0.8})
+	l, err := launch.StartSwath(ctx, j.Options, out, plan, launch.Stage{Name: swath.Cutting, Total: swath.StageTotal, Weight: 0.8})
 	if err != nil {
 		return none, err
 	}

@@ -94,7 +94,7 @@ func (j *Job) execute(ctx context.Context, plan *sky.Plan, outs [2]*launch.Outpu
 		return 0, err
 	}
 	stage := launch.Stage{Name: sky.Generating, Total: j.RowsA + j.RowsB, Weight: 0.9}
-	l, err := launch.Start(ctx, j.Options, runner, launch.Job{Output: outs[0].Path, Stages: []launch.Stage{stage}})
+	l, err := launch.Start(ctx, j.Options, runner, launch.Job{Output: outs[0].Path, Provenance: outs[0].Provenance, Stages: []launch.Stage{stage}})
 	if err != nil {
 		return 0, err
 	}

@@ -101,7 +101,7 @@ func (c *column) chooseInteger(s *flat.Summary, nulls bool) bool {
 }
 
 // header returns an empty primary HDU, and the header of the table.
-func (l *layout) header(rows int64) []byte {
+func (l *layout) header(rows int64, provenance string) []byte {
 	var h cards
 	h.value("SIMPLE", "T")
 	h.value("BITPIX", 8)
@@ -136,6 +136,7 @@ func (l *layout) header(rows int64) []byte {
 		h.text(key("TUCD"), f.UCD)
 		h.text(key("TCOMM"), f.Description)
 	}
+	h.text(strings.ToUpper(table.ProvenanceKey), provenance)
 	h.end()
 	return h
 }

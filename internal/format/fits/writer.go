@@ -16,7 +16,7 @@ import (
 
 // Writer writes one binary table. The width of its rows is known only once all
 // are seen, so a piece holds blocks of columns, and Join lays them out in rows.
-type Writer struct{}
+type Writer struct{ Provenance string }
 
 const (
 	maxFields  = 999
@@ -48,7 +48,7 @@ func (Writer) NewEncoder(fields []schema.Field, _ int) table.Encoder {
 }
 
 // Join implements table.Writer.
-func (Writer) Join(w io.Writer, fields []schema.Field, pieces []table.Piece) error {
+func (f Writer) Join(w io.Writer, fields []schema.Field, pieces []table.Piece) error {
 	if err := checkFields(len(fields)); err != nil {
 		return err
 	}
@@ -65,7 +65,7 @@ func (Writer) Join(w io.Writer, fields []schema.Field, pieces []table.Piece) err
 		rows += piece.Rows
 	}
 	j := &joiner{layout: l, w: w}
-	if _, err := w.Write(l.header(rows)); err != nil {
+	if _, err := w.Write(l.header(rows, f.Provenance)); err != nil {
 		return err
 	}
 	if err := l.eachBlock(pieces, j.writeRows); err != nil {

@@ -63,7 +63,7 @@ func Summarise(w io.Writer, fields []schema.Field, names []string, files []table
 	if _, err := io.WriteString(w, Magic); err != nil {
 		return err
 	}
-	return writeFooter(w, fields, groups, func(int) bool { return true })
+	return Writer{}.writeFooter(w, fields, groups, func(int) bool { return true })
 }
 
 // SummarisedFiles returns the names of the files in a dataset's _metadata.

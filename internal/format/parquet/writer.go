@@ -25,11 +25,11 @@ var compact thrift.CompactProtocol
 
 // Writer writes Snappy-compressed Parquet. Each piece is a whole file, so it can
 // be published as a shard, or have its row groups copied into a larger file.
-type Writer struct{}
+type Writer struct{ Provenance string }
 
 // NewEncoder implements table.Writer.
-func (Writer) NewEncoder(fields []schema.Field, memory int) table.Encoder {
-	e := &encoder{fields: fields, groupBytes: min(memory/2, maxGroupBytes)}
+func (p Writer) NewEncoder(fields []schema.Field, memory int) table.Encoder {
+	e := &encoder{Writer: p, fields: fields, groupBytes: min(memory/2, maxGroupBytes)}
 	for i := range fields {
 		var chunks []chunk
 		for _, leaf := range fields[i].Leaves() {
@@ -41,6 +41,7 @@ func (Writer) NewEncoder(fields []schema.Field, memory int) table.Encoder {
 }
 
 type encoder struct {
+	Writer
 	fields     []schema.Field
 	chunks     [][]chunk // for each field, for each leaf
 	groupBytes int
@@ -108,11 +109,11 @@ func (e *encoder) End() error {
 		return err
 	}
 	// Another shard of the same table may have nulls where this one has none.
-	return writeFooter(e.w, e.fields, e.groups, func(int) bool { return true })
+	return e.writeFooter(e.w, e.fields, e.groups, func(int) bool { return true })
 }
 
 // Join implements table.Writer.
-func (Writer) Join(w io.Writer, fields []schema.Field, pieces []table.Piece) error {
+func (p Writer) Join(w io.Writer, fields []schema.Field, pieces []table.Piece) error {
 	if _, err := io.WriteString(w, Magic); err != nil {
 		return err
 	}
@@ -136,7 +137,7 @@ func (Writer) Join(w io.Writer, fields []schema.Field, pieces []table.Piece) err
 		}
 		shift += body
 	}
-	return writeFooter(w, fields, groups, func(leaf int) bool {
+	return p.writeFooter(w, fields, groups, func(leaf int) bool {
 		for i := range groups {
 			if groups[i].Columns[leaf].MetaData.Statistics.NullCount > 0 {
 				return true
@@ -159,7 +160,7 @@ func readFooter(piece table.Piece) (footer format.FileMetaData, start int64, err
 	return footer, start, thrift.Unmarshal(&compact, encoded.Bytes(), &footer)
 }
 
-func writeFooter(w io.Writer, fields []schema.Field, groups []format.RowGroup, hasNulls func(leaf int) bool) error {
+func (p Writer) writeFooter(w io.Writer, fields []schema.Field, groups []format.RowGroup, hasNulls func(leaf int) bool) error {
 	if len(groups) > maxGroups {
 		return fmt.Errorf("the output needs more than the %d row groups that a Parquet file can have; write a folder, as in -o OUT/", maxGroups)
 	}
@@ -184,6 +185,9 @@ func writeFooter(w io.Writer, fields []schema.Field, groups []format.RowGroup, h
 	var err error
 	if footer.KeyValueMetadata, err = metadataFor(fields, withNulls); err != nil {
 		return err
+	}
+	if p.Provenance != "" {
+		footer.KeyValueMetadata = append(footer.KeyValueMetadata, format.KeyValue{Key: table.ProvenanceKey, Value: p.Provenance})
 	}
 	encoded, err := thrift.Marshal(&compact, &footer)
 	if err != nil {

@@ -2,6 +2,7 @@ package text
 
 import (
 	"bytes"
+	"fmt"
 	"io"
 
 	"github.com/skybeam-project/skybeam/internal/cell"
@@ -12,10 +13,10 @@ import (
 )
 
 // ECSV writes astropy's Enhanced CSV, with commas.
-type ECSV struct{}
+type ECSV struct{ Provenance string }
 
 // Join implements table.Writer.
-func (ECSV) Join(w io.Writer, fields []schema.Field, pieces []table.Piece) error {
+func (e ECSV) Join(w io.Writer, fields []schema.Field, pieces []table.Piece) error {
 	yaml, err := ecsv.Header(flat.Fields(fields), ",")
 	if err != nil {
 		return err
@@ -23,6 +24,9 @@ func (ECSV) Join(w io.Writer, fields []schema.Field, pieces []table.Piece) error
 	_, pieces, err = flat.Summarize(len(fields), pieces)
 	if err != nil {
 		return err
+	}
+	if e.Provenance != "" {
+		yaml = fmt.Appendf(yaml, "meta:\n  %s: %q\n", table.ProvenanceKey, e.Provenance)
 	}
 	header := []byte("# %ECSV 1.0\n# ---\n")
 	for line := range bytes.Lines(yaml) {

@@ -17,7 +17,7 @@ import (
 )
 
 // Writer writes version 1.4 as TABLEDATA, in which an empty cell is null.
-type Writer struct{}
+type Writer struct{ Provenance string }
 
 // nullElement stands for a null in an array of integers, where nothing can be left empty.
 const nullElement = "-9223372036854775808"
@@ -128,7 +128,7 @@ func escape(dst, text []byte) []byte {
 }
 
 // Join implements table.Writer.
-func (Writer) Join(w io.Writer, fields []schema.Field, pieces []table.Piece) error {
+func (v Writer) Join(w io.Writer, fields []schema.Field, pieces []table.Piece) error {
 	summaries, pieces, err := flat.Summarize(len(fields), pieces)
 	if err != nil {
 		return err
@@ -139,7 +139,11 @@ func (Writer) Join(w io.Writer, fields []schema.Field, pieces []table.Piece) err
 			return fmt.Errorf("the arrays in column %s have both nulls and %s, which stands for them; write Parquet or ECSV", fields[i].Name, nullElement)
 		}
 	}
-	return table.Concatenate(w, append(opening(fields, summaries), "<DATA><TABLEDATA>\n"...), pieces, "</TABLEDATA></DATA>\n"+closing)
+	end := "</TABLEDATA></DATA>\n"
+	if v.Provenance != "" {
+		end += "<INFO" + attributes("name", table.ProvenanceKey, "value", v.Provenance) + "/>\n"
+	}
+	return table.Concatenate(w, append(opening(fields, summaries), "<DATA><TABLEDATA>\n"...), pieces, end+closing)
 }
 
 // NewEncoder implements table.Writer.

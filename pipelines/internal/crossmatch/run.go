@@ -136,7 +136,7 @@ func (j *Job) runToTable(ctx context.Context, specs []catalog.Spec, recipe launc
 }
 
 func (j *Job) execute(ctx context.Context, runner runners.Runner, plan *xmatch.Plan, out *launch.Output) (Outcome, error) {
-	l, err := launch.Start(ctx, j.Options, runner, launchJob(plan, j.Output))
+	l, err := launch.Start(ctx, j.Options, runner, launchJob(plan, out))
 	if err != nil {
 		return Outcome{}, err
 	}
@@ -177,8 +177,8 @@ func (j *Job) diagnose(area *staging.Area, plan *xmatch.Plan, report *schema.Rep
 	return err
 }
 
-func launchJob(plan *xmatch.Plan, output string) launch.Job {
-	job := launch.Job{Output: output, Stages: []launch.Stage{
+func launchJob(plan *xmatch.Plan, out *launch.Output) launch.Job {
+	job := launch.Job{Output: out.Path, Provenance: out.Provenance, Stages: []launch.Stage{
 		{Name: xmatch.Surveying, Total: plan.Catalogs[plan.Surveyed()].Rows, Weight: 0.1},
 		{Name: xmatch.Partitioning, Weight: 0.45},
 		{Name: xmatch.Selecting, Total: xmatch.AllBlocks},

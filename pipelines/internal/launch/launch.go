@@ -33,7 +33,8 @@ type Launch struct {
 // Job is what a launch must know of its job.
 type Job struct {
 	// Output is where the result goes, or "" for standard output.
-	Output string
+	Output     string
+	Provenance string
 	// Reader is the memory that reading the inputs holds in each lane.
 	Reader int64
 	Stages []Stage
@@ -50,7 +51,7 @@ func Start(ctx context.Context, options pipelines.Options, runner runners.Runner
 	if l.lease, err = lease.Acquire(ctx, parent); err != nil {
 		return nil, err
 	}
-	config := staging.Config{Local: capacity.Local, Memory: options.Memory, Slots: capacity.SlotsPerNode, Reader: job.Reader}
+	config := staging.Config{Local: capacity.Local, Memory: options.Memory, Slots: capacity.SlotsPerNode, Reader: job.Reader, Provenance: job.Provenance}
 	if capacity.Local {
 		config.Cores = capacity.Workers
 	}

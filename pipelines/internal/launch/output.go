@@ -31,13 +31,14 @@ type Output struct {
 	publish.Target
 	// Fingerprint digests the recipe, where that is to be recorded with the output.
 	Fingerprint string
+	Provenance  string
 	// Unchanged says that the job can be skipped.
 	Unchanged bool
 }
 
 // NewOutput checks an output before any work is done. The empty path is standard output.
 func NewOutput(ctx context.Context, path string, options pipelines.Options, recipe Recipe) (*Output, error) {
-	out := &Output{Target: publish.Target{Path: path, Overwrite: options.Overwrite}}
+	out := &Output{Target: publish.Target{Path: path, Overwrite: options.Overwrite}, Provenance: recipe.provenance()}
 	if path == "" {
 		return out, nil
 	}

@@ -88,7 +88,7 @@ func readTLEs(ctx context.Context, entry storage.Entry) ([]orbit.TLE, error) {
 }
 
 // StartSwath is Start for a swath job, whose first stage is always the survey. It shares the plan.
-func StartSwath(ctx context.Context, options pipelines.Options, output string, plan *swath.Plan, stages ...Stage) (*Launch, error) {
+func StartSwath(ctx context.Context, options pipelines.Options, out *Output, plan *swath.Plan, stages ...Stage) (*Launch, error) {
 	if need := 4 * plan.IndexBytes(); need > max(cmp.Or(options.Memory, staging.DefaultMemory()), staging.GuaranteedMemory) {
 		return nil, fmt.Errorf("the index of this many lines takes more memory than the job has; pass --memory %dMiB, or give fewer files", need>>20+1)
 	}
@@ -97,7 +97,7 @@ func StartSwath(ctx context.Context, options pipelines.Options, output string, p
 		return nil, err
 	}
 	survey := Stage{Name: swath.Surveying, Total: plan.Tasks(), Weight: 0.1}
-	l, err := Start(ctx, options, runner, Job{Output: output, Reader: swath.LaneMemory, Stages: append([]Stage{survey}, stages...)})
+	l, err := Start(ctx, options, runner, Job{Output: out.Path, Provenance: out.Provenance, Reader: swath.LaneMemory, Stages: append([]Stage{survey}, stages...)})
 	if err != nil {
 		return nil, err
 	}

@@ -16,6 +16,7 @@ import (
 type Collection struct {
 	publish.Tree
 	Fingerprint string
+	Provenance  string
 	// Unchanged says that the job can be skipped.
 	Unchanged bool
 	// Version is that of the collection that is there already, or "".
@@ -25,7 +26,7 @@ type Collection struct {
 // NewCollection is NewOutput for a HATS collection.
 func NewCollection(ctx context.Context, path string, options pipelines.Options, recipe Recipe) (_ *Collection, err error) {
 	path = strings.TrimSuffix(path, "/") + "/"
-	out := &Collection{Tree: index.Tree(publish.Target{Path: path, Overwrite: options.Overwrite})}
+	out := &Collection{Tree: index.Tree(publish.Target{Path: path, Overwrite: options.Overwrite}), Provenance: recipe.provenance()}
 	if err := refuseInputs(path, recipe.Inputs); err != nil {
 		return nil, err
 	}
