@@ -1,6 +1,7 @@
 package index
 
 import (
+	"cmp"
 	"context"
 	"crypto/sha256"
 	"encoding/json"
@@ -19,7 +20,7 @@ import (
 // name. It returns the sources that are new, and the names of the others.
 func (p *Plan) NewSources(ctx context.Context, spec *catalog.Spec, appending bool) (fresh []schema.IndexSource, skipped []string, err error) {
 	// The same file with another selection is other rows.
-	selection, err := json.Marshal([]any{spec.Where, spec.Region})
+	selection, err := json.Marshal([]any{spec.Where, spec.Region, spec.Table})
 	if err != nil {
 		return nil, nil, err
 	}
@@ -37,6 +38,7 @@ func (p *Plan) NewSources(ctx context.Context, spec *catalog.Spec, appending boo
 			digest := sha256.New()
 			digest.Write(selection)
 			for _, f := range files {
+				f.Path = cmp.Or(spec.Copy, f.Path)
 				if err := excerpt(ctx, digest, f); err != nil {
 					return err
 				}
