@@ -41,6 +41,7 @@ func run(args []string) int {
 		SilenceUsage:  true,
 	}
 	root.AddCommand(matchCommand(), groupCommand(), indexCommand(), coneCommand(), infoCommand(), synthCommand())
+	root.AddCommand(scenesCommand(), geotiffCommand())
 	root.SetFlagErrorFunc(suggestFlag)
 	root.SetArgs(shieldNegatives(args))
 	cmd, err := root.ExecuteContextC(ctx)

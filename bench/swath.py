@@ -1,0 +1,72 @@
+"""From a Meteor-M bit stream to a GeoTIFF: one pass against two warpers, and the two jobs of Malyshevskiy's paper.
+
+The pass is synthetic, unless SKYBEAM_PASS names an LRPT recording that has on-board positions.
+"""
+
+import os
+import shutil
+import statistics
+from pathlib import Path
+
+from bench.harness import ROOT, SKYBEAM, Bench, header, measure, python, remove, row
+
+# The name, the stream's kind and lines, the picture's wavelength in metres, Skybeam's flags, and the paper's seconds.
+PAPER_JOBS = [
+    ("MSU-MR, 230,000 x 1572 x 3 at 0.01 degrees", "hrpt", 230_000, 600e3, ["--channels", "1,2,3"], 160),
+    ("KMSS, 90,000 x 8000 x 3 at 0.0005 degrees", "kmss", 90_000, 40e3, ["--camera", "1", "--satellite", "N2-3"], 285),
+]
+
+
+def record(bench: Bench, kind: str, lines: int, *flags: object) -> Path:
+    """A synthetic stream, with its TLE beside it."""
+    program, stream = bench.work / "recording", bench.work / f"2026-03-01.{kind}"
+    if not program.exists():
+        measure(["go", "build", "-o", program, ROOT / "bench" / "recording"])
+    measure([program, "-lines", max(int(lines * bench.scale), 64), "-seed", bench.seed, *flags, kind, stream])
+    return stream
+
+
+def one_pass(bench: Bench) -> None:
+    real = os.environ.get("SKYBEAM_PASS")
+    stream = Path(real).resolve() if real else record(bench, "lrpt", 1208)
+    ours, theirs, note = bench.work / "skybeam.tif", bench.work / "gdalwarp.tif", bench.work / "seconds.txt"
+    command = [SKYBEAM, "geotiff", stream, "-o", ours, "--resampling", "nearest"]
+    measure(command)
+    # The peers are handed decoded pixels with their places, and the same grid.
+    measure([SKYBEAM, "scenes", stream, "-o", bench.work / "scenes"])
+    measure(python("swath_peers", "prepare", bench.work))
+    bilinear = bench.work / "bilinear.tif"
+    commands = {"Skybeam": (command, ours), "bilinear": ([SKYBEAM, "geotiff", stream, "-o", bilinear], bilinear)}
+    if shutil.which("gdalwarp"):
+        grid = (bench.work / "grid.txt").read_text().split()
+        flags = ["-geoloc", "-t_srs", "EPSG:4326", "-r", "near", "-multi", "-wo", "NUM_THREADS=ALL_CPUS", *grid]
+        commands["gdalwarp"] = (["gdalwarp", *flags, bench.work / "swath.vrt", theirs], theirs)
+    times = bench.race(commands)
+    for _ in range(bench.repeats):
+        measure(python("swath_peers", "pyresample", bench.work))
+    peers = {"pyresample": statistics.median(map(float, note.read_text().split()))}
+    if "gdalwarp" in times:
+        peers["gdalwarp"] = times["gdalwarp"].seconds
+    measure(python("swath_peers", "compare", bench.work))
+
+    header("Pass", "Skybeam, bit stream to GeoTIFF", "`gdalwarp -geoloc`, nearest", "pyresample, nearest, the call alone",
+           "Against the fastest")
+    for name, key in (("nearest", "Skybeam"), ("bilinear", "bilinear")):
+        row(f"{stream.name if real else 'synthetic LRPT'}, {name}", times[key], times.get("gdalwarp", "not installed"),
+            f"{peers['pyresample']:.3g} s", f"{min(peers.values()) / times[key].seconds:.1f}x")
+    print()
+
+
+def run(bench: Bench) -> None:
+    if bench.wants("one pass"):
+        one_pass(bench)
+    header("Job", "Stream", "GeoTIFF", "Skybeam, `--memory 1600MiB`", "The paper, on 100 cores")
+    for name, kind, lines, wavelength, flags, seconds in (job for job in PAPER_JOBS if bench.wants(job[0])):
+        stream, out = record(bench, kind, lines, "-after", 0, "-wavelength", wavelength), bench.work / "paper.tif"
+        command = [SKYBEAM, "geotiff", stream, "--tle", f"{stream}.tle", "-o", out, "--memory", "1600MiB", *flags]
+        timing = bench.race({name: (command, out)})[name]
+        row(name, *(f"{path.stat().st_size / 1e9:.2f} GB" for path in (stream, out)), timing, f"{seconds} s")
+        if timing.peak_mib > 2048:
+            raise RuntimeError(f"{name} took over 2 GiB")
+        remove(stream)
+        remove(out)
