@@ -28,7 +28,8 @@ def record(bench: Bench, kind: str, lines: int, *flags: object) -> Path:
 
 def one_pass(bench: Bench) -> None:
     real = os.environ.get("SKYBEAM_PASS")
-    stream = Path(real).resolve() if real else record(bench, "lrpt", 1208)
+    # The synthetic pass keeps clear of the antimeridian, where the peers lose a part of it.
+    stream = Path(real).resolve() if real else record(bench, "lrpt", 1208, "-after", 12_550)
     ours, theirs, note = bench.work / "skybeam.tif", bench.work / "gdalwarp.tif", bench.work / "seconds.txt"
     command = [SKYBEAM, "geotiff", stream, "-o", ours, "--resampling", "nearest"]
     measure(command)
