@@ -30,6 +30,7 @@ func (s sparkCluster) submit(ctx context.Context, job portableJob) error {
 	}
 	job.options["files_to_stage"] = toStage
 	job.options["spark_master"] = s.master
+	job.options["runner"] = "org.apache.beam.runners.spark.SparkRunner" // Beam's default is not among the jars
 	if err := errors.Join(writePipelineJar(jar, job.model, job.options, nil), jar.Close()); err != nil {
 		return plainError(err)
 	}
