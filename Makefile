@@ -9,7 +9,7 @@ TARGETS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 windows/amd64
 # The tag leaves out a Google Cloud transport that Skybeam does not use, and that slows every start.
 TAGS := -tags disable_grpc_modules
 
-.PHONY: dist build demo test test-interop test-clusters lint bench clean
+.PHONY: dist build demo test test-interop test-cluster cluster-demo lint bench clean
 
 build:
 	go build $(TAGS) -o bin/ ./cmd/skybeam
@@ -38,7 +38,7 @@ test-interop: build $(VENV)
 	$(PYTHON) -m pytest -q interop
 
 # Real Flink, Spark and HDFS, in a network namespace. Needs Linux, Java and Maven.
-test-clusters:
+test-cluster:
 	SKYBEAM_CLUSTER_TESTS=1 go test -p 1 -timeout 60m -run 'Cluster|Flink|Spark|HDFS|Endpoint' ./...
 
 lint: $(LINTER) $(VENV)
@@ -46,6 +46,13 @@ lint: $(LINTER) $(VENV)
 	$(LINTER) run
 	$(PYTHON) -m ruff check
 	$(PYTHON) -m mypy
+
+# The demo on a stock Flink with two TaskManagers, in a network namespace of its own.
+cluster-demo: build
+	$(SKYBEAM) synth build/demo --overwrite
+	go run ./bench/withflink sh -c '$(SKYBEAM) match build/demo/a.parquet build/demo/b.parquet -o build/demo/matched.csv \
+		--overwrite --runner flink --master "$$SKYBEAM_FLINK"'
+	@head -n 5 build/demo/matched.csv
 
 # SUITES picks other workloads, as in: make bench SUITES="match scale"
 bench: build $(VENV)

@@ -1,4 +1,4 @@
-"""A large job on a two-node Flink cluster on this machine, against the local runner. It needs what make test-clusters does."""
+"""A large job on a two-node Flink cluster on this machine, against the local runner. It needs what make test-cluster does."""
 
 import json
 import os

@@ -51,8 +51,10 @@ def astrometry(source: str, target: str) -> None:
     random = np.random.default_rng(len(table))
     table["err"] = random.lognormal(np.log(0.4), 0.4, len(table)).astype(np.float32)
     table["err"][:: len(table) // 20 + 1] = 100  # a few are huge
+    table["err"].unit = "arcsec"
     if Path(source).stem == "a":
         table["pmra"], table["pmdec"] = random.normal(0, 8, (2, len(table))).astype(np.float32)
+        table["pmra"].unit = table["pmdec"].unit = "mas/yr"
     else:
         table["year"] = random.uniform(1998, 2001, len(table)).astype(np.float32)
     table.write(target)

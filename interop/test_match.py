@@ -92,7 +92,8 @@ def test_sum_of_errors_equals_stilts(skybeam, tmp_path, crowded, find):
     a, b = crowded
     want = stilts(tmp_path, "tmatch2", f"in1={a}", f"in2={b}", "matcher=skyerr", "params=10", "values1=ra dec err",
                   "values2=ra dec err", f"find={find}")
-    skybeam("match", a, b, "--error1", "err", "--error2", "err", "--find", find, "--block-rows", 500, "-o", "out.parquet")
+    skybeam("match", a, b, "--error1", "err:arcsec", "--error2", "err:arcsec", "--find", find, "--block-rows", 500,
+            "-o", "out.parquet")
     got = pd.read_parquet(tmp_path / "out.parquet")
     assert ids_of(got) == ids_of(want)
     assert sorted(got.score) == pytest.approx(sorted(want.Separation), abs=1e-6)
@@ -118,7 +119,8 @@ def propagation_error_mas(skybeam, tmp_path, stars, start, end):
     pd.DataFrame({"ra": moved.ra.deg, "dec": moved.dec.deg, "year": end}).to_parquet(tmp_path / "b.parquet")
     errors = []
     for flags in (["--epoch", end], ["--epoch2", "year"]):
-        skybeam("match", "a.parquet", "b.parquet", *flags, "--find", "best1", "--keep-order", "-o", "out.parquet", "--overwrite")
+        skybeam("match", "a.parquet", "b.parquet", *flags, "--pm1", "pmra,pmdec,parallax,radial_velocity:mas/yr",
+                "--find", "best1", "--keep-order", "-o", "out.parquet", "--overwrite")
         got = pd.read_parquet(tmp_path / "out.parquet")
         assert list(got.ra_1) == list(stars.ra)
         errors.append(1000 * got.sep_arcsec.max())

@@ -48,9 +48,10 @@ type MatchOptions struct {
 // CrossMatch matches two PCollections of another pipeline's own rows. It holds
 // a staging folder, so it must stay open until that pipeline has run.
 type CrossMatch struct {
-	job   xmatch.ForeignJob
-	lease *lease.Lease
-	area  *staging.Area
+	job     xmatch.ForeignJob
+	lease   *lease.Lease
+	area    *staging.Area
+	applied bool
 }
 
 // NewCrossMatch makes the staging for one use of Apply.
@@ -89,6 +90,10 @@ func (c *CrossMatch) Close() error {
 // Apply takes a KV<healpix.Point, A> and a KV<healpix.Point, B>, both bounded and in the
 // global window, and returns the pairs as KV<A, B>. A row whose point has a NaN is in none.
 func (c *CrossMatch) Apply(s beam.Scope, a, b beam.PCollection) beam.PCollection {
+	if c.applied {
+		panic("a skybeam CrossMatch is applied once; make another for each match")
+	}
+	c.applied = true
 	s, dir := s.Scope("skybeam.CrossMatch"), c.area.Dir()
 	var types [2]beam.EncodedType
 	var staged []beam.PCollection
@@ -135,7 +140,7 @@ func (f *stageRowsFn) FinishBundle(ctx context.Context, emit emitReport) error {
 	}
 	defer writer.Close()
 	var report schema.Report
-	err := cmp.Or(ctx.Err(), writer.EndPiece(f.Catalogue, &report))
+	err := cmp.Or(ctx.Err(), writer.Finish(f.Catalogue, &report))
 	if err == nil {
 		emit(report)
 	}
@@ -154,7 +159,7 @@ func (f *planRowsFn) ProcessElement(_ int, next func(*schema.Report) bool, ready
 	}
 	var planned bool
 	err := work(f.Dir, func(area *staging.Area) (err error) {
-		planned, err = f.Job.Plan(area, staged.Pieces)
+		planned, err = f.Job.Plan(area, staged)
 		return err
 	})
 	if planned && err == nil {

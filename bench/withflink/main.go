@@ -21,7 +21,7 @@ func run(ctx context.Context, command []string) error {
 		return err
 	}
 	if err := clustertest.Isolate(); err != nil {
-		return err
+		log.Printf("Flink's ports will be open to the network while it runs: %v", err)
 	}
 	cluster, err := clustertest.Start(ctx, clustertest.Config{Engine: clustertest.Flink})
 	if err != nil {

@@ -54,8 +54,8 @@ func TestClustersGiveTheLocalRows(t *testing.T) {
 		c.checkSame(t, "match", "a.csv", "b.csv", "--radius", "30", "--find", "best", "--join", "outer", "--keep-order", "--block-rows", "2000")
 		c.checkSame(t, "group", b, "--radius", "15", "--keep", "min:mag0", "--block-rows", "2000")
 		if c.flags[1] == "flink" {
-			c.checkSame(t, "match", a, b, "--error1", "flux0", "--error2", "flux1", "--probability", "--find", "mutual", "--counts",
-				"--pm1", "mag0,mag1", "--epoch1", "2016", "--epoch2", "flags")
+			c.checkSame(t, "match", a, b, "--error1", "flux0:arcsec", "--error2", "flux1:arcsec", "--probability", "--find", "mutual", "--counts",
+				"--pm1", "mag0,mag1:mas/yr", "--epoch1", "2016", "--epoch2", "flags")
 		}
 		pairs := testkit.Shared(t, "catalogs/pairs")
 		c.checkSame(t, "match", pairs+"/fermi_allsky/3fhl.fit.gz", pairs+"/fermi_allsky/3fgl.fit.gz", "--radius", "360", "--find", "best1")

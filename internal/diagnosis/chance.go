@@ -119,8 +119,8 @@ func (j *Job) chance(s *Sample, radius healpix.Angle) *Chance {
 		limit := j.Reach(rows[0].Reach, rows[1].Reach)
 		for catalogue, row := range rows {
 			// A row that keeps only its best would have taken a stranger only from nearer than the partner that it has.
-			if taken, paired := s.Furthest[catalogue][KeyOf(row.Point)]; paired && j.Exclusive[catalogue] {
-				limit = min(limit, taken)
+			if has, most := s.Partners[catalogue][KeyOf(row.Point)], j.MostPartners[catalogue]; most > 0 && has.Count >= most {
+				limit = min(limit, has.Furthest)
 			}
 		}
 		c.limits = append(c.limits, limit)

@@ -16,8 +16,9 @@ type Job struct {
 	Pairs int64
 	// Reach returns the greatest separation at which rows of these reaches are a pair.
 	Reach func(a, b healpix.Angle) healpix.Angle
-	// Exclusive says whether each catalogue's rows keep only their best partner.
-	Exclusive [2]bool
+	// MostPartners is how many each catalogue's rows keep, or 0 for all.
+	MostPartners [2]int
+	NoChance     bool
 }
 
 // Diagnosis is what a match's samples show. Angles are in arcseconds.
@@ -51,7 +52,7 @@ func (j *Job) Diagnose(s *Sample) *Diagnosis {
 	d.Median = quantile(d.Separations, 0.5)
 	d.East = quantile(sorted(s.Offsets, func(o Offset) float64 { return float64(o.East) }), 0.5)
 	d.North = quantile(sorted(s.Offsets, func(o Offset) float64 { return float64(o.North) }), 0.5)
-	if j.Pairs > 0 {
+	if j.Pairs > 0 && !j.NoChance {
 		d.Chance = j.chance(s, arcsec(d.Radius))
 	}
 	return d
@@ -127,6 +128,9 @@ func (d *Diagnosis) Hint(unusedMotion string) string {
 	// The offset must stand out from its own noise, and matter beside the scatter.
 	case offset > 5*d.Median/math.Sqrt(float64(len(d.Offsets))) && offset > d.Median/4 && offset > healpix.Mas.Arcsec()/10:
 		return fmt.Sprintf("B is offset from A by %+.2g arcsec in RA and %+.2g arcsec in Dec", d.East, d.North)
+	}
+	if share, _ := d.FalseShare(); share > 0.8 && d.Pairs >= 20 {
+		return "chance explains most of the pairs; the radius may be too large, or the positions further apart than it"
 	}
 	return ""
 }

@@ -52,11 +52,17 @@ type Offset struct {
 	Sep, East, North float32
 }
 
+// Partners sums up the pairs of a row.
+type Partners struct {
+	Count    int
+	Furthest healpix.Angle
+}
+
 // Sample is what some of a job's work has seen.
 type Sample struct {
 	Rows [2][]Row
-	// Furthest has, for each sampled row that is in a pair, the greatest separation of its pairs.
-	Furthest [2]map[Key]healpix.Angle
+	// Partners has those of each sampled row that is in a pair.
+	Partners [2]map[Key]Partners
 	// Offsets has the pairs whose hash has its top Halvings bits clear.
 	Offsets  []Offset
 	Halvings int
@@ -86,10 +92,10 @@ func (s *Sample) AddRows(p *Plan, catalogue int, points healpix.Points, reaches 
 func (s *Sample) AddPair(p *Plan, a, b healpix.Point, sep healpix.Angle) (hash uint32, sampled bool) {
 	keyA, keyB := KeyOf(a), KeyOf(b)
 	if p.takes(0, keyA) {
-		s.noteFurthest(0, keyA, sep)
+		s.notePartners(0, keyA, Partners{1, sep})
 	}
 	if p.takes(1, keyB) {
-		s.noteFurthest(1, keyB, sep)
+		s.notePartners(1, keyB, Partners{1, sep})
 	}
 	hash = uint32((keyA + keyB>>1) * 0xd1342543de82ef95 >> 32)
 	return hash, uint64(hash)>>(32-s.Halvings) == 0
@@ -102,11 +108,12 @@ func (s *Sample) AddOffset(p *Plan, hash uint32, a, b healpix.Point, sep healpix
 	s.thin(p)
 }
 
-func (s *Sample) noteFurthest(catalogue int, key Key, sep healpix.Angle) {
-	if s.Furthest[catalogue] == nil {
-		s.Furthest[catalogue] = map[Key]healpix.Angle{}
+func (s *Sample) notePartners(catalogue int, key Key, more Partners) {
+	if s.Partners[catalogue] == nil {
+		s.Partners[catalogue] = map[Key]Partners{}
 	}
-	s.Furthest[catalogue][key] = max(s.Furthest[catalogue][key], sep)
+	had := s.Partners[catalogue][key]
+	s.Partners[catalogue][key] = Partners{had.Count + more.Count, max(had.Furthest, more.Furthest)}
 }
 
 func (s *Sample) thin(p *Plan) {
@@ -124,8 +131,8 @@ func (s *Sample) halveTo(halvings int) {
 func (s *Sample) Merge(p *Plan, other *Sample) {
 	for catalogue := range s.Rows {
 		s.Rows[catalogue] = append(s.Rows[catalogue], other.Rows[catalogue]...)
-		for key, sep := range other.Furthest[catalogue] {
-			s.noteFurthest(catalogue, key, sep)
+		for key, more := range other.Partners[catalogue] {
+			s.notePartners(catalogue, key, more)
 		}
 	}
 	s.Offsets = append(s.Offsets, other.Offsets...)

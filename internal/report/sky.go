@@ -79,7 +79,7 @@ func (r *Page) drawMatchRate(f frame) func(*plot.Plot) error {
 		all, matched := f.grid(len(r.Rows[0]), rowsEach), f.grid(len(r.Rows[0]), rowsEach)
 		for _, row := range r.Rows[0] {
 			f.add(all, row.Point, 1)
-			if _, paired := r.Furthest[0][diagnosis.KeyOf(row.Point)]; paired {
+			if _, paired := r.Partners[0][diagnosis.KeyOf(row.Point)]; paired {
 				f.add(matched, row.Point, 100)
 			} else {
 				f.add(matched, row.Point, 0)

@@ -6,6 +6,8 @@ import (
 	"strconv"
 	"strings"
 	"time"
+
+	"github.com/skybeam-project/skybeam/internal/cell"
 )
 
 const (
@@ -17,12 +19,17 @@ const (
 	jdOfMJD     = 2400000.5
 )
 
-// yearOf turns a Julian year, an MJD or a JD into a Julian year. From the year 1000
+// yearOf turns a Julian year, an MJD, a JD or YYYYMMDD into a Julian year. From the year 1000
 // to 3000, leaving out MJDs before 1867, their ranges do not overlap. Anything else, such as -999, is NaN.
 func yearOf(number float64) float64 {
 	switch {
 	case number >= 1000 && number <= 3000:
 		return number
+	case number > 1e7:
+		if t, err := time.Parse("20060102", strconv.FormatFloat(number, 'f', -1, 64)); err == nil {
+			return yearOf(julianDate(t))
+		}
+		return math.NaN()
 	case number > 2.08e6:
 		number -= jdOfMJD
 	case number < 3000 || number == 9999 || number == 99999:
@@ -34,13 +41,15 @@ func yearOf(number float64) float64 {
 	return math.NaN()
 }
 
+func julianDate(t time.Time) float64 {
+	return (float64(t.Unix())+float64(t.Nanosecond())/1e9)/86400 + mjdOfUnix + jdOfMJD
+}
+
 // parseDate reads J2016.0, B1950 or an ISO date, and returns a number for yearOf.
 func parseDate(s string) (float64, bool) {
 	s = strings.ToUpper(strings.TrimSpace(s))
-	for _, layout := range []string{time.DateOnly, "2006-01-02T15:04:05", time.DateTime, time.RFC3339, "2006-01-02T15:04"} {
-		if t, err := time.Parse(layout, s); err == nil {
-			return (float64(t.Unix())+float64(t.Nanosecond())/1e9)/86400 + mjdOfUnix + jdOfMJD, true
-		}
+	if t, ok := cell.ParseTime(s); ok {
+		return julianDate(t), true
 	}
 	number := strings.TrimLeft(s, "BJDM ")
 	n, err := strconv.ParseFloat(number, 64)

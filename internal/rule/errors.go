@@ -1,8 +1,10 @@
 package rule
 
 import (
+	"cmp"
 	"fmt"
 	"math"
+	"regexp"
 	"strings"
 
 	"github.com/skybeam-project/skybeam/healpix"
@@ -23,6 +25,11 @@ func (e *Errors) isEllipse() bool { return e != nil && len(e.Parts) > 1 }
 // levels is how many standard deviations a 2-D Gaussian's contour lies out: sqrt(-2 ln(1 - p)).
 var levels = map[string]float64{"": 1, "1sigma": 1, "90": math.Sqrt(-2 * math.Log(0.10)), "95": math.Sqrt(-2 * math.Log(0.05))}
 
+var (
+	correlationWords = regexp.MustCompile(`corr|cor\b|rho`)
+	angleWords       = regexp.MustCompile(`ang|theta|phi|orient|deg|rad|(\b|_|err|pos)pa(\b|_)`)
+)
+
 func (r *resolver) errors(o Options) (*Errors, error) {
 	flag := r.flag("error")
 	e := &Errors{Floor: o.ErrorFloor.Arcsec()}
@@ -37,12 +44,9 @@ func (r *resolver) errors(o Options) (*Errors, error) {
 	if len(names) > 3 {
 		return nil, fmt.Errorf("%s names %d columns; give a radius, or major,minor,angle, or ra_error,dec_error,correlation", flag, len(names))
 	}
-	usual := "arcsec"
-	if strings.EqualFold(names[0], "ra_error") {
-		usual = "mas" // Gaia's
-	}
+	r.example = flag + " " + strings.Join(names, ",") + ":arcsec"
 	for _, name := range names[:min(len(names), 2)] {
-		q, unit, err := r.angleColumn(name, flag, given, usual, healpix.Arcsec*healpix.Angle(levels[o.ErrorLevel]))
+		q, unit, err := r.angleColumn(name, flag, given, "", healpix.Arcsec*healpix.Angle(levels[o.ErrorLevel]))
 		if err != nil {
 			return nil, err
 		}
@@ -55,13 +59,22 @@ func (r *resolver) errors(o Options) (*Errors, error) {
 		e.Parts, e.Correlated = append(e.Parts, Quantity{}), true
 		return e, nil
 	}
-	third, f, err := r.column(names[2], flag)
+	role, name, named := strings.Cut(names[2], "=")
+	if !named {
+		role, name = "", names[2]
+	}
+	third, f, err := r.column(name, flag)
 	if err != nil {
 		return nil, err
 	}
-	if e.Correlated = strings.Contains(strings.ToLower(f.Name+f.UCD), "cor") || strings.Contains(strings.ToLower(f.Name), "rho"); !e.Correlated {
-		third, _, err = r.angleColumn(names[2], flag, "", "deg", healpix.Radian)
+	switch about := strings.ToLower(cmp.Or(role, f.Name+" "+f.UCD+" "+f.Unit)); {
+	case correlationWords.MatchString(about):
+		e.Correlated, e.Words = true, e.Words+" (with a correlation)"
+	case angleWords.MatchString(about):
+		third, _, err = r.angleColumn(name, flag, "", "deg", healpix.Radian)
 		e.Words += " (an ellipse)"
+	default:
+		return nil, fmt.Errorf("cannot tell whether %s is an ellipse's angle or a correlation; in %s write angle=%[1]s or corr=%[1]s", f.Name, flag)
 	}
 	e.Parts = append(e.Parts, third)
 	return e, err

@@ -71,7 +71,7 @@ func (m *Measurer) Measure(s *catalog.Scanner) (err error) {
 		}
 	}
 	if side.Rank != nil {
-		m.Rank, err = side.Rank.read(s, m.Rank)
+		m.Rank[0], err = side.Rank.readRanks(s, m.Rank[0], m.Rank[1])
 	}
 	if side.Dates != nil && err == nil {
 		err = m.readDates(s, side.Dates)
@@ -155,7 +155,7 @@ func (m *Measurer) move(s *catalog.Scanner, motion *Motion) error {
 		var from, v [3]float64
 		switch {
 		case p.IsNaN():
-		case math.IsNaN(east + north):
+		case math.IsNaN(east+north) || (east == north && math.Abs(east) >= 99*motion.Parts[0].Scale): // the second as in -9999, -9999
 			m.NoMotion++
 		case math.IsNaN(epoch):
 			m.NoDate++

@@ -41,7 +41,7 @@ func (r *resolver) epoch(given string) (*Quantity, error) {
 }
 
 // motion returns nil if no columns are given and none are found.
-func (r *resolver) motion(given string) (*Motion, error) {
+func (r *resolver) motion(given, usual string) (*Motion, error) {
 	flag := r.flag("pm")
 	names, unit := r.splitColumns(given)
 	if given == "" {
@@ -56,17 +56,18 @@ func (r *resolver) motion(given string) (*Motion, error) {
 		return nil, fmt.Errorf("%s takes the columns pmra,pmdec or pmra,pmdec,parallax,radial_velocity", flag)
 	}
 	m := &Motion{}
+	r.example = flag + " " + strings.Join(names, ",") + ":mas/yr"
 	var err [4]error
-	m.Parts[0], _, err[0] = r.angleColumn(names[0], flag, unit, "mas/yr", healpix.Radian)
-	m.Parts[1], unit, err[1] = r.angleColumn(names[1], flag, unit, "mas/yr", healpix.Radian)
+	m.Parts[0], _, err[0] = r.angleColumn(names[0], flag, unit, usual, healpix.Radian)
+	m.Parts[1], unit, err[1] = r.angleColumn(names[1], flag, unit, usual, healpix.Radian)
 	m.Words = strings.Join(names[:2], ", ") + " in " + unit
 	if len(names) == 4 {
 		var rv *schema.Field
-		m.Parts[2], _, err[2] = r.angleColumn(names[2], flag, "", unit, healpix.Radian)
+		m.Parts[2], unit, err[2] = r.angleColumn(names[2], flag, "", "mas", healpix.Radian)
 		if m.Parts[3], rv, err[3] = r.column(names[3], flag); err[3] == nil && strings.HasPrefix(rv.Unit, "m") {
 			m.Parts[3].Scale = 1e-3 // m/s
 		}
-		m.Words += ", with " + names[2] + " and " + names[3]
+		m.Words += ", with " + names[2] + " in " + unit + " and " + names[3]
 	}
 	return m, cmp.Or(err[:]...)
 }

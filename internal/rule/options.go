@@ -77,7 +77,7 @@ const DefaultRadius = healpix.Arcsec
 // Needs returns what finds a catalogue's columns for the rule, and for a rank if that names one.
 func (b *Builder) Needs(catalogue int, rank string) catalog.Needs {
 	return func(all []schema.Field, ra int, include func(int) int) (err error) {
-		r, o, side := &resolver{all, &all[ra], include, catalogue + 1}, b.options[catalogue], &b.Sides[catalogue]
+		r, o, side := &resolver{all, &all[ra], include, catalogue + 1, ""}, b.options[catalogue], &b.Sides[catalogue]
 		if rank != "" {
 			q, _, err := r.column(rank, "--keep")
 			if side.Rank = &q; err != nil {
@@ -96,7 +96,7 @@ func (b *Builder) Needs(catalogue int, rank string) catalog.Needs {
 		if b.epochs[catalogue], err = r.epoch(o.Epoch); err != nil {
 			return err
 		}
-		side.Motion, err = r.motion(o.Motion)
+		side.Motion, err = r.motion(o.Motion, "")
 		return err
 	}
 }
@@ -134,6 +134,11 @@ func (b *Builder) Finish() (*Rule, error) {
 			return &b.Rule, nil
 		case date != nil:
 			b.Epoch = cmp.Or(b.Epoch, date.Constant)
+		}
+	}
+	for i, o := range b.options {
+		if o.Epoch != "" && b.Sides[i].Motion == nil && (b.epochs[i].Name != "" || b.epochs[i].Constant != b.Epoch) {
+			return nil, fmt.Errorf("--epoch%d would go unused: catalogue %[1]d has no proper motions, and only one other can be moved to its dates, with no --epoch", i+1)
 		}
 	}
 	if b.Epoch == 0 {

@@ -25,6 +25,11 @@ type Quantity struct {
 
 // read returns the values for the scanner's batch, with NaN for a missing one.
 func (q *Quantity) read(s *catalog.Scanner, dst []float64) ([]float64, error) {
+	return q.readRanks(s, dst, nil)
+}
+
+// readRanks is read for values that are only compared, if rests is given: it gets what a float64 loses of a 64-bit integer.
+func (q *Quantity) readRanks(s *catalog.Scanner, dst, rests []float64) ([]float64, error) {
 	dst = slices.Grow(dst[:0], s.Points.Len())[:s.Points.Len()]
 	if q.Name == "" {
 		for row := range dst {
@@ -36,9 +41,13 @@ func (q *Quantity) read(s *catalog.Scanner, dst []float64) ([]float64, error) {
 	if err != nil {
 		return nil, err
 	}
-	if f.Logical.Kind == "" && (f.Type.IsInteger() || f.Type.IsFloat()) {
-		dst = column.AppendFloats(dst[:0], f.Type)
-	} else if err := q.parse(dst, column, f, s.Rows); err != nil {
+	clear(rests)
+	// Dates and decimals rank as the integers that hold them do.
+	if (f.Logical.Kind == "" || rests != nil) && (f.Type.IsInteger() || f.Type.IsFloat()) {
+		if dst = column.AppendFloats(dst[:0], f.Type); rests != nil {
+			cell.AppendRests(rests[:0], column, f.Type)
+		}
+	} else if err := q.parse(dst, rests, column, f, s.Rows); err != nil {
 		return nil, s.Explain(err, q.Field)
 	}
 	for row, value := range dst {
@@ -51,7 +60,7 @@ func (q *Quantity) read(s *catalog.Scanner, dst []float64) ([]float64, error) {
 	return dst, nil
 }
 
-func (q *Quantity) parse(dst []float64, column *schema.Column, f *schema.Field, rows []int32) error {
+func (q *Quantity) parse(dst, rests []float64, column *schema.Column, f *schema.Field, rows []int32) error {
 	format := cell.FormatterFor(f)
 	var text []byte
 	for row := range dst {
@@ -63,7 +72,10 @@ func (q *Quantity) parse(dst []float64, column *schema.Column, f *schema.Field, 
 		}
 		text = format(text[:0], column.Value(int(row)))
 		value, ok := cell.ParseFloat(text)
-		if !ok && q.IsEpoch {
+		if rests != nil {
+			rests[row] = cell.RestOf(text, value)
+		}
+		if !ok && (q.IsEpoch || rests != nil) {
 			value, ok = parseDate(string(text))
 		}
 		switch {
@@ -85,6 +97,7 @@ type resolver struct {
 	ra      *schema.Field
 	include func(column int) int
 	number  int
+	example string // of the flag that is being read, with a unit
 }
 
 func (r *resolver) flag(stem string) string { return fmt.Sprint("--", stem, r.number) }
@@ -127,13 +140,15 @@ var angleUnits = map[string]healpix.Angle{
 var perYear = strings.NewReplacer("/year", "", "/yr", "", "/a", "", ".yr**-1", "", ".yr-1", "", "yr-1", "", "yr^-1", "", "a-1", "")
 
 // angleColumn returns a column of angles, or of angles a year, in the unit of into.
-// Its own unit is the one given, else the file's, else the usual one.
+// Its own unit is the one given, else the file's, else the usual one, if there is such a thing.
 func (r *resolver) angleColumn(name, flag, given, usual string, into healpix.Angle) (q Quantity, unit string, err error) {
 	q, f, err := r.column(name, flag)
 	if err != nil {
 		return q, "", err
 	}
-	unit = cmp.Or(given, f.Unit, usual)
+	if unit = cmp.Or(given, f.Unit, usual); unit == "" {
+		return q, "", fmt.Errorf("it gives no unit for %s, and files differ by a factor of 1,000; end %s with one, as in %s", f.Name, flag, r.example)
+	}
 	plain := perYear.Replace(strings.ToLower(strings.Join(strings.Fields(unit), "")))
 	angle := cmp.Or(angleUnits[plain], angleUnits[strings.TrimSuffix(plain, "s")])
 	if angle == 0 {

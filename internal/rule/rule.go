@@ -66,7 +66,8 @@ type Rows struct {
 	Date []float64
 	// Velocity, in units of the star's distance a year, is set where pairs have dates of their own.
 	Velocity [3][]float64
-	Rank     []float64
+	// Rank is a value and its rest, as cell.SplitInt has them.
+	Rank     [2][]float64
 	observed healpix.Points
 }
 
@@ -85,7 +86,7 @@ func (r *Rule) traits(catalogue int, rows *Rows) (traits []*[]float64) {
 	add(s.Errors.isEllipse() && r.Sigma > 0, &rows.Error[1], &rows.Error[2])
 	add(s.Dates != nil || eachPair, &rows.Date)
 	add(eachPair, &rows.Velocity[0], &rows.Velocity[1], &rows.Velocity[2])
-	add(s.Rank != nil, &rows.Rank)
+	add(s.Rank != nil, &rows.Rank[0], &rows.Rank[1])
 	return traits
 }
 

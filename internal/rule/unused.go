@@ -19,7 +19,7 @@ func (r *resolver) findUnused() (u unusedMotion) {
 	// The job does not read these columns, so they are not included.
 	aside := *r
 	aside.include = func(column int) int { return column }
-	motion, err := aside.motion("")
+	motion, err := aside.motion("", "mas/yr")
 	u.moves = motion != nil && err == nil
 	given := ""
 	if !u.moves && r.ra.Epoch == "" {

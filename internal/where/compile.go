@@ -10,6 +10,7 @@ import (
 
 	"github.com/expr-lang/expr/ast"
 
+	"github.com/skybeam-project/skybeam/internal/cell"
 	"github.com/skybeam-project/skybeam/schema"
 )
 
@@ -21,7 +22,6 @@ type compiler struct {
 
 var (
 	arithmetic = map[string]func(a, b float64) float64{
-		"+": func(a, b float64) float64 { return a + b }, "-": func(a, b float64) float64 { return a - b },
 		"*": func(a, b float64) float64 { return a * b }, "/": func(a, b float64) float64 { return a / b },
 		"**": math.Pow, "^": math.Pow, "pow": math.Pow, "hypot": math.Hypot, "min": math.Min, "max": math.Max,
 	}
@@ -79,6 +79,8 @@ func (c *compiler) sortOf(node ast.Node) sort {
 		switch kind := f.Logical.Kind; {
 		case f.Type == schema.Text:
 			return either
+		case kind == schema.Date || kind == schema.Timestamp || kind == schema.Int96:
+			return moment
 		case f.Type == schema.Bool && !f.IsNested():
 			return truth
 		case !f.IsNested() && (kind == schema.Decimal || kind == schema.Float16 || (kind == "" && (f.Type.IsInteger() || f.Type.IsFloat()))):
@@ -108,13 +110,18 @@ func (c *compiler) compile(node ast.Node, want sort) (*term, error) {
 			return nil, err
 		}
 	}
+	if s, ok := node.(*ast.StringNode); ok && want == moment {
+		if at, ok := cell.ParseTime(s.Value); ok {
+			return constant(float64(at.Unix()), float64(at.Nanosecond()), nil), nil
+		}
+	}
 	is := cmp.Or(c.sortOf(node), want)
 	if want != either && is != want {
 		return nil, fmt.Errorf("%s is %s, where %s is needed", node, is, want)
 	}
 	switch n := node.(type) {
 	case *ast.IntegerNode:
-		value, rest := splitInt(int64(n.Value))
+		value, rest := cell.SplitInt(int64(n.Value))
 		return constant(value, rest, nil), nil
 	case *ast.FloatNode:
 		return constant(n.Value, 0, nil), nil
@@ -151,6 +158,12 @@ func (c *compiler) operation(node ast.Node) (*term, error) {
 	case two && decides:
 		operands(truth)
 		return connective(decider, x, y), err
+	case two && name == "+":
+		operands(number)
+		return sum(x, y), err
+	case two && name == "-":
+		operands(number)
+		return sum(x, negative(y)), err
 	case two && arithmetic[name] != nil:
 		operands(number)
 		f := arithmetic[name]
@@ -179,7 +192,25 @@ func (c *compiler) operation(node ast.Node) (*term, error) {
 	case one && name == "isnull":
 		return c.comparison(nodes[0], &ast.NilNode{}, comparisons["=="])
 	}
-	return nil, fmt.Errorf("%s is not something that it can do", node)
+	return nil, fmt.Errorf("%s is not something that it can do; it takes whole columns, comparisons, arithmetic, and, or, not, in and is null", node)
+}
+
+// sum keeps what rounding would lose of whole numbers (Knuth's two-sum), so that differences of ids are exact.
+func sum(x, y *term) *term {
+	t := &term{operands: []*term{x, y}}
+	t.fill = func(*batch) {
+		for row, a := range x.values {
+			b := y.values[row]
+			value, rest := a+b, 0.0
+			if size := max(math.Abs(a), math.Abs(b)); size >= 1<<52 && size <= 1<<64 {
+				part := value - a
+				rest = (a - (value - part)) + (b - part) + x.rest(row) + y.rest(row)
+				value, rest = value+rest, rest-(value+rest-value)
+			}
+			t.values[row], t.rests = value, append(t.rests, rest)
+		}
+	}
+	return t
 }
 
 func negative(x *term) *term {
@@ -219,14 +250,20 @@ func integerOperation(name string, x, y *term) *term {
 
 func (c *compiler) comparison(left, right ast.Node, outcomes [3]float64) (*term, error) {
 	// The parser binds "not" tightly, but whoever writes "not x > 1" means it as SQL and Python do.
-	if name, operands := call(left); name == "not" && c.sortOf(right) != truth {
-		return c.comparison(operands[0], right, [3]float64{1 - outcomes[0], 1 - outcomes[1], 1 - outcomes[2]})
+	if c.sortOf(right) != truth && dropNot(&left) {
+		return c.comparison(left, right, [3]float64{1 - outcomes[0], 1 - outcomes[1], 1 - outcomes[2]})
 	}
 	if _, ok := right.(*ast.NilNode); ok && outcomes[0] == outcomes[2] {
 		x, err := c.compile(left, either)
 		return rowwise(func(row int) float64 { return outcomes[int(truthOf(math.IsNaN(x.values[row])))] }, x), err
 	}
+	if s, ok := left.(*ast.StringNode); ok && c.fieldOf(right) == nil {
+		return nil, fmt.Errorf("%s is text, not a column; write col(%[1]s)", s)
+	}
 	as := cmp.Or(c.sortOf(left), c.sortOf(right), number)
+	if c.sortOf(right) == moment {
+		as = moment
+	}
 	x, err1 := c.comparand(left, right, as)
 	y, err2 := c.comparand(right, left, as)
 	return rowwise(func(row int) float64 {
@@ -241,6 +278,24 @@ func (c *compiler) comparison(left, right ast.Node, outcomes [3]float64) (*term,
 		}
 		return outcomes[1+int(truthOf(a > b)-truthOf(a < b))]
 	}, x, y), cmp.Or(err1, err2)
+}
+
+// dropNot removes a "not" from the very start of an expression, and reports whether there was one.
+func dropNot(node *ast.Node) bool {
+	switch n := (*node).(type) {
+	case *ast.UnaryNode:
+		if n.Operator == "not" {
+			*node = n.Node
+		}
+		return n.Operator == "not"
+	case *ast.BinaryNode:
+		rest := *n
+		if _, decides := deciders[n.Operator]; !decides && dropNot(&rest.Left) {
+			*node = &rest
+			return true
+		}
+	}
+	return false
 }
 
 // comparand rounds a constant as the float32 column that it meets was rounded, so that mag <= 18.3 holds for 18.3.

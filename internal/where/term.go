@@ -1,9 +1,11 @@
 package where
 
 import (
+	"cmp"
 	"math"
 	"slices"
 	"strconv"
+	"time"
 
 	"github.com/skybeam-project/skybeam/internal/cell"
 	"github.com/skybeam-project/skybeam/schema"
@@ -16,6 +18,7 @@ const (
 	number sort = "a number"
 	truth  sort = "true or false"
 	text   sort = "text"
+	moment sort = "a date"
 	either sort = "" // as a wish, any; as a type, that of a text file's column before its use is known
 )
 
@@ -59,16 +62,6 @@ func (t *term) integer(row int) int64 {
 	return int64(high)<<32 + int64(t.values[row]-high*(1<<32)) + int64(t.rest(row))
 }
 
-// split returns the nearest float64 to an integer given by its halves, and what is left over.
-func split(high, low float64) (value, rest float64) {
-	value = high*(1<<32) + low
-	return value, high*(1<<32) - value + low
-}
-
-func splitInt(n int64) (value, rest float64) { return split(float64(n>>32), float64(uint32(n))) }
-
-func splitUint(n uint64) (value, rest float64) { return split(float64(n>>32), float64(uint32(n))) }
-
 func truthOf(b bool) float64 {
 	if b {
 		return 1
@@ -110,7 +103,7 @@ func columnTerm(field int, f *schema.Field, as sort) *term {
 	t.fill = func(b *batch) {
 		c := b.column(field)
 		if as == number && f.Logical.Kind == "" && (f.Type.IsInteger() || f.Type.IsFloat()) {
-			t.fillNumbers(c, f.Type)
+			t.values, t.rests = c.AppendFloats(t.values[:0], f.Type), cell.AppendRests(t.rests, c, f.Type)
 			return
 		}
 		for row := range t.values {
@@ -118,29 +111,13 @@ func columnTerm(field int, f *schema.Field, as sort) *term {
 			if f.Type != schema.Text && f.Type != schema.String && !c.IsNull(row) {
 				s = format(nil, s)
 			}
-			if !t.setFromText(row, s, as, c.IsNull(row), f.Type == schema.Text) && b.err == nil {
+			if !t.setFromText(row, s, as, c.IsNull(row) || (f.IsNested() && len(s) == 0), f.Type == schema.Text) && b.err == nil {
 				want := map[sort]schema.Type{number: schema.Float64, truth: schema.Bool}[as]
-				b.err = &CellError{field, row, cell.Mismatch(want, s)}
+				b.err = &CellError{field, row, cell.Mismatch(cmp.Or(want, schema.Float64), s)}
 			}
 		}
 	}
 	return t
-}
-
-func (t *term) fillNumbers(c *schema.Column, of schema.Type) {
-	t.values = c.AppendFloats(t.values[:0], of)
-	switch of {
-	case schema.Int64:
-		for _, n := range schema.Values[int64](c) {
-			_, rest := splitInt(n)
-			t.rests = append(t.rests, rest)
-		}
-	case schema.Uint64:
-		for _, n := range schema.Values[uint64](c) {
-			_, rest := splitUint(n)
-			t.rests = append(t.rests, rest)
-		}
-	}
 }
 
 func (t *term) setFromText(row int, s []byte, as sort, null, untyped bool) (ok bool) {
@@ -149,12 +126,11 @@ func (t *term) setFromText(row int, s []byte, as sort, null, untyped bool) (ok b
 	case null || len(s) == 0 || (as != text && (untyped || as == number) && cell.IsNull(s)):
 	case as == number:
 		value, ok = cell.ParseFloat(s)
-		if math.Abs(value) >= 1<<53 {
-			if n, err := strconv.ParseInt(string(s), 10, 64); err == nil {
-				value, rest = splitInt(n)
-			} else if n, err := strconv.ParseUint(string(s), 10, 64); err == nil {
-				value, rest = splitUint(n)
-			}
+		rest = cell.RestOf(s, value)
+	case as == moment:
+		var at time.Time
+		if at, ok = cell.ParseTime(string(s)); ok {
+			value, rest = float64(at.Unix()), float64(at.Nanosecond())
 		}
 	case as == truth:
 		b, err := strconv.ParseBool(string(s))

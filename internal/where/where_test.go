@@ -58,6 +58,7 @@ func TestTypedAndTextColumnsSelectTheSameRows(t *testing.T) {
 		"abs(mag) * 2 - 1 < 3": "3", "mag / 2 >= sqrt(100)": "1", "log10(mag) > 0": "0 1", "mag ** 2 > 399": "1",
 		"id = 4295806720000000002": "1", "id > 4295806720000000001": "1", "id % 2 == 0": "1 3", "id % 5 == -2": "2", "bitand(id, 3) == 1": "0 2",
 		"id in [12, -7]": "2 3", "id not in [12]": "0 1 2", `class = 'star and gas'`: "3", `class <> "star"`: "1 3", `class startsWith "star"`: "0 3",
+		"id - 4295806720000000001 == 1": "1", "not mag - 1 > 18": "0 3",
 		"good": "0 3", "not good": "1", "good == false": "1", "good and mag > 0": "0",
 	} {
 		for _, asText := range []bool{false, true} {
@@ -68,10 +69,28 @@ func TestTypedAndTextColumnsSelectTheSameRows(t *testing.T) {
 	}
 }
 
+func TestDatesAndNestedNulls(t *testing.T) {
+	fields := []schema.Field{{Name: "t", Type: schema.Int64, Logical: schema.Logical{Kind: schema.Timestamp, Scale: 3}}, schema.ListOf("l", schema.Int32)}
+	batch := schema.NewBatch(fields)
+	schema.Append(&batch[0], int64(0))
+	schema.Append(&batch[0], int64(86_400_500))
+	batch[1].AppendNullList()
+	batch[1].AppendList(&schema.Column{Width: 4}, 0, 0)
+	for expression, want := range map[string]int32{`t == "1970-01-01"`: 0, `t > "1970-01-02 00:00:00"`: 1, `"1970-01-01 12:00" >= t`: 0, "l is null": 0, "l != null": 1} {
+		filter, err := where.Compile(expression, fields, func(name string) (int, error) { return strings.Index("tl", name), nil })
+		if err != nil {
+			t.Fatal(err)
+		}
+		if rows, err := filter.Select(nil, 2, func(field int) *schema.Column { return &batch[field] }); err != nil || !slices.Equal(rows, []int32{want}) {
+			t.Errorf("%s selects %v, %v; want row %d", expression, rows, err, want)
+		}
+	}
+}
+
 func TestFaultsNameTheirCause(t *testing.T) {
 	for expression, cause := range map[string]string{
 		"mag <": "unexpected", "flux > 1": "no column flux", "mag + 1": "true or false", "class > 3": "where text is needed", "mag > 1 and 2": "true or false",
-		"system(mag) > 1": "not something", "id in 3": "needs a list", strings.Repeat("(", 1<<17): "longer than",
+		"system(mag) > 1": "not something", "id in 3": "needs a list", `"class" = 'star'`: `col("class")`, strings.Repeat("(", 1<<17): "longer than",
 	} {
 		if _, err := selectRows(expression, false); err == nil || !strings.Contains(err.Error(), cause) || strings.Contains(err.Error(), "\n") {
 			t.Errorf("%.20s gives %v; want one line with %q", expression, err, cause)

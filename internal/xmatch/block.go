@@ -4,8 +4,6 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/dustin/go-humanize"
-
 	"github.com/skybeam-project/skybeam/healpix"
 	"github.com/skybeam-project/skybeam/internal/catalog"
 	"github.com/skybeam-project/skybeam/internal/kernel"
@@ -180,7 +178,7 @@ func (b *block) withKeys(f func(keys []*rule.Rows) error) error {
 func (b *block) borrow(bytes int64) (func(), error) {
 	giveBack := b.area.Borrow(bytes)
 	if giveBack == nil {
-		return nil, errCrowded(humanize.IBytes(uint64(bytes)))
+		return nil, errCrowded(bytes * 10 / 7 * 100 / 80)
 	}
 	return func() {
 		if bytes > b.area.Lane {
@@ -190,9 +188,9 @@ func (b *block) borrow(bytes int64) (func(), error) {
 	}, nil
 }
 
-func errCrowded(size string) error {
-	return fmt.Errorf("so many rows are within reach of each other that deciding them together takes %s, "+
-		"which is over half of --memory; raise that, or use a smaller radius", size)
+// errCrowded names the budget that might do.
+func errCrowded(budget int64) error {
+	return fmt.Errorf("too many rows are within reach of each other to be decided together in memory; use a smaller radius or smaller errors, or try --memory %dMiB", budget>>20+64)
 }
 
 // eachShared visits the rows of a copied catalogue that are in several blocks, with those blocks, their own first.

@@ -82,7 +82,14 @@ func Diagnose(area *staging.Area, p *Plan, report *schema.Report) (*diagnosis.Di
 	}
 	job := diagnosis.Job{
 		Plan: *all.plan, Pairs: report.Counts[Pairs], Reach: p.Rule.Limit,
-		Exclusive: [2]bool{p.Find != All && p.Find != Best2 && p.Neighbours == 1, !p.byRow()},
+		// The pairs that a third catalogue lets through are no fair share of those of the first two.
+		NoChance: len(p.Catalogs) > 2,
+	}
+	if p.Find != All && p.Find != Best2 {
+		job.MostPartners[0] = p.Neighbours
+	}
+	if !p.byRow() {
+		job.MostPartners[1] = 1
 	}
 	return job.Diagnose(&all.Sample), nil
 }

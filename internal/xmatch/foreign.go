@@ -7,6 +7,7 @@ import (
 
 	"github.com/skybeam-project/skybeam/healpix"
 	"github.com/skybeam-project/skybeam/internal/catalog"
+	"github.com/skybeam-project/skybeam/internal/diagnosis"
 	"github.com/skybeam-project/skybeam/internal/format/parquet"
 	"github.com/skybeam-project/skybeam/internal/output"
 	"github.com/skybeam-project/skybeam/internal/rule"
@@ -34,31 +35,46 @@ func (j *ForeignJob) Mode() *Mode {
 }
 
 // ForeignWriter stages rows.
-type ForeignWriter struct{ *output.Sink }
+type ForeignWriter struct {
+	*output.Sink
+	digest int64
+}
 
-// NewForeignWriter returns a writer, whose pieces must have their catalogue as their order.
+// digestName counts the checksums of the positions, which tells a restart from a run on other rows.
+const digestName = "digest"
+
+// NewForeignWriter returns a writer for one bundle.
 func NewForeignWriter(area *staging.Area) ForeignWriter {
-	return ForeignWriter{output.NewSink(area, output.Parquet, foreignFields, sinkBytes(area.Budget))}
+	return ForeignWriter{Sink: output.NewSink(area, output.Parquet, foreignFields, sinkBytes(area.Budget))}
 }
 
 // Add stages one row.
-func (w ForeignWriter) Add(p healpix.Point, row []byte) error {
+func (w *ForeignWriter) Add(p healpix.Point, row []byte) error {
 	schema.Append(&w.Rows[0], p.RA)
 	schema.Append(&w.Rows[1], p.Dec)
 	w.Rows[2].AppendValue(row)
+	w.digest += int64(diagnosis.KeyOf(p)) + int64(len(row))
 	return w.Added()
 }
 
+// Finish adds the bundle's piece to a report.
+func (w *ForeignWriter) Finish(catalogue int64, report *schema.Report) error {
+	report.Count(digestName, w.digest*(2*catalogue+1))
+	return w.EndPiece(catalogue, report)
+}
+
 // Plan shares the plan for the staged pieces, and reports whether both catalogues have any.
-func (j *ForeignJob) Plan(area *staging.Area, pieces []schema.Piece) (bool, error) {
+func (j *ForeignJob) Plan(area *staging.Area, staged schema.Report) (bool, error) {
 	// After a restart the pieces have other names, but workers may hold on to the first plan, whose pieces are still there.
-	if _, err := planOf(area); !errors.Is(err, fs.ErrNotExist) {
+	if old, err := planOf(area); err == nil && old.Digest != staged.Counts[digestName] {
+		return false, errors.New("a CrossMatch serves one run of a pipeline, and this one has already matched other rows")
+	} else if !errors.Is(err, fs.ErrNotExist) {
 		return err == nil, err
 	}
-	plan := &Plan{Mode: *j.Mode(), Format: output.Parquet, Workers: j.Workers, Rule: &rule.Rule{Radius: j.Radius, Sides: make([]rule.Side, 2)}}
+	plan := &Plan{Mode: *j.Mode(), Digest: staged.Counts[digestName], Format: output.Parquet, Workers: j.Workers, Rule: &rule.Rule{Radius: j.Radius, Sides: make([]rule.Side, 2)}}
 	for catalogue := range 2 {
 		spec := catalog.Spec{Input: catalog.Input{RA: "ra", Dec: "dec", Unit: "deg", Columns: []string{"row"}}, Number: catalogue + 1}
-		for _, piece := range pieces {
+		for _, piece := range staged.Pieces {
 			if piece.Order == int64(catalogue) {
 				spec.Files = append(spec.Files, storage.Entry{Path: area.Path(piece.Object), Size: piece.Bytes})
 			}

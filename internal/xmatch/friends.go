@@ -1,6 +1,7 @@
 package xmatch
 
 import (
+	"cmp"
 	"math"
 
 	"github.com/skybeam-project/skybeam/internal/kernel"
@@ -17,15 +18,15 @@ import (
 type group struct {
 	size        int64
 	first, best schema.RowNumber
-	rank        float64 // of best; the lower the better
+	rank, rest  float64 // of best; the lower the better
 }
 
 func (g *group) add(other group) {
 	if other.size == 0 {
 		return
 	}
-	if g.size == 0 || other.rank < g.rank || (other.rank == g.rank && other.best < g.best) {
-		g.rank, g.best = other.rank, other.best
+	if g.size == 0 || cmp.Or(cmp.Compare(other.rank, g.rank), cmp.Compare(other.rest, g.rest), cmp.Compare(other.best, g.best)) < 0 {
+		g.rank, g.rest, g.best = other.rank, other.rest, other.best
 	}
 	if g.size == 0 || other.first < g.first {
 		g.first = other.first
@@ -36,20 +37,20 @@ func (g *group) add(other group) {
 // groupNote is a note on the group that a block knows by one of its rows, the label.
 // A note that only says that the group has a shared row has the Count isMember.
 func groupNote(label schema.RowNumber, g group, from int64) note {
-	return note{Row: label, Partner: g.best, Score: g.rank, Count: g.size, First: g.first, From: from}
+	return note{Row: label, Partner: g.best, Score: g.rank, Count: g.size, First: g.first, From: from, Rest: g.rest}
 }
 
 const isMember = -1
 
-func (n *note) group() group { return group{n.Count, n.First, n.Partner, n.Score} }
+func (n *note) group() group { return group{n.Count, n.First, n.Partner, n.Score, n.Rest} }
 
 func (p *Plan) groupOfOne(rows *rule.Rows, row int) group {
 	g := group{size: 1, first: rows.Numbers[row], best: rows.Numbers[row]}
-	if rows.Rank != nil {
-		if g.rank = rows.Rank[row]; math.IsNaN(g.rank) {
-			g.rank = math.Inf(1)
+	if rows.Rank[0] != nil {
+		if g.rank, g.rest = rows.Rank[0][row], rows.Rank[1][row]; math.IsNaN(g.rank) {
+			g.rank, g.rest = math.Inf(1), 0
 		} else if p.Keep == KeepMax {
-			g.rank = -g.rank
+			g.rank, g.rest = -g.rank, -g.rest
 		}
 	}
 	return g

@@ -21,12 +21,13 @@ type note struct {
 	// Notes on groups use the fields above in their own way, and these too; see groupNote.
 	First schema.RowNumber
 	From  int64
+	Rest  float64
 }
 
 // notesCatalogue marks a pack of notes.
 const notesCatalogue = -1
 
-var noteFields = slices.Repeat([]schema.Field{{Type: schema.Uint64}}, 6)
+var noteFields = slices.Repeat([]schema.Field{{Type: schema.Uint64}}, 7)
 
 func (n *note) beats(other *note) bool {
 	return cmp.Or(cmp.Compare(n.Score, other.Score), cmp.Compare(n.Partner, other.Partner)) < 0
@@ -50,7 +51,7 @@ func (p *post) send(n note, to []layout.Placement) error {
 	for _, holder := range to {
 		p.notes.Placements = append(p.notes.Placements, layout.Placement{Row: int32(p.notes.Rows.Len()), Block: holder.Block})
 	}
-	for i, word := range []uint64{n.Row, n.Partner, math.Float64bits(n.Score), uint64(n.Count), n.First, uint64(n.From)} {
+	for i, word := range []uint64{n.Row, n.Partner, math.Float64bits(n.Score), uint64(n.Count), n.First, uint64(n.From), math.Float64bits(n.Rest)} {
 		schema.Append(&p.notes.Rows[i], word)
 	}
 	return p.addIfFull(p.notes)
@@ -80,7 +81,7 @@ func (b *block) eachNote(visit func(note)) error {
 		}
 		for row := range b.notes.Tile.Len() {
 			word := func(i int) uint64 { return schema.Values[uint64](&b.notes.Tile[i])[row] }
-			visit(note{word(0), word(1), math.Float64frombits(word(2)), int64(word(3)), word(4), int64(word(5))})
+			visit(note{word(0), word(1), math.Float64frombits(word(2)), int64(word(3)), word(4), int64(word(5)), math.Float64frombits(word(6))})
 		}
 	}
 	return nil

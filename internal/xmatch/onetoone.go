@@ -5,8 +5,6 @@ import (
 	"errors"
 	"slices"
 
-	"github.com/dustin/go-humanize"
-
 	"github.com/skybeam-project/skybeam/internal/kernel"
 	"github.com/skybeam-project/skybeam/internal/layout"
 	"github.com/skybeam-project/skybeam/internal/rule"
@@ -27,7 +25,7 @@ func (b *block) decide(keys []*rule.Rows, setOpen func(open [2][]bool) error) (*
 	most := max(b.area.MostToBorrow()/int64(b.area.Lanes)/2, 1)
 	err := b.kernel.OneToOne(s, o, int(most/linkSize))
 	if errors.Is(err, kernel.ErrTooManyPairs) {
-		err = errCrowded("more than " + humanize.IBytes(uint64(most)) + " for each worker")
+		err = errCrowded(8 * b.area.MostToBorrow())
 	}
 	return o, err
 }

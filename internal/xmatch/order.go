@@ -2,6 +2,7 @@ package xmatch
 
 import (
 	"cmp"
+	"math"
 	"slices"
 
 	"github.com/skybeam-project/skybeam/internal/catalog"
@@ -89,15 +90,26 @@ func (s *sorter) Do(group schema.BlockGroup) error {
 	if err := s.side.Open(group.Packs, 0); err != nil {
 		return err
 	}
-	const keySize = 48
-	giveBack, err := s.borrow(s.side.Rows() * keySize)
-	if err != nil {
-		return err
+	// A range with more rows than can be sorted at once is taken in windows.
+	const keySize = 32
+	window := int(max(s.area.Lane/8/keySize, leastRows))
+	for last, left := (sortKey{ordinal: -1}), s.side.Rows(); left > 0; left -= int64(window) {
+		keys, err := s.keysAfter(last, window)
+		if err == nil {
+			err = s.write(keys)
+		}
+		if err != nil {
+			return err
+		}
+		last = keys[len(keys)-1]
 	}
-	defer giveBack()
-	rows, err := s.sortedRows()
-	if err != nil {
-		return err
+	return s.sink.EndPiece(group.Block, &s.report)
+}
+
+func (s *sorter) write(keys []sortKey) error {
+	rows := make([]int64, len(keys))
+	for i := range keys {
+		rows[i] = keys[i].row
 	}
 	for some := range slices.Chunk(rows, s.side.FetchRows()) {
 		tile, places, err := s.side.Fetch(some)
@@ -111,11 +123,19 @@ func (s *sorter) Do(group schema.BlockGroup) error {
 			}
 		}
 	}
-	return s.sink.EndPiece(group.Block, &s.report)
+	return nil
 }
 
-func (s *sorter) sortedRows() ([]int64, error) {
-	order := make([]sortKey, 0, s.side.Rows())
+func compareKeys(a, b sortKey) int {
+	if a.ordinal != b.ordinal {
+		return cmp.Compare(a.ordinal, b.ordinal)
+	}
+	return cmp.Or(cmp.Compare(a.score, b.score), cmp.Compare(a.partner, b.partner), cmp.Compare(a.row, b.row))
+}
+
+// keysAfter returns, in order, the first n keys that follow last.
+func (s *sorter) keysAfter(last sortKey, n int) ([]sortKey, error) {
+	first, limit := make([]sortKey, 0, min(2*int64(n), s.side.Rows())), sortKey{ordinal: math.MaxInt64}
 	for _, tile := range s.side.All {
 		if err := s.side.Load(tile); err != nil {
 			return nil, err
@@ -123,20 +143,42 @@ func (s *sorter) sortedRows() ([]int64, error) {
 		keys := s.side.Tile[len(s.sink.Rows):]
 		scores, partners := schema.Values[float64](&keys[1]), schema.Values[uint64](&keys[2])
 		for i, ordinal := range schema.Values[int64](&keys[0]) {
-			order = append(order, sortKey{ordinal, scores[i], partners[i], tile.Start + int64(i)})
+			if key := (sortKey{ordinal, scores[i], partners[i], tile.Start + int64(i)}); compareKeys(key, last) > 0 && compareKeys(key, limit) < 0 {
+				if first = append(first, key); len(first) == 2*n {
+					first = sortKeys(first)[:n]
+					limit = first[n-1]
+				}
+			}
 		}
 	}
-	slices.SortFunc(order, func(a, b sortKey) int {
-		if a.ordinal != b.ordinal {
-			return cmp.Compare(a.ordinal, b.ordinal)
-		}
-		return cmp.Or(cmp.Compare(a.score, b.score), cmp.Compare(a.partner, b.partner))
-	})
-	rows := make([]int64, len(order))
-	for i := range order {
-		rows[i] = order[i].row
+	return sortKeys(first)[:min(n, len(first))], nil
+}
+
+// sortKeys counts the keys into their ordinals, which are few, and compares only those of one.
+func sortKeys(keys []sortKey) []sortKey {
+	least, most := keys[0].ordinal, keys[0].ordinal
+	for i := range keys {
+		least, most = min(least, keys[i].ordinal), max(most, keys[i].ordinal)
 	}
-	return rows, nil
+	starts, sorted := make([]int32, most-least+2), make([]sortKey, len(keys), cap(keys))
+	for i := range keys {
+		starts[keys[i].ordinal-least+1]++
+	}
+	for i := range starts[1:] {
+		starts[i+1] += starts[i]
+	}
+	for _, key := range keys {
+		sorted[starts[key.ordinal-least]] = key
+		starts[key.ordinal-least]++
+	}
+	start := int32(0)
+	for _, end := range starts {
+		if end-start > 1 {
+			slices.SortFunc(sorted[start:end], compareKeys)
+		}
+		start = end
+	}
+	return sorted
 }
 
 func (s *sorter) Finish() ([]schema.Pack, schema.Report, error) { return nil, s.report, nil }

@@ -25,6 +25,7 @@ type Plan struct {
 	BlockRows int64 // 0 to choose
 	Order     int   // of the cells that pairs are sought in; 0 to choose
 	Workers   int
+	Digest    int64          // of the rows of a ForeignJob
 	Budget    staging.Budget // the launcher's idea of each worker's
 	// Usual is a reach that few of each catalogue's rows exceed, where the rule Varies. Only speed depends on it.
 	Usual []healpix.Angle

@@ -83,6 +83,18 @@ func TestGroupsEqualBruteForce(t *testing.T) {
 	}
 }
 
+func TestKeepRanksIdsAndDatesExactly(t *testing.T) {
+	job := group.Job{}
+	job.Path = filepath.Join(t.TempDir(), "a.csv")
+	const rows = "id,ra,dec,seen\n1237648720693755918,1,2,2020-01-02\n1237648720693755919,1,2,2020-01-01 12:00:00\n"
+	testkit.Must(t, os.WriteFile(job.Path, []byte(rows), 0o666))
+	for _, job.Keep = range []string{"max:id", "min:seen"} {
+		if table, _ := run(t, job); len(table.Rows) != 1 || table.Rows[0][0] != "1237648720693755919" {
+			t.Errorf("%s keeps %v", job.Keep, table.Rows)
+		}
+	}
+}
+
 func TestSourceColumnNamesEachRowsFile(t *testing.T) {
 	dir := t.TempDir()
 	for name, rows := range map[string]string{"1.csv": "10,20\n30,40\n", "2.csv": "", "3.csv": "10,20.0001\n"} {

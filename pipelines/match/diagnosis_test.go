@@ -20,8 +20,8 @@ func TestFalseShareIsWithinAFifthOfTheTruth(t *testing.T) {
 		catalogs, _ := synthesise(t, synth.Job{Sky: sky, RowsA: 100_000, RowsB: 400_000})
 		catalogs[0].Columns, catalogs[1].Columns = []string{"counterpart"}, []string{"id"}
 		for _, radius := range radii {
-			for _, find := range []match.Find{match.All, match.Best1, match.Best} {
-				table, result := run(t, match.Job{Catalogs: catalogs, Radius: radius * healpix.Arcsec, Find: find})
+			for _, find := range []match.Find{match.All, match.Best1, match.Best, ""} {
+				table, result := run(t, match.Job{Catalogs: catalogs, Radius: radius * healpix.Arcsec, Find: find, Neighbours: map[match.Find]int{"": 2}[find]})
 				wrong := len(slices.DeleteFunc(slices.Clone(table.Rows), func(row []string) bool { return row[0] == row[1] }))
 				truth := float64(wrong) / float64(len(table.Rows))
 				t.Logf("%s, %v arcsec, %s: %.4f estimated, %.4f true (%d pairs)", sky, float64(radius), find, *result.FalseShare, truth, wrong)

@@ -119,8 +119,8 @@ func (j *Job) mode() (xmatch.Mode, error) {
 		err = errors.New("--neighbours keeps the best partners of each row of A, so it goes only with --find best1")
 	case n > 2 && (m.Find != Best1 || m.Neighbours > 1 || !join.Pairs || join.B || j.Counts || j.Probability):
 		err = errors.New("three or more catalogues take only --find best1 and an inner or left join, without --neighbours, --counts or --probability")
-	case len(m.Suffixes) != n:
-		err = fmt.Errorf("--suffixes needs one for each of the %d catalogues", n)
+	case len(m.Suffixes) != n || len(slices.Compact(slices.Sorted(slices.Values(m.Suffixes)))) != n:
+		err = fmt.Errorf("--suffixes needs a different one for each of the %d catalogues", n)
 	case !(j.Completeness >= 0 && j.Completeness < 1) || (j.Completeness > 0 && !j.Probability):
 		err = errors.New("--completeness goes with --probability, and must be between 0 and 1")
 	}

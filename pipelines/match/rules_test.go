@@ -1,9 +1,11 @@
 package match_test
 
 import (
+	"io"
 	"math"
 	"math/rand/v2"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/skybeam-project/skybeam/healpix"
@@ -66,7 +68,7 @@ func TestGaussianErrorsEqualBruteForce(t *testing.T) {
 			return []float64{size, size * (0.3 + r.Float64()/2), 360*r.Float64() - 180, 1.8*r.Float64() - 0.9}
 		})
 		s.job.Radius, s.job.Sigma = 0, 3
-		s.job.Catalogs = withAstrometry(match.Astrometry{Error: "e1,e2,angle", ErrorLevel: "95"}, match.Astrometry{Error: "e1,e2,corr"})
+		s.job.Catalogs = withAstrometry(match.Astrometry{Error: "e1,e2,angle:arcsec", ErrorLevel: "95"}, match.Astrometry{Error: "e1,e2,corr:arcsec"})
 		s.check(t, func(a, b brute.Star) (float64, float64, bool) {
 			p, eastA, northA := a.Axes()
 			q, eastB, northB := b.Axes()
@@ -97,7 +99,7 @@ func TestProperMotionEqualsBruteForce(t *testing.T) {
 		})
 		mover, eachPair := s.random.IntN(2), s.random.IntN(3) > 0
 		s.job.Catalogs = make([]match.Catalog, 2)
-		s.job.Catalogs[mover].Astrometry = match.Astrometry{Motion: "mu_a,mu_d", Epoch: "J2016.0"}
+		s.job.Catalogs[mover].Astrometry = match.Astrometry{Motion: "mu_a,mu_d:mas/yr", Epoch: "J2016.0"}
 		if s.job.Epoch = "2000-01-01T12:00:00"; eachPair {
 			s.job.Catalogs[1-mover].Epoch, s.job.Epoch = "mjd", ""
 		}
@@ -166,5 +168,21 @@ func TestProbabilitiesAreCalibrated(t *testing.T) {
 	job.BlockRows, job.Runner.Workers = 500, 3
 	if again, _ := run(t, job); !slices.Equal(again.Lines(), table.Lines()) {
 		t.Error("the probabilities depend on the blocks")
+	}
+}
+
+func TestAstrometryIsNeverGuessed(t *testing.T) {
+	path := brute.Write(t, []brute.Star{{RA: 1, Extra: []float64{1, 1, 0.5, 2000}}}, "pmra", "pmdec", "c", "year")
+	for cause, astrometry := range map[string][]match.Astrometry{
+		"--error1 c:arcsec":       {{Error: "c"}, {}},
+		"angle=c or corr=c":       {{Error: "pmra,pmdec,c:mas"}, {}},
+		"--pm1 pmra,pmdec:mas/yr": {{Epoch: "2016"}, {}},
+		"give --epoch1":           {{Motion: "pmra,pmdec:mas/yr"}, {Motion: "pmra,pmdec:mas/yr"}},
+	} {
+		job := match.Job{Catalogs: withAstrometry(astrometry[0], astrometry[1]), Stdout: io.Discard}
+		job.Catalogs[0].Path, job.Catalogs[1].Path = path, path
+		if _, err := match.Run(t.Context(), job); err == nil || !strings.Contains(err.Error(), cause) {
+			t.Errorf("%+v gives %v, want %q", astrometry, err, cause)
+		}
 	}
 }
