@@ -10,16 +10,16 @@ linters:
       # Imports point only downwards: cmd, pipelines, runners, transforms, internal, schema, healpix.
       rules:
         plain-go:
-          files: ["**/internal/**", "**/schema/**", "**/healpix/**"]
+          files: ["**/internal/**", "**/schema/**", "**/healpix/**", "!**/pipelines/**", "!**/runners/**"]
           deny:
             - { pkg: github.com/apache/beam, desc: only transforms and the layers above know Beam }
             - { pkg: github.com/skybeam-project/skybeam/transforms, desc: imports point downwards }
         below-runners:
-          files: ["**/transforms/**", "**/internal/**", "**/schema/**", "**/healpix/**", "!$test"]
+          files: ["**/transforms/**", "**/internal/**", "**/schema/**", "**/healpix/**", "!$test", "!**/pipelines/**", "!**/runners/**"]
           deny:
             - { pkg: github.com/skybeam-project/skybeam/runners, desc: imports point downwards }
         below-pipelines:
-          files: ["**/runners/**", "**/transforms/**", "**/internal/**", "**/schema/**", "**/healpix/**"]
+          files: ["**/runners/**", "**/transforms/**", "**/internal/**", "**/schema/**", "**/healpix/**", "!**/pipelines/**"]
           deny:
             - { pkg: github.com/skybeam-project/skybeam/pipelines, desc: imports point downwards }
         below-internal:

@@ -25,19 +25,19 @@ def summary_of(bench: Bench, command: Command) -> dict[str, float]:
 def against_peers(bench: Bench) -> None:
     raw_a, raw_b = map(as_pyarrow_writes, bench.sky(2e6, 9.4e6))
     a, b, theirs, ours = (bench.work / name for name in ("a.hats", "b.hats", "theirs", "ours.parquet"))
-    header("2e6 x 9.4e6", "Skybeam", "Peer", "Lead")
+    header("2e6 x 9.4e6", "Skybeam, indexed", "Peer", "Lead")
 
     def compare(name: str, peer: str, commands: tuple[Command, Command], outputs: tuple[Path, Path]) -> None:
         times = bench.race({"Skybeam": (commands[0], outputs[0]), peer: (commands[1], outputs[1])})
         row(name, times["Skybeam"], f"{peer}: {times[peer]}", f"{times[peer].seconds / times['Skybeam'].seconds:.1f}x")
 
-    compare("index B, with a margin", "hats-import", (index(raw_b, b), python("hats_peers", "import", raw_b, theirs)), (b, theirs))
+    compare("index B", "hats-import", (index(raw_b, b), python("hats_peers", "import", raw_b, theirs)), (b, theirs))
     measure(index(raw_a, a))
     match = [SKYBEAM, "match", a, b, "-o", ours]
-    compare("nearest, indexed", "LSDB", ([*match, "--find", "best1"], python("hats_peers", "match", a, b, theirs)), (ours, theirs))
+    compare("nearest", "LSDB", ([*match, "--find", "best1"], python("hats_peers", "match", a, b, theirs)), (ours, theirs))
     check_same_pairs(ours, next(theirs.rglob("dataset")))
     duckdb = bench.work / "duckdb.parquet"
-    compare("all pairs, indexed", "DuckDB, raw", (match, python("peers", "DuckDB", raw_a, raw_b, duckdb, 1)), (ours, duckdb))
+    compare("all pairs", "DuckDB, raw", (match, python("peers", "DuckDB", raw_a, raw_b, duckdb, 1)), (ours, duckdb))
     check_same_pairs(ours, duckdb)
 
 
@@ -49,6 +49,9 @@ class RangeServer(ThreadingHTTPServer):
     def __init__(self, root: Path) -> None:
         super().__init__(("127.0.0.1", 0), RangeHandler)
         self.root, self.sent = root, list[int]()
+
+    def handle_error(self, *_: object) -> None:
+        """A client that ends resets its idle connections. Any real fault fails the client."""
 
 
 class RangeHandler(BaseHTTPRequestHandler):

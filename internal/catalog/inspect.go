@@ -23,7 +23,20 @@ type Contents struct {
 // Inspect describes an input, whose catalogue c is nil if it would not open. Formats that do not
 // give their number of rows are read through if they are small or count is set, and else sampled.
 func Inspect(ctx context.Context, spec Spec, c *Catalog, count bool) (Contents, error) {
+	if spec.Index != nil {
+		return inspectIndexed(ctx, spec)
+	}
 	const small = 32 << 20
+	if c != nil && c.Index != nil {
+		info := table.Info{Format: c.Format, Rows: c.Rows}
+		if c.Index.Manifest == nil && c.Index.Rows > 0 { // the rows of its leaves may be estimates
+			info.Rows = c.Index.Rows
+		}
+		for _, field := range c.Chosen {
+			info.Fields = append(info.Fields, c.Fields[field])
+		}
+		return Contents{info, len(c.Index.Leaves)}, nil
+	}
 	var files []File
 	for _, entry := range spec.Files {
 		files = append(files, File{Path: entry.Path, Size: entry.Size})

@@ -39,9 +39,9 @@ func (j *Job) Diagnose(s *Sample) *Diagnosis {
 	d := &Diagnosis{Sample: s, Strides: j.Strides, Pairs: j.Pairs}
 	var usual [2]healpix.Angle
 	for catalogue, rows := range s.Rows {
-		// The order in which lanes finished must not show, nor a row that two of them read.
-		slices.SortFunc(rows, func(a, b Row) int { return cmp.Compare(a.Number, b.Number) })
-		s.Rows[catalogue] = slices.CompactFunc(rows, func(a, b Row) bool { return a.Number == b.Number })
+		if catalogue == 0 { // a crowded ring takes only some of these, and which must not depend on the order of the lanes
+			slices.SortFunc(rows, func(a, b Row) int { return cmp.Compare(KeyOf(a.Point), KeyOf(b.Point)) })
+		}
 		if slices.ContainsFunc(rows, func(r Row) bool { return r.Reach > 0 }) {
 			usual[catalogue] = healpix.Angle(quantile(sorted(s.Rows[catalogue], func(r Row) float64 { return r.Reach.Degrees() }), 0.95))
 		}
@@ -112,7 +112,7 @@ func (d *Diagnosis) Suggestion() (radius float64, larger bool) {
 		return 0, false
 	}
 	at := slices.IndexFunc(gains[:], func(gain float64) bool { return gain >= 0.997*best })
-	return d.Radius * math.Pow(float64(max(at, 1))/steps, 2), gains[steps]-gains[steps*95/100] > 0.01*best
+	return d.Radius * math.Pow(float64(max(at, 1))/steps, 2), at == steps
 }
 
 // Hint returns the one thing that most needs the user's attention, or "".
@@ -140,7 +140,7 @@ func (d *Diagnosis) overlap() bool {
 				inside++
 			}
 		}
-		if inside*20 > len(rows) {
+		if inside*20 > len(rows) && len(d.Rows[1-catalogue]) > 1 { // one row has no extent
 			return true
 		}
 	}

@@ -64,6 +64,7 @@ func probe(ctx context.Context, url string) (download, error) {
 		if reply.StatusCode == http.StatusOK {
 			return downloads.get(url+" "+webVersion(reply), func() (download, error) { return save(url, reply) })
 		}
+		_, _ = io.CopyN(io.Discard, reply.Body, 2) // a body that is read to its end leaves the connection for the next request
 		entry := Entry{Path: url, Version: webVersion(reply)}
 		if reply.StatusCode == http.StatusPartialContent { // else not even one byte exists
 			_, total, _ := strings.Cut(reply.Header.Get("Content-Range"), "/")

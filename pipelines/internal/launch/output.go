@@ -5,8 +5,10 @@ import (
 	"crypto/sha256"
 	"encoding/json"
 	"fmt"
+	"io"
 	"os"
 
+	"github.com/skybeam-project/skybeam/internal/output"
 	"github.com/skybeam-project/skybeam/internal/publish"
 	"github.com/skybeam-project/skybeam/internal/storage"
 	"github.com/skybeam-project/skybeam/pipelines"
@@ -58,6 +60,14 @@ func NewOutput(ctx context.Context, path string, options pipelines.Options, reci
 	return out, out.Check(ctx)
 }
 
+// Commit publishes a job's one table, or writes it to stdout if the output has no path.
+func (l *Launch) Commit(table output.Table, out *Output, stdout io.Writer) error {
+	if l.BeginCommit(table); out.Path == "" {
+		return table.Join(l.Area, stdout)
+	}
+	return table.Publish(l.Area, out.Target, out.Fingerprint)
+}
+
 // refuseInputs keeps a job from replacing what it reads, whatever --overwrite says.
 func refuseInputs(path string, inputs []storage.Entry) error {
 	target, statErr := os.Stat(path)
@@ -73,8 +83,12 @@ func refuseInputs(path string, inputs []storage.Entry) error {
 	}
 	for _, input := range inputs {
 		if same(input.Path) || (storage.HasTrailingSlash(path) && same(storage.Dir(input.Path))) {
-			return pipelines.Usage(fmt.Errorf("the output would replace %s, which is an input; give -o another name", storage.Redact(input.Path)))
+			return errReplacesInput(input)
 		}
 	}
 	return nil
+}
+
+func errReplacesInput(input storage.Entry) error {
+	return pipelines.Usage(fmt.Errorf("the output would replace %s, which is an input; give -o another name", storage.Redact(input.Path)))
 }
