@@ -6,7 +6,10 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
+	"maps"
 	"os"
+	"slices"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -26,7 +29,7 @@ func addJobFlags(cmd *cobra.Command, options *pipelines.Options) *jobFlags {
 	j, f := &jobFlags{options: options}, cmd.Flags()
 	f.SortFlags = false
 	f.BoolVar(&options.Overwrite, "overwrite", false, "replace the output if it exists")
-	f.BoolVar(&options.IfChanged, "if-changed", false, "do nothing if the output was made from the same inputs and options")
+	f.BoolVar(&options.IfChanged, "if-changed", false, "do nothing if the output was made from the same inputs and options; to replace one that was not, add --overwrite")
 	f.StringVar(&j.summary, "summary", "", "also write the summary to this JSON `file`")
 	f.BoolVarP(&j.quiet, "quiet", "q", false, "print nothing but errors")
 	f.String(configFlag, "", "take flags from this YAML `file`; those on the command line win")
@@ -38,7 +41,15 @@ func addJobFlags(cmd *cobra.Command, options *pipelines.Options) *jobFlags {
 	f.StringVar(&options.Runner.Endpoint, "endpoint", "", "`address` of a Beam job server to use in place of --master")
 	f.StringVar(&options.Runner.Jars, "jars", "", "`folder` of the Beam jars, where Maven cannot fetch them")
 	f.StringVar(&options.Runner.WorkerPath, "worker-path", "", "`path` of this same program on the cluster's nodes")
-	cmd.PreRunE = func(cmd *cobra.Command, _ []string) error { return applyConfig(cmd.Flags()) }
+	if moc := f.Lookup("moc"); moc != nil {
+		moc.Value = &typed{Value: moc.Value}
+	}
+	cmd.PreRunE = func(cmd *cobra.Command, args []string) error {
+		if err := applyConfig(cmd.Flags()); err != nil {
+			return err
+		}
+		return refuseClashes(cmd, args)
+	}
 	return j
 }
 
@@ -73,11 +84,23 @@ func (j *jobFlags) execute(ctx context.Context, job func() (any, string, error))
 	if j.summary == "" {
 		return nil
 	}
-	encoded, err := json.MarshalIndent(result, "", "  ")
+	encoded, err := encodeSummary(result)
 	if err != nil {
 		return err
 	}
 	return summary.File(context.WithoutCancel(ctx), "", storage.Bytes(append(encoded, '\n')))
+}
+
+// encodeSummary leaves out what a skipped job does not know, which would read as zeros.
+func encodeSummary(result any) ([]byte, error) {
+	var keys map[string]json.RawMessage
+	if encoded, err := json.Marshal(result); err == nil && json.Unmarshal(encoded, &keys) == nil && string(keys["skipped"]) == "true" {
+		maps.DeleteFunc(keys, func(_ string, value json.RawMessage) bool {
+			return slices.Contains([]string{"", "null", "false"}, strings.Trim(string(value), `[]{},"0`))
+		})
+		result = keys
+	}
+	return json.MarshalIndent(result, "", "  ")
 }
 
 // checkSummary lets a summary replace an earlier one, but not a catalogue that was named by mistake.

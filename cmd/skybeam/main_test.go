@@ -109,7 +109,8 @@ func TestWrongCallsHaveStatusTwo(t *testing.T) {
 		"--radius 1parsec": "not an angle", "--radius -1": "more than 0", "--radius 181deg": "180deg", "--find nearest": "best1",
 		"--join full": "1or2", "--runner dataflow": "--runner", "--memory 4": "4GiB", "-o out.xlsx": ".parquet", "--raduis 2": "--raduis",
 		"--sigma 3": "--error1", "--ra3 x": "catalogue 3", "--epoch 2000": "--pm1", "--neighbours 2 --find best": "--neighbours",
-		"-o " + a + " --overwrite": "is an input", "--summary " + a: "not JSON",
+		"-o " + a + " --overwrite": "is an input", "--summary " + a: "is also the input",
+		"--summary " + writeFile(t, a+".other", "ra,dec"): "not JSON",
 	} {
 		wantFailure(t, testkit.Run(t, append([]string{"match", a, a}, strings.Fields(flags)...)...), wrongCall, phrase)
 	}

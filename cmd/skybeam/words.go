@@ -24,7 +24,11 @@ func suggestFlag(cmd *cobra.Command, err error) error {
 
 func nearestFlag(flags *pflag.FlagSet, typed, dashes string) string {
 	var names []string
-	flags.VisitAll(func(flag *pflag.Flag) { names = append(names, flag.Name) })
+	flags.VisitAll(func(flag *pflag.Flag) {
+		if dashes != "" || !commandLineOnly(flag.Name) {
+			names = append(names, flag.Name)
+		}
+	})
 	if near := spelling.Nearest(typed, names); near != "" {
 		return fmt.Sprintf("; did you mean %s%s?", dashes, near)
 	}

@@ -103,7 +103,7 @@ type header struct {
 }
 
 func (c *Catalog) readHeader(ctx context.Context, entry storage.Entry, splitBytes int64, first func(*openFile) error) (header, error) {
-	f, err := c.open(ctx, File{entry.Path, entry.Size})
+	f, err := c.open(ctx, fileOf(entry))
 	if err != nil {
 		return header{}, err
 	}

@@ -2,7 +2,6 @@ package catalog
 
 import (
 	"bytes"
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -23,7 +22,11 @@ import (
 type File struct {
 	Path string
 	Size int64
+	// Version is the storage's, where the file was listed or looked up.
+	Version string
 }
+
+func fileOf(e storage.Entry) File { return File{e.Path, e.Size, e.Version} }
 
 // Name is the path without any secret in its query.
 func (f File) Name() string { return storage.Redact(f.Path) }
@@ -49,17 +52,18 @@ func openerFor(head []byte) table.Opener {
 }
 
 func (s Spec) open(ctx context.Context, f File) (*openFile, error) {
-	path := cmp.Or(s.Copy, f.Path)
-	isWorker := s.Launcher.Process != "" && s.Launcher.Process != thisProcess()
-	if isWorker && storage.IsLocal(path) && !filepath.IsAbs(path) {
-		path = s.Launcher.Folder + string(filepath.Separator) + path
-	}
-	stored, err := storage.Open(ctx, path)
-	if errors.Is(err, fs.ErrNotExist) && isWorker {
-		return nil, fmt.Errorf("a worker cannot see %s; put the inputs where all the nodes have them under the same name", storage.Redact(path))
-	}
+	stored, err := s.reopen(ctx, f)
 	if err != nil {
 		return nil, err
+	}
+	// A leaf is known only by its size, but a local collection is replaced together with its description.
+	if f.Version == "" && s.Index != nil && len(s.Index.Described) > 0 && storage.IsLocal(f.Path) {
+		description, err := s.reopen(ctx, fileOf(s.Index.Described[0]))
+		if err != nil {
+			_ = stored.Close()
+			return nil, err
+		}
+		_ = description.Close()
 	}
 	t, err := s.readHeader(stored, f.Size)
 	if err != nil {
@@ -67,6 +71,22 @@ func (s Spec) open(ctx context.Context, f File) (*openFile, error) {
 		return nil, fmt.Errorf("%s: %w", f.Name(), err)
 	}
 	return &openFile{f, t, stored}, nil
+}
+
+func (s Spec) reopen(ctx context.Context, f File) (storage.File, error) {
+	was := storage.Entry{Path: f.Path, Size: f.Size, Version: f.Version}
+	if s.Copy != "" {
+		was.Path, was.Version = s.Copy, ""
+	}
+	isWorker := s.Launcher.Process != "" && s.Launcher.Process != thisProcess()
+	if isWorker && storage.IsLocal(was.Path) && !filepath.IsAbs(was.Path) {
+		was.Path = s.Launcher.Folder + string(filepath.Separator) + was.Path
+	}
+	stored, err := storage.Reopen(ctx, was)
+	if errors.Is(err, fs.ErrNotExist) && isWorker {
+		return nil, fmt.Errorf("a worker cannot see %s; put the inputs where all the nodes have them under the same name", storage.Redact(was.Path))
+	}
+	return stored, err
 }
 
 func (s Spec) readHeader(stored io.ReaderAt, size int64) (table.Table, error) {

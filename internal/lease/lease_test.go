@@ -71,7 +71,11 @@ func TestWatchEndsWithoutRenewals(t *testing.T) {
 	defer stop()
 	awaitLapse(watched, t)
 
-	watched, stop = Watch(t.Context(), l.Dir())
+	watched, stop = Watch(t.Context(), l.Dir()) // a restarted worker
+	st.Equal(t, errors.Is(context.Cause(watched), ErrLapsed), true)
+	stop()
+
+	watched, stop = Watch(t.Context(), acquire(t, standard, t.TempDir()).Dir())
 	stop()
 	st.Equal(t, errors.Is(context.Cause(watched), ErrLapsed), false)
 }

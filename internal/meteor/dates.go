@@ -33,7 +33,9 @@ func nearestDay(t, near float64) float64 { return t + math.Round((near-t)/orbit.
 func agree(a, b Unit) bool { return math.Abs(nearestDay(a.Time, b.Time)-b.Time) < 20 }
 
 // date gives the units that have only a time of day their date. It is never today's.
-func (s *Stream) date(units []Unit, given time.Time) error {
+// It drops those of the files that cannot be dated, and says why.
+func (s *Stream) date(units []Unit, given time.Time) (kept []Unit, faults []error) {
+	kept = units[:0]
 	previous := math.NaN() // the last sound time
 	for len(units) > 0 {
 		file, n, dated := s.fileAt(units[0].First), 0, 0
@@ -44,6 +46,7 @@ func (s *Stream) date(units []Unit, given time.Time) error {
 		}
 		own := units[:n]
 		if units = units[n:]; 2*dated > n {
+			kept = append(kept, own...)
 			continue
 		}
 		first := 0
@@ -55,7 +58,8 @@ func (s *Stream) date(units []Unit, given time.Time) error {
 		}
 		near, err := startOf(s.Files[file].Path, own[first].Time, previous, given)
 		if err != nil {
-			return err
+			faults = append(faults, err)
+			continue
 		}
 		for i := range own {
 			own[i].Time = nearestDay(own[i].Time, near)
@@ -63,9 +67,9 @@ func (s *Stream) date(units []Unit, given time.Time) error {
 				near = own[i].Time
 			}
 		}
-		previous = near
+		previous, kept = near, append(kept, own...)
 	}
-	return nil
+	return kept, faults
 }
 
 // startOf returns the time of a file's first line, of which the time of day is known.

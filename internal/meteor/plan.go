@@ -44,9 +44,14 @@ type Plan struct {
 	Cuts   []Cut
 	Passes []Pass
 	Losses Losses
+	// LeftOut says why each file or pass that has no scenes could not be used.
+	LeftOut []error
+	// PassesOffDate send a date of their own that is not the one in the hints.
+	PassesOffDate int
 }
 
 // Add plans a stream's scenes from the surveys of all its splits, in order.
+// It leaves out what cannot be used, and returns the first reason if that is everything.
 func (p *Plan) Add(s *Stream, surveys []*Survey, hints *Hints) error {
 	var units []Unit
 	var fixes []PlacedFix
@@ -66,26 +71,33 @@ func (p *Plan) Add(s *Stream, surveys []*Survey, hints *Hints) error {
 	losses.SkippedBytes = max(losses.SkippedBytes, 0)
 	p.Losses.add(losses)
 
-	if err := s.date(units, hints.Date); err != nil {
-		return err
-	}
+	faults := len(p.LeftOut)
+	units, undated := s.date(units, hints.Date)
+	p.LeftOut = append(p.LeftOut, undated...)
 	timing, before := newTiming(f, units), len(p.Cuts)
 	passes := withoutScraps(timing.passes(units), f.unitLines)
 	p.Losses.UntimedLines += int64(f.unitLines * timing.unplaced(units, passes))
 	for _, pass := range passes {
 		file := &s.Files[s.fileAt(pass[0].First)]
+		start, without := UTC(pass[0].Time), *p
+		if pass[0].Dated && !hints.Date.IsZero() && !start.Truncate(24*time.Hour).Equal(hints.Date) {
+			p.PassesOffDate++
+		}
 		if err := p.addPass(file, pass, timing, fixes, hints); err != nil {
-			return fmt.Errorf("%s, the pass of %s UTC: %w", storage.Redact(file.Path), UTC(pass[0].Time).Format(time.DateTime), err)
+			*p = without
+			p.LeftOut = append(p.LeftOut, fmt.Errorf("%s, the pass of %s UTC: %w", storage.Redact(file.Path), start.Format(time.DateTime), err))
 		}
 	}
 	switch name := storage.Redact(s.Files[0].Path); {
 	case len(p.Cuts) > before:
 		return nil
+	case len(p.LeftOut) > faults:
 	case 2*losses.BadFrames > losses.Frames:
-		return fmt.Errorf("%s: %d of its %d frames fail their Reed-Solomon check; if only the parity is bad, pass --ignore-parity", name, losses.BadFrames, losses.Frames)
+		p.LeftOut = append(p.LeftOut, fmt.Errorf("%s: %d of its %d frames fail their Reed-Solomon check; if only the parity is bad, pass --ignore-parity", name, losses.BadFrames, losses.Frames))
 	default:
-		return fmt.Errorf("%s: its %d frames of %s hold no lines whose times can be trusted; it is too short or too damaged", name, losses.Frames, f.link)
+		p.LeftOut = append(p.LeftOut, fmt.Errorf("%s: its %d frames of %s hold no lines whose times can be trusted; it is too short or too damaged", name, losses.Frames, f.link))
 	}
+	return p.LeftOut[faults]
 }
 
 func (p *Plan) addPass(file *File, pass []slot, timing timing, placed []PlacedFix, hints *Hints) error {

@@ -13,10 +13,11 @@ import (
 
 // File is one recording.
 type File struct {
-	Path   string
-	Size   int64
-	Format Format
-	Header []byte // the text before its first frame
+	Path    string
+	Size    int64
+	Version string // the storage's
+	Format  Format
+	Header  []byte // the text before its first frame
 }
 
 // Stream is recordings of one format, read as if joined: a recorder may start a new file in the middle of a packet.
@@ -120,7 +121,7 @@ func (s *Stream) read(ctx context.Context, data []byte, at int64) error {
 }
 
 func (f *File) read(ctx context.Context, data []byte, at int64) error {
-	file, err := storage.Open(ctx, f.Path)
+	file, err := storage.Reopen(ctx, storage.Entry{Path: f.Path, Size: f.Size, Version: f.Version})
 	if err != nil {
 		return err
 	}
@@ -129,7 +130,7 @@ func (f *File) read(ctx context.Context, data []byte, at int64) error {
 	case n == len(data):
 		return nil
 	case err == io.EOF: //nolint:errorlint // a wrapped one is a lost connection
-		return fmt.Errorf("%s: it has become shorter since the job began", storage.Redact(f.Path))
+		return fmt.Errorf("%s: it changed while the job ran, and is now shorter", storage.Redact(f.Path))
 	default:
 		return err
 	}

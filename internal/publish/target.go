@@ -15,6 +15,9 @@ import (
 	"github.com/skybeam-project/skybeam/internal/storage"
 )
 
+// ErrExists says that only Overwrite stands in an output's way.
+var ErrExists = errors.New("already exists")
+
 // A Target is where a job's output goes.
 type Target struct {
 	// Path names a file or, if it ends in a slash, a folder of shards.
@@ -112,7 +115,7 @@ func (t Target) errorf(format string, args ...any) error {
 }
 
 func (t Target) errExists() error {
-	return t.errorf("already exists; pass --overwrite to replace it")
+	return t.errorf("%w; pass --overwrite to replace it", ErrExists)
 }
 
 func (t Target) errLostRace() error {

@@ -103,7 +103,10 @@ func save(url string, reply *http.Response) (download, error) {
 }
 
 // sharedFile is a download, which others may still be reading.
-type sharedFile struct{ io.ReaderAt }
+type sharedFile struct {
+	io.ReaderAt
+	entry Entry
+}
 
 func (sharedFile) Close() error { return nil }
 
@@ -118,7 +121,7 @@ func (web) open(ctx context.Context, url string) (File, error) {
 		return nil, err
 	}
 	if found.file != nil {
-		return sharedFile{found.file}, nil
+		return sharedFile{found.file, found.entry}, nil
 	}
 	return newRemoteFile(ctx, found.entry, func(ctx context.Context, offset, length int64) (io.ReadCloser, string, error) {
 		reply, err := getRange(ctx, url, offset, length)

@@ -23,6 +23,9 @@ type Layout struct {
 	Losses  meteor.Losses
 	// Unreadable says why each scene that was left out could not be read.
 	Unreadable []string
+	// LeftOut does the same for other files, and for passes.
+	LeftOut       []string
+	PassesOffDate int
 	// Unfitted says that some scene's optics were never checked against the ground.
 	Unfitted bool
 
@@ -74,6 +77,7 @@ func LayOut(area *staging.Area, names []string) (scenes int, err error) {
 
 func (l *Layout) findScenes(plan *Plan, findings []finding) error {
 	var streams meteor.Plan
+	var firstFault error
 	for i := range plan.Streams {
 		surveys := make([]*meteor.Survey, splitsOf(&plan.Streams[i]))
 		for split := range surveys {
@@ -81,13 +85,17 @@ func (l *Layout) findScenes(plan *Plan, findings []finding) error {
 		}
 		findings = findings[len(surveys):]
 		if err := streams.Add(&plan.Streams[i], surveys, &plan.Hints); err != nil {
-			return err
+			firstFault = cmp.Or(firstFault, err)
 		}
 		for _, cut := range streams.Cuts[len(l.Sources):] {
 			l.Sources = append(l.Sources, Source{cut, i})
 		}
 	}
-	l.Passes, l.Losses = streams.Passes, streams.Losses
+	l.Passes, l.Losses, l.PassesOffDate = streams.Passes, streams.Losses, streams.PassesOffDate
+	l.LeftOut = slices.Clone(plan.LeftOut)
+	for _, fault := range streams.LeftOut {
+		l.LeftOut = append(l.LeftOut, fault.Error())
+	}
 	for i, found := range findings {
 		if found.Scene == nil {
 			l.Unreadable = append(l.Unreadable, found.Damage)
@@ -95,7 +103,9 @@ func (l *Layout) findScenes(plan *Plan, findings []finding) error {
 			l.Sources = append(l.Sources, Source{meteor.Cut{Scene: *found.Scene}, i})
 		}
 	}
-	if len(l.Sources) == 0 {
+	if len(l.Sources) == 0 && firstFault != nil {
+		return firstFault
+	} else if len(l.Sources) == 0 {
 		return errors.New(l.Unreadable[0] + "; make it again with skybeam scenes")
 	}
 	// Ties between views then fall the same way however the scenes were given.

@@ -3,10 +3,13 @@
 package swath
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"io"
+	"slices"
+	"strings"
 
 	"golang.org/x/sync/errgroup"
 
@@ -21,6 +24,7 @@ import (
 type Plan struct {
 	Streams []meteor.Stream
 	Scenes  []storage.Entry
+	LeftOut []string // why each other file is neither
 	Hints   meteor.Hints
 	Map     *MapOptions // nil if the job ends with the scenes
 }
@@ -66,14 +70,17 @@ const (
 // Share makes the plan known to the workers.
 func (p *Plan) Share(area *staging.Area) error { return area.Put(planName, p) }
 
-// Open sorts files, by their content, into streams and scenes.
+// Open sorts files, by their content, into streams and scenes. It fails if none is either.
 func (p *Plan) Open(ctx context.Context, files []storage.Entry, ignoreParity bool) error {
-	found := make([]*meteor.File, len(files))
+	found, unusable := make([]*meteor.File, len(files)), make([]error, len(files))
 	group, ctx := errgroup.WithContext(ctx)
 	group.SetLimit(8)
 	for i, entry := range files {
 		group.Go(func() (err error) {
 			found[i], err = recognise(ctx, entry)
+			if errors.Is(err, meteor.ErrForeign) || errors.Is(err, errEmpty) || errors.Is(err, errCompressed) {
+				unusable[i], err = err, nil
+			}
 			return err
 		})
 	}
@@ -82,6 +89,10 @@ func (p *Plan) Open(ctx context.Context, files []storage.Entry, ignoreParity boo
 	}
 	for i, file := range found {
 		switch last := len(p.Streams) - 1; {
+		case errors.Is(unusable[i], meteor.ErrForeign): // without its long advice
+			p.LeftOut = append(p.LeftOut, storage.Redact(files[i].Path)+": found no Meteor-M image data in it")
+		case unusable[i] != nil:
+			p.LeftOut = append(p.LeftOut, unusable[i].Error())
 		case file == nil:
 			p.Scenes = append(p.Scenes, files[i])
 		case last >= 0 && p.Streams[last].Files[0].Format == file.Format:
@@ -90,15 +101,29 @@ func (p *Plan) Open(ctx context.Context, files []storage.Entry, ignoreParity boo
 			p.Streams = append(p.Streams, meteor.Stream{Files: []meteor.File{*file}, IgnoreParity: ignoreParity})
 		}
 	}
+	if len(p.LeftOut) == len(files) {
+		return cmp.Or(unusable...)
+	}
 	return nil
+}
+
+var (
+	errEmpty      = errors.New("it is empty, or is a pipe; give a recording that has been saved")
+	errCompressed = errors.New("it is compressed; unpack it first")
+)
+
+// compressed reports whether a file starts as gzip, zstd, xz, bzip2 or zip do.
+func compressed(head string) bool {
+	return slices.ContainsFunc([]string{"\x1f\x8b\x08", "\x28\xb5\x2f\xfd", "\xfd7zX", "BZh", "PK\x03\x04"},
+		func(magic string) bool { return strings.HasPrefix(head, magic) })
 }
 
 // recognise returns nil for a scene.
 func recognise(ctx context.Context, entry storage.Entry) (*meteor.File, error) {
 	if entry.Size == 0 {
-		return nil, fmt.Errorf("%s: it is empty, or is a pipe; give a recording that has been saved", storage.Redact(entry.Path))
+		return nil, fmt.Errorf("%s: %w", storage.Redact(entry.Path), errEmpty)
 	}
-	r, err := storage.Open(ctx, entry.Path)
+	r, err := storage.Reopen(ctx, entry)
 	if err != nil {
 		return nil, err
 	}
@@ -107,7 +132,12 @@ func recognise(ctx context.Context, entry storage.Entry) (*meteor.File, error) {
 	if _, err := r.ReadAt(magic[:], 0); err != nil && !errors.Is(err, io.EOF) || string(magic[:]) == scene.Magic {
 		return nil, err
 	}
+	// Frames may show through where a compressor has stored them as they are.
+	if compressed(string(magic[:])) {
+		return nil, fmt.Errorf("%s: %w", storage.Redact(entry.Path), errCompressed)
+	}
 	file, err := meteor.Recognise(r, entry.Path, entry.Size)
+	file.Version = entry.Version
 	return &file, err
 }
 

@@ -4,13 +4,16 @@ import (
 	"context"
 	"crypto/sha256"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"io"
 	"os"
+	"slices"
 
 	"github.com/skybeam-project/skybeam/internal/output"
 	"github.com/skybeam-project/skybeam/internal/publish"
 	"github.com/skybeam-project/skybeam/internal/storage"
+	"github.com/skybeam-project/skybeam/internal/version"
 	"github.com/skybeam-project/skybeam/pipelines"
 )
 
@@ -18,11 +21,13 @@ import (
 type Recipe struct {
 	Inputs  []storage.Entry
 	Options []any
+	// Sides are the files that the job writes beside its output. It is not skipped while one is missing.
+	Sides []string `json:"-"`
 }
 
-// Fingerprint digests the recipe.
+// Fingerprint digests the recipe and Skybeam's version.
 func (r Recipe) Fingerprint() (string, error) {
-	encoded, err := json.Marshal(r)
+	encoded, err := json.Marshal([]any{version.String(), r})
 	return fmt.Sprintf("%x", sha256.Sum256(encoded)), err
 }
 
@@ -40,7 +45,7 @@ type Output struct {
 func NewOutput(ctx context.Context, path string, options pipelines.Options, recipe Recipe) (*Output, error) {
 	out := &Output{Target: publish.Target{Path: path, Overwrite: options.Overwrite}, Provenance: recipe.provenance()}
 	if path == "" {
-		return out, nil
+		return out, recipe.checkSides(ctx, options)
 	}
 	if err := refuseInputs(path, recipe.Inputs); err != nil {
 		return nil, err
@@ -52,13 +57,46 @@ func NewOutput(ctx context.Context, path string, options pipelines.Options, reci
 			return nil, err
 		}
 	}
+	var same bool
+	var err error
 	if options.IfChanged {
-		var err error
-		if out.Unchanged, err = out.Target.Unchanged(ctx, out.Fingerprint); err != nil || out.Unchanged {
-			return out, err
+		if same, err = out.Target.Unchanged(ctx, out.Fingerprint); err != nil {
+			return nil, err
 		}
 	}
-	return out, out.Check(ctx)
+	out.Unchanged, err = recipe.admit(ctx, path, options, same, func() error { return out.Check(ctx) })
+	return out, err
+}
+
+// admit skips a job whose output is the same, and otherwise checks all that the job will write.
+func (r Recipe) admit(ctx context.Context, path string, options pipelines.Options, same bool, checkOutput func() error) (skip bool, err error) {
+	why := "its inputs, its options or Skybeam's version have changed, or it was made without --if-changed; pass --overwrite to replace it"
+	if same {
+		missing := slices.IndexFunc(r.Sides, func(side string) bool {
+			_, err := storage.Stat(ctx, side)
+			return err != nil
+		})
+		if missing < 0 {
+			return true, nil
+		}
+		why = fmt.Sprintf("nothing has changed, but %s is missing; pass --overwrite to make both again", storage.Redact(r.Sides[missing]))
+	}
+	switch err := checkOutput(); {
+	case options.IfChanged && errors.Is(err, publish.ErrExists):
+		return false, fmt.Errorf("%s: %s", storage.Redact(path), why)
+	case err != nil:
+		return false, err
+	}
+	return false, r.checkSides(ctx, options)
+}
+
+func (r Recipe) checkSides(ctx context.Context, options pipelines.Options) error {
+	for _, side := range r.Sides {
+		if err := (publish.Target{Path: side, Overwrite: options.Overwrite}).Check(ctx); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // Commit publishes a job's one table, or writes it to stdout if the output has no path.

@@ -120,6 +120,7 @@ func (l *Launch) Reception(report *schema.Report) (*swath.Layout, pipelines.Rece
 	}
 	return layout, pipelines.Reception{
 		Passes: layout.Passes, Scenes: done, Losses: layout.Losses, Unfitted: layout.Unfitted, UnreadableScenes: layout.Unreadable,
+		LeftOut: layout.LeftOut, PassesOffDate: layout.PassesOffDate,
 		DamagedPackets: report.Counts[swath.DamagedPackets], DamagedStrips: report.Counts[swath.DamagedStrips],
 	}, err
 }

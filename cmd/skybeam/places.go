@@ -1,0 +1,100 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+
+	"github.com/skybeam-project/skybeam/internal/storage"
+)
+
+// A place is a path that a job reads or writes.
+type place struct{ path, role string }
+
+// typed is a flag that remembers its text.
+type typed struct {
+	pflag.Value
+	text string
+}
+
+func (t *typed) Set(s string) error { t.text = s; return t.Value.Set(s) }
+
+// placesOf returns the paths given to those of the flags that the command has.
+func placesOf(f *pflag.FlagSet, names ...string) (places []place) {
+	for _, name := range names {
+		flag := f.Lookup(name)
+		if flag == nil {
+			continue
+		}
+		path := flag.Value.String()
+		if t, ok := flag.Value.(*typed); ok {
+			path = t.text
+		}
+		if path != "" && path != "-" {
+			places = append(places, place{path, "--" + name})
+		}
+	}
+	return places
+}
+
+// refuseClashes keeps a job's side files and its staging out of whatever else it reads or writes.
+func refuseClashes(cmd *cobra.Command, args []string) error {
+	f := cmd.Flags()
+	outputs, taken := placesOf(f, "output"), placesOf(f, configFlag, "tle", "moc")
+	for _, arg := range args {
+		if cmd.Name() != "synth" {
+			file, _, _ := strings.Cut(arg, "#") // a table of the file
+			taken = append(taken, place{arg, "the input"}, place{file, "the input"})
+			continue
+		}
+		for _, stem := range []string{"a.", "b."} {
+			outputs = append(outputs, place{storage.Join(arg, stem+f.Lookup("format").Value.String()), "the output"})
+		}
+	}
+	for _, staging := range placesOf(f, "staging") {
+		for _, out := range outputs {
+			// A remote folder may hold staging's hidden folders, for access that is granted by prefix.
+			if storage.Within(staging.path, out.path) && (storage.IsLocal(out.path) || !storage.Same(staging.path, out.path)) {
+				return errClash(staging, out)
+			}
+		}
+	}
+	taken = append(taken, outputs...)
+	for _, side := range placesOf(f, "quicklook", "report", "summary") {
+		if info, err := os.Stat(side.path); err == nil && !info.Mode().IsRegular() {
+			continue // a device or a pipe is not replaced
+		}
+		for _, other := range taken {
+			if other.path != "" && (storage.Within(side.path, other.path) || globHas(cmd.Context(), other.path, side.path)) {
+				return errClash(side, other)
+			}
+		}
+		taken = append(taken, side)
+	}
+	return nil
+}
+
+// globHas reports whether pattern is a glob that finds an existing file.
+func globHas(ctx context.Context, pattern, path string) bool {
+	if !strings.ContainsAny(storage.Redact(pattern), "*?[{") {
+		return false
+	}
+	if _, err := storage.Stat(ctx, path); err != nil {
+		return false
+	}
+	files, _ := storage.Expand(ctx, pattern) // the job reports a glob that fails
+	return slices.ContainsFunc(files, func(file storage.Entry) bool { return storage.Same(file.Path, path) })
+}
+
+func errClash(p, other place) error {
+	relation := "lies inside"
+	if storage.Same(p.path, other.path) {
+		relation = "is also"
+	}
+	return fmt.Errorf("%s %s %s %s %s; give %[1]s a place of its own", p.role, storage.Redact(p.path), relation, other.role, storage.Redact(other.path))
+}
