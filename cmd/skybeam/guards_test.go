@@ -55,7 +55,7 @@ func TestIfChangedWithSideFiles(t *testing.T) {
 		if first, second := run(job), run(job); first.Status != 0 || !strings.Contains(second.Stderr, "up to date") {
 			t.Fatal(first, second)
 		}
-		if got := readFile(t, filepath.Join(dir, "s.json")); got != "{\n  \"skipped\": true\n}\n" {
+		if got := readFile(t, filepath.Join(dir, "s.json")); !strings.Contains(got, `"skipped": true`) || strings.Count(got, ":") > 2 { // and its seconds
 			t.Errorf("a skipped job's summary is %s", got)
 		}
 		wantFailure(t, run(job+" --radius 2"), failed, "have changed", "--overwrite")
