@@ -28,6 +28,10 @@ type Reception struct {
 	// DamagedStrips could not be read from scene files, and UnreadableScenes says why whole files could not.
 	DamagedStrips    int64    `json:"damaged_strips"`
 	UnreadableScenes []string `json:"unreadable_scenes"`
+	// LeftOut says why each other file or pass could not be used.
+	LeftOut []string `json:"left_out"`
+	// PassesOffDate send a date of their own that is not the one given.
+	PassesOffDate int `json:"passes_off_date"`
 	// Unfitted says that some instrument's pointing has never been checked against the ground.
 	Unfitted bool `json:"unfitted_geometry"`
 }

@@ -1,7 +1,10 @@
 package main
 
 import (
+	"bytes"
+	"errors"
 	"fmt"
+	"io"
 	"maps"
 	"os"
 	"slices"
@@ -25,8 +28,17 @@ func applyConfig(flags *pflag.FlagSet) error {
 	}
 	// Nodes keep each value as it was typed, for the flag's own parser.
 	var config map[string]yaml.Node
-	if err := yaml.Unmarshal(text, &config); err != nil {
+	decoder := yaml.NewDecoder(bytes.NewReader(text))
+	if err := decoder.Decode(&config); err != nil && !errors.Is(err, io.EOF) {
 		return fmt.Errorf("%s is not a YAML mapping of flags to values: %s", path, oneLine(err))
+	}
+	for {
+		var more any
+		if err := decoder.Decode(&more); errors.Is(err, io.EOF) {
+			break
+		} else if err != nil || more != nil {
+			return fmt.Errorf("%s has more than one YAML document; give each job its own file", path)
+		}
 	}
 	for _, name := range slices.Sorted(maps.Keys(config)) {
 		node := config[name]
@@ -42,8 +54,11 @@ func setFromConfig(flags *pflag.FlagSet, name string, node *yaml.Node) error {
 	if len(name) == 1 {
 		flag = flags.ShorthandLookup(name)
 	}
-	if flag == nil || name == configFlag || flag.Name == "help" {
+	if flag == nil {
 		return fmt.Errorf("unknown key %q, which is not the name of a flag%s", name, nearestFlag(flags, name, ""))
+	}
+	if commandLineOnly(flag.Name) {
+		return fmt.Errorf("%s works only on the command line; remove it", name)
 	}
 	if flag.Changed {
 		return nil
@@ -63,7 +78,16 @@ func setFromConfig(flags *pflag.FlagSet, name string, node *yaml.Node) error {
 	if on := false; flag.Value.Type() == "bool" && node.Decode(&on) == nil {
 		value = fmt.Sprint(on) // YAML also says yes and no
 	}
+	if rest, ok := strings.CutPrefix(value, "~/"); ok { // no shell has seen it
+		home, err := os.UserHomeDir()
+		if err != nil {
+			return fmt.Errorf("%s starts with ~, but %w", name, err)
+		}
+		value = home + "/" + rest
+	}
 	return flags.Set(flag.Name, value)
 }
+
+func commandLineOnly(name string) bool { return name == configFlag || name == "help" }
 
 func oneLine(err error) string { return strings.Join(strings.Fields(err.Error()), " ") }

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"errors"
 	"fmt"
 
 	"github.com/spf13/cobra"
@@ -34,6 +35,9 @@ Several passes make a mosaic, in which the view nearest to nadir wins.`,
 	flags := addJobFlags(cmd, &job.Options)
 
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		if f.Changed("resolution") && job.Resolution == 0 {
+			return errors.New("--resolution must be more than 0; 0.01 is about a kilometre")
+		}
 		job.Paths = args
 		return flags.run(cmd.Context(), false, func() (any, string, error) {
 			r, err := geotiff.Run(cmd.Context(), job)

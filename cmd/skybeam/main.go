@@ -42,6 +42,7 @@ func run(args []string) int {
 	}
 	root.AddCommand(matchCommand(), groupCommand(), indexCommand(), coneCommand(), infoCommand(), synthCommand())
 	root.AddCommand(scenesCommand(), geotiffCommand())
+	offerChoices(root)
 	root.SetFlagErrorFunc(suggestFlag)
 	root.SetArgs(shieldNegatives(args))
 	cmd, err := root.ExecuteContextC(ctx)

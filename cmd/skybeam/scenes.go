@@ -2,6 +2,7 @@ package main
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -76,8 +77,15 @@ func describeReception(r *pipelines.Reception) string {
 	if counts != nil {
 		fmt.Fprintln(&text, strings.Join(counts, "; "))
 	}
-	for _, why := range r.UnreadableScenes {
+	leftOut := slices.Concat(r.LeftOut, r.UnreadableScenes)
+	for _, why := range leftOut[:min(len(leftOut), mostListed)] {
 		fmt.Fprintln(&text, "Left out", why)
+	}
+	if len(leftOut) > mostListed {
+		fmt.Fprintf(&text, "Left out %d more, which --summary lists\n", len(leftOut)-mostListed)
+	}
+	if r.PassesOffDate > 0 {
+		fmt.Fprintf(&text, "--date contradicts the date that the stream itself sends for %d of the passes; the stream's was used\n", r.PassesOffDate)
 	}
 	if r.Unfitted {
 		text.WriteString("This instrument's pointing has not been checked against a coastline, so places may be off by 10 km or more\n")

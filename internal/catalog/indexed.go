@@ -148,7 +148,7 @@ func inspectIndexed(ctx context.Context, spec Spec) (Contents, error) {
 	if err != nil {
 		return Contents{}, err
 	}
-	f, err := spec.open(ctx, File{Path: entry.Path, Size: entry.Size})
+	f, err := spec.open(ctx, fileOf(entry))
 	if err != nil {
 		return Contents{}, err
 	}

@@ -39,7 +39,7 @@ func Inspect(ctx context.Context, spec Spec, c *Catalog, count bool) (Contents, 
 	}
 	var files []File
 	for _, entry := range spec.Files {
-		files = append(files, File{Path: entry.Path, Size: entry.Size})
+		files = append(files, fileOf(entry))
 	}
 	if c != nil && len(c.Splits) > 0 {
 		files = nil

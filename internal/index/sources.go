@@ -75,7 +75,7 @@ func (p *Plan) NewSources(ctx context.Context, spec *catalog.Spec, appending boo
 // excerpt writes what a file is known by: its size, and all of it or else stretches from its start to its end.
 func excerpt(ctx context.Context, w io.Writer, entry storage.Entry) error {
 	const stretches, stretch = 8, 128 << 10
-	f, err := storage.Open(ctx, entry.Path)
+	f, err := storage.Reopen(ctx, entry)
 	if err != nil {
 		return err
 	}

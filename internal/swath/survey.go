@@ -56,7 +56,7 @@ func (s *Surveyor) Do(task int64) error {
 }
 
 func readScene(area *staging.Area, entry storage.Entry, begin func(*schema.Scene), strip func(*schema.Strip)) error {
-	file, err := storage.Open(area.Context(), entry.Path)
+	file, err := storage.Reopen(area.Context(), entry)
 	if err != nil {
 		return err
 	}

@@ -96,6 +96,28 @@ func TestDamagedScenesGiveWhatIsLeft(t *testing.T) {
 	}
 }
 
+func TestBadRecordingsAreLeftOut(t *testing.T) {
+	good := twoScenes(t)
+	want, _ := run(t, geotiff.Job{Recordings: good, Resolution: 0.1})
+	noOrbit := meteortest.Bytes(meteortest.Pass{After: 300, Lines: 16, Wavelength: 600e3}.HRPT)
+	scrap := meteortest.Bytes(meteortest.Pass{After: 6300, Lines: 400, Wavelength: 600e3}.LRPT)
+	in := onBoard(t, nil, []byte(`{"telemetry": 1}`), []byte("\x1f\x8b\x08 packed"), noOrbit)
+	in.Paths, in.Date = append(in.Paths, good.Paths...), "2026-03-05"
+	got, r := run(t, geotiff.Job{Recordings: in, Resolution: 0.1})
+	if !bytes.Equal(got[len(got)-500:], want[len(want)-500:]) || r.Scenes != 2 || len(r.LeftOut) != 4 || r.PassesOffDate != 1 {
+		t.Errorf("%+v", r)
+	}
+	// A scrap is joined to its neighbours' stream, and must not take them with it.
+	for _, size := range []int{len(scrap) / 50, len(scrap) / 12} {
+		in = onBoard(t, load(t, good.Paths[0]), scrap[:size])
+		if _, r := run(t, geotiff.Job{Recordings: in, Resolution: 0.1}); r.Scenes < 2 {
+			t.Errorf("%+v", r)
+		} else {
+			t.Log(r.Scenes, r.LeftOut, r.UntimedLines)
+		}
+	}
+}
+
 func TestRefusals(t *testing.T) {
 	lrpt, short := twoScenes(t), meteortest.Pass{After: 300, Lines: 16, Wavelength: 600e3}
 	for want, job := range map[string]geotiff.Job{
@@ -105,6 +127,7 @@ func TestRefusals(t *testing.T) {
 		"--camera is for KMSS-2":        {Recordings: lrpt, Camera: 1},
 		"different scales":              {Recordings: byTLE(t, meteortest.Bytes(short.LRPT), meteortest.Bytes(short.HRPT))},
 		"found no Meteor-M image data":  {Recordings: onBoard(t, []byte("ra,dec\n1,2\n"))},
+		"it is compressed":              {Recordings: onBoard(t, []byte("\x1f\x8b\x08 packed"))},
 		"make it again":                 {Recordings: onBoard(t, []byte("Obj\x01 and no more"))},
 	} {
 		dir := t.TempDir()

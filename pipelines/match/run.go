@@ -64,9 +64,7 @@ func Run(ctx context.Context, job Job) (Result, error) {
 		return Result{}, pipelines.Usage(err)
 	}
 	if job.Report != "" {
-		if err := job.reportTarget().Check(ctx); err != nil {
-			return Result{}, err
-		}
+		work.Sides = []string{job.Report}
 	}
 	outcome, err := work.Run(ctx)
 	if err != nil {

@@ -27,6 +27,9 @@ import (
 
 // Job is a match or a group job whose own options have been checked.
 type Job struct {
+	// Sides are the files that the caller writes afterwards.
+	Sides []string
+
 	Name   string
 	Inputs []pipelines.Input
 	Rule   *rule.Builder
@@ -86,7 +89,7 @@ func (j *Job) Run(ctx context.Context) (Outcome, error) {
 	if err := j.check(); err != nil {
 		return Outcome{}, pipelines.Usage(err)
 	}
-	specs, recipe := make([]catalog.Spec, len(j.Inputs)), launch.Recipe{Options: []any{j.Name, j.Recipe}}
+	specs, recipe := make([]catalog.Spec, len(j.Inputs)), launch.Recipe{Sides: j.Sides, Options: []any{j.Name, j.Recipe}}
 	for i, in := range j.Inputs {
 		specs[i] = catalog.Spec{Input: in, Number: i + 1}
 		if err := specs[i].FindFiles(ctx); err != nil {

@@ -54,8 +54,13 @@ func Start(ctx context.Context, options pipelines.Options, runner runners.Runner
 	config := staging.Config{Local: capacity.Local, Memory: options.Memory, Slots: capacity.SlotsPerNode, Reader: job.Reader, Provenance: job.Provenance}
 	if capacity.Local {
 		config.Cores = capacity.Workers
+	} else { // the workers may run as another user
+		err = storage.ShareLikeParent(ctx, l.lease.Dir())
 	}
-	if l.Area, err = staging.Host(ctx, l.lease.Dir(), config); err != nil {
+	if err == nil {
+		l.Area, err = staging.Host(ctx, l.lease.Dir(), config)
+	}
+	if err != nil {
 		_ = l.lease.Release()
 		return nil, err
 	}

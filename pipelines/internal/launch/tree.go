@@ -36,13 +36,15 @@ func NewCollection(ctx context.Context, path string, options pipelines.Options, 
 	if out.Fingerprint, err = recipe.Fingerprint(); err != nil {
 		return nil, err
 	}
+	var same bool
 	if options.IfChanged {
 		old, _ := hats.Open(ctx, path) // a damaged one has changed
-		if out.Unchanged = old != nil && old.Manifest != nil && old.Manifest.Fingerprint == out.Fingerprint; out.Unchanged {
-			return out, nil
-		}
+		same = old != nil && old.Manifest != nil && old.Manifest.Fingerprint == out.Fingerprint
 	}
-	out.Version, err = out.Check(ctx)
+	out.Unchanged, err = recipe.admit(ctx, path, options, same, func() (err error) {
+		out.Version, err = out.Check(ctx)
+		return err
+	})
 	return out, err
 }
 
