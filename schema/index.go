@@ -41,6 +41,11 @@ type IndexFile struct {
 
 // IndexSource is a file whose rows the index holds.
 type IndexSource struct {
-	Name   string `json:"name"`
-	Digest string `json:"digest"`
+	Name string `json:"name"`
+	// Digest is of its size, excerpts and the choice of its rows. Checksum is of all its bytes, if they were read.
+	Digest   string `json:"digest"`
+	Checksum string `json:"checksum,omitempty"`
+	// Place is a digest of its full path and the choice of its rows, and Version is what its storage called it.
+	Place   string `json:"place,omitempty"`
+	Version string `json:"version,omitempty"`
 }

@@ -6,10 +6,12 @@ import (
 	"os"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/spf13/cobra"
 
+	"github.com/skybeam-project/skybeam/internal/cell"
 	"github.com/skybeam-project/skybeam/pipelines/cone"
 )
 
@@ -21,8 +23,9 @@ func coneCommand() *cobra.Command {
 		Long: `Write the rows of a catalogue that lie near a position, with their distance
 from it in sep_arcsec.
 
-RA and DEC are ICRS degrees. RADIUS takes mas, arcsec, arcmin or deg; a bare
-number is arcsec. Of an indexed catalogue only the parts near the cone are read.`,
+RA and DEC are ICRS degrees, or sexagesimal with RA in hours, as in 10:00:29.6
++02:30:00. RADIUS takes mas, arcsec, arcmin or deg; a bare number is arcsec.
+Of an indexed catalogue only the parts near the cone are read.`,
 		Example: `  skybeam cone gaia 56.75 24.12 30arcmin -o pleiades.csv
   skybeam cone stars.fits 201.7 -47.48 1deg --columns1 id,mag --where1 'mag < 15'`,
 		Args: func(_ *cobra.Command, args []string) error {
@@ -54,10 +57,28 @@ number is arcsec. Of an indexed catalogue only the parts near the cone are read.
 				return r, job.Output + " is up to date\n", err
 			}
 			c := job.Input.Region.Cone
-			return r, fmt.Sprintf("%s within %s of %v, %v in %.2f s\n", counted(r.Rows, "row"), c.Radius, c.Centre.RA, c.Centre.Dec, r.Seconds), err
+			return r, fmt.Sprintf("%s within %s of %.10g, %.10g in %.2f s\n", counted(r.Rows, "row"), c.Radius, c.Centre.RA, c.Centre.Dec, r.Seconds), err
 		})
 	}
 	return cmd
+}
+
+// parseCentre returns an RA and a Dec in degrees. A sexagesimal RA is in hours, unless it is marked as degrees.
+func parseCentre(words []string) (centre [2]float64, err error) {
+	for axis, word := range words {
+		angle, ok := cell.ParseSexagesimal([]byte(word))
+		if !ok {
+			if angle.Value, err = strconv.ParseFloat(strings.TrimSpace(word), 64); err != nil {
+				return centre, fmt.Errorf("%q is not a number of degrees, or an angle such as 12:30:45.6", strings.TrimSpace(word))
+			}
+		} else if angle.Mark == 'h' || axis == 0 && angle.Mark == 0 {
+			if angle.Value *= 15; angle.Value > 360 {
+				return centre, fmt.Errorf("%q is more than 24 hours; write degrees as in 187d30m or 187.5", word)
+			}
+		}
+		centre[axis] = angle.Value
+	}
+	return centre, nil
 }
 
 var negativeNumber = regexp.MustCompile(`^-[0-9.]`)

@@ -50,9 +50,9 @@ that it needs. Two indexed catalogues match without a shuffle. LSDB opens it too
 func describeIndex(job *index.Job, r *index.Result) string {
 	var text strings.Builder
 	if n := len(r.AlreadyHeld); n == 1 {
-		fmt.Fprintf(&text, "Passed over %s, which the index already holds\n", r.AlreadyHeld[0])
+		fmt.Fprintf(&text, "Passed over %s, which the index already holds as %s\n", r.AlreadyHeld[0], r.HeldAs[0])
 	} else if n > 1 {
-		fmt.Fprintf(&text, "Passed over %s and %d more, which the index already holds\n", r.AlreadyHeld[0], n-1)
+		fmt.Fprintf(&text, "Passed over %s and %d more, which the index already holds, the first as %s\n", r.AlreadyHeld[0], n-1, r.HeldAs[0])
 	}
 	if r.Skipped {
 		return text.String() + job.Output + " is up to date\n"

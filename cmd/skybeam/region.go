@@ -38,7 +38,7 @@ func parseCone(words []string) (*healpix.Cone, error) {
 	if len(words) != 3 {
 		return nil, errors.New("write RA,DEC,RADIUS, as in 56.75,24.12,1deg")
 	}
-	centre, err := parseDegrees(words[:2])
+	centre, err := parseCentre(words[:2])
 	if err != nil {
 		return nil, err
 	}

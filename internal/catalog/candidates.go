@@ -26,8 +26,8 @@ type candidate struct {
 
 // patterns are compiled on first use, to keep them out of the program's start.
 var patterns = sync.OnceValue(func() (p struct {
-	stems                                                [2][2]*regexp.Regexp // for equatorial and Galactic, for each axis
-	notAPosition, oldEquinox, ecliptic, unit, separators *regexp.Regexp
+	stems                                                         [2][2]*regexp.Regexp // for equatorial and Galactic, for each axis
+	notAPosition, oldEquinox, oldName, ecliptic, unit, separators *regexp.Regexp
 }) {
 	// A name is a stem, with something before and after it that its partner shares.
 	const after = `(|_.*|(?:[jb]?(?:2000|19\d\d|18\d\d)|icrs|deg|rad|mean|stack|win|psf|peak|model)(?:_.*)?|j2000deg)$`
@@ -36,10 +36,12 @@ var patterns = sync.OnceValue(func() (p struct {
 	p.stems[1][0] = regexp.MustCompile(`^(|.*_)(?:glon|glong|gal_?l|gal_?lon|gal_?long|galactic_l|galactic_lon|galactic_longitude|lii|l_gal)(|_.*|deg)$`)
 	p.stems[1][1] = regexp.MustCompile(`^(|.*_)(?:glat|gal_?b|gal_?lat|galactic_b|galactic_lat|galactic_latitude|bii|b_gal)(|_.*|deg)$`)
 	// These words make a column an error, a motion, an offset, or part of an angle.
-	p.notAPosition = regexp.MustCompile(`(^|_)(e|d|err\w*|unc\w*|sig\w*|std\w*|rms|i?var\w*|cov\w*|corr|pm\w*|mu|motion|dot|rate|vel\w*|off\w*|delta|diff|res|resid\w*|cos\w*|flag\w*|epoch|ep|m|min|max|sec)(_|$)|_s$`)
+	const otherUnits = `arc_?sec(?:ond)?s?|arc_?min(?:ute)?s?|asec|amin|mas|uas|muas|pix|pixels?|px|mm|[km]?pc`
+	p.notAPosition = regexp.MustCompile(`(^|_)(` + otherUnits + `|e|d|err\w*|unc\w*|sig\w*|std\w*|rms|i?var\w*|cov\w*|corr|pm\w*|mu|motion|dot|rate|vel\w*|off\w*|delta|diff|res|resid\w*|cos\w*|flag\w*|epoch|ep|m|min|max|sec)(_|$)|_s$`)
 	p.oldEquinox = regexp.MustCompile(`(?i)fk4|(?:\bb|_b?|equinox\W*[bj]?|(?:ra|dec?|alpha|delta)b?|\()(?:1950|1900|1875|1855)(?:\D|$)|\b1950\b`)
+	p.oldName = regexp.MustCompile(`(?:ra|ascension|dec?|decl|declination|alpha|delta)_?b?50(?:_|$)|(?:^|_)b50(?:_|$)`)
 	p.ecliptic = regexp.MustCompile(`^(e|ecl_?|ecliptic_|sg|sup_?)(lon|lat|l|b)(g|gitude|itude)?$`)
-	p.unit = regexp.MustCompile(`_(deg|degs|degrees?|rad|radians?|h|hr|hrs|hours?|[hd]+_?m+_?s+)$`)
+	p.unit = regexp.MustCompile(`_(deg|degs|degrees?|rad|radians?|h|hr|hrs|hours?|[hd]+_?m+_?s+|` + otherUnits + `)((?:_\d)*)$`)
 	p.separators = regexp.MustCompile(`[^a-z0-9]+`)
 	return p
 })
@@ -52,7 +54,7 @@ func plainName(name string) (plain, unit string) {
 	name = strings.Replace(strings.ToLower(name), "r.a", "ra", 1)
 	name = strings.Trim(patterns().separators.ReplaceAllString(name, "_"), "_")
 	if m := patterns().unit.FindStringSubmatch(name); m != nil {
-		return strings.TrimSuffix(name, m[0]), m[1]
+		return strings.TrimSuffix(name, m[0]) + m[2], m[1] // with the number that an earlier match gave it
 	}
 	return name, ""
 }
@@ -84,7 +86,7 @@ func frameOf(f *schema.Field) string {
 		return galactic
 	case strings.HasPrefix(ucd, "pos.ecliptic") || strings.HasPrefix(ucd, "pos.supergalactic") || p.ecliptic.MatchString(name):
 		return "ecliptic or supergalactic coordinates"
-	case p.oldEquinox.MatchString(name), f.Frame == "eq_FK4",
+	case p.oldEquinox.MatchString(name), p.oldName.MatchString(name), f.Frame == "eq_FK4",
 		p.oldEquinox.MatchString(said) && !strings.Contains(said+name, "2000") && !strings.Contains(said+name, icrs):
 		return "B1950 or another old equinox"
 	}

@@ -118,6 +118,11 @@ func (c *Catalog) readHeader(ctx context.Context, entry storage.Entry, splitByte
 	if err != nil {
 		return header{}, err
 	}
+	if first == nil {
+		if err := c.checkPosition(info.Fields, columns); err != nil {
+			return header{}, fmt.Errorf("%s: %w", f.Name(), err)
+		}
+	}
 	if len(c.Columns) == 0 && c.Index == nil && len(info.Fields) > len(c.Fields) {
 		extra := slices.IndexFunc(info.Fields, func(f schema.Field) bool { return !slices.Contains(schema.Names(c.Fields), f.Name) })
 		return header{}, fmt.Errorf("%s: it has a column %s, which the first file lacks; choose the common ones with --columns%d", f.Name(), info.Fields[extra].Name, c.Number)
@@ -157,6 +162,7 @@ func (c *Catalog) choose(f *openFile, needs []Needs) (err error) {
 	if err := c.settlePosition(f); err != nil {
 		return err
 	}
+	c.Position.Table, c.Position.OtherTables = f.Info().Table, c.otherTables(f)
 	read := map[int]int{}
 	include := func(column int) int {
 		if _, ok := read[column]; !ok {

@@ -2,6 +2,7 @@ package catalog
 
 import (
 	"bytes"
+	"cmp"
 	"fmt"
 	"math"
 	"slices"
@@ -78,7 +79,7 @@ func (s Spec) newCoordinate(fields []schema.Field, column, axis int, galactic bo
 	case !holdsAngles(f):
 		return c, fmt.Errorf("column %s is %s, so it cannot be a position", f.Name, f.TypeName())
 	case c.Unit == 0:
-		return c, fmt.Errorf("column %s is in %q, and a position must be in degrees, radians or hours; if it is, pass --unit%d", f.Name, f.Unit, s.Number)
+		return c, fmt.Errorf("column %s is in %q, and a position must be in degrees, radians or hours; if it is, pass --unit%d", f.Name, cmp.Or(f.Unit, unit), s.Number)
 	}
 	return c, nil
 }

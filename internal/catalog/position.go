@@ -15,6 +15,9 @@ type Position struct {
 	RA, Dec Coordinate
 	// Others names the pairs that could have been chosen too, best first.
 	Others []string
+	// OtherTables names the first file's tables that have positions too, besides Table, which is read.
+	Table       string
+	OtherTables []string
 }
 
 // errOtherFrame is the cause when a table has positions, but not such as can be matched.
@@ -90,6 +93,27 @@ func (s Spec) bestPair(fields []schema.Field, named [2]int) (best [2]int, others
 	return pairs[0].columns, others, nil
 }
 
+// checkPosition refuses a later file whose position is not in the first's frame and unit. Columns places c.Fields among its own.
+func (c *Catalog) checkPosition(own []schema.Field, columns []int) error {
+	ra, dec := c.Position.RA.Field, c.Position.Dec.Field
+	frame, first := frameOfPair(&own[columns[ra]], &own[columns[dec]]), frameOfPair(&c.Fields[ra], &c.Fields[dec])
+	if c.Frame == "" && frame != first {
+		return fmt.Errorf("its position is in %s, but the first file's is in %s; convert it, or pass --frame%d if the files are alike after all", frame, first, c.Number)
+	}
+	for axis, want := range c.coordinates() {
+		got, err := c.newCoordinate(own, columns[want.Field], axis, want.Galactic)
+		if err != nil {
+			return err
+		}
+		// The unit of plain numbers says nothing of sexagesimal cells.
+		if want.Sexagesimal && got.FirstPart != want.FirstPart || !want.Sexagesimal && got.Unit != want.Unit {
+			return fmt.Errorf("column %s has the unit %q, but in the first file it has %q; convert it, or pass --unit%d if the files are alike after all",
+				own[got.Field].Name, own[got.Field].Unit, c.Fields[want.Field].Unit, c.Number)
+		}
+	}
+	return nil
+}
+
 // DescribePosition says how a catalogue's positions are read, as in "ra and dec (sexagesimal)".
 func (c *Catalog) DescribePosition() string {
 	p := c.Position
@@ -106,6 +130,9 @@ func (c *Catalog) DescribePosition() string {
 	}
 	if len(p.Others) > 0 {
 		text += ", not " + strings.Join(p.Others[:min(len(p.Others), 3)], " or ")
+	}
+	if len(p.OtherTables) > 0 {
+		text += fmt.Sprintf(" of table %s; not read, though with positions: %s", p.Table, list(p.OtherTables))
 	}
 	return text
 }

@@ -57,6 +57,8 @@ func (s *Spec) FindFiles(ctx context.Context) (err error) {
 		s.Files = s.Index.Described
 		return nil
 	}
-	s.Files, err = publish.Files(ctx, s.Path)
-	return err
+	if s.Files, err = publish.Files(ctx, s.Path); err != nil {
+		return err
+	}
+	return hats.RefuseWithin(s.Path, s.Files)
 }

@@ -90,3 +90,19 @@ func (f Findings) Resolve(field schema.Field) schema.Field {
 	field.Nullable = has(foundNull)
 	return field
 }
+
+// Fit reports whether every cell found would keep its value as type t. Parsing checks an integer's range.
+func (f Findings) Fit(t schema.Type) bool {
+	allowed := foundNull
+	switch {
+	case t == schema.String:
+		return true
+	case t == schema.Bool:
+		allowed |= foundBool
+	case t == schema.Float64:
+		allowed |= foundInteger | foundNegative | foundFloat
+	case t.IsInteger():
+		allowed |= foundInteger | foundNegative | foundLong | foundUnsigned
+	}
+	return f&^allowed == 0
+}

@@ -78,6 +78,18 @@ func Open(ctx context.Context, path string) (*Catalog, error) {
 	return c, c.findLeaves(ctx, cmp.Or(p.GetString("hats_npix_suffix", ""), ".parquet"))
 }
 
+// RefuseWithin reports a collection or a catalogue among the files of an input that is not itself one.
+func RefuseWithin(input string, files []storage.Entry) error {
+	for _, name := range []string{CollectionFile, propertiesFile} {
+		for _, f := range files {
+			if storage.Base(f.Path) == name {
+				return fmt.Errorf("%s: it has a HATS catalogue in it; name that alone, as %s", storage.Redact(input), storage.Redact(storage.Dir(f.Path)))
+			}
+		}
+	}
+	return nil
+}
+
 func isSeparator(r rune) bool { return strings.ContainsRune(" \t,;", r) }
 
 // read returns a file that describes the catalogue, or nil if there is none.

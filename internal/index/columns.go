@@ -8,6 +8,7 @@ import (
 	"github.com/skybeam-project/skybeam/internal/hats"
 	"github.com/skybeam-project/skybeam/internal/scatter"
 	"github.com/skybeam-project/skybeam/internal/staging"
+	"github.com/skybeam-project/skybeam/internal/storage"
 	"github.com/skybeam-project/skybeam/schema"
 )
 
@@ -48,13 +49,34 @@ func columnsOf(area *staging.Area, plan *Plan) (*columns, error) {
 		fields, err := scatter.Fields(area, plan.Catalog)
 		c := newColumns(plan.Catalog, fields, fromNew)
 		if err == nil && plan.Old != nil {
-			c, err = plan.appendedColumns()
+			if c, err = plan.appendedColumns(); err == nil {
+				err = c.checkText(area, plan.Catalog)
+			}
 		}
 		if err == nil {
 			c.first, err = plan.firstNumbers(area)
 		}
 		return c, err
 	})
+}
+
+// checkText refuses new cells that the index's types would change, such as 007 in a column of integers.
+func (c *columns) checkText(area *staging.Area, added *catalog.Catalog) error {
+	found, err := scatter.Findings(area, added)
+	if err != nil {
+		return err
+	}
+	name := added.Path
+	if len(added.Files) == 1 {
+		name = added.Files[0].Path
+	}
+	for i, source := range c.from[fromNew] {
+		if field := &c.fields[1+i]; source.Text && !found[source.Column].Fit(field.Type) {
+			return fmt.Errorf("%s: column %s has values that would not stay the same as %s, its type in the index; correct them, or index all the files afresh with --overwrite",
+				storage.Redact(name), field.Name, field.TypeName())
+		}
+	}
+	return nil
 }
 
 // firstNumbers numbers the rows from 0 in the order of the input, and after those of the old index.

@@ -1,6 +1,7 @@
 package moc
 
 import (
+	"fmt"
 	"slices"
 	"testing"
 
@@ -25,4 +26,23 @@ func TestWhatIsNoMOCIsRefused(t *testing.T) {
 			t.Errorf("%q gave %v", text, spans)
 		}
 	}
+}
+
+func FuzzMOC(f *testing.F) {
+	card := func(key, value string) string { return fmt.Sprintf("%-80s", fmt.Sprintf("%-8s= %s", key, value)) }
+	block := func(cards string) string { return fmt.Sprintf("%-2880s", cards+"END") }
+	f.Add([]byte("1/1-2 47\n2/12-14 8/"))
+	f.Add([]byte(`{"1": [47, 1, 2], "8": []}`))
+	for _, ordering := range []string{"'NUNIQ'", "'RANGE'"} {
+		f.Add([]byte(block(card("SIMPLE", "T")+card("NAXIS", "0")) + block(card("XTENSION", "'BINTABLE'")+card("NAXIS", "2")+card("NAXIS1", "4")+
+			card("NAXIS2", "2")+card("TFIELDS", "1")+card("TFORM1", "'J'")+card("ORDERING", ordering)) + "\x00\x00\x00\x11\x00\x00\x00\x15"))
+	}
+	f.Fuzz(func(t *testing.T, data []byte) {
+		spans, err := parse(data)
+		for _, span := range spans {
+			if err == nil && (span.First > span.End || span.End > healpix.Sky.End) {
+				t.Fatalf("%q gave %v, which is not on the sky", data, span)
+			}
+		}
+	})
 }

@@ -107,18 +107,26 @@ func CheckRead(c *catalog.Catalog, report *schema.Report) error {
 
 // Fields returns c's packed fields, with the types that its Text turned out to have. All its splits must have been read.
 func Fields(area *staging.Area, c *catalog.Catalog) ([]schema.Field, error) {
-	lanes, err := staging.GetAll[laneFacts](area, factsPrefix)
+	found, err := Findings(area, c)
 	fields := c.Packed().Fields
 	for i := range fields {
 		if fields[i].Type == schema.Text {
-			var found cell.Findings
-			for _, lane := range lanes {
-				found |= lane.Findings[i]
-			}
-			fields[i] = found.Resolve(fields[i])
+			fields[i] = found[i].Resolve(fields[i])
 		}
 	}
 	return fields, err
+}
+
+// Findings returns what each of c's packed fields holds, if it is Text. All its splits must have been read.
+func Findings(area *staging.Area, c *catalog.Catalog) ([]cell.Findings, error) {
+	lanes, err := staging.GetAll[laneFacts](area, factsPrefix)
+	found := make([]cell.Findings, len(c.Packed().Fields))
+	for _, lane := range lanes {
+		for i := range min(len(found), len(lane.Findings)) {
+			found[i] |= lane.Findings[i]
+		}
+	}
+	return found, err
 }
 
 // RowsBefore returns, for each of c's splits and then for its end, how many rows come before. All must have been read.

@@ -11,6 +11,8 @@ import (
 	"github.com/klauspost/compress/gzip"
 	"github.com/klauspost/compress/zstd"
 	"golang.org/x/text/encoding/unicode"
+
+	"github.com/skybeam-project/skybeam/schema"
 )
 
 // Source is the bytes of one input file, unpacked if it is compressed.
@@ -18,7 +20,9 @@ type Source struct {
 	Size int64 // as stored
 	// Choice is the number or name of the table that the user chose, in a file that may have several.
 	Choice string
-	file   io.ReaderAt
+	// Visit, if set, is told of each table that an Opener considers, by a name such as "#1 NAME".
+	Visit func(name string, fields []schema.Field)
+	file  io.ReaderAt
 	// unpack is nil if the file is stored as it is.
 	unpack func(io.Reader) (io.ReadCloser, error)
 }

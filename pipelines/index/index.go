@@ -47,6 +47,8 @@ type Result struct {
 	Skipped bool `json:"skipped"`
 	// AlreadyHeld names the files that were left out, because the index has their rows.
 	AlreadyHeld []string `json:"already_held,omitempty"`
+	// HeldAs is the name under which each of those was indexed.
+	HeldAs []string `json:"held_as,omitempty"`
 
 	RowsAdded int64 `json:"rows_added"`
 	// FilesWritten of the leaves and margins are new.
@@ -125,7 +127,7 @@ func (j *Job) Write(ctx context.Context, spec catalog.Spec, out *launch.Collecti
 			}
 		}
 	}
-	if commit.Sources, result.AlreadyHeld, err = plan.NewSources(ctx, &spec, j.Append); err != nil {
+	if commit.Sources, result.AlreadyHeld, result.HeldAs, err = plan.NewSources(ctx, &spec, j.Append); err != nil {
 		return result, err
 	}
 	if result.Skipped = len(commit.Sources) == 0; result.Skipped {
@@ -163,6 +165,10 @@ func (j *Job) openOld(ctx context.Context, plan *index.Plan, spec *catalog.Spec)
 	}
 	if spec.RA == "" && spec.Dec == "" && spec.Index == nil && !slices.Contains(old.Index.Manifest.Added, old.Index.RA) {
 		spec.RA, spec.Dec = old.Index.RA, old.Index.Dec
+	}
+	if old.Index.AllRows() == 0 { // it starts again, since no rows settled its types
+		plan.LeafRows = cmp.Or(plan.LeafRows, old.Index.Manifest.LeafRows)
+		return nil
 	}
 	plan.Old, err = catalog.Open(ctx, old, 1)
 	return err

@@ -6,6 +6,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"maps"
 	"regexp"
 	"strconv"
 	"strings"
@@ -18,6 +19,9 @@ import (
 
 // maxSize is below the limit of other headers, since YAML is slow to parse and large in memory.
 const maxSize = 1 << 20
+
+// frameKey is where a column's meta has its Frame.
+const frameKey = "skybeam_frame"
 
 type document struct {
 	Delimiter string   `yaml:"delimiter,omitempty"`
@@ -46,9 +50,8 @@ func Header(fields []schema.Field, delimiter string) ([]byte, error) {
 		} else if f.Type < schema.String {
 			c.Datatype = f.Type.String()
 		}
-		if f.UCD != "" {
-			c.Meta = map[string]string{"ucd": f.UCD}
-		}
+		c.Meta = map[string]string{"ucd": f.UCD, frameKey: f.Frame}
+		maps.DeleteFunc(c.Meta, func(_, value string) bool { return value == "" })
 		doc.Columns = append(doc.Columns, c)
 	}
 	var text bytes.Buffer
@@ -92,7 +95,7 @@ func Parse(text []byte) (Description, error) {
 	for _, c := range columns {
 		f := fieldOf(c)
 		// A SkyCoord is stored as the columns NAME.ra and NAME.dec.
-		if name, _, ok := strings.Cut(f.Name, "."); ok {
+		if name, _, ok := strings.Cut(f.Name, "."); ok && f.Frame == "" {
 			coordinate := lookUp(objects, name)
 			f.Frame = table.SystemOf(lookUp(coordinate, "frame").Value, equinoxOf(lookUp(coordinate, "equinox")))
 		}
@@ -131,6 +134,7 @@ func fieldOf(c *yaml.Node) schema.Field {
 		}
 	}
 	f.Name, f.Unit, f.UCD = lookUp(c, "name").Value, lookUp(c, "unit").Value, lookUp(lookUp(c, "meta"), "ucd").Value
+	f.Frame = lookUp(lookUp(c, "meta"), frameKey).Value
 	f.Description = strings.TrimSpace(lookUp(c, "description").Value)
 	return f
 }
@@ -148,12 +152,12 @@ func typeNamed(name string) schema.Type {
 // lookUp returns the value of a key in a map or an ordered map, or an empty node.
 func lookUp(node *yaml.Node, key string) *yaml.Node {
 	const most = 1000 // entries that are searched
-	maps := []*yaml.Node{node}
+	nodes := []*yaml.Node{node}
 	if node.Kind == yaml.SequenceNode {
-		maps = node.Content[:min(len(node.Content), most)]
+		nodes = node.Content[:min(len(node.Content), most)]
 	}
-	for _, m := range maps {
-		for i := 0; m.Kind == yaml.MappingNode && i+1 < min(len(m.Content), 2*most/len(maps)); i += 2 {
+	for _, m := range nodes {
+		for i := 0; m.Kind == yaml.MappingNode && i+1 < min(len(m.Content), 2*most/len(nodes)); i += 2 {
 			if value := m.Content[i+1]; m.Content[i].Value == key {
 				return cmp.Or(value.Alias, value)
 			}

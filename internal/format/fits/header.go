@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"io"
 	"math"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -148,6 +149,19 @@ func (h *header) scaling(n int) (scale, zero float64, err error) {
 	scale, err1 := h.real(fmt.Sprint("TSCAL", n), 1)
 	zero, err2 := h.real(fmt.Sprint("TZERO", n), 0)
 	return scale, zero, cmp.Or(err1, err2)
+}
+
+// frameKey is Skybeam's keyword for a column's Frame. RADESYS cannot serve, since a match has columns of several frames.
+const frameKey = "TFRAM"
+
+// inheritFrame takes the primary header's frame, if this one gives none.
+func (h *header) inheritFrame(primary *header) {
+	keys := []string{"RADESYS", "RADECSYS", "EQUINOX"}
+	if !slices.ContainsFunc(keys, func(key string) bool { return h.values[key] != "" }) {
+		for _, key := range keys {
+			h.values[key] = primary.values[key]
+		}
+	}
 }
 
 // frame returns the system of the table's equatorial positions.

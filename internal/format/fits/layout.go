@@ -135,6 +135,7 @@ func (l *layout) header(rows int64, provenance string) []byte {
 		h.text(key("TUNIT"), f.Unit)
 		h.text(key("TUCD"), f.UCD)
 		h.text(key("TCOMM"), f.Description)
+		h.text(key(frameKey), f.Frame)
 	}
 	h.text(strings.ToUpper(table.ProvenanceKey), provenance)
 	h.end()

@@ -32,6 +32,7 @@ func Open(src *table.Source, wanted func([]schema.Field) bool) (table.Table, err
 	defer stream.Close()
 	var widest *extension
 	var names []string
+	var primary *header
 	for offset, number := int64(0), 0; ; number++ {
 		h, err := readHeader(stream)
 		switch {
@@ -44,6 +45,8 @@ func Open(src *table.Source, wanted func([]schema.Field) bool) (table.Table, err
 		case err != nil:
 			return nil, err
 		}
+		primary = cmp.Or(primary, h)
+		h.inheritFrame(primary)
 		size, err := h.dataSize()
 		if offset += h.size; err != nil {
 			return nil, err
@@ -57,6 +60,7 @@ func Open(src *table.Source, wanted func([]schema.Field) bool) (table.Table, err
 				if err != nil {
 					return nil, err
 				}
+				src.Note(number, name, t.fields)
 				if t.number = number; src.Choice != "" || wanted(t.fields) {
 					return t, nil
 				} else if widest == nil || len(t.fields) > len(widest.fields) {
@@ -99,7 +103,7 @@ func newExtension(src *table.Source, h *header, start, size int64) (*extension, 
 			return nil, fmt.Errorf("its column %d ends at byte %d, and its header says that a row has %d", n, offset, rowSize)
 		}
 		f.Name, f.Unit, f.UCD = h.of("TTYPE", n), h.of("TUNIT", n), cmp.Or(h.of("TUCD", n), h.of("TBUCD", n))
-		f.Description, f.Frame = cmp.Or(h.of("TCOMM", n), h.of("TDESC", n)), table.FrameFor(f.Name, h.frame())
+		f.Description, f.Frame = cmp.Or(h.of("TCOMM", n), h.of("TDESC", n)), cmp.Or(h.of(frameKey, n), table.FrameFor(f.Name, h.frame()))
 		t.columns, t.fields = append(t.columns, c), append(t.fields, f)
 	}
 	h.describe(t.fields)

@@ -62,6 +62,9 @@ var samples = map[string]struct {
 	"blanks":       {"  ra   dec name\n--- --- ---\n 1\t 2  \"a b\"\n# 5 6\n\n3 4 c \n", "ra:text dec:text name:text", []string{"1|2|a b", "3|4|c"}},
 	"in a comment": {"# made today\n# ra dec\n# -- ---\n1 2\n3 4\n", "ra:text dec:text", []string{"1|2", "3|4"}},
 	"headerless":   {"H| 1|a b|2.5\nH| 2| |3.5\n", "col1:text col2:text col3:text col4:text", []string{"H|1|a b|2.5", "H|2|~|3.5"}},
+	"gaps first":   {"foo,,\nbar,NaN,\nb,11,21\nc,12,22\n", "col1:text col2:text col3:text", []string{"foo|~|~", "bar|NaN|~", "b|11|21", "c|12|22"}},
+	"no rule":      {"name,ra,dec\nfoo,,\n---,--,--\nb,11,21\n", "name:text ra:text dec:text", []string{"foo|~|~", "---|--|--", "b|11|21"}},
+	"hashes":       {"id,ra,dec\n1,100,2\n#2,101,2\n# 3,102,2\n", "id:text ra:text dec:text", []string{"1|100|2", "#2|101|2"}},
 	"ECSV":         {ecsvSample, "ra:float32[deg] the name:string n:uint8 grid:list of int16", []string{`1.5|a "b"|~|[1,2,null,4]`, "2.0|null|255|~"}},
 	"Gaia":         {gaiaSample, "ra:float64 lib:string ok:bool", []string{"1.0|~|false", "~|MARCS|~"}},
 	"IPAC":         {ipacSample, "ra:float64[deg] name:string n:int64", []string{`1.5|a b "c|~`, "~|βnone|3", "2.0|~|~"}},
@@ -88,7 +91,7 @@ func TestSamples(t *testing.T) {
 }
 
 func TestDecimalMark(t *testing.T) {
-	for cells, want := range map[string]byte{"1.200 0,03": ',', "1,200 1,300 0.03": '.', "1,200": ',', "7": '.'} {
+	for cells, want := range map[string]byte{"1.200 0,03": ',', "1,200 1,300 0.03": '.', "1,200": '.', "00:42:44.3 +41:16:09 2,500": '.', "00:42:44,3 2,500": ',', "7": '.'} {
 		if got := decimalMarkOf([][]string{strings.Fields(cells)}); got != want {
 			t.Errorf("the mark of %s is %c, want %c", cells, got, want)
 		}
@@ -114,10 +117,12 @@ func TestECSVRoundTrip(t *testing.T) {
 func TestFaultsAreLocated(t *testing.T) {
 	rows := strings.Repeat("1,2\n", 100_000)
 	for text, message := range map[string]string{
-		"ra,dec\n" + rows + "1,2,3\n":                        "line 100002: the row has 3 cells",
-		"ra,dec\n" + rows + "1":                              "cut short",
-		"ra,dec\n1,2\n3,\"4\n":                               "line 3: a quote is opened",
-		"ra,dec\n1,\xe9\n":                                   "save the file as UTF-8",
+		"ra,dec\n" + rows + "1,2,3\n":          "line 100002: the row has 3 cells",
+		"ra,dec\n" + rows + "1":                "cut short",
+		"ra,dec\n1,2\n3,\"4\n":                 "line 3: a quote is opened",
+		"a,1,2,x\nb,11,21\nc,12,22\nd,12,22\n": `line 1: "a,1,2,x" looks like a row`,
+		"M31 10.68 41.27\nNGC 1 1.8 27.7\nNGC 2 1.82 27.67\nNGC 3 1.82 8.3\n": "line 1: ",
+		"ra,dec\n1,\xe9\n": "save the file as UTF-8",
 		strings.Replace(ipacSample, "1.5   ", "1.5555", 1):   "line 8: a value lies under",
 		strings.Replace(ecsvSample, "255", "256", 1):         "not a value of its type, uint8",
 		strings.Replace(ecsvSample, " n grid", " grid n", 1): "differs",

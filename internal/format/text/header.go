@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"errors"
+	"fmt"
 	"regexp"
 	"slices"
 	"strings"
@@ -19,6 +20,7 @@ var formatNames = map[byte]string{',': "CSV", ';': "CSV", '\t': "TSV", '|': "bar
 // delimited finds the delimiter and the header of a file that does not describe itself.
 func (h *head) delimited(wanted func([]schema.Field) bool) (*header, error) {
 	var best *header
+	var sample []sampleRow
 	var cause error
 	for _, delimiter := range []byte(delimiters) {
 		rows, err := h.sample(h.dialect(delimiter))
@@ -26,11 +28,18 @@ func (h *head) delimited(wanted func([]schema.Field) bool) (*header, error) {
 			continue
 		}
 		if found := findHeader(rows, h.dialect(delimiter), wanted); best == nil || found.betterThan(best) {
-			best = found
+			best, sample = found, rows
 		}
 	}
 	if best == nil || (cause != nil && len(best.fields) == 1) {
 		return nil, cmp.Or(cause, errors.New("it has no line of column names"))
+	}
+	for _, r := range sample {
+		if int64(r.start) < best.Start && r.start != best.names && !r.comment && !strings.HasPrefix(r.cells[0], "# ") && r.cells[0] != "#" && hasNumbers(r.cells) {
+			text, _ := h.line(r.start)
+			return nil, fmt.Errorf("line %d: %.40q looks like a row, but is above the header or has other cells than the rows below; correct it, or start it with # if it is a title",
+				1+bytes.Count(h.text[:r.start], []byte{h.newline}), text)
+		}
 	}
 	best.Dialect.DecimalMark = decimalMarkOf(best.below)
 	return best, nil
@@ -100,6 +109,10 @@ func findHeader(rows []sampleRow, d Dialect, wanted func([]schema.Field) bool) *
 	}
 	width := len(rows[(first+len(rows))/2].cells)
 	fits := func(r sampleRow) bool { return len(r.cells) == width }
+	if at := slices.IndexFunc(rows[first:], func(r sampleRow) bool { return fits(r) && hasNumbers(r.cells) }); at > 0 &&
+		!slices.ContainsFunc(rows[first:first+at], func(r sampleRow) bool { return !isLike(r.cells, rows[first+at].cells) }) {
+		return headerless(rows, first, d, wanted) // the first rows only lack their numbers
+	}
 	var fallback, unfit *header
 	for i := first; i < len(rows); i++ {
 		h := headerAt(rows, i, d, wanted)
@@ -126,7 +139,7 @@ func findHeader(rows []sampleRow, d Dialect, wanted func([]schema.Field) bool) *
 // headerless is for rows that start at rows[first], whose names can only be in a comment.
 func headerless(rows []sampleRow, first int, d Dialect, wanted func([]schema.Field) bool) *header {
 	width := len(rows[first].cells)
-	numbered := &header{Layout: Layout{Dialect: d}, format: formatNames[d.Delimiter], fields: fieldsNamed(make([]string, width))}
+	numbered := &header{names: -1, Layout: Layout{Dialect: d}, format: formatNames[d.Delimiter], fields: fieldsNamed(make([]string, width))}
 	numbered.Start, numbered.Comments, numbered.wanted = int64(rows[first].start), d.Delimiter == ' ', wanted(numbered.fields)
 	for _, r := range rows[first:] {
 		numbered.below = append(numbered.below, r.cells)
@@ -153,9 +166,9 @@ func headerAt(rows []sampleRow, i int, d Dialect, wanted func([]schema.Field) bo
 		}
 		names = names[:last]
 	}
-	h := &header{Layout: Layout{Dialect: d, Start: int64(rows[i].next)}, format: formatNames[d.Delimiter], fields: fieldsNamed(names)}
+	h := &header{names: rows[i].start, Layout: Layout{Dialect: d, Start: int64(rows[i].next)}, format: formatNames[d.Delimiter], fields: fieldsNamed(names)}
 	h.Comments = d.Delimiter == ' '
-	if len(rest) > 0 && !hasNumbers(rest[0].cells) && (hasAngleUnits(rest[0].cells) || len(rest) > 1 && isRule(rest[1].cells)) {
+	if len(rest) > 0 && !hasNumbers(rest[0].cells) && (hasAngleUnits(rest[0].cells) || len(rest) > 1 && isRuledOff(rest[0].cells, rest[1].cells)) {
 		for i := 0; i < len(names) && len(rest[0].cells) >= len(names); i++ {
 			h.fields[i].Unit = unitIn(rest[0].cells[i])
 		}
@@ -177,6 +190,19 @@ func isRule(row []string) bool {
 	return strings.Trim(text, "-=+: ") == "" && slices.ContainsFunc(row, func(cell string) bool { return len(cell) > 2 })
 }
 
+// isRuledOff reports whether two rows are units and a rule, as against two rows with missing values.
+func isRuledOff(units, rule []string) bool {
+	return isRule(rule) && (slices.ContainsFunc(units, angleUnit.MatchString) ||
+		slices.ContainsFunc(rule, func(text string) bool { return !cell.IsNull([]byte(text)) }))
+}
+
+// isLike reports whether a row has a number or a missing value wherever another has a number.
+func isLike(row, other []string) bool {
+	return !isRule(row) && slices.EqualFunc(row, other, func(own, text string) bool {
+		return !isNumber(text) || isNumber(own) || cell.IsNull([]byte(own))
+	})
+}
+
 func unitIn(cell string) string {
 	if len(cell) > 1 && (cell[0] == '(' && cell[len(cell)-1] == ')' || cell[0] == '[' && angleUnit.MatchString(cell)) {
 		return cell[1 : len(cell)-1]
@@ -191,49 +217,17 @@ var angleUnit = regexp.MustCompile(`(?i)^[("\[]?(deg|degrees?|°|rad|radians?|ho
 func hasAngleUnits(row []string) bool { return atLeastTwo(row, angleUnit.MatchString) }
 
 // hasNumbers reports whether a row could hold a position.
-func hasNumbers(row []string) bool {
-	return atLeastTwo(row, func(text string) bool {
-		_, ok := cell.ParseFloat([]byte(text))
-		if !ok {
-			_, ok = cell.ParseSexagesimal([]byte(text))
-		}
-		return ok
-	})
+func hasNumbers(row []string) bool { return atLeastTwo(row, isNumber) }
+
+func isNumber(text string) bool {
+	_, ok := cell.ParseFloat([]byte(text))
+	if !ok {
+		_, ok = cell.ParseSexagesimal([]byte(text))
+	}
+	return ok
 }
 
 func atLeastTwo(row []string, test func(string) bool) bool {
 	first := slices.IndexFunc(row, test)
 	return first >= 0 && slices.ContainsFunc(row[first+1:], test)
-}
-
-var (
-	decimal   = regexp.MustCompile(`^[-+]?\d+([.,])\d+([eE][-+]?\d+)?$`)
-	thousands = regexp.MustCompile(`^[-+]?[1-9]\d{0,2}[.,]\d{3}$`)
-)
-
-// decimalMarkOf returns the mark that more of the numbers have. One such as 1.200, whose
-// mark may set off thousands, counts only if there are no others. Cells with the other mark stay text.
-func decimalMarkOf(rows [][]string) byte {
-	var commas [2]int // less points, among the clear numbers and among the others
-	const clearLead = 20
-	for _, row := range rows {
-		if max(commas[0], -commas[0]) >= clearLead {
-			break
-		}
-		for _, text := range row[:min(len(row), 200)] {
-			if m := decimal.FindStringSubmatch(text); m != nil {
-				vote := &commas[0]
-				if thousands.MatchString(text) {
-					vote = &commas[1]
-				}
-				if *vote++; m[1] == "." {
-					*vote -= 2
-				}
-			}
-		}
-	}
-	if cmp.Or(commas[0], commas[1]) > 0 {
-		return ','
-	}
-	return '.'
 }

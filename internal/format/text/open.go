@@ -37,6 +37,7 @@ type header struct {
 	fields         []schema.Field
 	below          [][]string // the sample's later rows
 	wanted         bool
+	names          int // where their line starts, in a file that does not describe itself
 }
 
 // Open implements table.Opener. It knows the format by the file's first lines.

@@ -132,7 +132,7 @@ func (r *reader) parseRecord() error {
 	switch first := d.skipBlanks(r.data, r.at); {
 	case errors.Is(err, errIncomplete):
 		return err
-	case first < len(r.data) && r.data[first] == '#' && d.Bars == nil && (r.table.Comments || len(cells) != r.width || err != nil):
+	case first < len(r.data) && r.data[first] == '#' && d.Bars == nil && (r.table.Comments || len(cells) != r.width || err != nil || bytes.HasPrefix(r.data[first:], []byte("# "))):
 		return r.skipComment()
 	case err != nil:
 		return err

@@ -40,6 +40,7 @@ func openVizier(src *table.Source, wanted func([]schema.Field) bool) (table.Tabl
 		}
 		name, found := h.vizier()
 		if found != nil && src.Chosen(len(names), name) {
+			src.Note(len(names), name, found.fields)
 			found.number = fmt.Sprint("#", len(names))
 			t, err := h.table(src, found)
 			if err != nil || src.Choice != "" || wanted(found.fields) {

@@ -98,6 +98,7 @@ func Open(src *table.Source, wanted func([]schema.Field) bool) (table.Table, err
 		}
 		f.info.Table = fmt.Sprint("#", len(names))
 		if len(f.columns) > 0 && src.Chosen(len(names), f.name) {
+			src.Note(len(names), f.name, f.info.Fields)
 			if src.Choice != "" || (f.serialization != "" && wanted(f.info.Fields)) {
 				return f, f.prepare()
 			}
