@@ -39,7 +39,8 @@ test-interop: build $(VENV)
 
 # Real Flink, Spark and HDFS, in a network namespace. Needs Linux, Java and Maven.
 test-cluster:
-	SKYBEAM_CLUSTER_TESTS=1 go test -p 1 -timeout 60m -run 'Cluster|Flink|Spark|HDFS|Endpoint' ./...
+	SKYBEAM_CLUSTER_TESTS=1 go test -p 1 -timeout 60m ./runners ./internal/storage
+	SKYBEAM_CLUSTER_TESTS=1 go test -p 1 -timeout 60m -run 'Clusters|OnFlink' ./cmd/skybeam ./pipelines/index ./pipelines/geotiff
 
 lint: $(LINTER) $(VENV)
 	go vet ./...

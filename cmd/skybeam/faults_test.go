@@ -43,7 +43,7 @@ func TestBadInputHarmsNothing(t *testing.T) {
 		{[]string{a, cut(b, 30)}, []string{"cut.csv", "line 200001", "cut short"}},
 		{[]string{a, b, "--columns2", "flux"}, []string{"b.csv", `"flux"`, "id, ra, dec"}},
 		{[]string{a, writeFile(t, filepath.Join(in, "xy.csv"), "x,y\n1,2\n")}, []string{"xy.csv", "--ra2", "x, y"}},
-		{[]string{a, writeFile(t, filepath.Join(in, "two.csv"), "ra_a,dec_a,ra_b,dec_b\n1,2,3,4\n")}, []string{"ra_a/dec_a, ra_b/dec_b"}},
+		{[]string{a, writeFile(t, filepath.Join(in, "two.csv"), "ra_a,ra_b,dec\n1,2,3\n")}, []string{"--ra2", "ra_a, ra_b, dec"}},
 		{[]string{a, writeFile(t, filepath.Join(in, "187.csv"), readFile(t, b)+"5,45,187\n")}, []string{"187.csv, line 200002: dec is 187", "--ra2 dec"}},
 		{[]string{a, filepath.Join(in, "none.csv")}, []string{"none.csv"}},
 	}

@@ -136,9 +136,10 @@ func (s *source) describe(ctx context.Context, spec *catalog.Spec) error {
 	digest := sha256.New()
 	digest.Write(selection)
 	for _, f := range s.files {
-		if f.Path = cmp.Or(spec.Copy, f.Path); !spec.Stream {
-			s.Version += f.Version
+		if spec.Stream {
+			f.Path, f.Version = spec.Copy, ""
 		}
+		s.Version += f.Version
 		if err := excerpt(ctx, digest, f); err != nil {
 			return err
 		}

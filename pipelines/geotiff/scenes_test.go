@@ -5,6 +5,7 @@ import (
 	"errors"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -74,9 +75,9 @@ func TestTenBitScenes(t *testing.T) {
 		meteortest.Bytes(meteortest.Pass{After: 300, Lines: 21, Wavelength: 40e3}.KMSS),
 	} {
 		job := geotiff.Job{Recordings: byTLE(t, stream), Resolution: 0.005, Channels: []int{2, 3}}
-		want, _ := run(t, job)
+		want := mapOf(t, job)
 		job.Recordings = cut(t, job.Recordings, filepath.Join(t.TempDir(), "scenes"), pipelines.Options{})
-		if got, _ := run(t, job); !bytes.Equal(got, want) {
+		if got := mapOf(t, job); !slices.Equal(got.samples, want.samples) || !slices.Equal(got.seen, want.seen) {
 			t.Error("the maps differ")
 		}
 	}
