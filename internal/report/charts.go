@@ -54,7 +54,7 @@ func (r *Page) drawSeparations(p *plot.Plot) error {
 	p.X.Label.Text, p.Y.Label.Text = "Separation (arcsec)", "Pairs in each bin"
 	width := r.Radius / bins
 	found, chance := &plotter.Histogram{Width: width, FillColor: blue}, plotter.XYs{}
-	found.LineStyle.Color = blue
+	found.Color = blue
 	for i, below := 0.0, 0.0; i < bins; i++ {
 		upTo := r.Found((i + 1) * width)
 		found.Bins, below = append(found.Bins, plotter.HistogramBin{Min: i * width, Max: (i + 1) * width, Weight: upTo - below}), upTo
