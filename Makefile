@@ -51,8 +51,8 @@ lint: $(LINTER) $(VENV)
 # The demo on a stock Flink with two TaskManagers, in a network namespace of its own.
 cluster-demo: build
 	$(SKYBEAM) synth build/demo --overwrite
-	go run ./bench/withflink sh -c '$(SKYBEAM) match build/demo/a.parquet build/demo/b.parquet -o build/demo/matched.csv \
-		--overwrite --runner flink --master "$$SKYBEAM_FLINK"'
+	go run ./bench/withcluster flink sh -c '$(SKYBEAM) match build/demo/a.parquet build/demo/b.parquet -o build/demo/matched.csv \
+		--overwrite --runner flink --master "$$SKYBEAM_MASTER"'
 	@head -n 5 build/demo/matched.csv
 
 # SUITES picks other workloads, as in: make bench SUITES="match scale"

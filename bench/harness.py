@@ -112,5 +112,5 @@ class Bench:
 
 
 def check_same_pairs(*outputs: Path, columns: str = "id_1, id_2") -> None:
-    """Fail unless the Parquet files or folders hold the same rows of these columns."""
+    """Fail unless the Parquet or CSV outputs hold the same rows of these columns."""
     measure(python("tools", "same", columns, *outputs))

@@ -12,9 +12,17 @@ def same(columns: str, *outputs: str) -> None:
     digests = {}
     for output in outputs:
         files = f"{output}/**/*.parquet" if Path(output).is_dir() else output
-        digests[output] = duckdb.execute(f"select count(*), sum(hash({columns})) from read_parquet(?)", [files]).fetchone()
+        digests[output] = duckdb.execute(f"select count(*), sum(hash({columns})) from '{files}'").fetchone()
     if len(set(digests.values())) != 1:
         sys.exit(f"the outputs differ; their rows and digests are {digests}")
+
+
+def cone(source: str, target: str, ra: str, dec: str, degrees: str) -> None:
+    import duckdb
+
+    haversine = f"sin(radians(dec - {dec}) / 2)^2 + cos(radians(dec)) * cos(radians({dec})) * sin(radians(ra - {ra}) / 2)^2"
+    duckdb.execute(f"""copy (select *, 7200 * degrees(asin(sqrt({haversine}))) as sep_arcsec from '{source}'
+        where dec between {dec} - {degrees} and {dec} + {degrees} and sep_arcsec <= 3600 * {degrees}) to '{target}'""")
 
 
 def read(source: str) -> Any:

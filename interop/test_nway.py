@@ -1,7 +1,7 @@
 """Probabilities against NWAY's, on a uniform field with the same prior."""
 
-import nwaylib
 import numpy as np
+import nwaylib
 import pandas as pd
 
 
