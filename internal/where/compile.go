@@ -168,9 +168,12 @@ func (c *compiler) operation(node ast.Node) (*term, error) {
 		operands(number)
 		f := arithmetic[name]
 		return rowwise(func(row int) float64 { return f(x.values[row], y.values[row]) }, x, y), err
-	case two && (name == "%" || name == "bitand"):
+	case two && name == "%":
 		operands(number)
-		return integerOperation(name, x, y), err
+		return remainder(x, y), err
+	case two && name == "bitand":
+		operands(number)
+		return bitAnd(x, y), err
 	case two && textTests[name] != nil:
 		operands(text)
 		test := textTests[name]
@@ -193,59 +196,6 @@ func (c *compiler) operation(node ast.Node) (*term, error) {
 		return c.comparison(nodes[0], &ast.NilNode{}, comparisons["=="])
 	}
 	return nil, fmt.Errorf("%s is not something that it can do; it takes whole columns, comparisons, arithmetic, and, or, not, in and is null", node)
-}
-
-// sum keeps what rounding would lose of whole numbers (Knuth's two-sum), so that differences of ids are exact.
-func sum(x, y *term) *term {
-	t := &term{operands: []*term{x, y}}
-	t.fill = func(*batch) {
-		for row, a := range x.values {
-			b := y.values[row]
-			value, rest := a+b, 0.0
-			if size := max(math.Abs(a), math.Abs(b)); size >= 1<<52 && size <= 1<<64 {
-				part := value - a
-				rest = (a - (value - part)) + (b - part) + x.rest(row) + y.rest(row)
-				value, rest = value+rest, rest-(value+rest-value)
-			}
-			t.values[row], t.rests = value, append(t.rests, rest)
-		}
-	}
-	return t
-}
-
-func negative(x *term) *term {
-	t := &term{operands: []*term{x}}
-	t.fill = func(*batch) {
-		for row, value := range x.values {
-			t.values[row], t.rests = -value, append(t.rests, -x.rest(row))
-		}
-	}
-	return t
-}
-
-func connective(decider float64, x, y *term) *term {
-	return rowwise(func(row int) float64 {
-		if x.values[row] == decider || y.values[row] == decider {
-			return decider
-		}
-		return (x.values[row] + y.values[row]) / 2
-	}, x, y)
-}
-
-// integerOperation keeps all 64 bits of flags and ids.
-func integerOperation(name string, x, y *term) *term {
-	return rowwise(func(row int) float64 {
-		a, b := x.values[row], y.values[row]
-		switch whole := a == math.Trunc(a) && b == math.Trunc(b); {
-		case name == "%" && (!whole || b == 0):
-			return math.Mod(a, b)
-		case !whole:
-			return math.NaN()
-		case name == "%":
-			return math.Mod(math.Mod(a, b)+math.Mod(x.rest(row), b)+math.Copysign(b, a), b)
-		}
-		return float64(x.integer(row) & y.integer(row))
-	}, x, y)
 }
 
 func (c *compiler) comparison(left, right ast.Node, outcomes [3]float64) (*term, error) {

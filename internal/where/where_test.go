@@ -58,7 +58,7 @@ func TestTypedAndTextColumnsSelectTheSameRows(t *testing.T) {
 		"abs(mag) * 2 - 1 < 3": "3", "mag / 2 >= sqrt(100)": "1", "log10(mag) > 0": "0 1", "mag ** 2 > 399": "1",
 		"id = 4295806720000000002": "1", "id > 4295806720000000001": "1", "id % 2 == 0": "1 3", "id % 5 == -2": "2", "bitand(id, 3) == 1": "0 2",
 		"id in [12, -7]": "2 3", "id not in [12]": "0 1 2", `class = 'star and gas'`: "3", `class <> "star"`: "1 3", `class startsWith "star"`: "0 3",
-		"id - 4295806720000000001 == 1": "1", "not mag - 1 > 18": "0 3",
+		"id - 4295806720000000001 == 1": "1", "bitand(id, 9223372036854775807) == 4295806720000000001": "0", "not mag - 1 > 18": "0 3",
 		"good": "0 3", "not good": "1", "good == false": "1", "good and mag > 0": "0",
 	} {
 		for _, asText := range []bool{false, true} {
