@@ -74,7 +74,7 @@ func Run(ctx context.Context, job Job) (Result, error) {
 		return Result{}, err
 	}
 	specs := []catalog.Spec{spec}
-	release, err := launch.CopyStreams(ctx, job.Options, job.Output, runner.Capacity().Local, specs)
+	release, err := launch.CopyStreams(ctx, job.Options, job.Output, specs)
 	defer release()
 	if err != nil {
 		return Result{}, err

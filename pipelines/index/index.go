@@ -106,7 +106,7 @@ func Run(ctx context.Context, job Job) (Result, error) {
 		return Result{Skipped: err == nil}, err
 	}
 	specs := []catalog.Spec{spec}
-	release, err := launch.CopyStreams(ctx, job.Options, job.Output, true, specs)
+	release, err := launch.CopyStreams(ctx, job.Options, job.Output, specs)
 	defer release()
 	if err != nil {
 		return Result{}, err

@@ -48,7 +48,7 @@ func Run(ctx context.Context, input pipelines.Input, count bool) (Result, error)
 	if err := specs[0].FindFiles(ctx); err != nil {
 		return Result{}, err
 	}
-	release, err := launch.CopyStreams(ctx, pipelines.Options{}, "", true, specs)
+	release, err := launch.CopyStreams(ctx, pipelines.Options{}, "", specs)
 	defer release()
 	if err != nil {
 		return Result{}, err

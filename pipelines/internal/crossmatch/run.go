@@ -116,7 +116,7 @@ func (j *Job) runToTable(ctx context.Context, specs []catalog.Spec, recipe launc
 	if err != nil {
 		return Outcome{}, err
 	}
-	release, err := launch.CopyStreams(ctx, j.Options, j.Output, runner.Capacity().Local, specs)
+	release, err := launch.CopyStreams(ctx, j.Options, j.Output, specs)
 	defer release()
 	if err != nil {
 		return Outcome{}, err

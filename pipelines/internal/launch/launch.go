@@ -4,15 +4,12 @@ package launch
 import (
 	"cmp"
 	"context"
-	"errors"
-	"os"
 	"sync"
 
 	"github.com/apache/beam/sdks/v2/go/pkg/beam"
 
 	"github.com/skybeam-project/skybeam/internal/lease"
 	"github.com/skybeam-project/skybeam/internal/staging"
-	"github.com/skybeam-project/skybeam/internal/storage"
 	"github.com/skybeam-project/skybeam/pipelines"
 	"github.com/skybeam-project/skybeam/runners"
 	"github.com/skybeam-project/skybeam/schema"
@@ -42,52 +39,23 @@ type Job struct {
 
 // Start leases a staging folder. The caller must Close the launch.
 func Start(ctx context.Context, options pipelines.Options, runner runners.Runner, job Job) (*Launch, error) {
-	capacity := runner.Capacity()
-	parent, err := stagingParent(options.Staging, job.Output, capacity.Local)
+	held, err := Lease(ctx, options, job.Output)
 	if err != nil {
 		return nil, err
 	}
-	l := &Launch{options: options, runner: runner, stages: job.Stages}
-	if l.lease, err = lease.Acquire(ctx, parent); err != nil {
-		return nil, err
-	}
+	capacity := runner.Capacity()
 	config := staging.Config{Local: capacity.Local, Memory: options.Memory, Slots: capacity.SlotsPerNode, Reader: job.Reader, Provenance: job.Provenance}
 	if capacity.Local {
 		config.Cores = capacity.Workers
-	} else { // the workers may run as another user
-		err = storage.ShareLikeParent(ctx, l.lease.Dir())
 	}
-	if err == nil {
-		l.Area, err = staging.Host(ctx, l.lease.Dir(), config)
-	}
+	area, err := staging.Host(ctx, held.Dir(), config)
 	if err != nil {
-		_ = l.lease.Release()
+		_ = held.Release()
 		return nil, err
 	}
+	l := &Launch{Area: area, options: options, runner: runner, lease: held, stages: job.Stages}
 	l.watching.Go(l.watch)
 	return l, nil
-}
-
-// stagingParent prefers the output's folder, which has room for the job and is seen by whoever can write the output.
-func stagingParent(given, output string, local bool) (string, error) {
-	if given != "" {
-		return storage.Abs(given)
-	}
-	if output != "" {
-		abs, err := storage.Abs(output)
-		if parent := storage.Dir(abs); err != nil || (storage.IsLocal(abs) && parent != "/dev" && parent != "/dev/fd") || !local {
-			return parent, err
-		}
-	} else if !local {
-		return "", pipelines.Usage(errors.New("on a cluster, give -o or --staging a place that all the nodes share"))
-	}
-	// The temporary folder is often in memory, where spilling would be of no use.
-	if cache, err := os.UserCacheDir(); err == nil && os.Getenv("TMPDIR") == "" {
-		if dir := storage.Join(cache, "skybeam"); os.MkdirAll(dir, 0o700) == nil {
-			return dir, nil
-		}
-	}
-	return os.TempDir(), nil
 }
 
 // Run builds a graph and runs it. The graph must end in transforms.Sum, whose total is returned.

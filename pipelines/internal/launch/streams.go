@@ -12,7 +12,7 @@ import (
 
 // CopyStreams copies standard input and pipes to staging, where workers can read them again and in
 // parts. It comes between FindFiles and catalog.Open. The caller must call release, even after an error.
-func CopyStreams(ctx context.Context, options pipelines.Options, output string, local bool, specs []catalog.Spec) (release func(), err error) {
+func CopyStreams(ctx context.Context, options pipelines.Options, output string, specs []catalog.Spec) (release func(), err error) {
 	var held *lease.Lease
 	release = func() {
 		if held != nil {
@@ -30,11 +30,7 @@ func CopyStreams(ctx context.Context, options pipelines.Options, output string, 
 			continue
 		}
 		if held == nil {
-			parent, err := stagingParent(options.Staging, output, local)
-			if err != nil {
-				return release, err
-			}
-			if held, err = lease.Acquire(ctx, parent); err != nil {
+			if held, err = Lease(ctx, options, output); err != nil {
 				return release, err
 			}
 		}

@@ -6,7 +6,6 @@ import (
 
 	"github.com/skybeam-project/skybeam/internal/hats"
 	"github.com/skybeam-project/skybeam/internal/index"
-	"github.com/skybeam-project/skybeam/internal/lease"
 	"github.com/skybeam-project/skybeam/internal/publish"
 	"github.com/skybeam-project/skybeam/internal/storage"
 	"github.com/skybeam-project/skybeam/pipelines"
@@ -57,13 +56,4 @@ func refuseWithin(dir string, inputs []storage.Entry) error {
 		}
 	}
 	return err
-}
-
-// Lease returns a staging folder for what one job hands to the next. The caller must Release it.
-func Lease(ctx context.Context, options pipelines.Options, output string) (*lease.Lease, error) {
-	parent, err := stagingParent(options.Staging, output, options.Runner.Master == "" && options.Runner.Endpoint == "")
-	if err != nil {
-		return nil, err
-	}
-	return lease.Acquire(ctx, parent)
 }

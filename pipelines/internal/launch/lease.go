@@ -1,0 +1,52 @@
+package launch
+
+import (
+	"context"
+	"errors"
+	"os"
+
+	"github.com/skybeam-project/skybeam/internal/lease"
+	"github.com/skybeam-project/skybeam/internal/storage"
+	"github.com/skybeam-project/skybeam/pipelines"
+)
+
+// Lease returns a staging folder that the job's workers can use. The caller must Release it.
+func Lease(ctx context.Context, options pipelines.Options, output string) (*lease.Lease, error) {
+	local := options.Runner.Master == "" && options.Runner.Endpoint == ""
+	parent, err := stagingParent(options.Staging, output, local)
+	if err != nil {
+		return nil, err
+	}
+	held, err := lease.Acquire(ctx, parent)
+	if err != nil || local {
+		return held, err
+	}
+	// The workers may run as another user.
+	if err := storage.ShareLikeParent(ctx, held.Dir()); err != nil {
+		_ = held.Release() // what is left is cleared by a later job
+		return nil, err
+	}
+	return held, nil
+}
+
+// stagingParent prefers the output's folder, which has room for the job and is seen by whoever can write the output.
+func stagingParent(given, output string, local bool) (string, error) {
+	if given != "" {
+		return storage.Abs(given)
+	}
+	if output != "" {
+		abs, err := storage.Abs(output)
+		if parent := storage.Dir(abs); err != nil || (storage.IsLocal(abs) && parent != "/dev" && parent != "/dev/fd") || !local {
+			return parent, err
+		}
+	} else if !local {
+		return "", pipelines.Usage(errors.New("on a cluster, give -o or --staging a place that all the nodes share"))
+	}
+	// The temporary folder is often in memory, where spilling would be of no use.
+	if cache, err := os.UserCacheDir(); err == nil && os.Getenv("TMPDIR") == "" {
+		if dir := storage.Join(cache, "skybeam"); os.MkdirAll(dir, 0o700) == nil {
+			return dir, nil
+		}
+	}
+	return os.TempDir(), nil
+}

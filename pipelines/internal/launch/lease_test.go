@@ -1,0 +1,42 @@
+//go:build unix
+
+package launch
+
+import (
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/skybeam-project/skybeam/internal/catalog"
+	"github.com/skybeam-project/skybeam/internal/storage"
+	st "github.com/skybeam-project/skybeam/internal/storage/storagetest"
+	"github.com/skybeam-project/skybeam/pipelines"
+	"github.com/skybeam-project/skybeam/runners"
+)
+
+// onCluster is never connected to.
+var onCluster = pipelines.Options{Runner: runners.Options{Name: "flink", Master: "cluster.invalid:8081"}}
+
+func TestAStreamIsCopiedToWhereAClusterSeesIt(t *testing.T) {
+	bucket, stream := st.S3(t), filepath.Join(t.TempDir(), "pipe")
+	st.Write(t, stream, "ra,dec\n1,2\n")
+	specs := []catalog.Spec{{Origin: catalog.Origin{Stream: true}, Files: []storage.Entry{{Path: stream}}}}
+	release, err := CopyStreams(t.Context(), onCluster, bucket+"/stars.hats", specs)
+	defer release()
+	st.Must(t, err)
+	if !strings.HasPrefix(specs[0].Copy, bucket) {
+		t.Errorf("the copy is %s, outside %s", specs[0].Copy, bucket)
+	}
+}
+
+func TestAClustersLeaseIsSharedLikeItsParent(t *testing.T) {
+	dir := t.TempDir()
+	st.Must(t, os.Chmod(dir, 0o770))
+	held, err := Lease(t.Context(), onCluster, filepath.Join(dir, "stars.hats"))
+	st.Must(t, err)
+	info, err := os.Stat(held.Dir())
+	st.Must(t, err)
+	st.Equal(t, info.Mode().Perm(), 0o770)
+	st.Must(t, held.Release())
+}
