@@ -6,11 +6,9 @@ import (
 	"context"
 	"fmt"
 	"slices"
-	"strings"
 
 	"golang.org/x/sync/errgroup"
 
-	"github.com/skybeam-project/skybeam/internal/spelling"
 	"github.com/skybeam-project/skybeam/internal/storage"
 	"github.com/skybeam-project/skybeam/internal/table"
 	"github.com/skybeam-project/skybeam/schema"
@@ -181,7 +179,7 @@ func (c *Catalog) choose(f *openFile, needs []Needs) (err error) {
 		c.Columns = nil
 	}
 	for _, name := range c.Columns {
-		column, err := find(all, name, fmt.Sprint("--columns", c.Number))
+		column, err := Find(all, name, fmt.Sprint("--columns", c.Number))
 		if err != nil {
 			return err
 		}
@@ -190,37 +188,4 @@ func (c *Catalog) choose(f *openFile, needs []Needs) (err error) {
 		}
 	}
 	return c.includeNeeds(all, include, needs)
-}
-
-// find returns the field of a name that was given with a flag. Case matters only where it must.
-func find(fields []schema.Field, name, flag string) (int, error) {
-	name = strings.TrimSpace(name)
-	var alike []int
-	for i := range fields {
-		if fields[i].Name == name {
-			return i, nil
-		}
-		if strings.EqualFold(fields[i].Name, name) {
-			alike = append(alike, i)
-		}
-	}
-	if len(alike) == 1 {
-		return alike[0], nil
-	}
-	if near := spelling.Nearest(name, schema.Names(fields)); near != "" {
-		flag += " names (did you mean " + near + "?)"
-	} else {
-		flag += " names"
-	}
-	return 0, fmt.Errorf("it has no column %q, which %s; its columns are %s", name, flag, list(schema.Names(fields)))
-}
-
-// list joins names for a message, leaving out those past a screenful.
-func list(names []string) string {
-	const most = 40
-	text := strings.Join(names[:min(len(names), most)], ", ")
-	if len(names) > most {
-		text += fmt.Sprintf(" and %d more", len(names)-most)
-	}
-	return strings.Join(strings.Fields(text), " ")
 }

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
+	"math"
 	"path/filepath"
 
 	"github.com/skybeam-project/skybeam/internal/format/fits"
@@ -37,6 +38,9 @@ type openFile struct {
 	table.Table
 	io.Closer
 }
+
+// whole returns all the table as one part.
+func (f *openFile) whole() table.Part { return f.Parts(math.MaxInt64 / 4)[0] }
 
 // openerFor knows a format by its content, since names of downloaded files often mislead.
 func openerFor(head []byte) table.Opener {

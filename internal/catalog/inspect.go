@@ -5,8 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"math"
-	"slices"
 
 	"github.com/skybeam-project/skybeam/internal/cell"
 	"github.com/skybeam-project/skybeam/internal/storage"
@@ -27,40 +25,17 @@ func Inspect(ctx context.Context, spec Spec, c *Catalog, count bool) (Contents, 
 		return inspectIndexed(ctx, spec)
 	}
 	const small = 32 << 20
-	if c != nil && c.Index != nil {
-		info := table.Info{Format: c.Format, Rows: c.Rows}
-		if c.Index.Manifest == nil && c.Index.Rows > 0 { // the rows of its leaves may be estimates
-			info.Rows = c.Index.Rows
-		}
-		for _, field := range c.Chosen {
-			info.Fields = append(info.Fields, c.Fields[field])
-		}
-		return Contents{info, len(c.Index.Leaves)}, nil
-	}
-	var files []File
-	for _, entry := range spec.Files {
-		files = append(files, fileOf(entry))
-	}
-	if c != nil && len(c.Splits) > 0 {
-		files = nil
-		for _, split := range c.Splits {
-			for _, part := range split.Parts {
-				files = append(files, part.File)
-			}
-		}
-		files = slices.Compact(files)
-	}
 	var size int64
-	for _, file := range files {
+	for _, file := range spec.Files {
 		size += file.Size
 	}
-	all, findings := Contents{Files: len(files)}, map[string]cell.Findings{}
-	for i, file := range files {
+	all, findings := Contents{Files: len(spec.Files)}, map[string]cell.Findings{}
+	for i, file := range spec.Files {
 		if i > 0 && c != nil && (all.Estimated || !count && size > small) {
 			all.Rows = c.Rows
 			break
 		}
-		f, err := spec.open(ctx, file)
+		f, err := spec.open(ctx, fileOf(file))
 		if err != nil {
 			return all, err
 		}
@@ -92,7 +67,7 @@ func (f *openFile) survey(ctx context.Context, info *table.Info, whole bool, fin
 			text = append(text, i)
 		}
 	}
-	r, err := f.Read(f.Parts(math.MaxInt64 / 4)[0], text)
+	r, err := f.Read(f.whole(), text)
 	if err != nil {
 		return err
 	}

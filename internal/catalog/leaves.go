@@ -13,21 +13,6 @@ import (
 	"github.com/skybeam-project/skybeam/schema"
 )
 
-// inRegion returns those of Rows that are in the catalogue's region.
-func (s *Scanner) inRegion() []int32 {
-	region := s.catalog.Region
-	if region.IsSky() {
-		return s.Rows
-	}
-	s.inside = s.inside[:0]
-	for _, row := range s.Rows {
-		if region.Contains(s.Points.At(int(row))) {
-			s.inside = append(s.inside, row)
-		}
-	}
-	return s.inside
-}
-
 // scanSplitLeaf is Scan for an indexed catalogue.
 func (s *Scanner) scanSplitLeaf(ctx context.Context, split int, visit func() error) error {
 	c, in := s.catalog, &s.catalog.Indexed

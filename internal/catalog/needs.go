@@ -13,16 +13,13 @@ import (
 // wants to include, which returns the field's place in Catalog.Fields.
 type Needs func(all []schema.Field, ra int, include func(column int) int) error
 
-// Find returns the place of a field that the user named with a flag.
-func Find(fields []schema.Field, name, flag string) (int, error) { return find(fields, name, flag) }
-
 // compileWhere returns nil if the catalogue has no expression.
 func (c *Catalog) compileWhere(fields []schema.Field) (*where.Filter, error) {
 	if c.Where == "" {
 		return nil, nil
 	}
 	flag := fmt.Sprint("--where", c.Number)
-	filter, err := where.Compile(c.Where, fields, func(name string) (int, error) { return find(fields, name, flag) })
+	filter, err := where.Compile(c.Where, fields, func(name string) (int, error) { return Find(fields, name, flag) })
 	if err != nil {
 		return nil, fmt.Errorf("cannot use %s %.80q: %w", flag, c.Where, err)
 	}

@@ -25,23 +25,12 @@ var errOtherFrame = errors.New("Skybeam reads only ICRS (J2000) and Galactic pos
 
 var axes = [2]string{"ra", "dec"}
 
-// Check finds what is wrong with the flags of catalogue n.
-func (in Input) Check(n int) error {
-	if !slices.Contains([]string{"", "deg", "rad", "hour"}, in.Unit) {
-		return fmt.Errorf("--unit%d is %q; it must be deg, rad or hour", n, in.Unit)
-	}
-	if !slices.Contains([]string{"", icrs, galactic}, strings.ToLower(in.Frame)) {
-		return fmt.Errorf("--frame%d is %q; it must be icrs or galactic", n, in.Frame)
-	}
-	return nil
-}
-
 // findPosition uses the columns that the user named, and finds the rest.
 func (s Spec) findPosition(fields []schema.Field) (p Position, err error) {
 	pair := [2]int{-1, -1}
 	for axis, name := range []string{s.RA, s.Dec} {
 		if name != "" {
-			if pair[axis], err = find(fields, name, fmt.Sprint("--", axes[axis], s.Number)); err != nil {
+			if pair[axis], err = Find(fields, name, fmt.Sprint("--", axes[axis], s.Number)); err != nil {
 				return p, err
 			}
 		}

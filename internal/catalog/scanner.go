@@ -280,3 +280,18 @@ func (s *Scanner) Close() {
 		s.file = nil
 	}
 }
+
+// inRegion returns those of Rows that are in the catalogue's region.
+func (s *Scanner) inRegion() []int32 {
+	region := s.catalog.Region
+	if region.IsSky() {
+		return s.Rows
+	}
+	s.inside = s.inside[:0]
+	for _, row := range s.Rows {
+		if region.Contains(s.Points.At(int(row))) {
+			s.inside = append(s.inside, row)
+		}
+	}
+	return s.inside
+}

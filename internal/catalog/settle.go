@@ -35,7 +35,7 @@ func (c *Catalog) settlePosition(f *openFile) error {
 
 // settleText reads Text positions straight into numbers if they start as numbers, so that each is parsed once.
 func (p *Position) settleText(f *openFile) error {
-	r, err := f.Read(f.Parts(math.MaxInt64 / 4)[0], []int{p.RA.Field, p.Dec.Field})
+	r, err := f.Read(f.whole(), []int{p.RA.Field, p.Dec.Field})
 	if err != nil {
 		return err
 	}
@@ -82,7 +82,7 @@ func (p *Position) suspectUnit(f *openFile) (unit, flag string) {
 	const places, batches, leastRows = 8, 32, 10
 	e := extent{least: healpix.Point{RA: 360, Dec: 90}, most: healpix.Point{Dec: -90}}
 	// The file is cut only if its start leaves doubt, since cutting may search all of it.
-	p.measure(f, f.Parts(math.MaxInt64 / 4)[0], 1, &e)
+	p.measure(f, f.whole(), 1, &e)
 	if e.most.RA > 24 {
 		return "", ""
 	}

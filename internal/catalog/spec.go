@@ -3,7 +3,10 @@ package catalog
 import (
 	"context"
 	"crypto/rand"
+	"fmt"
 	"os"
+	"slices"
+	"strings"
 	"sync"
 
 	"github.com/skybeam-project/skybeam/healpix"
@@ -61,4 +64,15 @@ func (s *Spec) FindFiles(ctx context.Context) (err error) {
 		return err
 	}
 	return hats.RefuseWithin(s.Path, s.Files)
+}
+
+// Check finds what is wrong with the flags of catalogue n.
+func (in Input) Check(n int) error {
+	if !slices.Contains([]string{"", "deg", "rad", "hour"}, in.Unit) {
+		return fmt.Errorf("--unit%d is %q; it must be deg, rad or hour", n, in.Unit)
+	}
+	if !slices.Contains([]string{"", icrs, galactic}, strings.ToLower(in.Frame)) {
+		return fmt.Errorf("--frame%d is %q; it must be icrs or galactic", n, in.Frame)
+	}
+	return in.Region.Validate()
 }

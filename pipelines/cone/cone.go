@@ -51,7 +51,7 @@ func (j *Job) check() (output.Format, error) {
 		return "", errors.New("--if-changed needs an output to compare with; give -o")
 	}
 	format, err := output.FormatOf(j.Output)
-	return format, cmp.Or(err, j.Input.Check(1), j.Input.Region.Validate(), j.Runner.Validate())
+	return format, cmp.Or(err, j.Input.Check(1), j.Runner.Validate())
 }
 
 // Run does a cone search. Its output appears whole, or not at all.

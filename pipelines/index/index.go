@@ -86,7 +86,7 @@ func (j *Job) check() error {
 	case j.Append && j.Overwrite:
 		return errors.New("--append keeps the index's rows and --overwrite discards them; pass only one")
 	}
-	return cmp.Or(j.Input.Check(1), j.Input.Region.Validate(), j.Runner.Validate())
+	return cmp.Or(j.Input.Check(1), j.Runner.Validate())
 }
 
 // Run writes the index. It appears, or changes, whole or not at all.

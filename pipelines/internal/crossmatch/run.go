@@ -2,7 +2,6 @@
 package crossmatch
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"io"
@@ -72,7 +71,7 @@ func (j *Job) check() error {
 		return errors.New("--if-changed needs an output to compare with; give -o")
 	}
 	for i, in := range j.Inputs {
-		if err := cmp.Or(in.Check(i+1), in.Region.Validate()); err != nil {
+		if err := in.Check(i + 1); err != nil {
 			return err
 		}
 	}
