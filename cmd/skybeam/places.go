@@ -81,7 +81,7 @@ func refuseClashes(cmd *cobra.Command, args []string) error {
 
 // globHas reports whether pattern is a glob that finds an existing file.
 func globHas(ctx context.Context, pattern, path string) bool {
-	if !strings.ContainsAny(storage.Redact(pattern), "*?[{") {
+	if !storage.IsGlob(pattern) {
 		return false
 	}
 	if _, err := storage.Stat(ctx, path); err != nil {

@@ -8,7 +8,6 @@ import (
 	"io/fs"
 	"os"
 	"regexp"
-	"strings"
 
 	"golang.org/x/term"
 
@@ -34,7 +33,7 @@ func (s *Spec) findOrigin(ctx context.Context) (found bool, err error) {
 	path := s.Path
 	if m := tableChoice.FindStringSubmatch(path); m != nil {
 		// A name may have a # of its own, but a web address may not.
-		if strings.HasPrefix(path, "http://") || strings.HasPrefix(path, "https://") || !exists(ctx, path) {
+		if storage.IsWeb(path) || !exists(ctx, path) {
 			path, s.Table = m[1], m[2]
 		}
 	}

@@ -110,7 +110,7 @@ func (c *Catalog) listLeaves(ctx context.Context, cells map[healpix.Cell]bool) e
 // listFiles turns to the joined footers on the web, which has no listing.
 func (c *Catalog) listFiles(ctx context.Context) (files []storage.Entry, err error) {
 	dataset := storage.Join(c.Dir, "dataset")
-	if !webAddress.MatchString(c.Dir) {
+	if !storage.IsWeb(c.Dir) {
 		return storage.Expand(ctx, dataset)
 	}
 	footers, err := c.read(ctx, FootersFile)

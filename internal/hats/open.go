@@ -17,14 +17,11 @@ import (
 	"github.com/skybeam-project/skybeam/schema"
 )
 
-var (
-	webAddress = regexp.MustCompile(`(?i)^https?://`)
-	fileName   = regexp.MustCompile(`\.[a-zA-Z][a-zA-Z0-9]+$`)
-)
+var fileName = regexp.MustCompile(`\.[a-zA-Z][a-zA-Z0-9]+$`)
 
 // mayBeFolder goes by the name on the web, where nothing else tells a folder from a file.
 func mayBeFolder(ctx context.Context, path string) bool {
-	if webAddress.MatchString(path) {
+	if storage.IsWeb(path) {
 		name := storage.Base(path)
 		return storage.HasTrailingSlash(path) || !fileName.MatchString(name) || strings.HasSuffix(name, ".hats")
 	}
@@ -34,7 +31,7 @@ func mayBeFolder(ctx context.Context, path string) bool {
 
 // absent is true of a refusal on the web too: a bucket that cannot be listed gives that for a missing file.
 func absent(path string, err error) bool {
-	return errors.Is(err, fs.ErrNotExist) || errors.Is(err, fs.ErrPermission) && webAddress.MatchString(path)
+	return errors.Is(err, fs.ErrNotExist) || errors.Is(err, fs.ErrPermission) && storage.IsWeb(path)
 }
 
 // Open reads the catalogue in a folder, or the main one of a collection. It returns nil if the path is neither.
@@ -49,7 +46,7 @@ func Open(ctx context.Context, path string) (*Catalog, error) {
 	c := &Catalog{Dir: dir}
 	collection, err := c.readProperties(ctx, "hats_primary_table_url", CollectionFile)
 	if err != nil {
-		if _, noFile := storage.Stat(ctx, path); noFile == nil && webAddress.MatchString(path) {
+		if _, noFile := storage.Stat(ctx, path); noFile == nil && storage.IsWeb(path) {
 			return nil, nil // a service that sends a table may reject a longer address in any way
 		}
 		return nil, err
@@ -121,7 +118,7 @@ func (c *Catalog) readProperties(ctx context.Context, key string, names ...strin
 			return p, nil
 		}
 		// A web server may answer any address with a page, and "properties" could be anyone's file.
-		if text != nil && name != oldPropertiesFile && !webAddress.MatchString(c.Dir) {
+		if text != nil && name != oldPropertiesFile && !storage.IsWeb(c.Dir) {
 			return nil, fmt.Errorf("%s: it does not give %s, as HATS requires", storage.Join(c.Dir, name), key)
 		}
 	}

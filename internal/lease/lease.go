@@ -24,6 +24,13 @@ const leaseName = ".lease"
 
 var folderName = regexp.MustCompile("^" + regexp.QuoteMeta(storage.HiddenPrefix) + "[0-9a-f]{16}$")
 
+// NewID returns 16 random hexadecimal digits, to name what belongs to one run.
+func NewID() string {
+	var id [8]byte
+	_, _ = rand.Read(id[:]) // never fails
+	return hex.EncodeToString(id[:])
+}
+
 // timing holds a lease's periods, which tests shorten.
 type timing struct {
 	renew   time.Duration // between renewals
@@ -63,9 +70,7 @@ func Acquire(ctx context.Context, parent string) (*Lease, error) {
 }
 
 func (t timing) acquire(ctx context.Context, parent string) (*Lease, error) {
-	var id [8]byte
-	_, _ = rand.Read(id[:]) // never fails
-	dir := storage.Join(parent, storage.HiddenPrefix+hex.EncodeToString(id[:]))
+	dir := storage.Join(parent, storage.HiddenPrefix+NewID())
 	if err := storage.MkdirAll(ctx, dir); err != nil {
 		return nil, err
 	}

@@ -2,8 +2,6 @@ package publish
 
 import (
 	"context"
-	"crypto/rand"
-	"encoding/hex"
 	"errors"
 	"regexp"
 	"slices"
@@ -12,6 +10,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/skybeam-project/skybeam/internal/lease"
 	"github.com/skybeam-project/skybeam/internal/storage"
 	"github.com/skybeam-project/skybeam/schema"
 )
@@ -41,9 +40,7 @@ func tagged(name, run string) string {
 // wrote a file in old has either been replaced or is bound to fail its own
 // condition, so all of old can go. Files of later runs are not in old.
 func (t Target) commitByManifest(ctx context.Context, old contents, scratch, fingerprint string, shards []Shard) error {
-	var id [8]byte
-	_, _ = rand.Read(id[:]) // never fails
-	run := hex.EncodeToString(id[:])
+	run := lease.NewID()
 
 	shards = slices.Clone(shards)
 	written := make([]string, len(shards))

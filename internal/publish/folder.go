@@ -3,8 +3,11 @@ package publish
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"io"
+	"os"
+	"strings"
 
 	"golang.org/x/sync/errgroup"
 
@@ -121,4 +124,15 @@ func (s Shard) place(ctx context.Context, path string) (int64, error) {
 		err = fmt.Errorf("%s: has %d bytes where %d were staged", path, file.Size, s.Bytes)
 	}
 	return file.Size, err
+}
+
+// keep gives path the bytes of a file that stays, without passing them through this process.
+func keep(ctx context.Context, from, path string) error {
+	switch {
+	case storage.IsLocal(from):
+		return os.Link(from, path)
+	case strings.HasPrefix(from, "gs://") || strings.HasPrefix(from, "s3://"):
+		return storage.Adopt(ctx, from, path) // a copy on the server
+	}
+	return errors.ErrUnsupported
 }

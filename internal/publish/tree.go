@@ -3,19 +3,17 @@ package publish
 import (
 	"bytes"
 	"context"
-	"crypto/rand"
 	"errors"
-	"fmt"
 	"io/fs"
 	"os"
 	"path"
 	"path/filepath"
 	"runtime"
 	"slices"
-	"strings"
 
 	"github.com/gofrs/flock"
 
+	"github.com/skybeam-project/skybeam/internal/lease"
 	"github.com/skybeam-project/skybeam/internal/storage"
 )
 
@@ -115,10 +113,9 @@ func (t Tree) Publish(ctx context.Context, build func(folders []string) ([]Shard
 
 	folders := slices.Clone(t.Folders)
 	if !storage.IsLocal(dir) {
-		var id [8]byte
-		_, _ = rand.Read(id[:]) // never fails
+		run := lease.NewID()
 		for i := range folders {
-			folders[i] = tagged(folders[i], fmt.Sprintf("%x", id))
+			folders[i] = tagged(folders[i], run)
 		}
 	}
 	shards, err := build(folders)
@@ -191,15 +188,4 @@ func (t Tree) commitByHead(ctx context.Context, dir, scratch string, old treeCon
 		_ = removeNames(ctx, dir, old.folders)
 	}
 	return err
-}
-
-// keep gives path the bytes of a file that stays, without passing them through this process.
-func keep(ctx context.Context, from, path string) error {
-	switch {
-	case storage.IsLocal(from):
-		return os.Link(from, path)
-	case strings.HasPrefix(from, "gs://") || strings.HasPrefix(from, "s3://"):
-		return storage.Adopt(ctx, from, path) // a copy on the server
-	}
-	return errors.ErrUnsupported
 }

@@ -61,7 +61,7 @@ func roots(ctx context.Context, input string) ([]Entry, error) {
 		return []Entry{e}, nil
 	}
 	// Windows calls a name with a * invalid rather than missing.
-	if isGlob(input) && (IsLocal(input) || errors.Is(err, fs.ErrNotExist)) {
+	if IsGlob(input) && (IsLocal(input) || errors.Is(err, fs.ErrNotExist)) {
 		return glob(ctx, input)
 	}
 	return nil, err

@@ -13,7 +13,8 @@ import (
 	"github.com/bmatcuk/doublestar/v4"
 )
 
-func isGlob(input string) bool { return !isHTTP(input) && strings.ContainsAny(input, "*?[{") }
+// IsGlob reports whether Expand would take input for a pattern, if no file has that name.
+func IsGlob(input string) bool { return !IsWeb(input) && strings.ContainsAny(input, "*?[{") }
 
 // glob returns the files and folders that match a pattern with *, ?, [a-z], {a,b} or **.
 func glob(ctx context.Context, input string) ([]Entry, error) {

@@ -19,7 +19,8 @@ func scheme(p string) string {
 // IsLocal reports whether p is a path of this machine's file system, not a URL.
 func IsLocal(p string) bool { return scheme(p) == "" }
 
-func isHTTP(p string) bool { return scheme(p) == "http" || scheme(p) == "https" }
+// IsWeb reports whether p is an http or https address.
+func IsWeb(p string) bool { return scheme(p) == "http" || scheme(p) == "https" }
 
 // A location is a URL in parts. It is not a net/url.URL because object names
 // are literal: they may hold %, ? and #.
@@ -33,7 +34,7 @@ type location struct {
 func locate(url string) location {
 	l := location{scheme: scheme(url)}
 	_, rest, _ := strings.Cut(url, "://")
-	if i := strings.IndexAny(rest, "?#"); i >= 0 && isHTTP(url) {
+	if i := strings.IndexAny(rest, "?#"); i >= 0 && IsWeb(url) {
 		rest, l.query = rest[:i], rest[i:]
 	}
 	l.host, l.key, _ = strings.Cut(rest, "/")

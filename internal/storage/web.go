@@ -21,7 +21,7 @@ type web struct{}
 
 // CheckWritable returns an error if path is on a kind of storage that is read-only.
 func CheckWritable(path string) error {
-	if isHTTP(path) {
+	if IsWeb(path) {
 		return describe("write", path, errReadOnly)
 	}
 	return nil
