@@ -45,13 +45,9 @@ func (j *Job) check() (output.Format, error) {
 		return "", errors.New("the name of the catalogue is empty")
 	case j.Input.Region.Cone == nil:
 		return "", errors.New("the input's Region has no Cone")
-	case j.Output == "" && j.Stdout == nil:
-		return "", errors.New("the job has neither an Output nor a Stdout")
-	case j.Output == "" && j.IfChanged:
-		return "", errors.New("--if-changed needs an output to compare with; give -o")
 	}
 	format, err := output.FormatOf(j.Output)
-	return format, cmp.Or(err, j.Input.Check(1), j.Runner.Validate())
+	return format, cmp.Or(launch.CheckStdout(j.Output, j.Stdout, j.Options), err, j.Input.Check(1), j.Runner.Validate())
 }
 
 // Run does a cone search. Its output appears whole, or not at all.

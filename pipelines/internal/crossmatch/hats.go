@@ -49,14 +49,3 @@ func (j *Job) runToHATS(ctx context.Context, specs []catalog.Spec, recipe launch
 	_, err = second.Write(ctx, rows, out)
 	return outcome, err
 }
-
-// describeIndex completes the summary of a catalogue that may have been read only in part.
-func describeIndex(in *pipelines.InputSummary, c *catalog.Catalog, kept int64) {
-	in.Files, in.Rows = len(c.Index.Leaves), c.Index.AllRows()
-	if lost := c.Index.NoPosition; lost != nil && c.Indexed.Placed && c.Region.IsSky() {
-		in.RowsWithoutPosition = lost.Rows
-	}
-	if !c.Region.IsSky() {
-		in.RowsLeftOut = max(in.Rows-kept, 0)
-	}
-}

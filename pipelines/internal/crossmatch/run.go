@@ -15,7 +15,6 @@ import (
 	"github.com/skybeam-project/skybeam/internal/output"
 	"github.com/skybeam-project/skybeam/internal/rule"
 	"github.com/skybeam-project/skybeam/internal/staging"
-	"github.com/skybeam-project/skybeam/internal/storage"
 	"github.com/skybeam-project/skybeam/internal/xmatch"
 	"github.com/skybeam-project/skybeam/pipelines"
 	"github.com/skybeam-project/skybeam/pipelines/internal/launch"
@@ -62,13 +61,11 @@ func (j *Job) check() error {
 			return errors.New("the name of a catalogue is empty")
 		}
 	}
-	switch {
-	case j.BlockRows < 0:
+	if j.BlockRows < 0 {
 		return errors.New("--block-rows must not be negative")
-	case j.Output == "" && j.Stdout == nil:
-		return errors.New("the job has neither an Output nor a Stdout")
-	case j.Output == "" && j.IfChanged:
-		return errors.New("--if-changed needs an output to compare with; give -o")
+	}
+	if err := launch.CheckStdout(j.Output, j.Stdout, j.Options); err != nil {
+		return err
 	}
 	for i, in := range j.Inputs {
 		if err := in.Check(i + 1); err != nil {
@@ -200,27 +197,4 @@ func launchJob(plan *xmatch.Plan, out *launch.Output) launch.Job {
 		}
 	}
 	return job
-}
-
-func summaryOf(plan *xmatch.Plan, report *schema.Report) pipelines.Summary {
-	n := report.Counts
-	s := pipelines.Summary{Blocks: n[xmatch.Blocks], Packs: n[xmatch.Packs], CopiedRows: n[xmatch.CopiedRows], SpilledBytes: n[xmatch.SpilledBytes]}
-	for _, piece := range report.Pieces {
-		s.RowsWritten += piece.Rows
-	}
-	for i, c := range plan.Catalogs {
-		in := pipelines.InputSummary{
-			Path: storage.Redact(c.Path), Format: c.Format, Files: len(c.Files),
-			RA: c.Fields[c.Position.RA.Field].Name, Dec: c.Fields[c.Position.Dec.Field].Name, Position: c.DescribePosition(),
-			Rows: n[xmatch.Read.Of(i)], RowsLeftOut: n[xmatch.LeftOut.Of(i)], RowsWithoutPosition: n[xmatch.NoPosition.Of(i)],
-			RowsWithoutError: n[xmatch.NoError.Of(i)], RowsWithZeroError: n[xmatch.ZeroError.Of(i)],
-			RowsWithoutMotion: n[xmatch.NoMotion.Of(i)], RowsWithoutEpoch: n[xmatch.NoDate.Of(i)],
-		}
-		if in.RowsRead = in.Rows; c.Index != nil {
-			describeIndex(&in, c, n[xmatch.Kept.Of(i)])
-		}
-		in.Errors, in.Motion, in.Epoch = plan.Rule.Words(i)
-		s.Inputs = append(s.Inputs, in)
-	}
-	return s
 }

@@ -41,6 +41,17 @@ type Output struct {
 	Unchanged bool
 }
 
+// CheckStdout reports what is wrong with the options of a job whose output may be the empty path.
+func CheckStdout(path string, stdout io.Writer, options pipelines.Options) error {
+	switch {
+	case path == "" && stdout == nil:
+		return errors.New("the job has neither an Output nor a Stdout")
+	case path == "" && options.IfChanged:
+		return errors.New("--if-changed needs an output to compare with; give -o")
+	}
+	return nil
+}
+
 // NewOutput checks an output before any work is done. The empty path is standard output.
 func NewOutput(ctx context.Context, path string, options pipelines.Options, recipe Recipe) (*Output, error) {
 	out := &Output{Target: publish.Target{Path: path, Overwrite: options.Overwrite}, Provenance: recipe.provenance()}
