@@ -153,10 +153,7 @@ type planRowsFn struct {
 }
 
 func (f *planRowsFn) ProcessElement(_ int, next func(*schema.Report) bool, ready func([]byte)) error {
-	var staged schema.Report
-	for _, report := range collect(next) {
-		staged.Add(report)
-	}
+	staged := addUp(next)
 	var planned bool
 	err := work(f.Dir, func(area *staging.Area) (err error) {
 		planned, err = f.Job.Plan(area, staged)

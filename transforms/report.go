@@ -27,22 +27,16 @@ func Sum(s beam.Scope, dir string, reports ...beam.PCollection) {
 type sumFn struct{ Dir string }
 
 func (f *sumFn) ProcessElement(ctx context.Context, _ int, next func(*schema.Report) bool) error {
-	var total schema.Report
-	for _, report := range collect(next) {
-		total.Add(report)
-	}
+	total := addUp(next)
 	if err := ctx.Err(); err != nil {
 		return err // the reports may be cut short
 	}
 	return work(f.Dir, func(area *staging.Area) error { return area.Put(staging.ReportName, &total) })
 }
 
-// reporter is a worker whose only result is a report.
-type reporter[In any] interface {
-	worker[In]
-	Report() schema.Report
-}
-
-func finishReports[In any, W reporter[In]](ctx context.Context, l *lanes[In, W], emit func(schema.Report)) error {
-	return l.finish(ctx, func(w W) (func(), error) { return func() { emit(w.Report()) }, nil })
+func addUp(next func(*schema.Report) bool) (total schema.Report) {
+	for _, report := range collect(next) {
+		total.Add(report)
+	}
+	return total
 }

@@ -8,13 +8,11 @@ import (
 
 	"github.com/skybeam-project/skybeam/internal/staging"
 	"github.com/skybeam-project/skybeam/internal/swath"
-	"github.com/skybeam-project/skybeam/schema"
 )
 
 func init() {
 	register.DoFn3x1[context.Context, int64, func(string), error](&readTimesFn{})
 	register.DoFn3x1[int, func(*string) bool, func(int64), error](&planScenesFn{})
-	register.DoFn3x1[context.Context, int64, func(schema.Report), error](&cutFn{})
 }
 
 // FindScenes reads the times and navigation in a swath job's tasks (int64), and
@@ -57,18 +55,5 @@ func (f *planScenesFn) ProcessElement(_ int, next func(*string) bool, emit func(
 
 // CutScenes decodes the numbered scenes (int64) into Avro files, and returns schema.Reports that name them.
 func CutScenes(s beam.Scope, dir string, scenes beam.PCollection) beam.PCollection {
-	return beam.ParDo(s.Scope("CutScenes"), &cutFn{Dir: dir}, scenes)
-}
-
-type cutFn struct {
-	Dir   string
-	lanes lanes[int64, *swath.Cutter]
-}
-
-func (f *cutFn) ProcessElement(ctx context.Context, scene int64, _ func(schema.Report)) error {
-	return f.lanes.submit(ctx, f.Dir, scene, swath.NewCutter)
-}
-
-func (f *cutFn) FinishBundle(ctx context.Context, emit func(schema.Report)) error {
-	return finishReports(ctx, &f.lanes, emit)
+	return beam.ParDo(s.Scope("CutScenes"), &pieceFn{Dir: dir, Stage: "CutScenes"}, scenes)
 }

@@ -107,3 +107,8 @@ func finishStage[In any](ctx context.Context, l *lanes[In, xmatch.Worker[In]], e
 		}, err
 	})
 }
+
+// stage lets a worker of another job take a place among the stages.
+func stage[In any, W xmatch.Worker[In]](newWorker func(*staging.Area) (W, error)) func(*staging.Area) (xmatch.Worker[In], error) {
+	return func(area *staging.Area) (xmatch.Worker[In], error) { return newWorker(area) }
+}

@@ -40,10 +40,7 @@ func scanAndMerge(s beam.Scope, dir, stage string, splits beam.PCollection) (rea
 type mergeFn struct{ Dir, Stage string }
 
 func (f *mergeFn) ProcessElement(_ int, next func(*schema.Report) bool, ready func([]byte), emit emitReport) error {
-	var report schema.Report
-	for _, found := range collect(next) {
-		report.Add(found)
-	}
+	report := addUp(next)
 	err := work(f.Dir, func(area *staging.Area) (err error) {
 		report, err = merges[f.Stage](area, report.Values)
 		return err

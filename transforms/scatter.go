@@ -2,15 +2,7 @@ package transforms
 
 import (
 	"github.com/apache/beam/sdks/v2/go/pkg/beam"
-
-	"github.com/skybeam-project/skybeam/internal/staging"
-	"github.com/skybeam-project/skybeam/internal/xmatch"
 )
-
-// stage lets a worker of another job take a place among the stages.
-func stage[In any, W xmatch.Worker[In]](newWorker func(*staging.Area) (W, error)) func(*staging.Area) (xmatch.Worker[In], error) {
-	return func(area *staging.Area) (xmatch.Worker[In], error) { return newWorker(area) }
-}
 
 // Tile samples the positions in some splits (int64), and stages the cells of an index's leaves.
 // It returns one element that says they are ready.
