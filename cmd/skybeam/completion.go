@@ -25,7 +25,7 @@ var choices = map[string]string{
 func offerChoices(root *cobra.Command) {
 	for _, cmd := range root.Commands() {
 		cmd.Flags().VisitAll(func(flag *pflag.Flag) {
-			if words, ok := choices[strings.TrimRight(flag.Name, "0123456789")]; ok {
+			if words, ok := choices[stemOf(flag)]; ok {
 				// It fails only for a flag that is unknown or has its words already.
 				_ = cmd.RegisterFlagCompletionFunc(flag.Name, cobra.FixedCompletions(strings.Fields(words), cobra.ShellCompDirectiveNoFileComp))
 			}

@@ -6,12 +6,10 @@ import (
 	"os"
 	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/spf13/cobra"
 
-	"github.com/skybeam-project/skybeam/internal/cell"
 	"github.com/skybeam-project/skybeam/pipelines/cone"
 )
 
@@ -36,7 +34,7 @@ Of an indexed catalogue only the parts near the cone are read.`,
 		},
 	}
 	f := cmd.Flags()
-	f.StringVarP(&job.Output, "output", "o", "", "`file` to write, whose extension picks the format, or FOLDER/ (default CSV to standard output)")
+	f.VarP(outputFlag(&job.Output), "output", "o", "file to write, whose extension picks the format, or FOLDER/ (default CSV to standard output)")
 	addInputFlags(f, 1, &job.Input)
 	f.Lookup("cone").Hidden = true
 	flags := addJobFlags(cmd, &job.Options)
@@ -48,37 +46,17 @@ Of an indexed catalogue only the parts near the cone are read.`,
 		if job.Input.Region.Cone, err = parseCone(args[1:]); err != nil {
 			return err
 		}
-		if job.Input.Path, job.Stdout = args[0], os.Stdout; job.Output == "-" {
-			job.Output = ""
-		}
+		job.Input.Path, job.Stdout = args[0], os.Stdout
 		return flags.run(cmd.Context(), job.Output == "", func() (any, string, error) {
 			r, err := cone.Run(cmd.Context(), job)
 			if r.Skipped {
-				return r, job.Output + " is up to date\n", err
+				return r, upToDate(job.Output), err
 			}
 			c := job.Input.Region.Cone
 			return r, fmt.Sprintf("%s within %s of %.10g, %.10g in %.2f s\n", counted(r.Rows, "row"), c.Radius, c.Centre.RA, c.Centre.Dec, r.Seconds), err
 		})
 	}
 	return cmd
-}
-
-// parseCentre returns an RA and a Dec in degrees. A sexagesimal RA is in hours, unless it is marked as degrees.
-func parseCentre(words []string) (centre [2]float64, err error) {
-	for axis, word := range words {
-		angle, ok := cell.ParseSexagesimal([]byte(word))
-		if !ok {
-			if angle.Value, err = strconv.ParseFloat(strings.TrimSpace(word), 64); err != nil {
-				return centre, fmt.Errorf("%q is not a number of degrees, or an angle such as 12:30:45.6", strings.TrimSpace(word))
-			}
-		} else if angle.Mark == 'h' || axis == 0 && angle.Mark == 0 {
-			if angle.Value *= 15; angle.Value > 360 {
-				return centre, fmt.Errorf("%q is more than 24 hours; write degrees as in 187d30m or 187.5", word)
-			}
-		}
-		centre[axis] = angle.Value
-	}
-	return centre, nil
 }
 
 var negativeNumber = regexp.MustCompile(`^-[0-9.]`)

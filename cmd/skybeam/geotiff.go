@@ -42,7 +42,7 @@ Several passes make a mosaic, in which the view nearest to nadir wins.`,
 		return flags.run(cmd.Context(), false, func() (any, string, error) {
 			r, err := geotiff.Run(cmd.Context(), job)
 			if r.Skipped {
-				return r, job.Output + " is up to date\n", err
+				return r, upToDate(job.Output), err
 			}
 			return r, describeReception(&r.Reception) + fmt.Sprintf(
 				"Map of %s: channels %s; %d x %d pixels of %v degrees; longitude %.2f to %.2f, latitude %.2f to %.2f\nWrote %s in %.2f s\n",

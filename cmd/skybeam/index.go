@@ -55,7 +55,7 @@ func describeIndex(job *index.Job, r *index.Result) string {
 		fmt.Fprintf(&text, "Passed over %s and %d more, which the index already holds, the first as %s\n", r.AlreadyHeld[0], n-1, r.HeldAs[0])
 	}
 	if r.Skipped {
-		return text.String() + job.Output + " is up to date\n"
+		return text.String() + upToDate(job.Output)
 	}
 	if job.Append {
 		fmt.Fprintf(&text, "Added %s, writing %s\n", counted(r.RowsAdded, "row"), counted(int64(r.FilesWritten), "file"))

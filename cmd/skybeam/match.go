@@ -7,11 +7,13 @@ import (
 	"strconv"
 	"strings"
 
+	"al.essio.dev/pkg/shellescape"
 	"github.com/dustin/go-humanize"
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
 	"github.com/skybeam-project/skybeam/internal/diagnosis"
+	"github.com/skybeam-project/skybeam/internal/storage"
 	"github.com/skybeam-project/skybeam/pipelines/match"
 )
 
@@ -91,9 +93,12 @@ func addCatalogFlags(f *pflag.FlagSet) []match.Catalog {
 	return catalogs
 }
 
+// stemOf returns a flag's name without a catalogue's number.
+func stemOf(flag *pflag.Flag) string { return strings.TrimRight(flag.Name, "0123456789") }
+
 // catalogueOf returns the number that a flag ends in, or 0.
 func catalogueOf(flag *pflag.Flag) int {
-	n, _ := strconv.Atoi(flag.Name[len(strings.TrimRight(flag.Name, "0123456789")):])
+	n, _ := strconv.Atoi(flag.Name[len(stemOf(flag)):])
 	return n
 }
 
@@ -131,4 +136,17 @@ func describePairs(job *match.Job, r *match.Result) string {
 		text += fmt.Sprintf("\nProbabilities take %.1f%% of A to have a counterpart", 100*r.Completeness)
 	}
 	return text
+}
+
+// commandLine returns the command as it could be typed again, without the secrets in URLs.
+func commandLine() string {
+	words := []string{"skybeam"}
+	for _, word := range os.Args[1:] {
+		if flag, value, ok := strings.Cut(word, "="); ok && strings.HasPrefix(flag, "-") {
+			words = append(words, flag+"="+storage.Redact(value))
+		} else {
+			words = append(words, storage.Redact(word))
+		}
+	}
+	return shellescape.QuoteCommand(words)
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/skybeam-project/skybeam/healpix"
+	"github.com/skybeam-project/skybeam/internal/cell"
 	"github.com/skybeam-project/skybeam/internal/moc"
 )
 
@@ -56,4 +57,22 @@ func parseBox(s string) (*healpix.Box, error) {
 	}
 	box := &healpix.Box{West: edges[0], East: edges[1], South: edges[2], North: edges[3]}
 	return box, healpix.Region{Box: box}.Validate()
+}
+
+// parseCentre returns an RA and a Dec in degrees. A sexagesimal RA is in hours, unless it is marked as degrees.
+func parseCentre(words []string) (centre [2]float64, err error) {
+	for axis, word := range words {
+		angle, ok := cell.ParseSexagesimal([]byte(word))
+		if !ok {
+			if angle.Value, err = strconv.ParseFloat(strings.TrimSpace(word), 64); err != nil {
+				return centre, fmt.Errorf("%q is not a number of degrees, or an angle such as 12:30:45.6", strings.TrimSpace(word))
+			}
+		} else if angle.Mark == 'h' || axis == 0 && angle.Mark == 0 {
+			if angle.Value *= 15; angle.Value > 360 {
+				return centre, fmt.Errorf("%q is more than 24 hours; write degrees as in 187d30m or 187.5", word)
+			}
+		}
+		centre[axis] = angle.Value
+	}
+	return centre, nil
 }

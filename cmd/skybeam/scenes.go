@@ -2,15 +2,9 @@ package main
 
 import (
 	"fmt"
-	"slices"
-	"strings"
-	"time"
 
-	"github.com/dustin/go-humanize"
 	"github.com/spf13/cobra"
-	"github.com/spf13/pflag"
 
-	"github.com/skybeam-project/skybeam/pipelines"
 	"github.com/skybeam-project/skybeam/pipelines/scenes"
 )
 
@@ -35,64 +29,10 @@ A stream is LRPT (.cadu or .vcdu), HRPT or KMSS-2, and is told by its content.`,
 		return flags.run(cmd.Context(), false, func() (any, string, error) {
 			r, err := scenes.Run(cmd.Context(), job)
 			if r.Skipped {
-				return r, job.Dir + " is up to date\n", err
+				return r, upToDate(job.Dir), err
 			}
 			return r, describeReception(&r.Reception) + fmt.Sprintf("Wrote %s to %s in %.2f s\n", counted(r.Scenes, "scene"), job.Dir, r.Seconds), err
 		})
 	}
 	return cmd
-}
-
-func addRecordingFlags(f *pflag.FlagSet, in *pipelines.Recordings) {
-	f.StringVar(&in.TLE, "tle", "", "`file` of two-line element sets (default the positions that N2-3 and N2-4 send in LRPT)")
-	f.StringVar(&in.Date, "date", "", "the `day` in UTC, as YYYY-MM-DD, on which a stream with no date starts (default from the file's name)")
-	f.StringVar(&in.Satellite, "satellite", "", "`name` of the sender of a stream that does not say: N2, N2-2, N2-3 or N2-4")
-	f.BoolVar(&in.IgnoreParity, "ignore-parity", false, "keep LRPT frames that Reed-Solomon cannot correct")
-}
-
-func describeReception(r *pipelines.Reception) string {
-	var text strings.Builder
-	const mostListed = 10
-	for _, p := range r.Passes[:min(len(r.Passes), mostListed)] {
-		fmt.Fprintf(&text, "%s %s, %s to %s UTC: %s, %s lost; channels %s; orbit from %s\n", p.Satellite, p.Link,
-			p.Start.Format(time.DateTime), p.End.Format(time.TimeOnly), counted(p.Lines, "line"), humanize.Comma(p.LostLines), listed(p.Channels), p.Orbit)
-	}
-	if len(r.Passes) > mostListed {
-		fmt.Fprintf(&text, "and %d more, which --summary lists\n", len(r.Passes)-mostListed)
-	}
-	var counts []string
-	for _, c := range []struct {
-		n          int64
-		noun, fate string
-	}{
-		{r.Frames, "frame", " read"}, {r.CorrectedFrames, "frame", " corrected"}, {r.BadFrames, "frame", " beyond correction"},
-		{r.Breaks, "break", " in the data"}, {r.DamagedPackets, "packet", " damaged"}, {r.SkippedBytes, "byte", " outside any frame"},
-		{r.MendedLines, "line", " with a mended time"}, {r.UntimedLines, "line", " dropped for want of a time"},
-		{r.DamagedStrips, "strip", " lost from damaged scenes"},
-	} {
-		if c.n > 0 {
-			counts = append(counts, counted(c.n, c.noun)+c.fate)
-		}
-	}
-	if counts != nil {
-		fmt.Fprintln(&text, strings.Join(counts, "; "))
-	}
-	leftOut := slices.Concat(r.LeftOut, r.UnreadableScenes)
-	for _, why := range leftOut[:min(len(leftOut), mostListed)] {
-		fmt.Fprintln(&text, "Left out", why)
-	}
-	if len(leftOut) > mostListed {
-		fmt.Fprintf(&text, "Left out %d more, which --summary lists\n", len(leftOut)-mostListed)
-	}
-	if r.PassesOffDate > 0 {
-		fmt.Fprintf(&text, "--date contradicts the date that the stream itself sends for %d of the passes; the stream's was used\n", r.PassesOffDate)
-	}
-	if r.Unfitted {
-		text.WriteString("This instrument's pointing has not been checked against a coastline, so places may be off by 10 km or more\n")
-	}
-	return text.String()
-}
-
-func listed(numbers []int) string {
-	return strings.ReplaceAll(strings.Trim(fmt.Sprint(numbers), "[]"), " ", ",")
 }

@@ -13,7 +13,7 @@ import (
 // describe puts a job's summary in words, around the lines that say what it found.
 func describe(s *pipelines.Summary, output, found string) string {
 	if s.Skipped {
-		return output + " is up to date\n"
+		return upToDate(output)
 	}
 	var text strings.Builder
 	for i := range s.Inputs {
@@ -53,4 +53,10 @@ func counted(n int64, noun string) string {
 		noun += "s"
 	}
 	return humanize.Comma(n) + " " + noun
+}
+
+func upToDate(output string) string { return output + " is up to date\n" }
+
+func listed(numbers []int) string {
+	return strings.ReplaceAll(strings.Trim(fmt.Sprint(numbers), "[]"), " ", ",")
 }

@@ -43,7 +43,7 @@ column counterpart has that object's id.`,
 		return flags.run(cmd.Context(), false, func() (any, string, error) {
 			r, err := synth.Run(cmd.Context(), job)
 			if r.Skipped {
-				return r, job.Dir + " is up to date\n", err
+				return r, upToDate(job.Dir), err
 			}
 			return r, fmt.Sprintf("Wrote %s (%s, %s) and %s (%s) in %.2f s\n", r.Paths[0], counted(r.Rows[0], "row"),
 				counted(r.Counterparts, "counterpart"), r.Paths[1], counted(r.Rows[1], "row"), r.Seconds), err

@@ -62,3 +62,13 @@ func countFlag(value *int64) parsed[int64] {
 		return int64(n), nil
 	}}
 }
+
+// outputFlag takes - for standard output, which is the empty path.
+func outputFlag(value *string) parsed[string] {
+	return parsed[string]{value, "file", func(s string) (string, error) {
+		if s == "-" {
+			return "", nil
+		}
+		return s, nil
+	}}
+}
