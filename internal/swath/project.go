@@ -9,44 +9,6 @@ import (
 	"github.com/skybeam-project/skybeam/schema"
 )
 
-// tiler is a lane that stages tiles.
-type tiler struct {
-	lane
-	object *staging.Writer
-	buffer []byte
-	tiles  []schema.Tile
-}
-
-// Tiles returns what the lane has staged.
-func (t *tiler) Tiles() []schema.Tile { return t.tiles }
-
-// stage has work write its tiles to one new object.
-func (t *tiler) stage(work func() error) error {
-	t.object = t.area.Create("tiles")
-	defer t.object.Abort()
-	if err := work(); err != nil || t.object.Size == 0 {
-		return err
-	}
-	return t.object.Close()
-}
-
-func (t *tiler) write(tile schema.Tile, data []byte) error {
-	if len(data) == 0 {
-		return t.area.Err()
-	}
-	tile.Object, tile.Offset, tile.Size = t.object.Name, t.object.Size, int64(len(data))
-	t.tiles = append(t.tiles, tile)
-	if _, err := t.object.Write(data); err != nil {
-		return err
-	}
-	return t.area.Err()
-}
-
-func (t *tiler) writeFragment(tile schema.Tile, pixels *warp.Tile) error {
-	t.buffer = pixels.AppendFragment(t.buffer[:0])
-	return t.write(tile, t.buffer)
-}
-
 // Projector warps scenes into fragments of tiles. A scene in a stream is decoded
 // straight into memory, so it is never written out.
 type Projector struct {

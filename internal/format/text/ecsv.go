@@ -4,6 +4,8 @@ import (
 	"bytes"
 	"fmt"
 	"io"
+	"slices"
+	"strings"
 
 	"github.com/skybeam-project/skybeam/internal/cell"
 	"github.com/skybeam-project/skybeam/internal/format/ecsv"
@@ -83,4 +85,35 @@ func appendArray(text []byte, c flat.Column, row int, shape []int, format cell.F
 		}
 	}
 	return append(text, `]"`...)
+}
+
+// ecsv reads the YAML in the comments, and the line of names that follows it.
+func (h *head) ecsv() (*header, error) {
+	var yaml []byte
+	for _, at := range h.comments[1:] {
+		line, _ := h.line(at)
+		if line = strings.TrimSpace(line)[1:]; !strings.HasPrefix(line, "#") {
+			yaml = append(append(yaml, strings.TrimPrefix(line, " ")...), '\n')
+		}
+	}
+	described, err := ecsv.Parse(yaml)
+	if err != nil {
+		return nil, err
+	}
+	if len(h.lines) == 0 {
+		return nil, table.ErrTruncated
+	}
+	d := h.dialect(described.Delimiter)
+	names, next, err := h.row(d, h.lines[0])
+	if err != nil {
+		return nil, fmt.Errorf("in its line of column names, %w", err)
+	}
+	if !slices.EqualFunc(names, described.Fields, func(name string, f schema.Field) bool { return name == strings.TrimSpace(f.Name) }) {
+		return nil, fmt.Errorf("its line of %d column names differs from the %d names in its ECSV header", len(names), len(described.Fields))
+	}
+	found := &header{Layout: Layout{Dialect: d, Start: int64(next), Comments: true}, format: "ECSV", fields: described.Fields}
+	if described.FromGaia {
+		found.Nulls = slices.Repeat([]string{"null"}, len(names))
+	}
+	return found, nil
 }

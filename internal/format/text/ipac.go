@@ -4,47 +4,12 @@ import (
 	"bytes"
 	"cmp"
 	"errors"
-	"fmt"
-	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 
-	"github.com/skybeam-project/skybeam/internal/format/ecsv"
 	"github.com/skybeam-project/skybeam/internal/table"
 	"github.com/skybeam-project/skybeam/schema"
 )
-
-// ecsv reads the YAML in the comments, and the line of names that follows it.
-func (h *head) ecsv() (*header, error) {
-	var yaml []byte
-	for _, at := range h.comments[1:] {
-		line, _ := h.line(at)
-		if line = strings.TrimSpace(line)[1:]; !strings.HasPrefix(line, "#") {
-			yaml = append(append(yaml, strings.TrimPrefix(line, " ")...), '\n')
-		}
-	}
-	described, err := ecsv.Parse(yaml)
-	if err != nil {
-		return nil, err
-	}
-	if len(h.lines) == 0 {
-		return nil, table.ErrTruncated
-	}
-	d := h.dialect(described.Delimiter)
-	names, next, err := h.row(d, h.lines[0])
-	if err != nil {
-		return nil, fmt.Errorf("in its line of column names, %w", err)
-	}
-	if !slices.EqualFunc(names, described.Fields, func(name string, f schema.Field) bool { return name == strings.TrimSpace(f.Name) }) {
-		return nil, fmt.Errorf("its line of %d column names differs from the %d names in its ECSV header", len(names), len(described.Fields))
-	}
-	found := &header{Layout: Layout{Dialect: d, Start: int64(next), Comments: true}, format: "ECSV", fields: described.Fields}
-	if described.FromGaia {
-		found.Nulls = slices.Repeat([]string{"null"}, len(names))
-	}
-	return found, nil
-}
 
 // isIPAC tells an IPAC table from other tables with bars by its rows, which have none at their start.
 func (h *head) isIPAC() bool {
@@ -136,49 +101,4 @@ func (h *head) ipacComments() (descriptions map[string]string, frame string) {
 		}
 	}
 	return descriptions, frame
-}
-
-var sextractorColumn = regexp.MustCompile(`^(\d{1,5})\s+([\w.+-]+)\s*(.*?)\s*(?:\[([^\[]*)\])?$`)
-
-// sextractor reads comments that number the columns, or returns nil. A gap in
-// the numbers is a vector, whose later elements are named as astropy names them.
-func (h *head) sextractor() *header {
-	found := &header{Layout: Layout{Dialect: h.dialect(' '), Start: int64(len(h.text)), Comments: true}, format: "SExtractor"}
-	widen := func(n int) {
-		vector := found.fields[len(found.fields)-1]
-		for i := 1; len(found.fields) < n; i++ {
-			element := vector
-			element.Name += fmt.Sprint("_", i)
-			found.fields = append(found.fields, element)
-		}
-	}
-	for i := range h.comments {
-		text := h.comment(i)
-		if text == "" || text[0]-'0' > 9 || len(text) > 1<<10 {
-			continue
-		}
-		m := sextractorColumn.FindStringSubmatch(text)
-		if m == nil {
-			continue
-		}
-		n, _ := strconv.Atoi(m[1])
-		if n <= len(found.fields) || n > table.MaxColumns || (found.fields == nil && n > 1) {
-			return nil
-		} else if n > 1 {
-			widen(n - 1)
-		}
-		found.fields = append(found.fields, schema.Field{Name: m[2], Type: schema.Text, Nullable: true, Description: m[3], Unit: m[4]})
-	}
-	if len(found.fields) < 2 {
-		return nil
-	}
-	if len(h.lines) > 0 {
-		cells, _, _ := h.row(found.Dialect, h.lines[0])
-		if !hasNumbers(cells) {
-			return nil
-		}
-		widen(len(cells))
-		found.Start = int64(h.lines[0])
-	}
-	return found
 }

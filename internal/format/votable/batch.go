@@ -1,0 +1,64 @@
+package votable
+
+import (
+	"errors"
+	"slices"
+
+	"github.com/skybeam-project/skybeam/internal/table"
+)
+
+// batch is what the readers share: a window on the rows, and the places in it of a batch's cells.
+type batch struct {
+	*file
+	stream *table.Stream
+	chosen []int
+
+	data         []byte
+	at           int // the first byte not yet parsed
+	cells        []span
+	rows         int
+	final, ended bool // data ends the stream; the rows have ended
+}
+
+type span struct{ start, end uint32 }
+
+var errIncomplete = errors.New("the row goes on past the window")
+
+// next fills the batch, given how to parse a row and how to read more.
+func (b *batch) next(parseRow func() error, fill func(p []byte) (n int, end bool, err error)) (int, error) {
+	for b.cells, b.rows = b.cells[:0], 0; b.rows < table.BatchRows && !b.ended; {
+		err := parseRow()
+		b.cells = b.cells[:b.rows*len(b.columns)]
+		switch {
+		case err == nil:
+			continue
+		case !errors.Is(err, errIncomplete):
+			return 0, err
+		case b.rows > 0:
+			return b.rows, nil
+		case b.final:
+			return 0, table.ErrTruncated
+		case len(b.data)-b.at > table.MaxRowSize:
+			return 0, table.ErrLongRow
+		}
+		const chunkSize = 256 << 10
+		kept := copy(b.data, b.data[b.at:])
+		more := max(kept, chunkSize)
+		b.data, b.at = slices.Grow(b.data[:kept], more), 0
+		n, end, err := fill(b.data[kept : kept+more])
+		if b.data, b.final = b.data[:kept+n], end; err != nil {
+			return 0, err
+		}
+	}
+	if b.rows == 0 {
+		return 0, b.stream.Drain()
+	}
+	return b.rows, nil
+}
+
+func (b *batch) cell(row int32, column int) []byte {
+	s := b.cells[int(row)*len(b.columns)+column]
+	return b.data[s.start:s.end]
+}
+
+func (b *batch) Close() error { return b.stream.Close() }

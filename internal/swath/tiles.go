@@ -1,0 +1,84 @@
+package swath
+
+import (
+	"bytes"
+
+	"github.com/skybeam-project/skybeam/internal/staging"
+	"github.com/skybeam-project/skybeam/internal/warp"
+	"github.com/skybeam-project/skybeam/schema"
+)
+
+// tiler is a lane that stages tiles.
+type tiler struct {
+	lane
+	object *staging.Writer
+	buffer []byte
+	tiles  []schema.Tile
+}
+
+// Tiles returns what the lane has staged.
+func (t *tiler) Tiles() []schema.Tile { return t.tiles }
+
+// stage has work write its tiles to one new object.
+func (t *tiler) stage(work func() error) error {
+	t.object = t.area.Create("tiles")
+	defer t.object.Abort()
+	if err := work(); err != nil || t.object.Size == 0 {
+		return err
+	}
+	return t.object.Close()
+}
+
+func (t *tiler) write(tile schema.Tile, data []byte) error {
+	if len(data) == 0 {
+		return t.area.Err()
+	}
+	tile.Object, tile.Offset, tile.Size = t.object.Name, t.object.Size, int64(len(data))
+	t.tiles = append(t.tiles, tile)
+	if _, err := t.object.Write(data); err != nil {
+		return err
+	}
+	return t.area.Err()
+}
+
+func (t *tiler) writeFragment(tile schema.Tile, pixels *warp.Tile) error {
+	t.buffer = pixels.AppendFragment(t.buffer[:0])
+	return t.write(tile, t.buffer)
+}
+
+// objects reads staged tiles, and keeps some of their objects open.
+type objects struct {
+	area   *staging.Area
+	open   map[string]*staging.Object
+	buffer bytes.Buffer
+	direct []byte
+}
+
+// read returns a tile's bytes, which are valid until the next call.
+func (o *objects) read(t schema.Tile) ([]byte, error) {
+	object := o.open[t.Object]
+	if object == nil {
+		const mostOpen = 64
+		if len(o.open) == mostOpen || o.open == nil {
+			o.close()
+		}
+		var err error
+		if object, err = o.area.Open(t.Object); err != nil {
+			return nil, err
+		}
+		o.open[t.Object] = object
+	}
+	if o.direct = o.direct[:0]; !object.InMemory() {
+		return object.Bytes(t.Offset, t.Size, &o.direct)
+	}
+	o.buffer.Reset()
+	err := object.CopyTo(&o.buffer, t.Offset, t.Size)
+	return o.buffer.Bytes(), err
+}
+
+func (o *objects) close() {
+	for _, object := range o.open {
+		_ = object.Close() // it was only read
+	}
+	o.open = map[string]*staging.Object{}
+}
