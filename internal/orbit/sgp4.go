@@ -15,8 +15,8 @@ const (
 
 var ke = 60 / math.Sqrt(radiusKm*radiusKm*radiusKm/398600.8)
 
-// ErrDeepSpace refuses the orbits that need SDP4.
-var ErrDeepSpace = errors.New("the element set is not that of a low orbit")
+// errDeepSpace refuses the orbits that need SDP4.
+var errDeepSpace = errors.New("the element set is not that of a low orbit")
 
 var errDecayed = errors.New("by its element set, the satellite has decayed by then")
 
@@ -44,7 +44,7 @@ func NewSGP4(tle TLE) (*SGP4, error) {
 	a0 := a1 * (1 - delta*delta - delta*(1.0/3+134*delta*delta/81))
 	n := tle.Motion / (1 + k/(a0*a0))
 	if !(n > 2*math.Pi/225) {
-		return nil, ErrDeepSpace
+		return nil, errDeepSpace
 	}
 	a := math.Pow(ke/n, 2.0/3)
 	m := &SGP4{tle: tle, motion: n, axis: a}

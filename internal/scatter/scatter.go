@@ -18,7 +18,7 @@ const Reading = "reading"
 
 // The counters in a job's report.
 const (
-	SplitsRead   = "splits"
+	splitsRead   = "splits"
 	RowsKept     = "rows"
 	SpilledBytes = "spilled_bytes"
 )
@@ -76,7 +76,7 @@ func (r *Reader) Do(split int64) error {
 	if err != nil {
 		return err
 	}
-	if r.report.Count(SplitsRead, 1); split == 0 {
+	if r.report.Count(splitsRead, 1); split == 0 {
 		r.writer.Packs = append(r.writer.Packs, r.Extra...)
 	}
 	return r.writer.Add(run, r.blocks)
@@ -99,7 +99,7 @@ func (r *Reader) Close() {
 
 // CheckRead guards against a runner that ends a job early and calls it done.
 func CheckRead(c *catalog.Catalog, report *schema.Report) error {
-	if read := report.Counts[SplitsRead]; read != int64(len(c.Splits)) {
+	if read := report.Counts[splitsRead]; read != int64(len(c.Splits)) {
 		return fmt.Errorf("the runner says that the job has finished, but %d of its %d splits were read", read, len(c.Splits))
 	}
 	return nil

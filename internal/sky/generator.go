@@ -116,11 +116,11 @@ func (g *Generator) appendRows(dst schema.Batch, catalogue int, first, end int64
 			if p, counterpart = g.model.rowA(g.dice, row); counterpart < 0 {
 				dst[len(dst)-1].AppendNull()
 			} else {
-				schema.Append(&dst[len(dst)-1], FirstID[1]+counterpart)
+				schema.Append(&dst[len(dst)-1], firstID[1]+counterpart)
 				counterparts++
 			}
 		}
-		schema.Append(&dst[0], FirstID[catalogue]+row)
+		schema.Append(&dst[0], firstID[catalogue]+row)
 		schema.Append(&dst[1], p.RA)
 		schema.Append(&dst[2], p.Dec)
 		if g.model.Wide {

@@ -35,14 +35,14 @@ type Model struct {
 }
 
 const (
-	// CounterpartShare of A's rows get a counterpart, where B has rows enough.
-	CounterpartShare = 0.7
-	// Scatter is the standard deviation, on each axis, of a row about its counterpart.
-	Scatter = 0.3 * healpix.Arcsec
+	// counterpartShare of A's rows get a counterpart, where B has rows enough.
+	counterpartShare = 0.7
+	// scatter is the standard deviation, on each axis, of a row about its counterpart.
+	scatter = 0.3 * healpix.Arcsec
 )
 
-// FirstID is the id of each catalogue's first row. No float64 can tell such ids apart.
-var FirstID = [2]int64{1_500_000_000_000_000_001, 4_000_000_000_000_000_001}
+// firstID is the id of each catalogue's first row. No float64 can tell such ids apart.
+var firstID = [2]int64{1_500_000_000_000_000_001, 4_000_000_000_000_000_001}
 
 // dice is the random numbers of one row.
 type dice struct {
@@ -137,12 +137,12 @@ func (m *Model) rowA(d *dice, row int64) (healpix.Point, int64) {
 	first, _ := mulDiv(hand, rowsB)
 	end, _ := mulDiv(hand+1, rowsB)
 
-	wanted := d.reset(m.Seed, streamA, row).Float64() < CounterpartShare
+	wanted := d.reset(m.Seed, streamA, row).Float64() < counterpartShare
 	state := d.pcg
 	for b := int64(first); wanted && b < int64(end); b++ {
 		if v := m.vectorB(d, b); m.inFootprint(v) {
 			d.pcg = state
-			return healpix.PointOf(d.around(v, Scatter)), b
+			return healpix.PointOf(d.around(v, scatter)), b
 		}
 	}
 	for d.pcg = state; ; {

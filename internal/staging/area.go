@@ -65,7 +65,7 @@ func newArea(ctx context.Context, dir string, c Config) (*Area, error) {
 		c.Memory = DefaultMemory()
 	}
 	slots := max(c.Slots, 1)
-	budget, err := Divide(c.Memory/int64(slots), max(cmp.Or(c.Cores, runtime.GOMAXPROCS(0))/slots, 1), c.Reader)
+	budget, err := divide(c.Memory/int64(slots), max(cmp.Or(c.Cores, runtime.GOMAXPROCS(0))/slots, 1), c.Reader)
 	if err != nil {
 		return nil, err
 	}

@@ -41,8 +41,8 @@ const (
 
 func usable(total int64) int64 { return max(total*85/100-programMemory, total/2) }
 
-// Divide plans for up to cores lanes, each with a reader that holds the given bytes.
-func Divide(total int64, cores int, reader int64) (Budget, error) {
+// divide plans for up to cores lanes, each with a reader that holds the given bytes.
+func divide(total int64, cores int, reader int64) (Budget, error) {
 	need, room := reader+laneMemory, usable(max(total, GuaranteedMemory))
 	if need > room {
 		return Budget{}, fmt.Errorf("reading this many columns at once takes more than --memory %s; pass --memory %s, or choose fewer with --columns1 and --columns2",
