@@ -86,7 +86,7 @@ func (j *Job) check() error {
 	case j.Append && j.Overwrite:
 		return errors.New("--append keeps the index's rows and --overwrite discards them; pass only one")
 	}
-	return cmp.Or(j.Input.Check(1), j.Input.Region.Validate(), j.Runner.Validate())
+	return cmp.Or(j.Input.Check(1), j.Runner.Validate())
 }
 
 // Run writes the index. It appears, or changes, whole or not at all.
@@ -106,7 +106,7 @@ func Run(ctx context.Context, job Job) (Result, error) {
 		return Result{Skipped: err == nil}, err
 	}
 	specs := []catalog.Spec{spec}
-	release, err := launch.CopyStreams(ctx, job.Options, job.Output, true, specs)
+	release, err := launch.CopyStreams(ctx, job.Options, job.Output, specs)
 	defer release()
 	if err != nil {
 		return Result{}, err
