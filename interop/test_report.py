@@ -55,6 +55,12 @@ def test_whole_sky(skybeam, tmp_path, browser):
     assert "Suggested radius\n1 arcsec" in open_report(browser, tmp_path / "r.html", list(AXES))
 
 
+def test_rows_left_out_do_not_count_as_unmatched(skybeam, tmp_path):
+    (tmp_path / "a.csv").write_text("ra,dec\n10,20\n11,21\n")
+    skybeam("match", "a.csv", "a.csv", "--where1", "ra < 10.5", "-o", "out.csv", "--report", "r.html")
+    assert "1 (100.0%)" in (tmp_path / "r.html").read_text()
+
+
 def test_no_pairs_and_names_that_look_like_html(skybeam, tmp_path, browser):
     name, column = "<img src=x onerror=alert(1)>.csv", "<script>alert(2)</script>"
     (tmp_path / name).write_text(f"{column},dec\n10,20\n11,21\n")

@@ -115,8 +115,7 @@ func describePairs(job *match.Job, r *match.Result) string {
 	if len(r.Inputs) == 0 {
 		return ""
 	}
-	rows := max(r.Inputs[0].Rows-r.Inputs[0].RowsLeftOut, 1)
-	text := fmt.Sprintf("%s %s; %s of A matched (%.1f%%)", counted(r.Pairs, "pair"), r.Rule, counted(r.MatchedRows, "row"), 100*float64(r.MatchedRows)/float64(rows))
+	text := fmt.Sprintf("%s %s; %s of A matched (%.1f%%)", counted(r.Pairs, "pair"), r.Rule, counted(r.MatchedRows, "row"), 100*r.MatchedShare())
 	if r.Find == match.All || r.RowsWithSeveral > 0 {
 		text += fmt.Sprintf(", %s with several partners", humanize.Comma(r.RowsWithSeveral))
 	}

@@ -74,3 +74,16 @@ func (t Table) Shards(area *staging.Area, name func(int) string) (shards []publi
 	}
 	return shards
 }
+
+// ShardOf returns a piece as a file to publish.
+func ShardOf(area *staging.Area, p schema.Piece, name string) publish.Shard {
+	return publish.Shard{
+		Shard: schema.Shard{Name: name, Rows: p.Rows, Bytes: p.Bytes}, Staged: area.Path(p.Object),
+		Write: func(w io.Writer) error { return copier(area, p)(w, 0, p.Bytes) },
+	}
+}
+
+// Readable returns a piece whose bytes can be read.
+func Readable(area *staging.Area, p schema.Piece) table.Piece {
+	return table.Piece{Rows: p.Rows, Size: p.Bytes, CopyTo: copier(area, p)}
+}

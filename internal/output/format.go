@@ -49,5 +49,5 @@ func FormatOf(name string) (Format, error) {
 		return CSV, nil
 	}
 	return "", fmt.Errorf("cannot tell the format of %s; end its name with one of %v, or with / for a folder of Parquet files",
-		name, slices.Sorted(maps.Keys(writers(""))))
+		storage.Redact(name), slices.Sorted(maps.Keys(writers(""))))
 }

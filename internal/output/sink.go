@@ -75,3 +75,11 @@ func (s *Sink) Close() {
 		s.object.Abort()
 	}
 }
+
+// EndGroup ends a Parquet row group.
+func (s *Sink) EndGroup() error {
+	if err := s.encode(); err != nil || s.object == nil {
+		return err
+	}
+	return s.encoder.(interface{ EndGroup() error }).EndGroup()
+}

@@ -19,6 +19,7 @@ type Page struct {
 	Rule, Hint       string
 	Inputs           []Input
 	MatchedRows      int64
+	MatchedShare     float64
 	Command, Version string
 }
 
@@ -58,7 +59,7 @@ func (p *Page) Write(w io.Writer) error {
 func (p *Page) facts() [][2]string {
 	facts := [][2]string{
 		{"Pairs", humanize.Comma(p.Pairs)},
-		{"Rows of A matched", fmt.Sprintf("%s (%.1f%%)", humanize.Comma(p.MatchedRows), 100*float64(p.MatchedRows)/float64(max(p.Inputs[0].Rows, 1)))},
+		{"Rows of A matched", fmt.Sprintf("%s (%.1f%%)", humanize.Comma(p.MatchedRows), 100*p.MatchedShare)},
 	}
 	if p.Pairs == 0 {
 		return facts

@@ -149,11 +149,11 @@ func (s *Side) Load(r Range) error {
 	}
 	s.Tile.Reset()
 	s.loaded = Range{}
-	objects := openObjects{}
-	defer objects.close()
+	objects := staging.OpenObjects{}
+	defer objects.Close()
 	for _, seg := range s.overlapping(r) {
 		if seg.data == nil {
-			object, err := objects.open(s.area, seg.object)
+			object, err := objects.Open(s.area, seg.object)
 			if err != nil {
 				return err
 			}
@@ -205,27 +205,4 @@ func (s *Side) Fetch(rows []int64) (schema.Batch, []int32, error) {
 		}
 	}
 	return s.fetched, s.places, nil
-}
-
-// openObjects keeps a few objects open, since neighbouring segments come from the same few.
-type openObjects map[string]*staging.Object
-
-func (o openObjects) open(area *staging.Area, name string) (object *staging.Object, err error) {
-	if object = o[name]; object != nil {
-		return object, nil
-	}
-	if len(o) == 16 {
-		o.close()
-	}
-	if object, err = area.Open(name); err == nil {
-		o[name] = object
-	}
-	return object, err
-}
-
-func (o openObjects) close() {
-	for _, object := range o {
-		_ = object.Close() // it was only read
-	}
-	clear(o)
 }

@@ -49,36 +49,26 @@ func (t *tiler) writeFragment(tile schema.Tile, pixels *warp.Tile) error {
 // objects reads staged tiles, and keeps some of their objects open.
 type objects struct {
 	area   *staging.Area
-	open   map[string]*staging.Object
+	open   staging.OpenObjects
 	buffer bytes.Buffer
 	direct []byte
 }
 
 // read returns a tile's bytes, which are valid until the next call.
 func (o *objects) read(t schema.Tile) ([]byte, error) {
-	object := o.open[t.Object]
-	if object == nil {
-		const mostOpen = 64
-		if len(o.open) == mostOpen || o.open == nil {
-			o.close()
-		}
-		var err error
-		if object, err = o.area.Open(t.Object); err != nil {
-			return nil, err
-		}
-		o.open[t.Object] = object
+	if o.open == nil {
+		o.open = staging.OpenObjects{}
+	}
+	object, err := o.open.Open(o.area, t.Object)
+	if err != nil {
+		return nil, err
 	}
 	if o.direct = o.direct[:0]; !object.InMemory() {
 		return object.Bytes(t.Offset, t.Size, &o.direct)
 	}
 	o.buffer.Reset()
-	err := object.CopyTo(&o.buffer, t.Offset, t.Size)
+	err = object.CopyTo(&o.buffer, t.Offset, t.Size)
 	return o.buffer.Bytes(), err
 }
 
-func (o *objects) close() {
-	for _, object := range o.open {
-		_ = object.Close() // it was only read
-	}
-	o.open = map[string]*staging.Object{}
-}
+func (o *objects) close() { o.open.Close() }

@@ -1,12 +1,10 @@
 package xmatch
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 
 	"github.com/skybeam-project/skybeam/healpix"
-	"github.com/skybeam-project/skybeam/internal/catalog"
 	"github.com/skybeam-project/skybeam/internal/hats"
 	"github.com/skybeam-project/skybeam/internal/layout"
 	"github.com/skybeam-project/skybeam/internal/staging"
@@ -137,41 +135,4 @@ func (p *Plan) CheckDone(report *schema.Report) error {
 		return fmt.Errorf("the runner says that the job has finished, but %d of its %d blocks were matched", done, all)
 	}
 	return nil
-}
-
-// canPass reports whether rows of a catalogue that have no partner may go unread.
-func (p *Plan) canPass(catalogue int) bool {
-	in, side := p.Catalogs[catalogue], &p.Rule.Sides[catalogue]
-	reachIsBounded := side.Motion == nil && (side.Errors == nil || p.Rule.Radius > 0)
-	return catalogue != p.Surveyed() && in.Indexed.Placed && reachIsBounded && !p.Join.keeps(catalogue) && !p.Probability
-}
-
-// needsFootprint reports whether the survey must note where its rows are.
-func (p *Plan) needsFootprint() bool {
-	for i := range p.Catalogs {
-		if p.canPass(i) {
-			return true
-		}
-	}
-	return false
-}
-
-// footprintReach returns how far from a surveyed row, beyond that row's own reach, its partners may be stored.
-func (p *Plan) footprintReach() healpix.Angle {
-	return p.Rule.Radius + slices.MaxFunc(p.Catalogs, func(a, b *catalog.Catalog) int { return cmp.Compare(a.Slack(), b.Slack()) }).Slack()
-}
-
-// addFootprint marks where the partners of some surveyed rows may be stored. Their reaches may be nil.
-func (p *Plan) addFootprint(footprint *healpix.Footprint, points healpix.Points, reaches []float64) {
-	reach := p.footprintReach()
-	margin := healpix.NewMargin(reach)
-	for row := range points.Len() {
-		if points.At(row).IsNaN() {
-			continue
-		}
-		if reaches != nil {
-			margin = healpix.NewMargin(reach + healpix.Angle(reaches[row]))
-		}
-		footprint.Add(points.At(row), margin)
-	}
 }

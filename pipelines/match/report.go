@@ -10,7 +10,7 @@ import (
 )
 
 func (j *Job) writeReport(ctx context.Context, r *Result, d *diagnosis.Diagnosis) error {
-	page := report.Page{Diagnosis: d, Rule: r.Rule, Hint: r.Hint, MatchedRows: r.MatchedRows, Command: j.Command, Version: version.String()}
+	page := report.Page{Diagnosis: d, Rule: r.Rule, Hint: r.Hint, MatchedRows: r.MatchedRows, MatchedShare: r.MatchedShare(), Command: j.Command, Version: version.String()}
 	for _, in := range r.Inputs {
 		page.Inputs = append(page.Inputs, report.Input{Path: in.Path, Format: in.Format, Position: in.Position, Rows: in.Rows, WithoutPosition: in.RowsWithoutPosition})
 	}

@@ -88,3 +88,8 @@ func Run(ctx context.Context, job Job) (Result, error) {
 	}
 	return result, job.writeReport(ctx, &result, d)
 }
+
+// MatchedShare returns the share of A's rows that are in a pair, of those that were not left out.
+func (r *Result) MatchedShare() float64 {
+	return float64(r.MatchedRows) / float64(max(r.Inputs[0].Rows-r.Inputs[0].RowsLeftOut, 1))
+}

@@ -196,3 +196,6 @@ func (p Writer) writeFooter(w io.Writer, fields []schema.Field, groups []format.
 	_, err = w.Write(append(binary.LittleEndian.AppendUint32(encoded, uint32(len(encoded))), Magic...))
 	return err
 }
+
+// EndGroup ends the row group, for a writer who wants them small.
+func (e *encoder) EndGroup() error { return e.flush() }
