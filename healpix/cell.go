@@ -77,7 +77,7 @@ func project(p Point) square {
 	quarters := WrapRA(p.RA) / 90
 	if math.Abs(p.Dec) <= capDec {
 		// Count the diagonal lines of each family between RA 0 and the point.
-		rise := 0.75 * sinQuadrant(Angle(p.Dec).Radians())
+		rise := float64(0.75 * sinQuadrant(Angle(p.Dec).Radians()))
 		rising, falling := int64(leafSide*(0.5+quarters-rise)), int64(leafSide*(0.5+quarters+rise))
 		a, b := rising>>MaxOrder, falling>>MaxOrder
 		face := min(a, b)&3 + 4*(equatorialRow+a-b)

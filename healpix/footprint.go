@@ -14,9 +14,9 @@ func NewFootprint(reach Angle) *Footprint {
 	return &Footprint{order, make([]uint64, (12<<(2*order)+63)/64)}
 }
 
-// Add marks the cells within a margin of p.
-func (f *Footprint) Add(p Point, margin Margin) {
-	leaf, first, end := margin.Locate(p)
+// Add marks the cells within a margin of a leaf.
+func (f *Footprint) Add(leaf Leaf, margin Margin) {
+	first, end := margin.Bounds(leaf)
 	if own := leaf.Cell(f.Order); own.Span().First <= first && end <= own.Span().End {
 		f.Bits[own.Index/64] |= 1 << (own.Index % 64)
 		return

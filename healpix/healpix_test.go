@@ -105,9 +105,10 @@ func TestMarginHoldsEverythingWithinReach(t *testing.T) {
 		centre := brute.Centres[r.IntN(len(brute.Centres))]
 		p := step(healpix.Point{RA: centre.RA, Dec: centre.Dec}, reach*healpix.Angle(8*r.Float64()), 7*r.Float64())
 		margin := healpix.NewMargin(reach)
-		leaf, first, end := margin.Locate(p)
+		leaf := healpix.LeafAt(p)
+		first, end := margin.Bounds(leaf)
 		other := healpix.LeafAt(step(p, reach, 7*r.Float64()))
-		if leaf != healpix.LeafAt(p) || other < first || other >= end || !covers(margin.Cover(nil, leaf), other) {
+		if other < first || other >= end || !covers(margin.Cover(nil, leaf), other) {
 			t.Fatalf("the margin of %v at %v misses leaf %d", p, reach, other)
 		}
 	}

@@ -34,33 +34,35 @@ const roundingLeaves = 2
 // Margin finds the cells that hold everything within some reach of a point.
 type Margin struct {
 	leaves int64 // the reach, in leaf widths, at the greatest stretch
+	step   Leaf  // the same, spread as a leaf's x is
 }
 
 // NewMargin returns the Margin for a reach of 0 or more.
 func NewMargin(reach Angle) Margin {
-	return Margin{int64(math.Ceil(reach.Radians()*maxStretch*leafSide)) + roundingLeaves}
+	leaves := int64(math.Ceil(reach.Radians()*maxStretch*leafSide)) + roundingLeaves
+	return Margin{leaves, Leaf(spread(min(leaves, leafSide)))}
 }
 
 // Order returns the finest order whose cells are at least as wide as the
 // margin. It is negative if a whole face is too narrow.
 func (m Margin) Order() int { return MaxOrder - bits.Len64(uint64(m.leaves-1)) }
 
-// Locate returns p's leaf, and a range of leaves that holds every point within
-// reach of p: one cell, or the whole sphere if the reach may cross a face's edge.
-// Most points lie far from any border that matters, and this cheap test shows it.
+// Bounds returns a range of leaves that holds every point within reach of any
+// point of leaf; the whole sphere if the reach may cross a face's edge. Most
+// points lie far from any border that matters, and this cheap test shows it.
 //
-// By maxStretch, a path from p no longer than the reach stays within m.leaves of
-// p in both coordinates for as long as it stays on p's face. If that box lies
-// inside the face, the path therefore never leaves the box.
-func (m Margin) Locate(p Point) (leaf, first, end Leaf) {
-	at := project(p)
-	leaf = Leaf(at.index(MaxOrder))
-	differ := uint64((at.x-m.leaves)^(at.x+m.leaves)) | uint64((at.y-m.leaves)^(at.y+m.leaves))
-	if differ >= leafSide {
-		return leaf, 0, Leaves
+// By maxStretch, a path no longer than the reach stays within m.leaves of its
+// start in both coordinates for as long as it stays on the face. If that box lies
+// inside the face, the path therefore never leaves the box. Nested numbers rise
+// with each coordinate, so the box's lie between those of two of its corners.
+func (m Margin) Bounds(leaf Leaf) (first, end Leaf) {
+	const xs, ys = 0x0155555555555555, 0x02aaaaaaaaaaaaaa
+	x, y, face := leaf&xs, leaf&ys, leaf&^(xs|ys)
+	if min(x, x^xs, y>>1, (y^ys)>>1) < m.step {
+		return 0, Leaves
 	}
-	first, end = leaf.Cell(MaxOrder - bits.Len64(differ)).Range()
-	return leaf, first, end
+	// Carries and borrows pass through the other coordinate's bits.
+	return face | (x-m.step)&xs | (y-2*m.step)&ys, (face | (x+ys+m.step)&xs | (y+xs+2*m.step)&ys) + 1
 }
 
 // Cover appends to dst cells that together hold every point within reach of any

@@ -26,7 +26,7 @@ func WrapRA(ra float64) float64 {
 	if ra >= 0 && ra < 360 {
 		return ra
 	}
-	if ra -= 360 * math.Floor(ra/360); ra >= 0 && ra < 360 {
+	if ra -= float64(360 * math.Floor(ra/360)); ra >= 0 && ra < 360 {
 		return ra
 	}
 	return 0 // a tiny negative angle, lost in rounding
@@ -100,11 +100,26 @@ func asinTiny(x float64) float64 { return x + x*x*x*(1./6+x*x*(3./40)) }
 // range reduction, it has no branch to mispredict and is several times faster
 // than math.Sin. The first term left out is under 2e-18.
 func sinQuadrant(x float64) float64 {
+	// The conversions forbid fused operations, so that a point has one leaf on every processor.
 	x2 := x * x
 	x4 := x2 * x2
 	x8 := x4 * x4
-	low := (-1./6 + x2*(1./120)) + x4*(-1./5040+x2*(1./362880))
-	mid := (-1./39916800 + x2*(1./6227020800)) + x4*(-1./1307674368000+x2*(1./355687428096000))
-	high := -1./121645100408832000 + x2*(1./51090942171709440000)
-	return x + x*x2*(low+x8*(mid+x8*high))
+	low := (sin3 + float64(x2*sin5)) + float64(x4*(sin7+float64(x2*sin9)))
+	mid := (sin11 + float64(x2*sin13)) + float64(x4*(sin15+float64(x2*sin17)))
+	high := sin19 + float64(x2*sin21)
+	return float64(x) + float64(x*x2*(low+float64(x8*(mid+float64(x8*high)))))
 }
+
+// The terms of the sine's series.
+const (
+	sin3  = -1. / 6
+	sin5  = -sin3 / (4 * 5)
+	sin7  = -sin5 / (6 * 7)
+	sin9  = -sin7 / (8 * 9)
+	sin11 = -sin9 / (10 * 11)
+	sin13 = -sin11 / (12 * 13)
+	sin15 = -sin13 / (14 * 15)
+	sin17 = -sin15 / (16 * 17)
+	sin19 = -sin17 / (18 * 19)
+	sin21 = -sin19 / (20 * 21)
+)

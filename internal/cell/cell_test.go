@@ -18,11 +18,17 @@ func checkFloat(t *testing.T, text string) {
 	if ok != (err == nil) || (ok && math.Float64bits(got) != math.Float64bits(want) && !math.IsNaN(want)) {
 		t.Fatalf("ParseFloat(%q) = %v, %v; strconv has %v, %v", text, got, ok, want, err)
 	}
+	const before = "99999999999999999999999999999-9.9"
+	var quick [1]float64
+	ParseDecimals(quick[:], []byte(before+text), []Span{{uint32(len(before)), uint32(len(before) + len(text))}})
+	if !math.IsNaN(quick[0]) && (!ok || math.Float64bits(quick[0]) != math.Float64bits(got)) {
+		t.Fatalf("ParseDecimals(%q) = %v; ParseFloat has %v, %v", text, quick[0], got, ok)
+	}
 }
 
 func TestParseFloatAgreesWithStrconv(t *testing.T) {
 	for _, text := range []string{"", "-", ".", "-0", "+.5", "5.", "0.0", "1e5", "1e", "1e+0x", "1e-", "e-05", "1E+00", "9007199254740993", "9007199254740992.5",
-		"9999999999999999999", "18446744073709551616", ".0000000000000000001", "1.2.3", "nan", "-inf", "1e999", "12345678:"} {
+		"9999999999999999999", "18446744073709551616", ".0000000000000000001", "1.2.3", "nan", "-inf", "1e999", "12345678:", "-.", "-.5", "-0.0", "1-.5", "--1.5", "1:5", "1.5\xb5"} {
 		checkFloat(t, text)
 	}
 	r := rand.New(rand.NewPCG(1, 2))

@@ -94,6 +94,14 @@ var powersOfTen = func() (p [maxDigits + 1]uint64) {
 	return p
 }()
 
+// reciprocals has, for each power of ten shifted up to 64 bits, 2^127 divided by it, rounded down.
+var reciprocals = func() (r [maxDigits + 1]uint64) {
+	for i, d := range powersOfTen {
+		r[i], _ = bits.Div64(1<<63-1, math.MaxUint64, d<<bits.LeadingZeros64(d))
+	}
+	return r
+}()
+
 // divide returns n / 10^places, correctly rounded. It finds at least 62 bits of
 // the quotient and sets the last if there is a remainder, so that the one
 // rounding, to 53 bits, goes the same way as the exact quotient's would.
@@ -101,7 +109,12 @@ func divide(n uint64, places int) float64 {
 	d := powersOfTen[places]
 	nShift, dShift := bits.LeadingZeros64(n)&63, bits.LeadingZeros64(d)&63
 	n, d = n<<nShift, d<<dShift
-	q, r := bits.Div64(n>>2, n<<62, d)
+	// Twice the quotient is above twice by less than 2. That decides the rounding, unless a multiple of 256 is near.
+	twice, _ := bits.Mul64(n, reciprocals[places])
+	q, r := twice>>1, uint64(1)
+	if uint8(twice)-1 > 252 {
+		q, r = bits.Div64(n>>2, n<<62, d)
+	}
 	return float64(int64(q|min(r, 1))) * math.Float64frombits(uint64(1023-62-nShift+dShift)<<52)
 }
 

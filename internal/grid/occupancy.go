@@ -72,12 +72,17 @@ func (o *Occupancy) Add(points healpix.Points, reaches []float64, extra healpix.
 			s.marks, levels = o.grid(level).Cover(s.marks, points.Slice(row, row+1)), levels|1<<level
 		}
 	}
+	s.hashes = slices.Grow(s.hashes[:0], len(s.marks))[:len(s.marks)]
+	for i, m := range s.marks {
+		s.hashes[i] = m.Hash
+	}
+	words, shift := o.words, o.shift()
+	prefetch(words, shift, s.hashes) // so that the lock is held only briefly
 	o.mu.Lock()
 	defer o.mu.Unlock()
 	o.levels |= levels
-	words, shift := o.words, o.shift()
-	for _, m := range s.marks {
-		words[m.Hash>>shift] |= bitsOf(m.Hash)
+	for _, hash := range s.hashes {
+		words[hash>>shift] |= bitsOf(hash)
 	}
 }
 
@@ -96,12 +101,18 @@ func (o *Occupancy) Absent(points healpix.Points, s *Scratch) []uint32 {
 	return s.absent
 }
 
-// absentAt has no branch that depends on the words, so that their cache misses overlap.
+// absentAt fetches words well before it reads them, so that their cache misses overlap.
 func (o *Occupancy) absentAt(level int, points healpix.Points, buffer []uint32) []uint32 {
 	buffer = o.grid(level).Hash(buffer[:0], points)
 	words, shift := o.words, o.shift()
-	for i, hash := range buffer {
-		buffer[i] = bitsOf(hash) &^ words[hash>>shift]
+	const step = 32
+	for rest := buffer; len(rest) > 0; {
+		n := min(step, len(rest))
+		prefetch(words, shift, rest[min(2*step, len(rest)):min(3*step, len(rest))])
+		for i, hash := range rest[:n] {
+			rest[i] = bitsOf(hash) &^ words[hash>>shift]
+		}
+		rest = rest[n:]
 	}
 	return buffer
 }

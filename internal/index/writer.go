@@ -5,7 +5,6 @@ import (
 	"math"
 	"slices"
 
-	"github.com/skybeam-project/skybeam/healpix"
 	"github.com/skybeam-project/skybeam/internal/catalog"
 	"github.com/skybeam-project/skybeam/internal/hats"
 	"github.com/skybeam-project/skybeam/internal/output"
@@ -167,8 +166,7 @@ func (w *Writer) list(block int) error {
 			continue
 		}
 		own := w.tiles.Cells[block].Span()
-		for row := range points.Len() {
-			leaf := healpix.LeafAt(points.At(row))
+		for row, leaf := range points.Leaves() {
 			if e := (entry{uint64(leaf), int32(i), int32(row)}); own.Holds(leaf) {
 				w.entries = append(w.entries, e)
 			} else {

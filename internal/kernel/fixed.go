@@ -24,8 +24,8 @@ func hashOf(cell healpix.Cell) uint32 { return uint32(cell.Index * 0x9e3779b97f4
 func (c *cellIndex) prepareFixed(s sweep, f *FixedCells) {
 	margin, cells := healpix.NewMargin(s.radius), make([]healpix.Cell, 0, 12)
 	c.grid, c.marks, c.hashes = grid.New(s.radius, 2), c.marks[:0], c.hashes[:0]
-	for row := range s.indexed.Len() {
-		leaf, first, end := margin.Locate(s.indexed.At(row))
+	for row, leaf := range s.indexed.Leaves() {
+		first, end := margin.Bounds(leaf)
 		own, start := leaf.Cell(f.Order), len(c.marks)
 		c.marks = append(c.marks, grid.Mark{Hash: hashOf(own), Row: int32(row)})
 		if span := own.Span(); span.First <= first && end <= span.End {
@@ -40,8 +40,8 @@ func (c *cellIndex) prepareFixed(s sweep, f *FixedCells) {
 			}
 		}
 	}
-	for row := range s.probes.Len() {
-		c.hashes = append(c.hashes, hashOf(healpix.CellAt(s.probes.At(row), f.Order)))
+	for _, leaf := range s.probes.Leaves() {
+		c.hashes = append(c.hashes, hashOf(leaf.Cell(f.Order)))
 	}
 	f.Comparisons += c.tally()
 	c.list()

@@ -86,10 +86,10 @@ type Placement struct{ Row, Block int32 }
 // Place appends each point's own block. Rows are numbered from first.
 // A missing point goes to the block after the last.
 func (l *Layout) Place(dst []Placement, points healpix.Points, first int32) []Placement {
-	for i := range points.Len() {
+	for i, leaf := range points.Leaves() {
 		block := int32(l.Blocks())
-		if p := points.At(i); !p.IsNaN() {
-			block = l.BlockOf(healpix.LeafAt(p))
+		if leaf != healpix.Leaves {
+			block = l.BlockOf(leaf)
 		}
 		dst = append(dst, Placement{first + int32(i), block})
 	}
@@ -100,9 +100,9 @@ func (l *Layout) Place(dst []Placement, points healpix.Points, first int32) []Pl
 // it. The points' own reaches, in degrees, may be nil.
 func (l *Layout) Replicate(dst []Placement, points healpix.Points, reaches []float64, first int32) []Placement {
 	margin, reach := healpix.NewMargin(l.Reach), healpix.Angle(0)
-	for i := range points.Len() {
-		p, row := points.At(i), first+int32(i)
-		if p.IsNaN() {
+	for i, leaf := range points.Leaves() {
+		row := first + int32(i)
+		if leaf == healpix.Leaves {
 			dst = append(dst, Placement{row, int32(l.Blocks())})
 			continue
 		}
@@ -110,14 +110,14 @@ func (l *Layout) Replicate(dst []Placement, points healpix.Points, reaches []flo
 			reach = healpix.Angle(reaches[i])
 			margin = healpix.NewMargin(l.Reach + reach)
 		}
-		leaf, from, to := margin.Locate(p)
+		from, to := margin.Bounds(leaf)
 		own, start := l.BlockOf(leaf), len(dst)
 		dst = append(dst, Placement{row, own})
 		if from < l.Bounds[own] || to > l.Bounds[own+1] {
 			dst = l.appendCover(dst, row, margin, leaf)
 		}
 		if l.Near != nil {
-			dst = l.appendDiscs(dst, Placement{row, own}, p, reach)
+			dst = l.appendDiscs(dst, Placement{row, own}, points.At(i), reach)
 		}
 		if len(dst) > start+1 {
 			others := slices.DeleteFunc(dst[start+1:], func(p Placement) bool { return p.Block == own })

@@ -77,21 +77,24 @@ var errUnplaced = errors.New("is missing in a leaf; to keep such rows, name the 
 func (f *Fetcher) choose(block int, stored healpix.Span) error {
 	span, points, margin := f.Layout.Span(block), f.Scanner.Points, healpix.NewMargin(f.Layout.Reach)
 	f.rows = f.rows[:0]
-	for _, row := range f.Scanner.Rows {
-		p := points.At(int(row))
-		if p.IsNaN() && f.KeepsAll {
-			return f.Scanner.Explain(&table.CellError{Row: int(row), Err: errUnplaced}, f.Catalog.Position.RA.Field)
-		} else if p.IsNaN() {
+	rows := f.Scanner.Rows
+	for i, leaf := range points.Leaves() {
+		row := int32(i)
+		if len(rows) == 0 || rows[0] != row {
 			continue
 		}
-		leaf, first, end := margin.Locate(p)
+		if rows = rows[1:]; leaf == healpix.Leaves && f.KeepsAll {
+			return f.Scanner.Explain(&table.CellError{Row: int(row), Err: errUnplaced}, f.Catalog.Position.RA.Field)
+		} else if leaf == healpix.Leaves {
+			continue
+		}
 		if !f.Copied {
 			// A row that strays over the edge of its row group is owned by a block that reads that group.
 			leaf = min(max(leaf, stored.First), stored.End-1)
 		}
 		if span.Holds(leaf) {
 			f.rows = append(f.rows, row)
-		} else if f.Copied && span.Overlaps(healpix.Span{First: first, End: end}) {
+		} else if first, end := margin.Bounds(leaf); f.Copied && span.Overlaps(healpix.Span{First: first, End: end}) {
 			f.placements = f.Layout.Replicate(f.placements[:0], points.Slice(int(row), int(row)+1), nil, row)
 			for _, placement := range f.placements {
 				if int(placement.Block) == block {

@@ -34,13 +34,13 @@ func (p *Plan) footprintReach() healpix.Angle {
 func (p *Plan) addFootprint(footprint *healpix.Footprint, points healpix.Points, reaches []float64) {
 	reach := p.footprintReach()
 	margin := healpix.NewMargin(reach)
-	for row := range points.Len() {
-		if points.At(row).IsNaN() {
+	for row, leaf := range points.Leaves() {
+		if leaf == healpix.Leaves {
 			continue
 		}
 		if reaches != nil {
 			margin = healpix.NewMargin(reach + healpix.Angle(reaches[row]))
 		}
-		footprint.Add(points.At(row), margin)
+		footprint.Add(leaf, margin)
 	}
 }

@@ -11,6 +11,7 @@ import (
 
 // reader cuts a range of a file into records and cells.
 type reader struct {
+	spans []cell.Span // of one column
 	*buffer
 	table    *Table
 	stream   *table.Stream

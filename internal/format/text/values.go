@@ -1,6 +1,8 @@
 package text
 
 import (
+	"math"
+	"slices"
 	"unicode/utf8"
 
 	"github.com/skybeam-project/skybeam/internal/cell"
@@ -39,7 +41,16 @@ func (r *reader) Append(dst *schema.Column, n int, as schema.Type, rows []int32)
 func (r *reader) appendFloats(dst *schema.Column, column int, rows []int32) error {
 	first := dst.Len()
 	floats := schema.Extend[float64](dst, len(rows))
+	r.spans = slices.Grow(r.spans[:0], len(rows))[:len(rows)]
 	for i, row := range rows {
+		s := r.cells[int(row)*r.width+column]
+		r.spans[i] = cell.Span{Start: s.start, End: s.end}
+	}
+	cell.ParseDecimals(floats, r.data, r.spans)
+	for i, row := range rows {
+		if !math.IsNaN(floats[i]) {
+			continue
+		}
 		text := r.cell(int(row), column)
 		f, ok := cell.ParseFloat(text)
 		if floats[i] = f; ok && f == f {
