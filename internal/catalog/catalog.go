@@ -6,8 +6,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
-
-	"golang.org/x/sync/errgroup"
+	"sync"
 
 	"github.com/skybeam-project/skybeam/internal/storage"
 	"github.com/skybeam-project/skybeam/internal/table"
@@ -69,16 +68,16 @@ func Open(ctx context.Context, spec Spec, workers int, needs ...Needs) (_ *Catal
 	if headers[0], err = c.readHeader(ctx, files[0], splitBytes, func(f *openFile) error { return c.choose(f, needs) }); err != nil {
 		return nil, err
 	}
-	var group errgroup.Group
-	group.SetLimit(headersAtOnce)
+	var readers sync.WaitGroup // a few, since a goroutine for each small file spends more on growing its stack
 	errs := make([]error, len(files))
-	for i := 1; i < len(files) && ctx.Err() == nil; i++ {
-		group.Go(func() error {
-			headers[i], errs[i] = c.readHeader(ctx, files[i], splitBytes, nil)
-			return nil
+	for reader := range headersAtOnce {
+		readers.Go(func() {
+			for i := 1 + reader; i < len(files) && ctx.Err() == nil; i += headersAtOnce {
+				headers[i], errs[i] = c.readHeader(ctx, files[i], splitBytes, nil)
+			}
 		})
 	}
-	_ = group.Wait()
+	readers.Wait()
 	for i := range headers {
 		if errs[i] != nil {
 			return nil, errs[i]

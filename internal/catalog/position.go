@@ -85,6 +85,10 @@ func (s Spec) bestPair(fields []schema.Field, named [2]int) (best [2]int, others
 // checkPosition refuses a later file whose position is not in the first's frame and unit. Columns places c.Fields among its own.
 func (c *Catalog) checkPosition(own []schema.Field, columns []int) error {
 	ra, dec := c.Position.RA.Field, c.Position.Dec.Field
+	words := func(f *schema.Field) [4]string { return [4]string{f.Unit, f.UCD, f.Description, f.Frame} }
+	if words(&own[columns[ra]]) == words(&c.Fields[ra]) && words(&own[columns[dec]]) == words(&c.Fields[dec]) {
+		return nil // with thousands of small files, the rest is a tenth of the job
+	}
 	frame, first := frameOfPair(&own[columns[ra]], &own[columns[dec]]), frameOfPair(&c.Fields[ra], &c.Fields[dec])
 	if c.Frame == "" && frame != first {
 		return fmt.Errorf("its position is in %s, but the first file's is in %s; convert it, or pass --frame%d if the files are alike after all", frame, first, c.Number)

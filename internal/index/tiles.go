@@ -58,6 +58,7 @@ func Tile(area *staging.Area, samples []string) (report schema.Report, err error
 		t.descend(face, all.Leaves, old, -1)
 	}
 	t.Layout = layout.Layout{Bounds: append(t.Layout.Bounds, healpix.Leaves), Reach: plan.Margin}
+	t.Layout.MakeGuide()
 	return report, area.Put(tilesName, &t.tiles)
 }
 

@@ -16,6 +16,7 @@ type cellIndex struct {
 	starts, rows []int32
 	shift        int
 	hashes       []uint32 // of the probes
+	total        int64    // the candidates that prepare counted
 	candidates
 }
 
@@ -23,8 +24,10 @@ type cellIndex struct {
 func (c *cellIndex) prepare(s sweep, most int64) bool {
 	rows := int64(s.indexed.Len() + s.probes.Len())
 	// Large cells are the cheapest to build, and do while they are nearly empty.
-	if c.count(s, 16) > 2*rows && c.count(s, 2) > most*rows {
-		return false
+	if c.total = c.count(s, 16); c.total > 2*rows {
+		if c.total = c.count(s, 2); c.total > most*rows {
+			return false
+		}
 	}
 	c.list()
 	return true
@@ -55,7 +58,7 @@ func (c *cellIndex) count(s sweep, cellReaches float64) int64 {
 
 // tally sets starts to the size of each bucket, and returns the candidates that the probes would meet.
 func (c *cellIndex) tally() (total int64) {
-	width := min(bits.Len(uint(len(c.marks)*3/2+1)), 30)
+	width := min(bits.Len(uint(max(len(c.marks)*3/2+1, min(len(c.hashes), 1<<10)))), 30)
 	c.shift = 32 - width
 	c.starts = append(c.starts[:0], make([]int32, 1<<width+1)...)
 	sizes, shift := c.starts, c.shift&31
@@ -68,21 +71,41 @@ func (c *cellIndex) tally() (total int64) {
 	return total
 }
 
+// visit is a probe with the part of its bucket that it has yet to meet.
+type visit struct{ probe, at, end, previous int32 }
+
+// search takes a step for each of many probes in turn, where a loop over each one's bucket
+// would end unpredictably, and so wait for one cache miss at a time.
 func (c *cellIndex) search(s sweep) error {
-	reach, indexedDec, shift := c.grid.Reach(), s.indexed.Dec, c.shift&31
-	c.n = 0
-	for probe, hash := range c.hashes {
-		dec, previous := s.probes.Dec[probe], int32(-1)
-		for _, row := range c.rows[c.starts[hash>>shift]:c.starts[hash>>shift+1]] {
-			c.indexed[c.n], c.probes[c.n] = row, int32(probe)
-			// Two of a row's cells may share a bucket, where they are then adjacent.
-			c.n += count(math.Abs(indexedDec[row]-dec) <= reach) & count(row != previous)
-			if previous = row; c.n == batchPairs {
-				if err := c.flush(s); err != nil {
+	reach, shift := c.grid.Reach(), c.shift&31
+	starts, rows, indexedDec, probeDec := c.starts, c.rows, s.indexed.Dec, s.probes.Dec
+	var room [256]visit
+	n := 0
+	for first := 0; first < len(c.hashes); first += len(room) {
+		left := 0
+		for i, hash := range c.hashes[first:min(first+len(room), len(c.hashes))] {
+			at, end := starts[hash>>shift], starts[hash>>shift+1]
+			room[uint8(left)] = visit{int32(first + i), at, end, none}
+			left += count(at < end)
+		}
+		for left > 0 {
+			if n+left > batchPairs {
+				if err := s.test(c.indexed[:n], c.probes[:n]); err != nil {
 					return err
 				}
+				n = 0
+			}
+			visits := room[:left]
+			left = 0
+			for _, v := range visits {
+				row := rows[v.at]
+				c.indexed[n], c.probes[n] = row, v.probe
+				// Two of a row's cells may share a bucket, where they are then adjacent.
+				n += count(math.Abs(indexedDec[row]-probeDec[v.probe]) <= reach) & count(row != v.previous)
+				room[uint8(left)] = visit{v.probe, v.at + 1, v.end, row}
+				left += count(v.at+1 < v.end)
 			}
 		}
 	}
-	return c.flush(s)
+	return s.test(c.indexed[:n], c.probes[:n])
 }

@@ -1,7 +1,6 @@
 package kernel
 
 import (
-	"math"
 	"slices"
 
 	"github.com/skybeam-project/skybeam/healpix"
@@ -32,7 +31,9 @@ func (c *classes) sort(rows Rows, base float64) {
 		}
 		k := &(*c)[i]
 		k.RA, k.Dec, k.rows = append(k.RA, rows.RA[row]), append(k.Dec, rows.Dec[row]), append(k.rows, int32(row))
-		k.reach = math.Max(k.reach, reach)
+		if reach > k.reach {
+			k.reach = reach
+		}
 	}
 }
 

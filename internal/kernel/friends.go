@@ -32,14 +32,16 @@ func (s Sets) Join(i, j int32) {
 func (m *Matcher) Friends(rows Rows, radius healpix.Angle, groups *Sets) {
 	groups.Reset(rows.Len())
 	s := Search{A: rows, B: rows, Radius: radius}
-	if done, _ := m.allIfFew(s, func(p Pairs) error {
-		for i, a := range p.A {
-			if a < p.B[i] {
-				groups.Join(a, p.B[i])
+	if done, _ := m.sweepIfFew(sweep{rows.Points, rows.Points, radius, func(rowsA, rowsB []int32) error {
+		for i, a := range rowsA {
+			if b := rowsB[i]; a < b {
+				if _, _, ok := s.Test(a, b); ok {
+					groups.Join(a, b)
+				}
 			}
 		}
 		return nil
-	}); done {
+	}}); done {
 		return
 	}
 	// A group grows outwards and takes each row that it reaches out of the tree, so no row is found twice.

@@ -113,7 +113,7 @@ func (m *Matcher) followChains(s Search, o *OneToOne) {
 				side, x := (first+top)%2, chain[top]
 				best := [1]Partner{noPartner}
 				if !o.Used[side][x] && !o.Open[side][x] {
-					m.trees[side].nearest(&searches[side], x, 0, best[:], o.Used[1-side])
+					m.trees[side].nearest(&searches[side], x, 0, best[:], o.Used[1-side], nothingSeen)
 				}
 				switch y := int32(best[0].Row); {
 				case y == None:

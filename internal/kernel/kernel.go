@@ -74,6 +74,7 @@ type Matcher struct {
 	cells   cellIndex
 	trees   [2]tree
 	classes [2]classes
+	open    class // the rows that Nearest has yet to resolve
 	seps    [batchPairs]healpix.Angle
 	scores  [batchPairs]float64
 	edges   []Link
@@ -96,6 +97,9 @@ func newSweep(a, b healpix.Points, radius healpix.Angle, test func(a, b []int32)
 }
 
 // tester returns what applies the rule to candidates, and emits those that pass.
+// Calls within a closure are not inlined if the function that makes it is.
+//
+//go:noinline
 func (m *Matcher) tester(s *Search, emit func(Pairs) error) func(a, b []int32) error {
 	return func(rowsA, rowsB []int32) error {
 		n, plain := 0, s.Score == nil && !s.Self
@@ -141,15 +145,18 @@ func (m *Matcher) sweep(s sweep) error {
 // allIfFew is All if pairs are few for each row, or if the rule has a score, which a tree cannot
 // follow. Otherwise it does nothing and returns false.
 func (m *Matcher) allIfFew(s Search, emit func(Pairs) error) (bool, error) {
-	const mostCandidates = 16
 	if s.Score != nil || s.Fixed != nil {
 		return true, m.All(s, emit)
 	}
-	all := newSweep(s.A.Points, s.B.Points, s.Radius, m.tester(&s, emit))
-	if !m.cells.prepare(all, mostCandidates) {
+	return m.sweepIfFew(newSweep(s.A.Points, s.B.Points, s.Radius, m.tester(&s, emit)))
+}
+
+func (m *Matcher) sweepIfFew(s sweep) (bool, error) {
+	const mostCandidates = 16
+	if !m.cells.prepare(s, mostCandidates) {
 		return false, nil
 	}
-	return true, m.cells.search(all)
+	return true, m.cells.search(s)
 }
 
 // candidates gathers pairs for a sweep's test.

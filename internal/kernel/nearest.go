@@ -65,14 +65,55 @@ func (m *Matcher) Nearest(s Search, first int64, best *Nearest) {
 	}); done {
 		return
 	}
-	m.trees[0].build(s.B.Points, s.B.Numbers)
-	for a := range s.A.Len() {
-		m.trees[0].nearest(&s, int32(a), first, best.Of(a), nil)
+	open, seen := m.widen(&s, first, best)
+	if len(open) > 0 {
+		m.trees[0].build(s.B.Points, s.B.Numbers)
+	}
+	for _, a := range open {
+		m.trees[0].nearest(&s, a, first, best.Of(int(a)), nil, seen)
 	}
 }
 
-// nearest improves one row's partners from a tree of s.B, passing over the rows that are gone.
-func (t *tree) nearest(s *Search, a int32, first int64, best []Partner, gone []bool) {
+// widen follows a search that had too many candidates. It starts again with a small reach, and
+// widens that for the rows that could still find a better partner, while their candidates are few.
+// It returns those rows, which have been offered every partner out to seen.
+func (m *Matcher) widen(s *Search, first int64, best *Nearest) (open []int32, seen healpix.Angle) {
+	open, seen = m.open.rows[:0], nothingSeen
+	points := healpix.Points{RA: append(m.open.RA[:0], s.A.RA...), Dec: append(m.open.Dec[:0], s.A.Dec...)}
+	for a := range int32(s.A.Len()) {
+		open = append(open, a)
+	}
+	m.open = class{Points: points, rows: open}
+	// Candidates grow with the square of the reach. Rows crowd, so aim low.
+	reach := s.Radius * healpix.Angle(math.Sqrt(float64(s.A.Len()+s.B.Len())/float64(m.cells.total))/4)
+	for ; len(open) > 0 && seen < s.Radius; seen, reach = reach, min(3*reach, s.Radius) {
+		done, _ := m.sweepIfFew(newSweep(points, s.B.Points, reach, func(rowsA, rowsB []int32) error {
+			for i, b := range rowsB {
+				a := open[rowsA[i]]
+				if sep, score, ok := s.Test(a, b); ok && sep > seen && sep <= reach {
+					offer(best.Of(int(a)), Partner{first + int64(b), s.B.Numbers[b], sep, score})
+				}
+			}
+			return nil
+		}))
+		if !done {
+			return open, seen
+		}
+		n := 0
+		for i, a := range open {
+			open[n], points.RA[n], points.Dec[n] = a, points.RA[i], points.Dec[i]
+			n += count(best.Of(int(a))[best.each-1].Sep > reach)
+		}
+		open, points = open[:n], points.Slice(0, n)
+	}
+	return nil, seen
+}
+
+// nothingSeen is under every separation.
+const nothingSeen healpix.Angle = -1
+
+// nearest improves one row's partners from a tree of s.B, passing over the rows that are gone, or no further than seen.
+func (t *tree) nearest(s *Search, a int32, first int64, best []Partner, gone []bool, seen healpix.Angle) {
 	worst := &best[len(best)-1]
 	v, limit := s.A.At(int(a)).Vector(), chordLimit(min(s.Radius, worst.Sep))
 	t.walk(&v, &limit, func(p *treePoint) bool {
@@ -87,7 +128,7 @@ func (t *tree) nearest(s *Search, a int32, first int64, best []Partner, gone []b
 				continue
 			}
 			// The rest of a pile is as far away, and has higher numbers.
-			if sep, score, ok := s.Test(a, b); !ok || !offer(best, Partner{first + int64(b), s.B.Numbers[b], sep, score}) {
+			if sep, score, ok := s.Test(a, b); !ok || sep <= seen || !offer(best, Partner{first + int64(b), s.B.Numbers[b], sep, score}) {
 				break
 			}
 			limit = chordLimit(min(s.Radius, worst.Sep))

@@ -20,6 +20,24 @@ type Layout struct {
 	// Near lists, for each block, the discs that a row in it can touch if it reaches at most Usual.
 	Near  [][]Disc
 	Usual healpix.Angle
+
+	// Guide, if set, has the block in which each cell of guideOrder starts, and then the last block.
+	Guide []int32
+}
+
+const guideOrder = 5
+
+// MakeGuide makes BlockOf quicker. The Bounds must be final.
+func (l *Layout) MakeGuide() {
+	l.Guide = make([]int32, 12<<(2*guideOrder)+1)
+	block := 0
+	for i := range l.Guide {
+		first, _ := healpix.Cell{Order: guideOrder, Index: uint64(i)}.Range()
+		for block+1 < l.Blocks() && l.Bounds[block+1] <= first {
+			block++
+		}
+		l.Guide[i] = int32(block)
+	}
 }
 
 // Disc is a row that reaches far.
@@ -51,7 +69,7 @@ func New(sample []healpix.Leaf, n int, reach, usual healpix.Angle, discs []Disc)
 		}
 	}
 	l := Layout{Bounds: append(slices.Compact(bounds), healpix.Leaves), Reach: reach, Discs: discs, Usual: usual}
-	if len(discs) > 0 {
+	if l.MakeGuide(); len(discs) > 0 {
 		l.Near = make([][]Disc, l.Blocks())
 	}
 	for _, disc := range discs {
@@ -73,8 +91,11 @@ func (l *Layout) Span(block int) healpix.Span {
 // BlockOf returns the block that holds a leaf.
 func (l *Layout) BlockOf(leaf healpix.Leaf) int32 {
 	// A binary search whose steps are arithmetic: on unsorted rows a branch would miss half the time.
-	at := 0
-	for n := l.Blocks(); n > 1; n -= n / 2 {
+	at, n := 0, l.Blocks()
+	if cell := leaf.Cell(guideOrder).Index; l.Guide != nil {
+		at, n = int(l.Guide[cell]), int(l.Guide[cell+1]-l.Guide[cell])+1
+	}
+	for ; n > 1; n -= n / 2 {
 		at += n / 2 & int(int64(l.Bounds[at+n/2]-leaf-1)>>63)
 	}
 	return int32(at)

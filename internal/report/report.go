@@ -6,8 +6,10 @@ import (
 	"fmt"
 	"html/template"
 	"io"
+	"slices"
 
 	"github.com/dustin/go-humanize"
+	"golang.org/x/sync/errgroup"
 	"gonum.org/v1/plot"
 
 	"github.com/skybeam-project/skybeam/internal/diagnosis"
@@ -95,16 +97,18 @@ func (p *Page) figures() ([]figure, error) {
 		{"Coverage of A", "From a sample of the rows.", len(p.Rows[0]) > 0, p.drawCoverage(sky, 0)},
 		{"Coverage of B", "From a sample of the rows.", len(p.Rows[1]) > 0, p.drawCoverage(sky, 1)},
 	}
-	var figures []figure
-	for _, c := range charts {
-		if !c.wanted {
-			continue
-		}
-		svg, err := render(c.draw)
-		if err != nil {
-			return nil, fmt.Errorf("cannot draw %q: %w", c.title, err)
-		}
-		figures = append(figures, figure{c.title, c.caption, svg})
+	charts = slices.DeleteFunc(charts, func(c chart) bool { return !c.wanted })
+	figures := make([]figure, len(charts))
+	var drawing errgroup.Group
+	for i, c := range charts {
+		drawing.Go(func() error {
+			svg, err := render(c.draw)
+			if err != nil {
+				return fmt.Errorf("cannot draw %q: %w", c.title, err)
+			}
+			figures[i] = figure{c.title, c.caption, svg}
+			return nil
+		})
 	}
-	return figures, nil
+	return figures, drawing.Wait()
 }
