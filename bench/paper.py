@@ -10,6 +10,7 @@ from pathlib import Path
 
 from bench.harness import ROOT, SKYBEAM, Bench, Command, check_same_pairs, header, measure, python, remove, row
 from bench.hats import index, summary_of
+from bench.workers import worker_counts
 
 MEMORY = ("--memory", "6GiB")  # peak memory stays under 1.25 times this
 ORDERS = range(5, 14)
@@ -85,8 +86,7 @@ def against_order(bench: Bench) -> None:
 
 
 def against_workers(bench: Bench) -> None:
-    (a, b), out, cores = indexed_sky(bench), bench.work / "out", os.cpu_count() or 1
-    workers = sorted({min(2**n, cores) for n in range(cores.bit_length() + 1)})
+    (a, b), out, workers = indexed_sky(bench), bench.work / "out", worker_counts()
     stages = {"Stage 1 (s)": index(b.with_suffix(".parquet"), out), "Stage 2 (s)": match(a, b, out)}
     header("Workers", *stages)
     seconds: dict[str, list[float]] = {name: [] for name in stages}
