@@ -88,7 +88,7 @@ func (l *Layout) Span(block int) healpix.Span {
 	return healpix.Span{First: l.Bounds[block], End: l.Bounds[block+1]}
 }
 
-// BlockOf returns the block that holds a leaf.
+// BlockOf returns the block that holds a leaf, which must be under healpix.Leaves.
 func (l *Layout) BlockOf(leaf healpix.Leaf) int32 {
 	// A binary search whose steps are arithmetic: on unsorted rows a branch would miss half the time.
 	at, n := 0, l.Blocks()

@@ -56,6 +56,7 @@ func (p *Plan) storedBlocks() *blocks {
 		c.cut(face)
 	}
 	c.Bounds, c.Rows = append(c.Bounds, healpix.Leaves), c.mostRows
+	c.MakeGuide()
 	for i, in := range p.Catalogs {
 		if p.Join.keeps(i) && in.Splits[in.UnplacedSplit()].Bytes > 0 {
 			c.blocks.Stored = append(c.blocks.Stored, standIn(c.Blocks()+i, i, in.Index.NoPosition.Rows))
