@@ -13,9 +13,11 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
+from astropy import units as u
 from astropy.coordinates import FK5, SkyCoord
 from astropy.io import fits
-from astropy.table import MaskedColumn, Table
+from astropy.table import MaskedColumn, QTable, Table
+from astropy.utils.masked import Masked
 
 BIG = 2**62 + 1  # a float64 cannot hold it
 
@@ -60,6 +62,8 @@ def arrow_table(n):
             "day": column(lambda i: moment.date(), pa.date32()),
             "clock": column(lambda i: moment.time(), pa.time64("us")),
             "utc": column(lambda i: moment, pa.timestamp("ms", "UTC")),
+            "zoned": column(lambda i: moment, pa.timestamp("us", "America/Santiago")),
+            "exposure": column(lambda i: i * 1500, pa.duration("ms")),
             "local": column(lambda i: i, pa.timestamp("ns")),
             "list": column(lambda i: [i, None][: i % 3], pa.list_(pa.int64())),
             "visits": column(lambda i: [{"band": "g", "flux": [1.5] * (i % 3)}, None][: i % 4], pa.list_(visit)),
@@ -219,7 +223,7 @@ def test_every_arrow_type_reaches_astropy_and_stilts(carry, tmp_path, target):
     out = carry(source, n, tmp_path / f"out.{target}")
     got = Table.read(out, format=WRITERS[target])
     got = got[np.argsort(got["p"])]
-    for name in ("ra", "id", "int8", "uint8", "int16", "uint16", "uint32", "sparse", "half"):
+    for name in ("ra", "flag", "id", "int8", "uint8", "int16", "uint16", "uint32", "sparse", "half"):
         assert got[name].tolist() == want[name].to_pylist(), name
     assert (got["name"][1], got["money"][0], got["utc"][0]) == ("β 1", "-0.50", "2020-01-02T03:04:05.006Z")
     assert (list(got["list"][1]), int(got["unsigned"][0])) == ([1], 2**64 - 1)
@@ -278,3 +282,45 @@ def test_frames_agree_with_astropy(skybeam, tmp_path):
     assert skybeam("match", "icrs.fits", "parts.csv", "--radius", "0.1mas").stdout.count("\n") == 501
     for name in old:
         assert "--frame2" in skybeam("match", "icrs.fits", name, status=1).stderr
+
+
+@pytest.mark.parametrize("seed", range(2))
+@pytest.mark.parametrize("name", ["in.parquet", "in.fits", "in.ecsv"])
+def test_astropy_masks_become_nulls(skybeam, tmp_path, name, seed):
+    n, rng = 40, np.random.default_rng(seed)
+    lost, faint, unnamed = rng.random((3, n)) < 0.3
+    table = QTable({key: Masked(values * u.deg, lost) for key, values in positions(n).items()})
+    table["p"] = np.arange(n)
+    table["mag"] = MaskedColumn(rng.random(n), mask=faint)
+    table["name"] = MaskedColumn([f"s{i}" for i in range(n)], mask=unnamed)
+    table["fluxes"] = MaskedColumn(rng.integers(9, size=(n, 2)), mask=np.stack([faint, unnamed], axis=1))
+    table.write(tmp_path / name, **({} if name == "in.parquet" else {"serialize_method": "data_mask"}))
+    skybeam("match", name, "--join", "1not2", "--radius", "1mas", "-o", "out.parquet")
+    got = pq.read_table(tmp_path / "out.parquet").sort_by("p")
+    assert got.column_names == table.colnames
+    assert got["ra"].is_null().to_pylist() == lost.tolist()
+    for column in ("mag", "name", "fluxes"):
+        assert got[column].to_pylist() == table[column].tolist(), column
+
+
+@pytest.mark.parametrize("size", ["4x3", "4x*"])
+@pytest.mark.parametrize("written", ["tabledata", "binary-inline", "binary2-inline"])
+def test_stilts_arrays_of_strings(carry, tmp_path, written, size):
+    want = [["ab", "cdef", "g"], ["h i", "j", "klm"][: 3 if size == "4x3" else 2]]
+    rows = "".join(
+        f"<TR><TD>{ra}</TD><TD>{dec}</TD><TD>{''.join(word.ljust(4) for word in words)}</TD></TR>"
+        for ra, dec, words in zip(*positions(2).values(), want, strict=True)
+    )
+    (tmp_path / "first.vot").write_text(
+        '<VOTABLE version="1.4"><RESOURCE><TABLE><FIELD name="ra" datatype="double"/><FIELD name="dec" datatype="double"/>'
+        f'<FIELD name="v" datatype="char" arraysize="{size}"/><DATA><TABLEDATA>{rows}</TABLEDATA></DATA></TABLE></RESOURCE></VOTABLE>'
+    )
+    stilts("tpipe", tmp_path / "first.vot", f"ofmt=votable-{written}", f"out={tmp_path}/in.vot")
+    assert pq.read_table(carry(tmp_path / "in.vot", 2, tmp_path / "out.parquet")).sort_by("p")["v"].to_pylist() == want
+
+
+def test_pyarrow_partitions(carry, tmp_path):
+    n = 12
+    want = pa.table(positions(n) | {"night": np.arange(n) % 3, "band": ["g", "K s/é", None, "100%"] * 3})
+    pq.write_to_dataset(want, tmp_path / "in", partition_cols=["night", "band"])
+    assert_same_arrow(carry(tmp_path / "in", n, tmp_path / "out.parquet"), want)

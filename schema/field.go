@@ -107,6 +107,12 @@ type Field struct {
 	// Shape is the dimensions of a list that is an array, fastest first. It is
 	// empty if the length varies.
 	Shape []int
+	// Zone is the time zone in which a Timestamp is shown, if that is not UTC.
+	Zone string
+	// IsDuration marks an Int64 that is a length of time, whose Unit is s, ms, us or ns.
+	IsDuration bool
+	// Mask names a column of the same file that is true where this one is null, as astropy saves masked values.
+	Mask string
 }
 
 // ListOf returns a field whose values are lists of nullable elements of the given type.
@@ -184,4 +190,13 @@ func Names(fields []Field) []string {
 		names[i] = fields[i].Name
 	}
 	return names
+}
+
+// Places returns the place of each field, by its name.
+func Places(fields []Field) map[string]int {
+	places := make(map[string]int, len(fields))
+	for i := range fields {
+		places[fields[i].Name] = i
+	}
+	return places
 }

@@ -15,6 +15,8 @@ type IndexManifest struct {
 	LeafRows     int64   `json:"leaf_rows"`
 	// Added names the columns that the input did not have.
 	Added []string `json:"added_columns"`
+	// Units has those of the columns whose own header gives none, though a flag or some of the sources did.
+	Units map[string]string `json:"units,omitempty"`
 	// NextNumber is the rows of the input, kept or not. Each row has its place among them, from 0.
 	NextNumber int64 `json:"next_row_number"`
 
@@ -45,6 +47,8 @@ type IndexSource struct {
 	// Digest is of its size, excerpts and the choice of its rows. Checksum is of all its bytes, if they were read.
 	Digest   string `json:"digest"`
 	Checksum string `json:"checksum,omitempty"`
+	// Size is set for a file that has rows, so that it is known again when it has grown.
+	Size int64 `json:"size,omitempty"`
 	// Place is a digest of its full path and the choice of its rows, and Version is what its storage called it.
 	Place   string `json:"place,omitempty"`
 	Version string `json:"version,omitempty"`

@@ -29,7 +29,7 @@ func TestRealCataloguesOpen(t *testing.T) {
 	folder, rows := realList(t, "MANIFEST.tsv")
 	for _, row := range rows {
 		path, format, count, ra, dec, unit := row[0], row[1], row[2], row[3], row[4], row[5]
-		args := []string{"info", filepath.Join(folder, path), "--json"}
+		args := []string{"info", filepath.Join(folder, path), "--json", "--accept-overflow"}
 		switch {
 		case format == "HATS margin" || strings.Contains(path, "NOPOS"): // the second has ra and dec, though the list gives none
 			continue

@@ -2,6 +2,7 @@ package main
 
 import (
 	"fmt"
+	"strconv"
 
 	"github.com/spf13/pflag"
 
@@ -26,7 +27,34 @@ func addPositionFlags(f *pflag.FlagSet, n int, in *pipelines.Input) (name func(s
 	f.StringVar(&in.Dec, name("dec"), "", "`column` of "+of+" declination")
 	f.StringVar(&in.Unit, name("unit"), "", "`unit` of "+of+" position: deg, rad, or hour for RA (default as the file says, else deg)")
 	f.StringVar(&in.Frame, name("frame"), "", "`frame` of "+of+" position: icrs or galactic (default as the file says)")
+	addOverflowFlag(f, &in.AcceptOverflow)
 	return name, of
+}
+
+// overflowFlag sets the AcceptOverflow of each of a command's inputs.
+type overflowFlag []*bool
+
+func (o *overflowFlag) Type() string   { return "bool" }
+func (o *overflowFlag) String() string { return strconv.FormatBool(len(*o) > 0 && *(*o)[0]) }
+
+func (o *overflowFlag) Set(text string) error {
+	on, err := strconv.ParseBool(text)
+	for _, accept := range *o {
+		*accept = on
+	}
+	return err
+}
+
+// IsBoolFlag keeps "(default false)" out of the help.
+func (o *overflowFlag) IsBoolFlag() bool { return true }
+
+func addOverflowFlag(f *pflag.FlagSet, accept *bool) {
+	const name = "accept-overflow"
+	if f.Lookup(name) == nil {
+		f.VarPF(new(overflowFlag), name, "", "read the result of a query even if the service says that it cut it short").NoOptDefVal = "true"
+	}
+	all := f.Lookup(name).Value.(*overflowFlag)
+	*all = append(*all, accept)
 }
 
 // addOutputFlags adds the flags of a job that writes one table from blocks.

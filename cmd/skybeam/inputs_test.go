@@ -102,5 +102,5 @@ func TestFramesAndUnitsAreNotLost(t *testing.T) {
 	}
 	d.write("units/a.csv", "id,ra,dec\n1,100,20\n")
 	d.write("units/b.csv", "id,ra,dec\n,rad,rad\n2,1.0,0.5\n")
-	d.expect("cone units 100 0 1", failed, `b.csv: column ra has the unit "rad"`)
+	d.expect("cone units 57.29578 28.64789 1", 0, "\n2,57.29577951308232,28.64788975654116,")
 }

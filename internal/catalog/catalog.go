@@ -3,8 +3,10 @@
 package catalog
 
 import (
+	"cmp"
 	"context"
 	"fmt"
+	"maps"
 	"slices"
 	"sync"
 
@@ -52,21 +54,48 @@ const (
 )
 
 // Open reads the headers of an input's files, and cuts them into splits for a number of workers.
-func Open(ctx context.Context, spec Spec, workers int, needs ...Needs) (_ *Catalog, err error) {
-	c, files := &Catalog{Spec: spec}, spec.Files
+func Open(ctx context.Context, spec Spec, workers int, needs ...Needs) (*Catalog, error) {
+	c := &Catalog{Spec: spec}
+	c.Units = map[string]string{}
 	if spec.Index != nil {
 		return c, c.planIndexed(ctx, needs)
 	}
+	maps.Copy(c.Units, spec.Units)
+	headers, splitBytes, err := c.readHeaders(ctx, workers, needs)
+	if err != nil {
+		return nil, err
+	}
+	for i, h := range headers {
+		if !SameEpoch(h.epoch, headers[0].epoch) && spec.EpochOf == "" {
+			spec.EpochOf = c.Fields[c.Position.RA.Field].Name
+			return Open(ctx, spec, workers, needs...)
+		}
+		if err := c.noteUnits(h.units); err != nil {
+			return nil, fmt.Errorf("%s: %w", fileOf(c.Files[i]).Name(), err)
+		}
+		c.add(h, splitBytes)
+	}
+	if err := c.checkExtent(ctx); err != nil {
+		return nil, err
+	}
+	return c, nil
+}
+
+func (c *Catalog) readHeaders(ctx context.Context, workers int, needs []Needs) (headers []header, splitBytes int64, err error) {
+	files := c.Files
 	var size int64
 	for _, f := range files {
 		size += f.Size
 	}
-	splitBytes := min(max(size/int64(workers*splitsPerWorker), minSplitBytes), maxSplitBytes)
+	splitBytes = min(max(size/int64(workers*splitsPerWorker), minSplitBytes), maxSplitBytes)
 
 	// The first file decides the columns, which the others must have.
-	headers := make([]header, len(files))
+	headers = make([]header, len(files))
 	if headers[0], err = c.readHeader(ctx, files[0], splitBytes, func(f *openFile) error { return c.choose(f, needs) }); err != nil {
-		return nil, err
+		return nil, 0, err
+	}
+	if err := cmp.Or(c.notePositionUnits(), c.noteUnits(headers[0].units)); err != nil {
+		return nil, 0, fmt.Errorf("%s: %w", fileOf(files[0]).Name(), err)
 	}
 	var readers sync.WaitGroup // a few, since a goroutine for each small file spends more on growing its stack
 	errs := make([]error, len(files))
@@ -78,13 +107,7 @@ func Open(ctx context.Context, spec Spec, workers int, needs ...Needs) (_ *Catal
 		})
 	}
 	readers.Wait()
-	for i := range headers {
-		if errs[i] != nil {
-			return nil, errs[i]
-		}
-		c.add(headers[i], splitBytes)
-	}
-	return c, context.Cause(ctx)
+	return headers, splitBytes, cmp.Or(cmp.Or(errs...), context.Cause(ctx))
 }
 
 // FirstSplit returns the first split that has anything to read, if any has.
@@ -97,6 +120,8 @@ type header struct {
 	parts        []Part
 	rows, memory int64
 	nullable     []bool
+	units        []string
+	epoch        string // of the position
 }
 
 func (c *Catalog) readHeader(ctx context.Context, entry storage.Entry, splitBytes int64, first func(*openFile) error) (header, error) {
@@ -116,7 +141,7 @@ func (c *Catalog) readHeader(ctx context.Context, entry storage.Entry, splitByte
 		return header{}, err
 	}
 	if first == nil {
-		if err := c.checkPosition(info.Fields, columns); err != nil {
+		if err := c.checkPosition(f, columns); err != nil {
 			return header{}, fmt.Errorf("%s: %w", f.Name(), err)
 		}
 	}
@@ -124,9 +149,9 @@ func (c *Catalog) readHeader(ctx context.Context, entry storage.Entry, splitByte
 		extra := slices.IndexFunc(info.Fields, func(f schema.Field) bool { return !slices.Contains(schema.Names(c.Fields), f.Name) })
 		return header{}, fmt.Errorf("%s: it has a column %s, which the first file lacks; choose the common ones with --columns%d", f.Name(), info.Fields[extra].Name, c.Number)
 	}
-	h := header{rows: info.Rows, memory: f.ReaderMemory(columns)}
+	h := header{rows: info.Rows, memory: f.ReaderMemory(columns), epoch: info.Fields[columns[c.Position.RA.Field]].Epoch}
 	for _, column := range columns {
-		h.nullable = append(h.nullable, info.Fields[column].Nullable)
+		h.nullable, h.units = append(h.nullable, info.Fields[column].Nullable), append(h.units, info.Fields[column].Unit)
 	}
 	for _, part := range f.Parts(splitBytes) {
 		h.parts = append(h.parts, Part{f.File, part})
@@ -153,10 +178,7 @@ func (c *Catalog) add(h header, splitBytes int64) {
 // choose settles which columns are read.
 func (c *Catalog) choose(f *openFile, needs []Needs) (err error) {
 	all := f.Info().Fields
-	if c.Position, err = c.findPosition(all); err != nil {
-		return err
-	}
-	if err := c.settlePosition(f); err != nil {
+	if c.Position, err = c.choosePosition(f); err != nil {
 		return err
 	}
 	c.Position.Table, c.Position.OtherTables = f.Info().Table, c.otherTables(f)
@@ -168,7 +190,7 @@ func (c *Catalog) choose(f *openFile, needs []Needs) (err error) {
 		return read[column]
 	}
 	c.Format = f.Info().Format
-	c.Position.RA.Field, c.Position.Dec.Field = include(c.Position.RA.Field), include(c.Position.Dec.Field)
+	c.Position.renumber(include)
 	if len(c.Columns) == 0 || (slices.Equal(c.Columns, []string{"all"}) && !slices.Contains(schema.Names(all), "all")) {
 		for column := range all {
 			if !c.hides(all[column].Name) {

@@ -1,16 +1,13 @@
 package catalog
 
 import (
-	"bytes"
 	"cmp"
 	"fmt"
 	"math"
-	"slices"
 	"strings"
 
 	"github.com/skybeam-project/skybeam/healpix"
 	"github.com/skybeam-project/skybeam/internal/cell"
-	"github.com/skybeam-project/skybeam/internal/table"
 	"github.com/skybeam-project/skybeam/schema"
 )
 
@@ -20,10 +17,13 @@ type Coordinate struct {
 	As    schema.Type // what it is read as
 	// Unit is that of a plain number, and FirstPart that of the first part of a sexagesimal one.
 	Unit, FirstPart healpix.Angle
-	Assumed         bool // neither the file nor the user gave the unit
+	Assumed         bool // nothing gave the unit
 	Sexagesimal     bool // the first rows are
 	Galactic        bool
-	Catalogue       int // as in the flags that messages name
+	MayBeNegative   bool
+	// Parts are the columns of minutes and seconds, if the coordinate is split, and Sign is any column of its sign.
+	Parts, Sign []int
+	Catalogue   int // as in the flags that messages name
 }
 
 var units = map[string]healpix.Angle{
@@ -37,17 +37,43 @@ func unitOf(f *schema.Field) string {
 	unit := strings.ToLower(strings.Trim(f.Unit, ` "'-`))
 	if unit == "" {
 		var name string
-		if name, unit = plainName(f.Name); name == "rarad" || name == "derad" || name == "decrad" {
-			return "rad"
+		switch name, unit = plainName(f.Name); {
+		case unit == "d" || unit == "dd" || unit == "" && strings.HasSuffix(strings.TrimRight(name, "_12"), "deg"):
+			return "deg"
+		case unit == "hh":
+			return "h"
 		}
 	}
 	switch {
 	case strings.Contains(unit, "deg") && !strings.ContainsAny(unit, "/*-2"):
 		return "deg" // as in "Angle[deg]" and "decimal degrees"
-	case len(unit) > 2 && strings.Contains(unit, "m") && strings.Trim(unit[1:], "hdms:_. ") == "" && (unit[0] == 'h' || unit[0] == 'd'):
-		return unit[:1] + "ms" // as in "h:m:s" and "dd mm ss.s"
+	case isSexagesimalUnit(unit):
+		return unit[:1] + "ms"
 	}
 	return unit
+}
+
+// isSexagesimalUnit knows such as "h:m:s" and "dd mm ss.s".
+func isSexagesimalUnit(unit string) bool {
+	return len(unit) > 2 && strings.Contains(unit, "m") && strings.Trim(unit[1:], "hdms:_. ") == "" && (unit[0] == 'h' || unit[0] == 'd')
+}
+
+// isBand reports whether the endings of a pair's names are a label, as in ra_H and dec_H, since no Dec is in hours.
+func isBand(raEnding, decEnding string) bool {
+	return raEnding == decEnding && (raEnding == "h" || raEnding == "hr" || raEnding == "hh")
+}
+
+// unitsOf is unitOf for a pair.
+func unitsOf(ra, dec *schema.Field) [2]string {
+	given := [2]string{unitOf(ra), unitOf(dec)}
+	_, raEnding := plainName(ra.Name)
+	_, decEnding := plainName(dec.Name)
+	for axis, f := range []*schema.Field{ra, dec} {
+		if f.Unit == "" && isBand(raEnding, decEnding) {
+			given[axis] = ""
+		}
+	}
+	return given
 }
 
 func holdsAngles(f *schema.Field) bool {
@@ -60,10 +86,8 @@ func couldBeCoordinate(f *schema.Field) bool {
 	return (unit == "" || units[unit] != 0) && holdsAngles(f)
 }
 
-func (s Spec) newCoordinate(fields []schema.Field, column, axis int, galactic bool) (Coordinate, error) {
-	f := &fields[column]
-	unit := unitOf(f)
-	c := Coordinate{Field: column, As: f.Type, FirstPart: healpix.Degree, Galactic: galactic, Catalogue: s.Number}
+func (s Spec) newCoordinate(f *schema.Field, unit string, axis int, galactic bool) (Coordinate, error) {
+	c := Coordinate{As: f.Type, FirstPart: healpix.Degree, Galactic: galactic, MayBeNegative: axis == 1, Catalogue: s.Number}
 	// Files often say deg of a sexagesimal RA that is in hours, so only a flag or d:m:s overrules that.
 	if axis == 0 && !galactic && s.Unit != "deg" && unit != "dms" {
 		c.FirstPart = healpix.Hour
@@ -84,22 +108,17 @@ func (s Spec) newCoordinate(fields []schema.Field, column, axis int, galactic bo
 	return c, nil
 }
 
-func (c Coordinate) holdsText() bool { return c.As == schema.Text || c.As == schema.String }
-
-func (c Coordinate) unitName() string {
-	if c.Sexagesimal {
-		return "sexagesimal"
-	}
-	return map[healpix.Angle]string{healpix.Degree: "degrees", healpix.Radian: "radians", healpix.Hour: "hours"}[c.Unit]
-}
-
 // inDegrees reports whether the column, as it is read, is the coordinate itself.
 func (c Coordinate) inDegrees() bool {
-	return c.As == schema.Float64 && c.Unit == healpix.Degree && !c.Galactic
+	return c.As == schema.Float64 && c.Unit == healpix.Degree && !c.Galactic && !c.isSplit()
 }
 
-// degrees converts a column of f, with NaN for a missing value. It uses the memory of raw or of *buffer.
-func (c Coordinate) degrees(f *schema.Field, raw *schema.Column, buffer *[]float64) ([]float64, error) {
+// degrees returns the coordinate of each row, with NaN for a missing value. It uses the memory of its column or of *buffer.
+func (c Coordinate) degrees(from columnSource, buffer *[]float64) ([]float64, error) {
+	raw, _, err := from.Column(c.Field)
+	if err != nil {
+		return nil, err
+	}
 	if c.inDegrees() {
 		values := schema.Values[float64](raw)
 		for row, null := range raw.Nulls {
@@ -109,9 +128,11 @@ func (c Coordinate) degrees(f *schema.Field, raw *schema.Column, buffer *[]float
 		}
 		return values, nil
 	}
-	if (c.As.IsFloat() || c.As.IsInteger()) && f.Logical.Kind == "" {
-		*buffer = raw.AppendFloats((*buffer)[:0], c.As)
-	} else if err := c.parse(f, raw, buffer); err != nil {
+	*buffer, err = readNumbers(from, c.Field, *buffer, c.parseSexagesimal)
+	if err == nil && c.isSplit() {
+		err = c.addParts(from, *buffer)
+	}
+	if err != nil {
 		return nil, err
 	}
 	if c.Unit != healpix.Degree {
@@ -126,35 +147,10 @@ func (c Coordinate) degrees(f *schema.Field, raw *schema.Column, buffer *[]float
 	return *buffer, nil
 }
 
-// parse reads text, and decimals by way of their text, as numbers in c.Unit.
-func (c Coordinate) parse(f *schema.Field, raw *schema.Column, buffer *[]float64) error {
-	*buffer = slices.Grow((*buffer)[:0], raw.Len())[:raw.Len()]
-	format := cell.FormatterFor(f)
-	var text []byte
-	for row := range *buffer {
-		if text = text[:0]; !raw.IsNull(row) {
-			text = format(text, raw.Value(row))
-		}
-		value, ok := cell.ParseFloat(text)
-		if !ok {
-			var err error
-			if value, err = c.parseRare(bytes.TrimSpace(text)); err != nil {
-				return &table.CellError{Row: row, Err: err}
-			}
-		}
-		(*buffer)[row] = value
-	}
-	return nil
-}
-
-func (c Coordinate) parseRare(text []byte) (float64, error) {
+// parseSexagesimal returns a number in c.Unit.
+func (c Coordinate) parseSexagesimal(text []byte) (float64, error) {
 	angle, ok := cell.ParseSexagesimal(text)
 	if !ok {
-		if value, ok := cell.ParseFloat(text); ok {
-			return value, nil
-		} else if cell.IsNull(text) {
-			return math.NaN(), nil
-		}
 		return 0, fmt.Errorf("is %.40q, which is neither a number nor an angle such as 12:30:45.6", text)
 	}
 	unit := c.FirstPart

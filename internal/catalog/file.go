@@ -37,6 +37,9 @@ type openFile struct {
 	File
 	table.Table
 	io.Closer
+	// plain is the table as its format shows it. The first stored of Table's fields are from that.
+	plain  table.Table
+	stored int
 }
 
 // whole returns all the table as one part.
@@ -74,7 +77,9 @@ func (s Spec) open(ctx context.Context, f File) (*openFile, error) {
 		_ = stored.Close()
 		return nil, fmt.Errorf("%s: %w", f.Name(), err)
 	}
-	return &openFile{f, t, stored}, nil
+	opened := &openFile{File: f, Closer: stored, plain: t}
+	opened.Table, opened.stored = s.conform(t, f.Path)
+	return opened, nil
 }
 
 func (s Spec) reopen(ctx context.Context, f File) (storage.File, error) {
@@ -98,7 +103,7 @@ func (s Spec) readHeader(stored io.ReaderAt, size int64) (table.Table, error) {
 	if err != nil {
 		return nil, err
 	}
-	src.Choice = s.Table
+	src.Choice, src.AcceptOverflow = s.Table, s.AcceptOverflow
 	head, _, err := src.Head(0, 1024)
 	if err != nil {
 		return nil, err
@@ -115,10 +120,7 @@ func (s Spec) readHeader(stored io.ReaderAt, size int64) (table.Table, error) {
 // locate returns the places in this file of the fields that the catalogue's first file has.
 func (f *openFile) locate(fields []schema.Field) ([]int, error) {
 	own := f.Info().Fields
-	byName := make(map[string]int, len(own))
-	for i := range own {
-		byName[own[i].Name] = i
-	}
+	byName := schema.Places(own)
 	columns := make([]int, len(fields))
 	for i := range fields {
 		at, ok := byName[fields[i].Name]

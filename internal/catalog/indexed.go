@@ -84,6 +84,20 @@ func (c *Catalog) planIndexed(ctx context.Context, needs []Needs) error {
 	return nil
 }
 
+// choosePosition takes a HATS catalogue at its word, since its rows were placed by that position.
+func (c *Catalog) choosePosition(f *openFile) (Position, error) {
+	if c.Index == nil || c.RA != c.Index.RA || c.Dec != c.Index.Dec {
+		return c.weighPosition(f)
+	}
+	flags := c.Spec
+	if c.Index.Manifest != nil { // whatever its columns say, which flags may have overruled
+		flags.Unit, flags.Frame = cmp.Or(c.Unit, "deg"), cmp.Or(c.Frame, icrs)
+	}
+	p, err := flags.findPosition(f.Info().Fields)
+	p.RA.Assumed, p.Dec.Assumed = false, false
+	return p, err
+}
+
 // addLeaves counts, of a leaf that the region cuts, the share of its area.
 func (c *Catalog) addLeaves(usualRowBytes float64) {
 	c.Splits = make([]Split, len(c.Index.Leaves)+1)

@@ -1,6 +1,7 @@
 package catalog
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -24,12 +25,16 @@ func Inspect(ctx context.Context, spec Spec, c *Catalog, count bool) (Contents, 
 	if spec.Index != nil {
 		return inspectIndexed(ctx, spec)
 	}
+	if c != nil {
+		spec.Common = c.Common
+	}
 	const small = 32 << 20
 	var size int64
 	for _, file := range spec.Files {
 		size += file.Size
 	}
 	all, findings := Contents{Files: len(spec.Files)}, map[string]cell.Findings{}
+	stored := 0 // the fields after these are from the folders' names
 	for i, file := range spec.Files {
 		if i > 0 && c != nil && (all.Estimated || !count && size > small) {
 			all.Rows = c.Rows
@@ -49,9 +54,12 @@ func Inspect(ctx context.Context, spec Spec, c *Catalog, count bool) (Contents, 
 		if info.Rows += all.Rows; i > 0 {
 			info.Fields, info.Estimated = all.Fields, info.Estimated || all.Estimated
 		}
-		all.Info = info
+		all.Info, stored = info, cmp.Or(stored, f.stored)
 	}
 	for i, f := range all.Fields {
+		for n := 0; i >= stored && n < len(spec.Files); n++ {
+			findings[f.Name] |= cell.Classify([]byte(partitionValue(spec.Files[n].Path, f.Name)), '.')
+		}
 		if f.Type == schema.Text {
 			all.Fields[i] = findings[f.Name].Resolve(f)
 		}
@@ -85,7 +93,7 @@ func (f *openFile) survey(ctx context.Context, info *table.Info, whole bool, fin
 			if in, ok := errors.AsType[*table.CellError](r.Append(&schema.Column{}, i, schema.Text, []int32{})); ok {
 				return fmt.Errorf("%s: %s %w", r.Where(in.Row), name, in.Err)
 			}
-			findings[name] |= r.(interface{ Findings(int) cell.Findings }).Findings(i)
+			findings[name] |= table.FindingsOf(r, i)
 		}
 		rows += int64(n)
 	}

@@ -76,7 +76,7 @@ func (s *Scanner) scanLeaf(ctx context.Context, leaf hats.Leaf, split int, all h
 		return err
 	}
 	index := s.catalog.Index
-	groups, ok := parquet.Groups(s.file.Table, index.Healpix)
+	groups, ok := parquet.Groups(s.file.plain, index.Healpix)
 	if !ok {
 		return fmt.Errorf("%s: it is not Parquet, as a HATS leaf must be", storage.Redact(leaf.Path))
 	}

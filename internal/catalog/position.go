@@ -2,64 +2,86 @@ package catalog
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"slices"
 	"strings"
 
+	"github.com/skybeam-project/skybeam/healpix"
 	"github.com/skybeam-project/skybeam/schema"
 )
 
-// Position is the two columns that place a row.
+// Position is the columns that place a row.
 type Position struct {
 	RA, Dec Coordinate
+	// Equinoxes are the columns that may say, row by row, that the position is in another frame.
+	Equinoxes []Equinox
 	// Others names the pairs that could have been chosen too, best first.
 	Others []string
 	// OtherTables names the first file's tables that have positions too, besides Table, which is read.
 	Table       string
 	OtherTables []string
+
+	// These are of the first file's first rows, and are known only while the job is planned.
+	hasTwin, mayBeOtherUnit bool
 }
 
-// errOtherFrame is the cause when a table has positions, but not such as can be matched.
-var errOtherFrame = errors.New("Skybeam reads only ICRS (J2000) and Galactic positions") //nolint:staticcheck // a name
+// IsAssumed reports whether RA is taken to be in degrees only because no flag, header or other column says what it is in.
+func (p *Position) IsAssumed() bool { return p.RA.Assumed && !p.RA.Galactic }
+
+// in returns an assumed position as it is read in a unit of the --unit flags.
+func (p Position) in(unit string) Position {
+	p.RA.Unit, p.RA.Assumed = units[unit], false
+	if p.Dec.Assumed && unit != "hour" {
+		p.Dec.Unit = units[unit]
+	}
+	p.Dec.Assumed = false
+	return p
+}
+
+// renumber gives each of the position's columns its place in another list of fields.
+func (p *Position) renumber(place func(field int) int) {
+	p.RA.Field, p.Dec.Field = place(p.RA.Field), place(p.Dec.Field)
+	for _, fields := range [][]int{p.RA.Parts, p.Dec.Parts, p.Dec.Sign} {
+		for i := range fields {
+			fields[i] = place(fields[i])
+		}
+	}
+	for i := range p.Equinoxes {
+		p.Equinoxes[i].Field = place(p.Equinoxes[i].Field)
+	}
+}
 
 var axes = [2]string{"ra", "dec"}
 
-// findPosition uses the columns that the user named, and finds the rest.
-func (s Spec) findPosition(fields []schema.Field) (p Position, err error) {
-	pair := [2]int{-1, -1}
-	for axis, name := range []string{s.RA, s.Dec} {
-		if name != "" {
-			if pair[axis], err = Find(fields, name, fmt.Sprint("--", axes[axis], s.Number)); err != nil {
-				return p, err
-			}
-		}
+// findPosition returns the best position as far as a header shows.
+func (s Spec) findPosition(fields []schema.Field) (Position, error) {
+	pairs, err := s.eligiblePairs(fields, len(fields))
+	if err != nil {
+		return Position{}, err
 	}
-	if pair[0] < 0 || pair[1] < 0 {
-		if pair, p.Others, err = s.bestPair(fields, pair); err != nil {
-			return p, err
-		}
-	}
-	if pair[0] == pair[1] {
-		return p, fmt.Errorf("--ra%d and --dec%[1]d name the same column", s.Number)
-	}
-	ra, dec := &fields[pair[0]], &fields[pair[1]]
-	frame := cmp.Or(strings.ToLower(s.Frame), frameOfPair(ra, dec))
-	if frame != icrs && frame != galactic {
-		return p, fmt.Errorf("%s and %s are in %s, and %w; convert them, or pass --frame%d icrs if they are J2000 after all",
-			ra.Name, dec.Name, frame, errOtherFrame, s.Number)
-	}
-	for axis, c := range []*Coordinate{&p.RA, &p.Dec} {
-		if *c, err = s.newCoordinate(fields, pair[axis], axis, frame == galactic); err != nil {
-			return p, err
-		}
-	}
-	return p, nil
+	return s.positionOf(fields, &pairs[0])
 }
 
-// bestPair chooses among the pairs that have the named columns, where -1 is any.
-func (s Spec) bestPair(fields []schema.Field, named [2]int) (best [2]int, others []string, err error) {
-	pairs := slices.DeleteFunc(candidatePairs(fields), func(c candidate) bool {
+// eligiblePairs returns the pairs that the flags allow, best first. A field past those that the file stores counts only if it is named.
+func (s Spec) eligiblePairs(fields []schema.Field, stored int) (_ []candidate, err error) {
+	named := [2]int{-1, -1}
+	for axis, name := range []string{s.RA, s.Dec} {
+		if name == "" {
+			continue
+		}
+		if named[axis], err = Find(fields, name, fmt.Sprint("--", axes[axis], s.Number)); err != nil {
+			return nil, err
+		}
+	}
+	if ra, dec := named[0], named[1]; ra >= 0 && ra == dec {
+		return nil, fmt.Errorf("--ra%d and --dec%[1]d name the same column", s.Number)
+	} else if ra >= 0 && dec >= 0 {
+		pair := [2]axisColumn{nameOf(&fields[ra]), nameOf(&fields[dec])}
+		c := candidate{columns: named, frame: frameOfPair(&fields[ra], &fields[dec]), qualifier: pair[0].qualifier, name: nameRank(pair)}
+		c.joined = c.qualifier == joinedQualifier
+		return []candidate{c}, nil
+	}
+	pairs := slices.DeleteFunc(candidatesAmong(fields, axisColumns(fields[:stored])), func(c candidate) bool {
 		return (named[0] >= 0 && c.columns[0] != named[0]) || (named[1] >= 0 && c.columns[1] != named[1])
 	})
 	// --frame says what the columns are only if no pair says so itself.
@@ -72,51 +94,83 @@ func (s Spec) bestPair(fields []schema.Field, named [2]int) (best [2]int, others
 		if len(fields) > 1 && fields[0].Name == "col1" && fields[1].Name == "col2" {
 			why = "it has no names for its columns, so they go by number"
 		}
-		return named, nil, fmt.Errorf("%s; name the position with --ra%d and --dec%[2]d, from %s", why, s.Number, list(schema.Names(fields)))
+		return nil, fmt.Errorf("%s; name the position with --ra%d and --dec%[2]d, from %s", why, s.Number, list(schema.Names(fields)))
 	}
-	for _, c := range pairs[1:] {
-		if c.frame == pairs[0].frame {
-			others = append(others, fields[c.columns[0]].Name+"/"+fields[c.columns[1]].Name)
-		}
-	}
-	return pairs[0].columns, others, nil
+	return pairs, nil
 }
 
-// checkPosition refuses a later file whose position is not in the first's frame and unit. Columns places c.Fields among its own.
-func (c *Catalog) checkPosition(own []schema.Field, columns []int) error {
-	ra, dec := c.Position.RA.Field, c.Position.Dec.Field
+// positionOf returns how the header and the flags say that a pair is read.
+func (s Spec) positionOf(fields []schema.Field, c *candidate) (p Position, err error) {
+	frame := cmp.Or(strings.ToLower(s.Frame), c.frame)
+	if !isReadable(frame) {
+		return p, fmt.Errorf("%s are in %s, and %w; convert them, or pass --frame%d icrs if they are J2000 after all",
+			c.names(fields, " and "), frame, errOtherFrame, s.Number)
+	}
+	given := unitsOf(&fields[c.columns[0]], &fields[c.columns[1]])
+	for axis, coordinate := range []*Coordinate{&p.RA, &p.Dec} {
+		if c.joined {
+			given[axis] = cmp.Or(given[axis], "deg")
+		}
+		if *coordinate, err = s.newCoordinate(&fields[c.columns[axis]], given[axis], axis, frame == galactic); err != nil {
+			return p, err
+		}
+		coordinate.Field = c.columns[axis]
+	}
+	return p, nil
+}
+
+// checkPosition refuses a later file whose position is not read as the first's is. Columns places c.Fields among its own.
+func (c *Catalog) checkPosition(f *openFile, columns []int) error {
+	own, want := f.Info().Fields, &c.Position
+	ra, dec := want.RA.Field, want.Dec.Field
 	words := func(f *schema.Field) [4]string { return [4]string{f.Unit, f.UCD, f.Description, f.Frame} }
-	if words(&own[columns[ra]]) == words(&c.Fields[ra]) && words(&own[columns[dec]]) == words(&c.Fields[dec]) {
+	if !want.hasTwin && words(&own[columns[ra]]) == words(&c.Fields[ra]) && words(&own[columns[dec]]) == words(&c.Fields[dec]) {
 		return nil // with thousands of small files, the rest is a tenth of the job
 	}
 	frame, first := frameOfPair(&own[columns[ra]], &own[columns[dec]]), frameOfPair(&c.Fields[ra], &c.Fields[dec])
 	if c.Frame == "" && frame != first {
 		return fmt.Errorf("its position is in %s, but the first file's is in %s; convert it, or pass --frame%d if the files are alike after all", frame, first, c.Number)
 	}
+	named := c.Spec
+	named.RA, named.Dec = c.Fields[ra].Name, c.Fields[dec].Name
+	got, err := named.weighPosition(f)
+	if err != nil || got.IsAssumed() && want.hasTwin && c.Fields[ra].Unit == "" { // its twin is empty, so the first file's speaks for it
+		return err
+	}
 	for axis, want := range c.coordinates() {
-		got, err := c.newCoordinate(own, columns[want.Field], axis, want.Galactic)
-		if err != nil {
-			return err
-		}
+		got := [2]Coordinate{got.RA, got.Dec}[axis]
 		// The unit of plain numbers says nothing of sexagesimal cells.
-		if want.Sexagesimal && got.FirstPart != want.FirstPart || !want.Sexagesimal && got.Unit != want.Unit {
-			return fmt.Errorf("column %s has the unit %q, but in the first file it has %q; convert it, or pass --unit%d if the files are alike after all",
-				own[got.Field].Name, own[got.Field].Unit, c.Fields[want.Field].Unit, c.Number)
+		if want.Sexagesimal && !want.isSplit() {
+			got.Unit, want.Unit = got.FirstPart, want.FirstPart
+		}
+		if got.Unit != want.Unit {
+			return fmt.Errorf("column %s is read in %s, but in the first file in %s; convert it, or pass --unit%d if the files are alike after all",
+				own[got.Field].Name, unitNames[got.Unit], unitNames[want.Unit], c.Number)
 		}
 	}
 	return nil
 }
 
+var unitNames = map[healpix.Angle]string{healpix.Degree: "degrees", healpix.Radian: "radians", healpix.Hour: "hours"}
+
 // DescribePosition says how a catalogue's positions are read, as in "ra and dec (sexagesimal)".
 func (c *Catalog) DescribePosition() string {
 	p := c.Position
-	text := c.Fields[p.RA.Field].Name + " and " + c.Fields[p.Dec.Field].Name
+	var names [2]string
+	for axis, coordinate := range c.coordinates() {
+		for _, field := range slices.Concat(coordinate.Sign, []int{coordinate.Field}, coordinate.Parts) {
+			names[axis] = strings.TrimSpace(names[axis] + " " + c.Fields[field].Name)
+		}
+	}
+	text := names[0] + " and " + names[1]
 	var notes []string
 	if p.RA.Galactic {
 		notes = append(notes, "Galactic")
 	}
-	if unit := p.RA.unitName(); unit != "degrees" {
-		notes = append(notes, unit)
+	if p.RA.Sexagesimal {
+		notes = append(notes, "sexagesimal")
+	} else if p.RA.Unit != healpix.Degree {
+		notes = append(notes, unitNames[p.RA.Unit])
 	}
 	if notes != nil {
 		text += " (" + strings.Join(notes, ", ") + ")"

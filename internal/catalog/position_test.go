@@ -3,7 +3,6 @@ package catalog
 import (
 	"fmt"
 	"math"
-	"os"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -18,17 +17,30 @@ func TestWhichColumnsAreThePosition(t *testing.T) {
 		"ra_error dec_error pmra pmdec RA Dec":            "RA Dec",
 		"e_RAJ2000 e_DEJ2000 pm_ra pm_dec ra_off dec_off": "cannot tell",
 		"ra/mas dec/mas": "cannot tell",
-		"ra//stat.error;pos.eq.ra dec//stat.error;pos.eq.dec":                        "cannot tell",
-		"ra dec x//pos.eq.ra y//pos.eq.dec":                                          "x y",
-		"a//pos.eq.ra b//pos.eq.dec x//POS_EQ_RA_MAIN y//POS_EQ_DEC_MAIN":            "x y",
-		"ra dec ra_fit/deg dec_fit/deg":                                              "ra_fit dec_fit",
-		"ra_2 ra_1 dec_1 dec_2":                                                      "ra_2 dec_2",
-		"RA(hours) Dec(deg)":                                                         "RA(hours) Dec(deg)",
-		"RAh/h/pos.eq.ra RAm/min/pos.eq.ra DEd/deg/pos.eq.dec":                       "cannot tell",
-		"RA1950//pos.eq.ra;meta.main DE1950//pos.eq.dec;meta.main _RA.icrs _DE.icrs": "_RA.icrs _DE.icrs",
-		"RAB1950 DEB1950 GLON GLAT":                                                  "GLON GLAT",
-		"ra_b50 dec_b50":                                                             "B1950",
-		"ra_50 dec_50":                                                               "B1950",
+		"ra//stat.error;pos.eq.ra dec//stat.error;pos.eq.dec":             "cannot tell",
+		"ra dec x//pos.eq.ra y//pos.eq.dec":                               "x y",
+		"a//pos.eq.ra b//pos.eq.dec x//POS_EQ_RA_MAIN y//POS_EQ_DEC_MAIN": "x y",
+		"ra dec ra_fit/deg dec_fit/deg":                                   "ra_fit dec_fit",
+		"ra_2 ra_1 dec_1 dec_2":                                           "ra_2 dec_2",
+		"RA(hours) Dec(deg)":                                              "RA(hours) Dec(deg)",
+		"RAh/h/pos.eq.ra RAm/min/pos.eq.ra DEd/deg/pos.eq.dec":            "RAh DEd",
+		"alpha RA DEC":                 "RA DEC",
+		"alpha delta ra_gaia dec_gaia": "ra_gaia dec_gaia",
+		"alpha dec":                    "alpha dec",
+		"ra_H dec_H RAJ2000 DEJ2000":   "RAJ2000 DEJ2000",
+		"ra_h ra_deg dec_deg":          "ra_h dec_deg",
+		"ra dec RA_d//pos.eq.ra;meta.main DEC_d//pos.eq.dec;meta.main": "RA_d DEC_d",
+		"ra x//pos.eq.ra dec//pos.eq.dec":                              "x dec",
+		"ra_1//pos.eq.ra dec_1 ra_2 dec_2//pos.eq.dec":                 "ra_1 dec_1",
+		"ra_1 dec_2": "cannot tell",
+		"ra//phot.mag dec//phot.mag ra_fit dec_fit":                            "ra_fit dec_fit",
+		"ra dec match_ra match_dec":                                            "match_ra match_dec",
+		"ra//pos.eq.ra;meta.main dec//pos.eq.dec;meta.main match_ra match_dec": "ra dec",
+		"ra//pos.eq.ra;meta.main dec//pos.eq.dec;meta.main match_ra//pos.eq.ra;meta.main match_dec//pos.eq.dec;meta.main": "match_ra match_dec",
+		"RA1950//pos.eq.ra;meta.main DE1950//pos.eq.dec;meta.main _RA.icrs _DE.icrs":                                      "_RA.icrs _DE.icrs",
+		"RAB1950 DEB1950 GLON GLAT": "GLON GLAT",
+		"ra_b50 dec_b50":            "B1950",
+		"ra_50 dec_50":              "B1950",
 		"RA(arcsec) Dec(arcsec) ra_mas dec_mas ra_pix_1 dec_pix_1 ra_arcmin_x dec_arcmin_x": "cannot tell",
 		"RA(arcsec) Dec(arcsec) RA_centre Dec_centre":                                       "RA_centre Dec_centre",
 		"RA_B1950 DEC_B1950":                "B1950",
@@ -53,28 +65,10 @@ func TestWhichColumnsAreThePosition(t *testing.T) {
 	}
 }
 
-func pointsOfText(t *testing.T, text string, input Input) (points []healpix.Point, err error) {
-	spec := Spec{Input: input, Number: 1}
-	spec.Path = filepath.Join(t.TempDir(), "stars.csv")
-	if err := os.WriteFile(spec.Path, []byte(text), 0o600); err != nil {
-		return nil, err
-	}
-	if err := spec.FindFiles(t.Context()); err != nil {
-		return nil, err
-	}
-	c, err := Open(t.Context(), spec, 1)
-	if err != nil {
-		return nil, err
-	}
-	s := c.NewScanner()
-	defer s.Close()
-	err = s.Scan(t.Context(), 0, func() error {
-		for row := range s.Points.Len() {
-			points = append(points, s.Points.At(row))
-		}
-		return nil
-	})
-	return points, err
+func pointsOfText(t *testing.T, text string, input Input) ([]healpix.Point, error) {
+	input.Path = filepath.Join(folderOf(t, map[string]string{"stars.csv": text}), "stars.csv")
+	got, err := readAll(t, input)
+	return got.points, err
 }
 
 func TestUnitsAndFrames(t *testing.T) {

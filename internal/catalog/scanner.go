@@ -40,6 +40,7 @@ type Scanner struct {
 	kept    []int32
 	inside  []int32
 	file    *openFile
+	columns []int // the places in it of the catalogue's fields
 	reader  table.Reader
 	// fields is the catalogue's as they are read; whole has those that were read for all the batch's rows.
 	fields  []schema.Field
@@ -92,11 +93,10 @@ func (s *Scanner) scanPart(ctx context.Context, part Part, visit func() error) (
 	if err := s.turnTo(ctx, part.File); err != nil {
 		return err
 	}
-	columns, err := s.file.locate(s.catalog.Fields)
-	if err != nil {
+	if s.columns, err = s.file.locate(s.catalog.Fields); err != nil {
 		return err
 	}
-	if s.reader, err = s.file.Read(part.Part, columns); err != nil {
+	if s.reader, err = s.file.Read(part.Part, s.columns); err != nil {
 		return s.Explain(err, 0)
 	}
 	defer s.reader.Close()
@@ -150,15 +150,11 @@ func (s *Scanner) readRows(n int) (err error) {
 }
 
 // readPoints sets Points and Missing. A row that is left out may have an impossible position.
-func (s *Scanner) readPoints() error {
+func (s *Scanner) readPoints() (err error) {
 	var degrees [2][]float64
 	for axis, c := range s.catalog.coordinates() {
-		raw, field, err := s.Column(c.Field)
-		if err != nil {
-			return err
-		}
-		if degrees[axis], err = c.degrees(field, raw, &s.buffers[axis]); err != nil {
-			return s.Explain(err, c.Field)
+		if degrees[axis], err = c.degrees(s, &s.buffers[axis]); err != nil {
+			return s.explainPosition(err)
 		}
 	}
 	s.Points, s.Missing = healpix.Points{RA: degrees[0], Dec: degrees[1]}, 0
@@ -171,9 +167,36 @@ func (s *Scanner) readPoints() error {
 			s.Missing++
 		}
 	}
+	for _, equinox := range s.catalog.Position.Equinoxes {
+		if err := equinox.check(s, s.Rows, s.catalog.Number); err != nil {
+			return s.explainPosition(err)
+		}
+	}
 	s.catalog.Position.toICRS(s.Points)
 	s.Keep(s.inRegion())
 	return nil
+}
+
+// explainPosition is Explain for an error that knows its field. Column has explained any other.
+func (s *Scanner) explainPosition(err error) error {
+	if in, ok := errors.AsType[*fieldError](err); ok {
+		return s.Explain(&in.CellError, in.field)
+	}
+	return err
+}
+
+// FieldNamed returns the place of a column in the catalogue's Fields, if it is read.
+func (s *Scanner) FieldNamed(name string) (field int, found bool) {
+	field = slices.IndexFunc(s.fields, func(f schema.Field) bool { return f.Name == name })
+	return field, field >= 0
+}
+
+// UnitOf returns the unit that the batch's own file gives one of the catalogue's Fields. An index has one for all its files.
+func (s *Scanner) UnitOf(field int) string {
+	if s.catalog.Index != nil {
+		return s.catalog.Fields[field].Unit
+	}
+	return s.file.Info().Fields[s.columns[field]].Unit
 }
 
 // Keep leaves out all but the given rows, which ascend, by taking away the others' positions.
@@ -258,10 +281,8 @@ func (s *Scanner) takeField(dst *schema.Column, field int, rows, chosen []int32)
 }
 
 func (s *Scanner) noteFindings() {
-	if text, ok := s.reader.(interface{ Findings(int) cell.Findings }); ok {
-		for i, source := range s.packed.sources {
-			s.Findings[NumberColumn+1+i] |= text.Findings(source)
-		}
+	for i, source := range s.packed.sources {
+		s.Findings[NumberColumn+1+i] |= table.FindingsOf(s.reader, source)
 	}
 }
 

@@ -31,12 +31,15 @@ type Input struct {
 	Where string
 	// Region keeps only the rows that lie in it.
 	Region healpix.Region
+	// AcceptOverflow reads the result of a query even if the service says that it cut it short.
+	AcceptOverflow bool
 }
 
 // Spec is an input with its files.
 type Spec struct {
 	Input
 	Origin
+	Common
 	Number int             // 1 for the first catalogue, as in the flags that messages name
 	Files  []storage.Entry // set by FindFiles; of a HATS catalogue, those that describe it
 	Index  *hats.Catalog   // nil unless it is HATS
@@ -50,9 +53,19 @@ var thisProcess = sync.OnceValue(rand.Text)
 func (s *Spec) FindFiles(ctx context.Context) (err error) {
 	s.Launcher.Process = thisProcess()
 	s.Launcher.Folder, _ = os.Getwd() // without one, no relative path is found
-	if found, err := s.findOrigin(ctx); found {
+	found, err := s.findOrigin(ctx)
+	if err == nil && !found {
+		err = s.findStored(ctx)
+	}
+	// A file that is named by itself is read as it is, wherever it lies.
+	if err != nil || s.Index != nil || s.Stream || len(s.Files) == 1 && strings.HasPrefix(s.Path, s.Files[0].Path) {
 		return err
 	}
+	s.findPartitions()
+	return s.refuseVersioned(ctx)
+}
+
+func (s *Spec) findStored(ctx context.Context) (err error) {
 	if s.Index, err = hats.Open(ctx, s.Path); err != nil {
 		return err
 	}

@@ -3,6 +3,7 @@ package catalog
 import (
 	"context"
 	"io"
+	"slices"
 	"strings"
 
 	"github.com/skybeam-project/skybeam/internal/storage"
@@ -10,17 +11,32 @@ import (
 	"github.com/skybeam-project/skybeam/schema"
 )
 
-// TableIn returns the number, such as "#2", of the table that is read from a file, or "" if its format has only one.
-func (s Spec) TableIn(ctx context.Context, entry storage.Entry) (string, error) {
+// Selection is what sets apart the rows that are read from a file, besides its bytes and the job's flags.
+type Selection struct {
+	// Table is a number such as "#2", or "" if the format has only one.
+	Table string
+	// Partitions is the columns that its folders give it, as band=g.
+	Partitions []string
+	HasRows    bool
+}
+
+// SelectionIn returns what is read from a file.
+func (s Spec) SelectionIn(ctx context.Context, entry storage.Entry) (Selection, error) {
 	if s.Index != nil {
-		return "", nil
+		return Selection{}, nil
 	}
 	f, err := s.open(ctx, File{Path: entry.Path, Size: entry.Size})
 	if err != nil {
-		return "", err
+		return Selection{}, err
 	}
 	defer f.Close()
-	return f.Info().Table, nil
+	selection := Selection{Table: f.Info().Table, HasRows: f.Info().Rows > 0}
+	for _, added := range f.Info().Fields[f.stored:] {
+		if slices.Contains(s.Partitions, added.Name) {
+			selection.Partitions = append(selection.Partitions, added.Name+"="+partitionValue(entry.Path, added.Name))
+		}
+	}
+	return selection, nil
 }
 
 // otherTables names the tables with positions that a file has besides the one that was taken by default.
@@ -35,6 +51,7 @@ func (s Spec) otherTables(f *openFile) (names []string) {
 	if err != nil || f.Size > small && (src.Packed() || !strings.HasPrefix(info.Format, "FITS")) {
 		return nil
 	}
+	src.AcceptOverflow = true
 	src.Visit = func(name string, fields []schema.Field) {
 		if _, err := s.findPosition(fields); err == nil && !strings.HasPrefix(name+" ", info.Table+" ") {
 			names = append(names, name)

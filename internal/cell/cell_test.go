@@ -57,6 +57,7 @@ func TestTypeHoldsEveryCell(t *testing.T) {
 		"007 8": schema.String, "9223372036854775807": schema.Int64, "9223372036854775808 1": schema.Uint64,
 		"9223372036854775808 -1": schema.String, "9007199254740993 0.5": schema.String, "true False": schema.Bool,
 		"T F": schema.String, "true 1": schema.String, "123456789012345678901": schema.String, "1,5": schema.String, "0x10": schema.String,
+		"001234.50": schema.String, "0.50 -0.5": schema.Float64, "-0 5": schema.Float64, "1989000000000000000000000000000.0": schema.Float64,
 	} {
 		var found Findings
 		for text := range strings.FieldsSeq(cells) {
@@ -75,8 +76,24 @@ func TestTypeHoldsEveryCell(t *testing.T) {
 	}
 }
 
+func TestLongIDsKeepTheirDigits(t *testing.T) {
+	r := rand.New(rand.NewPCG(13, 1))
+	for range 1000 {
+		id := strconv.FormatUint(r.Uint64()>>r.IntN(14), 10)
+		text := id + []string{".0", ".00", "."}[r.IntN(3)]
+		value, _ := ParseFloat([]byte(text))
+		kept := strconv.FormatFloat(value, 'f', 0, 64) == id || strconv.FormatFloat(value, 'f', -1, 64) == id
+		if found := Classify([]byte(text), '.'); found.Fit(schema.Float64) != kept || (found.Resolve(schema.Field{}).Type == schema.Float64) != kept {
+			t.Fatalf("%s is found to be %b, and as a float is %f", text, found, value)
+		}
+	}
+}
+
 func TestSexagesimal(t *testing.T) {
-	for text, want := range map[string]Sexagesimal{
+	for text, want := range map[string]struct {
+		Value float64
+		Mark  byte
+	}{
 		"12:30:36": {12.51, 0}, "-00 30": {-0.5, 0}, "- 0  30 36.0": {-0.51, 0}, "+49 21.6": {49.36, 0}, "−1°30′36″": {-1.51, 'd'},
 		"12h30m36.0s": {12.51, 'h'}, "1d 30' 36,0\"": {1.51, 'd'}, "12.5h": {12.5, 'h'}, "10:59:60": {11, 0},
 	} {

@@ -3,21 +3,24 @@ package cell
 import (
 	"bytes"
 	"math"
+	"strconv"
 
 	"github.com/skybeam-project/skybeam/schema"
 )
 
 // Findings records the sorts of cell that a Text column has. Those of several
 // splits merge with |, in any order and any number of times.
-type Findings uint8
+type Findings uint16
 
+// The sorts of cell.
 const (
 	foundNull     Findings = 1 << iota
 	foundNegative          // an integer below zero
 	foundInteger
 	foundLong     // an integer that a float64 cannot hold
 	foundUnsigned // an integer that only a uint64 can hold
-	foundFloat
+	FoundFloat
+	foundPadded // a number with a fraction and leading zeros, such as 001234.50
 	foundBool
 	foundWord
 )
@@ -34,8 +37,8 @@ func Classify(s []byte, decimalMark byte) Findings {
 	case i == len(s):
 		return classifyInteger(s, n, i-start)
 	case s[i] == decimalMark && i < 300:
-		if _, i = digits(s, i+1, 0); i == len(s) {
-			return foundFloat
+		if _, end := digits(s, i+1, 0); end == len(s) {
+			return classifyDecimal(s[start:i])
 		}
 	}
 	if IsNull(s) {
@@ -45,9 +48,27 @@ func Classify(s []byte, decimalMark byte) Findings {
 		return foundBool
 	}
 	if _, ok := ParseFloat(s); ok && bytes.IndexByte(s, '.'+','-decimalMark) < 0 {
-		return foundFloat
+		return FoundFloat
 	}
 	return foundWord
+}
+
+// classifyDecimal is given the digits before the mark.
+func classifyDecimal(whole []byte) Findings {
+	const alwaysExact = 15 // digits
+	switch {
+	case len(whole) > 1 && whole[0] == '0':
+		return foundPadded
+	case len(whole) > alwaysExact && !survivesFloat(string(whole)):
+		return foundWord // an id, as in 4295806720000000001.0
+	}
+	return FoundFloat
+}
+
+// survivesFloat reports whether a float64 gives back these digits, when it is written in full or at its shortest.
+func survivesFloat(whole string) bool {
+	f, _ := strconv.ParseFloat(whole, 64)
+	return strconv.FormatFloat(f, 'f', 0, 64) == whole || strconv.FormatFloat(f, 'f', -1, 64) == whole
 }
 
 func classifyInteger(s []byte, n uint64, count int) Findings {
@@ -58,6 +79,9 @@ func classifyInteger(s []byte, n uint64, count int) Findings {
 	negative := s[0] == '-'
 	if !ok || (negative && n > 1<<63) || (count > 1 && s[len(s)-count] == '0') {
 		return foundWord // too long, or with leading zeros: an id
+	}
+	if negative && n == 0 {
+		return FoundFloat // only a float keeps the sign of the degrees in -0 12 30
 	}
 	found := foundInteger
 	if negative {
@@ -77,10 +101,10 @@ func (f Findings) Resolve(field schema.Field) schema.Field {
 	switch values := f &^ foundNull; {
 	case values == foundBool:
 		field.Type = schema.Bool
-	case values == 0 || has(foundWord) || has(foundBool) || has(foundFloat|foundLong) || has(foundUnsigned|foundNegative):
+	case values == 0 || has(foundWord) || has(foundPadded) || has(foundBool) || has(FoundFloat|foundLong) || has(foundUnsigned|foundNegative):
 		field.Type = schema.String
 		return field
-	case has(foundFloat):
+	case has(FoundFloat):
 		field.Type = schema.Float64
 	case has(foundUnsigned):
 		field.Type = schema.Uint64
@@ -100,7 +124,7 @@ func (f Findings) Fit(t schema.Type) bool {
 	case t == schema.Bool:
 		allowed |= foundBool
 	case t == schema.Float64:
-		allowed |= foundInteger | foundNegative | foundFloat
+		allowed |= foundInteger | foundNegative | FoundFloat | foundPadded // older indexes hold these as numbers
 	case t.IsInteger():
 		allowed |= foundInteger | foundNegative | foundLong | foundUnsigned
 	}

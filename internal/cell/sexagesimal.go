@@ -8,6 +8,7 @@ import (
 // Sexagesimal is an angle that was written in parts.
 type Sexagesimal struct {
 	Value float64 // in the unit of the first part
+	Step  float64 // what 1 in the last part is worth
 	Mark  byte    // 'h' or 'd' if the text says which that is
 }
 
@@ -32,7 +33,7 @@ func ParseSexagesimal(s []byte) (angle Sexagesimal, ok bool) {
 		if !ok || !whole || parts == len(partMarks) || (parts > 0 && value > 60) {
 			return Sexagesimal{}, false
 		}
-		angle.Value, whole = angle.Value+value/unit, !bytes.ContainsAny(s[:end], ".,")
+		angle.Value, angle.Step, whole = angle.Value+value/unit, 1/unit, !bytes.ContainsAny(s[:end], ".,")
 		if s = s[end:]; len(s) > 1 && (s[0] == ':' || s[0] == ' ') && s[1]-'0' < 10 {
 			s = s[1:]
 		} else if len(s) > 0 {

@@ -25,8 +25,13 @@ const (
 	identityKey = "skybeam_index"
 )
 
+// identityOf names the fields that it digests, so that an index keeps its identity when the manifest gains more.
 func identityOf(m *schema.IndexManifest) string {
-	return fmt.Sprintf("%.8x", sha256.Sum256(fmt.Append(nil, m.Rows, m.NextNumber, m.MarginArcsec, m.Fingerprint, m.Sources)))
+	var sources []any
+	for _, s := range m.Sources {
+		sources = append(sources, struct{ name, digest, checksum, place, version string }{s.Name, s.Digest, s.Checksum, s.Place, s.Version})
+	}
+	return fmt.Sprintf("%.8x", sha256.Sum256(fmt.Append(nil, m.Rows, m.NextNumber, m.MarginArcsec, m.Fingerprint, sources)))
 }
 
 // Collection is a catalogue and its margin, to be written.

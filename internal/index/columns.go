@@ -104,6 +104,7 @@ func newColumns(c *catalog.Catalog, fields []schema.Field, side int) *columns {
 	}
 	for axis, field := range hats.AddedPosition {
 		if out.position[axis] = fields[axis].Name; !slices.Contains(kept, axis) {
+			field.Epoch = c.Fields[c.Position.RA.Field].Epoch
 			add(field, axis)
 			out.position[axis] = field.Name
 		}

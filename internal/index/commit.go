@@ -105,6 +105,12 @@ func (c Commit) manifest(plan *Plan, columns *columns) *schema.IndexManifest {
 		Version: schema.IndexVersion, MarginArcsec: plan.Margin.Arcsec(), LeafRows: plan.LeafRows, Added: columns.added,
 		NextNumber: columns.first[len(columns.first)-1], Sources: c.Sources, Fingerprint: c.Fingerprint,
 	}
+	m.Units = map[string]string{}
+	for _, f := range columns.fields {
+		if unit := plan.Catalog.Units[f.Name]; f.Unit == "" && unit != "" {
+			m.Units[f.Name] = unit
+		}
+	}
 	if plan.Old != nil {
 		old := plan.Old.Index.Manifest
 		m.Sources, m.MarginArcsec = slices.Concat(old.Sources, m.Sources), old.MarginArcsec

@@ -16,7 +16,9 @@ import (
 type Plan struct {
 	Catalog *catalog.Catalog
 	// Old is the index that the rows are added to, or nil.
-	Old      *catalog.Catalog
+	Old *catalog.Catalog
+	// Rewrite says that Old has gained a column, so that none of its files can stay.
+	Rewrite  bool
 	Margin   healpix.Angle
 	LeafRows int64
 }

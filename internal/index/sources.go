@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"hash/crc32"
 	"io"
+	"math"
 	"slices"
 
 	"golang.org/x/sync/errgroup"
@@ -22,18 +23,25 @@ type source struct {
 	schema.IndexSource
 	path  string // for messages
 	files []storage.Entry
+	// selection is the choice of its rows, and starts has the checksums of its first bytes, by their number.
+	selection []byte
+	starts    map[int64]string
 }
 
 // NewSources leaves out of an input the files that the old index already holds, under whatever name.
 // It returns the sources that are new, the names of the others, and the names that the index has for those.
 func (p *Plan) NewSources(ctx context.Context, spec *catalog.Spec, appending bool) (fresh []schema.IndexSource, skipped, heldAs []string, err error) {
 	byDigest, places := map[string][]schema.IndexSource{}, map[string]bool{}
+	var held []schema.IndexSource
 	if p.Old != nil {
-		for _, old := range p.Old.Index.Manifest.Sources {
-			byDigest[old.Digest], places[old.Place] = append(byDigest[old.Digest], old), true
-		}
+		held = p.Old.Index.Manifest.Sources
 	}
-	sources, err := identify(ctx, spec, func(s *source) bool {
+	var sizes []int64
+	for _, old := range held {
+		byDigest[old.Digest], places[old.Place], sizes = append(byDigest[old.Digest], old), true, append(sizes, old.Size)
+	}
+	slices.Sort(sizes)
+	sources, err := identify(ctx, spec, slices.Compact(sizes), func(s *source) bool {
 		// Only an append is worth bringing all of a remote file through the launcher.
 		return (appending || storage.IsLocal(s.files[0].Path)) && !slices.ContainsFunc(byDigest[s.Digest], s.isSameAs)
 	})
@@ -54,6 +62,9 @@ func (p *Plan) NewSources(ctx context.Context, spec *catalog.Spec, appending boo
 			return nil, nil, nil, fmt.Errorf("%s: it has changed since it was indexed, so rows could be there twice; "+
 				"append only the new rows, from a file of another name, or index all the files afresh with --overwrite", s.path)
 		}
+		if err := s.refuseGrown(ctx, spec, held); err != nil {
+			return nil, nil, nil, err
+		}
 		if appending {
 			byDigest[s.Digest] = append(alike, s.IndexSource)
 		}
@@ -67,8 +78,55 @@ func (s *source) isSameAs(old schema.IndexSource) bool {
 	return s.Checksum != "" && s.Checksum == old.Checksum || s.Place != "" && s.Version != "" && s.Place == old.Place && s.Version == old.Version
 }
 
+// refuseGrown stops at a file that starts with all of one that the index holds, under whatever name.
+func (s *source) refuseGrown(ctx context.Context, spec *catalog.Spec, held []schema.IndexSource) error {
+	for _, old := range held {
+		if old.Checksum == "" || s.starts[old.Size] != old.Checksum {
+			continue
+		}
+		digest, err := s.digestOf(ctx, spec, old.Size)
+		if err != nil {
+			return err
+		}
+		if digest == old.Digest {
+			return fmt.Errorf("%s: it starts with all of %s, which the index holds, so rows would be there twice; "+
+				"append only the new rows, or index all the files afresh with --overwrite", s.path, old.Name)
+		}
+	}
+	return nil
+}
+
+// checksum reads all of a source, and notes the checksum of its start at each of some rising sizes.
+func (s *source) checksum(ctx context.Context, spec *catalog.Spec, sizes []int64) error {
+	sum := crc32.New(crc32.MakeTable(crc32.Castagnoli))
+	s.starts = map[int64]string{}
+	for _, entry := range s.files {
+		f, err := storage.Open(ctx, cmp.Or(spec.Copy, entry.Path))
+		if err != nil {
+			return err
+		}
+		shorter, _ := slices.BinarySearch(sizes, entry.Size)
+		r, done := io.NewSectionReader(f, 0, entry.Size), int64(0)
+		for _, size := range append(sizes[:shorter:shorter], entry.Size) {
+			if _, err := io.CopyN(untilDone{ctx, sum}, r, size-done); err != nil {
+				_ = f.Close()
+				return err
+			}
+			s.Checksum = fmt.Sprintf("%08x", sum.Sum32())
+			done = size
+			if size > 0 && size < entry.Size && spec.Index == nil {
+				s.starts[size] = s.Checksum
+			}
+		}
+		if err := f.Close(); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
 // identify returns an input's sources, with checksums for those that need one.
-func identify(ctx context.Context, spec *catalog.Spec, needsChecksum func(*source) bool) ([]source, error) {
+func identify(ctx context.Context, spec *catalog.Spec, sizes []int64, needsChecksum func(*source) bool) ([]source, error) {
 	var sources []source
 	if spec.Index != nil {
 		sources = []source{{path: spec.Path, files: spec.Files}}
@@ -85,14 +143,7 @@ func identify(ctx context.Context, spec *catalog.Spec, needsChecksum func(*sourc
 			if err := s.describe(ctx, spec); err != nil || !needsChecksum(s) {
 				return err
 			}
-			sum := crc32.New(crc32.MakeTable(crc32.Castagnoli))
-			for _, f := range s.files {
-				if err := copyStored(ctx, untilDone{ctx, sum}, cmp.Or(spec.Copy, f.Path), 0, f.Size); err != nil {
-					return err
-				}
-			}
-			s.Checksum = fmt.Sprintf("%08x", sum.Sum32())
-			return nil
+			return s.checksum(ctx, spec, sizes)
 		})
 	}
 	return sources, group.Wait()
@@ -114,52 +165,67 @@ func (u untilDone) Write(p []byte) (int, error) {
 // describe sets all but the checksum.
 func (s *source) describe(ctx context.Context, spec *catalog.Spec) error {
 	// The table goes by its number, however it was chosen.
-	table, err := spec.TableIn(ctx, s.files[0])
+	read, err := spec.SelectionIn(ctx, s.files[0])
 	if err != nil {
 		return err
 	}
 	// The same file with another selection is other rows.
-	selection, err := json.Marshal([]any{spec.Where, spec.Region, table})
-	if err != nil {
+	choices := []any{spec.Where, spec.Region, read.Table}
+	if read.Partitions != nil {
+		choices = append(choices, read.Partitions)
+	}
+	if s.selection, err = json.Marshal(choices); err != nil {
 		return err
+	}
+	if read.HasRows {
+		s.Size = s.files[0].Size
 	}
 	if !spec.Stream {
 		place, err := storage.Abs(s.path)
 		if err != nil {
 			return err
 		}
-		s.Place = fmt.Sprintf("%.16x", sha256.Sum256(fmt.Append(nil, selection, storage.Redact(place))))
+		s.Place = fmt.Sprintf("%.16x", sha256.Sum256(fmt.Append(nil, s.selection, storage.Redact(place))))
 	}
 	if s.Name, s.path = storage.Base(s.path), storage.Redact(s.path); spec.Table != "" {
-		s.Name, s.path = s.Name+table, s.path+table
+		s.Name, s.path = s.Name+read.Table, s.path+read.Table
 	}
+	for _, f := range s.files {
+		if !spec.Stream {
+			s.Version += f.Version
+		}
+	}
+	s.Digest, err = s.digestOf(ctx, spec, math.MaxInt64)
+	return err
+}
+
+// digestOf returns the Digest that the source would have if its files were cut to a size.
+func (s *source) digestOf(ctx context.Context, spec *catalog.Spec, size int64) (string, error) {
 	digest := sha256.New()
-	digest.Write(selection)
+	digest.Write(s.selection)
 	for _, f := range s.files {
 		if spec.Stream {
 			f.Path, f.Version = spec.Copy, ""
 		}
-		s.Version += f.Version
-		if err := excerpt(ctx, digest, f); err != nil {
-			return err
+		if err := excerpt(ctx, digest, f, min(f.Size, size)); err != nil {
+			return "", err
 		}
 	}
-	s.Digest = fmt.Sprintf("%.16x", digest.Sum(nil))
-	return nil
+	return fmt.Sprintf("%.16x", digest.Sum(nil)), nil
 }
 
 // excerpt writes what a file is known by: its size, and all of it or else stretches from its start to its end.
-func excerpt(ctx context.Context, w io.Writer, entry storage.Entry) error {
+func excerpt(ctx context.Context, w io.Writer, entry storage.Entry, length int64) error {
 	const stretches, stretch = 8, 128 << 10
 	f, err := storage.Reopen(ctx, entry)
 	if err != nil {
 		return err
 	}
 	defer f.Close()
-	fmt.Fprintln(w, entry.Size)
-	size := min(stretch, entry.Size/stretches+1, entry.Size)
+	fmt.Fprintln(w, length)
+	size := min(stretch, length/stretches+1, length)
 	for i := range int64(stretches) {
-		if _, err := io.Copy(w, io.NewSectionReader(f, (entry.Size-size)*i/(stretches-1), size)); err != nil {
+		if _, err := io.Copy(w, io.NewSectionReader(f, (length-size)*i/(stretches-1), size)); err != nil {
 			return err
 		}
 	}

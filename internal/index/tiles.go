@@ -14,7 +14,7 @@ import (
 type tiles struct {
 	Cells  []healpix.Cell
 	Layout layout.Layout
-	// Cut lists the blocks that are parts of an old tile, and so must be written even if they get no new row.
+	// Cut lists the blocks that must be written even if they get no new row, as the parts of an old tile must.
 	Cut []int64
 }
 
@@ -56,6 +56,12 @@ func Tile(area *staging.Area, samples []string) (report schema.Report, err error
 	}
 	for _, face := range healpix.Sky.Cells(nil) {
 		t.descend(face, all.Leaves, old, -1)
+	}
+	if plan.Rewrite {
+		t.Cut = nil
+		for block := range int64(t.noPosition() + 1) {
+			t.Cut = append(t.Cut, block)
+		}
 	}
 	t.Layout = layout.Layout{Bounds: append(t.Layout.Bounds, healpix.Leaves), Reach: plan.Margin}
 	t.Layout.MakeGuide()

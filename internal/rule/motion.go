@@ -7,6 +7,8 @@ import (
 	"strings"
 
 	"github.com/skybeam-project/skybeam/healpix"
+	"github.com/skybeam-project/skybeam/internal/catalog"
+	"github.com/skybeam-project/skybeam/internal/cell"
 	"github.com/skybeam-project/skybeam/schema"
 )
 
@@ -20,12 +22,12 @@ type Motion struct {
 }
 
 // kmPerSecond is one astronomical unit a Julian year.
-const kmPerSecond = 149597870.7 / (daysPerYear * 86400)
+const kmPerSecond = 149597870.7 / (cell.DaysPerYear * 86400)
 
 // epoch returns nil if the catalogue has none.
 func (r *resolver) epoch(given string) (*Quantity, error) {
 	// The header comes first: a file may have positions at J2000 beside the ref_epoch of its others.
-	if given = cmp.Or(given, r.ra.Epoch, r.has("ref_epoch")); given == "" {
+	if given = cmp.Or(given, r.ra.Epoch, r.has(catalog.EpochColumn, "ref_epoch")); given == "" {
 		return nil, nil
 	}
 	if r.has(given) == "" {
@@ -37,6 +39,11 @@ func (r *resolver) epoch(given string) (*Quantity, error) {
 	}
 	q, _, err := r.column(given, r.flag("epoch"))
 	q.IsEpoch = true
+	if err == nil && given == catalog.EpochColumn && r.has("ref_epoch") != "" {
+		var other Quantity
+		other, _, err = r.column("ref_epoch", r.flag("epoch"))
+		q.Otherwise = other.Name
+	}
 	return &q, err
 }
 

@@ -21,6 +21,27 @@ type Quantity struct {
 	Scale    float64
 	Constant float64
 	IsEpoch  bool
+	// Otherwise names a column of epochs for the rows that this one gives none.
+	Otherwise string
+	Angle     AngleUnits
+}
+
+// AngleUnits is the units of a column of angles, whose files need not all give one.
+type AngleUnits struct {
+	Scaled   string // that Scale is for
+	Stated   string // by the first file
+	Unstated string // that of a file which gives none, if it is known
+	Flag     string
+}
+
+// factor returns what turns the values of a file that gives some unit into those that Scale is for.
+func (u *AngleUnits) factor(name, own string) (float64, error) {
+	if u.Scaled == "" || own == u.Stated {
+		return 1, nil
+	}
+	from, err := angleOf(name, cmp.Or(own, u.Unstated), u.Flag)
+	to, _ := cell.AngleUnit(u.Scaled)
+	return float64(from / to), err
 }
 
 // read returns the values for the scanner's batch, with NaN for a missing one.
@@ -50,14 +71,40 @@ func (q *Quantity) readRanks(s *catalog.Scanner, dst, rests []float64) ([]float6
 	} else if err := q.parse(dst, rests, column, f, s.Rows); err != nil {
 		return nil, s.Explain(err, q.Field)
 	}
+	if q.IsEpoch {
+		return q.toYears(s, dst)
+	}
+	factor, err := q.Angle.factor(q.Name, s.UnitOf(q.Field))
+	if err != nil {
+		return nil, s.Explain(err, q.Field)
+	}
 	for row, value := range dst {
-		if q.IsEpoch {
-			dst[row] = yearOf(value)
-		} else {
-			dst[row] = value*q.Scale + (value - value) // an infinity is missing too
+		if factor != 1 {
+			value = cell.Convert(value, factor)
 		}
+		dst[row] = value*q.Scale + (value - value) // an infinity is missing too
 	}
 	return dst, nil
+}
+
+func (q *Quantity) toYears(s *catalog.Scanner, dates []float64) ([]float64, error) {
+	for row, date := range dates {
+		dates[row] = cell.YearOf(date)
+	}
+	if q.Otherwise == "" || !slices.ContainsFunc(dates, math.IsNaN) {
+		return dates, nil
+	}
+	field, found := s.FieldNamed(q.Otherwise)
+	if !found {
+		return dates, nil // only a hint reads the one column without the other
+	}
+	others, err := (&Quantity{Name: q.Otherwise, Field: field, IsEpoch: true}).read(s, nil)
+	for row, other := range others {
+		if math.IsNaN(dates[row]) {
+			dates[row] = other
+		}
+	}
+	return dates, err
 }
 
 func (q *Quantity) parse(dst, rests []float64, column *schema.Column, f *schema.Field, rows []int32) error {
@@ -76,7 +123,7 @@ func (q *Quantity) parse(dst, rests []float64, column *schema.Column, f *schema.
 			rests[row] = cell.RestOf(text, value)
 		}
 		if !ok && (q.IsEpoch || rests != nil) {
-			value, ok = parseDate(string(text))
+			value, ok = cell.ParseDate(string(text))
 		}
 		switch {
 		case ok:
@@ -132,12 +179,17 @@ func (r *resolver) splitColumns(value string) (names []string, unit string) {
 	return strings.Split(value, ","), strings.TrimSpace(unit)
 }
 
-var angleUnits = map[string]healpix.Angle{
-	"uas": healpix.Mas / 1000, "mas": healpix.Mas, "marcsec": healpix.Mas, "arcsec": healpix.Arcsec, "arcmin": healpix.Arcmin,
-	"deg": healpix.Degree, "degree": healpix.Degree, "rad": healpix.Radian, "radian": healpix.Radian,
+// angleOf returns the angle that a column's unit stands for.
+func angleOf(name, unit, flag string) (healpix.Angle, error) {
+	switch angle, _ := cell.AngleUnit(unit); {
+	case unit == "":
+		return 0, fmt.Errorf("it gives no unit for %s, though the first file does; give it one, or end %s with the unit of all the files", name, flag)
+	case angle == 0 || angle == healpix.Hour:
+		return 0, fmt.Errorf("the unit of %s is %q, which is not known; end %s with :mas, :arcsec, :arcmin, :deg or :rad", name, unit, flag)
+	default:
+		return angle, nil
+	}
 }
-
-var perYear = strings.NewReplacer("/year", "", "/yr", "", "/a", "", ".yr**-1", "", ".yr-1", "", "yr-1", "", "yr^-1", "", "a-1", "")
 
 // angleColumn returns a column of angles, or of angles a year, in the unit of into.
 // Its own unit is the one given, else the file's, else the usual one, if there is such a thing.
@@ -149,11 +201,7 @@ func (r *resolver) angleColumn(name, flag, given, usual string, into healpix.Ang
 	if unit = cmp.Or(given, f.Unit, usual); unit == "" {
 		return q, "", fmt.Errorf("it gives no unit for %s, and files differ by a factor of 1,000; end %s with one, as in %s", f.Name, flag, r.example)
 	}
-	plain := perYear.Replace(strings.ToLower(strings.Join(strings.Fields(unit), "")))
-	angle := cmp.Or(angleUnits[plain], angleUnits[strings.TrimSuffix(plain, "s")])
-	if angle == 0 {
-		return q, "", fmt.Errorf("the unit of %s is %q, which is not known; end %s with :mas, :arcsec, :arcmin, :deg or :rad", f.Name, unit, flag)
-	}
-	q.Scale = float64(angle / into)
-	return q, unit, nil
+	angle, err := angleOf(f.Name, unit, flag)
+	q.Scale, q.Angle = float64(angle/into), AngleUnits{Scaled: unit, Stated: f.Unit, Unstated: cmp.Or(given, usual), Flag: flag}
+	return q, unit, err
 }

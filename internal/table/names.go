@@ -42,7 +42,7 @@ func Describe(fields, described []schema.Field) {
 	for i := range fields {
 		if f, d := &fields[i], byName[fields[i].Name]; d != nil {
 			f.Unit, f.UCD, f.Description = cmp.Or(f.Unit, d.Unit), cmp.Or(f.UCD, d.UCD), cmp.Or(f.Description, d.Description)
-			f.Epoch, f.Frame = cmp.Or(f.Epoch, d.Epoch), cmp.Or(f.Frame, d.Frame)
+			f.Epoch, f.Frame, f.Mask = cmp.Or(f.Epoch, d.Epoch), cmp.Or(f.Frame, d.Frame), cmp.Or(f.Mask, d.Mask)
 		}
 	}
 }

@@ -20,6 +20,8 @@ type Source struct {
 	Size int64 // as stored
 	// Choice is the number or name of the table that the user chose, in a file that may have several.
 	Choice string
+	// AcceptOverflow lets a result be read although its service cut it short.
+	AcceptOverflow bool
 	// Visit, if set, is told of each table that an Opener considers, by a name such as "#1 NAME".
 	Visit func(name string, fields []schema.Field)
 	file  io.ReaderAt

@@ -137,7 +137,7 @@ func (j *Job) Write(ctx context.Context, spec catalog.Spec, out *launch.Collecti
 	if err != nil {
 		return result, err
 	}
-	if plan.Catalog, err = catalog.Open(ctx, spec, runner.Capacity().Workers); err != nil {
+	if err := plan.Open(ctx, spec, runner.Capacity().Workers); err != nil {
 		return result, err
 	}
 	if err := plan.CheckColumns(); err != nil {
@@ -170,8 +170,11 @@ func (j *Job) openOld(ctx context.Context, plan *index.Plan, spec *catalog.Spec)
 		plan.LeafRows = cmp.Or(plan.LeafRows, old.Index.Manifest.LeafRows)
 		return nil
 	}
-	plan.Old, err = catalog.Open(ctx, old, 1)
-	return err
+	if plan.Old, err = catalog.Open(ctx, old, 1); err != nil {
+		return err
+	}
+	spec.Follow(plan.Old)
+	return nil
 }
 
 func (j *Job) execute(ctx context.Context, runner runners.Runner, plan *index.Plan, commit index.Commit, out *launch.Collection, r *Result) error {

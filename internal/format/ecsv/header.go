@@ -13,6 +13,7 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
+	"github.com/skybeam-project/skybeam/internal/cell"
 	"github.com/skybeam-project/skybeam/internal/table"
 	"github.com/skybeam-project/skybeam/schema"
 )
@@ -20,12 +21,16 @@ import (
 // maxSize is below the limit of other headers, since YAML is slow to parse and large in memory.
 const maxSize = 1 << 20
 
-// frameKey is where a column's meta has its Frame.
-const frameKey = "skybeam_frame"
+// Where a column's meta has its Frame and its Epoch.
+const (
+	frameKey = "skybeam_frame"
+	epochKey = "skybeam_epoch"
+)
 
 type document struct {
-	Delimiter string   `yaml:"delimiter,omitempty"`
-	Columns   []column `yaml:"datatype"`
+	Delimiter string                `yaml:"delimiter,omitempty"`
+	Columns   []column              `yaml:"datatype"`
+	Meta      map[string]*yaml.Node `yaml:"meta,omitempty"`
 }
 
 type column struct {
@@ -39,7 +44,7 @@ type column struct {
 
 // Header returns the YAML that describes fields. The delimiter may be empty.
 func Header(fields []schema.Field, delimiter string) ([]byte, error) {
-	doc := document{Delimiter: delimiter}
+	doc := document{Delimiter: delimiter, Meta: masksMeta(fields)}
 	for _, f := range fields {
 		c := column{Name: f.Name, Unit: f.Unit, Datatype: "string", Description: f.Description}
 		if element, ok := f.Element(); ok && element.Type < schema.String {
@@ -50,7 +55,7 @@ func Header(fields []schema.Field, delimiter string) ([]byte, error) {
 		} else if f.Type < schema.String {
 			c.Datatype = f.Type.String()
 		}
-		c.Meta = map[string]string{"ucd": f.UCD, frameKey: f.Frame}
+		c.Meta = map[string]string{"ucd": f.UCD, frameKey: f.Frame, epochKey: f.Epoch}
 		maps.DeleteFunc(c.Meta, func(_, value string) bool { return value == "" })
 		doc.Columns = append(doc.Columns, c)
 	}
@@ -91,13 +96,19 @@ func Parse(text []byte) (Description, error) {
 	// Not all of Gaia's files name their release, but their writer puts each column's dash on a line of its own.
 	meta := lookUp(doc, "meta")
 	d.FromGaia = strings.Contains(lookUp(meta, "RELEASE").Value, "Gaia") || (d.Delimiter == ',' && bytes.Contains(text, []byte("datatype:\n-\n")))
-	objects := lookUp(meta, "__serialized_columns__")
+	objects := lookUp(meta, objectsKey)
+	masks := masksIn(objects)
+	// A table that was once in FITS has the keywords of its header.
+	frame := table.SystemOf(lookUp(meta, "RADESYS").Value, cmp.Or(lookUp(meta, "EQUINOX").Value, lookUp(meta, "equinox").Value))
 	for _, c := range columns {
 		f := fieldOf(c)
+		f.Mask = masks[f.Name]
 		// A SkyCoord is stored as the columns NAME.ra and NAME.dec.
 		if name, _, ok := strings.Cut(f.Name, "."); ok && f.Frame == "" {
 			coordinate := lookUp(objects, name)
 			f.Frame = table.SystemOf(lookUp(coordinate, "frame").Value, equinoxOf(lookUp(coordinate, "equinox")))
+		} else {
+			f.Frame = cmp.Or(f.Frame, table.FrameFor(f.Name, frame))
 		}
 		d.Fields = append(d.Fields, f)
 	}
@@ -110,9 +121,8 @@ func equinoxOf(time *yaml.Node) string {
 	if err != nil {
 		return ""
 	}
-	const j2000, daysPerYear = 2451545, 365.25
 	part, _ := strconv.ParseFloat(lookUp(time, "jd2").Value, 64)
-	return fmt.Sprintf("J%.1f", 2000+(whole+part-j2000)/daysPerYear)
+	return fmt.Sprintf("J%.1f", cell.YearOf(whole+part))
 }
 
 // ParseHeader returns the fields in a header's YAML.
@@ -134,7 +144,7 @@ func fieldOf(c *yaml.Node) schema.Field {
 		}
 	}
 	f.Name, f.Unit, f.UCD = lookUp(c, "name").Value, lookUp(c, "unit").Value, lookUp(lookUp(c, "meta"), "ucd").Value
-	f.Frame = lookUp(lookUp(c, "meta"), frameKey).Value
+	f.Frame, f.Epoch = lookUp(lookUp(c, "meta"), frameKey).Value, lookUp(lookUp(c, "meta"), epochKey).Value
 	f.Description = strings.TrimSpace(lookUp(c, "description").Value)
 	return f
 }

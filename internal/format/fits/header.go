@@ -73,14 +73,20 @@ func readHeader(stream *table.Stream) (*header, error) {
 // astropyLine is where astropy cuts a line of its YAML.
 const astropyLine = 70
 
-// describe gives fields the descriptions, UCDs and frames that astropy keeps as YAML in comments.
+// The comments that astropy's YAML lies between.
+const (
+	astropyBegin = "--BEGIN-ASTROPY-SERIALIZED-COLUMNS--"
+	astropyEnd   = "--END-ASTROPY-SERIALIZED-COLUMNS--"
+)
+
+// describe gives fields the descriptions, UCDs, frames and masks that astropy keeps as YAML in comments.
 // YAML that cannot be read is passed over, since the table is whole without it.
 func (h *header) describe(fields []schema.Field) {
-	_, yaml, found := bytes.Cut(h.comments, []byte("--BEGIN-ASTROPY-SERIALIZED-COLUMNS--\n"))
+	_, yaml, found := bytes.Cut(h.comments, []byte(astropyBegin+"\n"))
 	if !found {
 		return
 	}
-	yaml, _, _ = bytes.Cut(yaml, []byte("--END-ASTROPY-SERIALIZED-COLUMNS--"))
+	yaml, _, _ = bytes.Cut(yaml, []byte(astropyEnd))
 	described, _ := ecsv.ParseHeader(yaml)
 	table.Describe(fields, described)
 }
@@ -153,6 +159,9 @@ func (h *header) scaling(n int) (scale, zero float64, err error) {
 
 // frameKey is Skybeam's keyword for a column's Frame. RADESYS cannot serve, since a match has columns of several frames.
 const frameKey = "TFRAM"
+
+// epochKey is Skybeam's keyword for a column's Epoch.
+const epochKey = "TEPOC"
 
 // inheritFrame takes the primary header's frame, if this one gives none.
 func (h *header) inheritFrame(primary *header) {

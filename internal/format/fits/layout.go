@@ -5,6 +5,7 @@ import (
 	"math"
 	"strings"
 
+	"github.com/skybeam-project/skybeam/internal/format/ecsv"
 	"github.com/skybeam-project/skybeam/internal/format/flat"
 	"github.com/skybeam-project/skybeam/internal/table"
 	"github.com/skybeam-project/skybeam/schema"
@@ -12,10 +13,12 @@ import (
 
 // layout is how a table is written, which depends on all of its values.
 type layout struct {
-	fields            []schema.Field
-	columns           []column
-	from              []schema.Type // of each column's values
-	longest           []int64
+	fields  []schema.Field
+	columns []column
+	from    []schema.Type // of each column's values
+	longest []int64
+	// masked lists the columns of truth values that have nulls. Their masks are the last columns.
+	masked            []int
 	rowSize, heapSize int64
 }
 
@@ -50,7 +53,7 @@ func newLayout(fields []schema.Field, summaries []flat.Summary) (*layout, error)
 		f.Name = printable(f.Name)
 		l.columns = append(l.columns, c)
 	}
-	table.NameApart(l.fields)
+	l.addMasks(summaries)
 	for i := range l.columns {
 		c := &l.columns[i]
 		if c.offset, c.size = int(l.rowSize), c.count*c.element; c.descriptor > 0 {
@@ -62,6 +65,40 @@ func newLayout(fields []schema.Field, summaries []flat.Summary) (*layout, error)
 		l.rowSize += int64(c.size)
 	}
 	return l, nil
+}
+
+// addMasks gives astropy a mask for each column with null truth values, since it reads the standard's null as false.
+// It also makes all names differ.
+func (l *layout) addMasks(summaries []flat.Summary) {
+	for i, s := range summaries {
+		if c := l.columns[i]; c.as == schema.Bool && !c.list && s.NullValues && len(l.columns) < maxFields {
+			l.masked, l.columns = append(l.masked, i), append(l.columns, c)
+			l.fields = append(l.fields, schema.Field{Name: l.fields[i].Name + ".mask", Type: schema.Bool})
+		}
+	}
+	table.NameApart(l.fields)
+	for n, i := range l.masked {
+		l.fields[i].Mask = l.fields[len(summaries)+n].Name
+	}
+}
+
+// describeMasks writes the comments from which astropy learns of the masks.
+func (l *layout) describeMasks(h *cards) error {
+	var described []schema.Field
+	for _, i := range l.masked {
+		described = append(described, schema.Field{Name: l.fields[i].Name, Type: schema.Bool, Mask: l.fields[i].Mask})
+	}
+	if described == nil {
+		return nil
+	}
+	yaml, err := ecsv.Header(described, "")
+	for line := range strings.SplitSeq(astropyBegin+"\n"+string(yaml)+astropyEnd, "\n") {
+		for ; len(line) > astropyLine; line = line[astropyLine:] {
+			h.line("COMMENT " + line[:astropyLine] + `\`)
+		}
+		h.line("COMMENT " + line)
+	}
+	return err
 }
 
 // chooseInteger settles the stored type, and if need be a value for null that the column lacks.
@@ -101,7 +138,7 @@ func (c *column) chooseInteger(s *flat.Summary, nulls bool) bool {
 }
 
 // header returns an empty primary HDU, and the header of the table.
-func (l *layout) header(rows int64, provenance string) []byte {
+func (l *layout) header(rows int64, provenance string) ([]byte, error) {
 	var h cards
 	h.value("SIMPLE", "T")
 	h.value("BITPIX", 8)
@@ -136,8 +173,10 @@ func (l *layout) header(rows int64, provenance string) []byte {
 		h.text(key("TUCD"), f.UCD)
 		h.text(key("TCOMM"), f.Description)
 		h.text(key(frameKey), f.Frame)
+		h.text(key(epochKey), f.Epoch)
 	}
+	err := l.describeMasks(&h)
 	h.text(strings.ToUpper(table.ProvenanceKey), provenance)
 	h.end()
-	return h
+	return h, err
 }

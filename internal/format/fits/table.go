@@ -104,6 +104,7 @@ func newExtension(src *table.Source, h *header, start, size int64) (*extension, 
 		}
 		f.Name, f.Unit, f.UCD = h.of("TTYPE", n), h.of("TUNIT", n), cmp.Or(h.of("TUCD", n), h.of("TBUCD", n))
 		f.Description, f.Frame = cmp.Or(h.of("TCOMM", n), h.of("TDESC", n)), cmp.Or(h.of(frameKey, n), table.FrameFor(f.Name, h.frame()))
+		f.Epoch = h.of(epochKey, n)
 		t.columns, t.fields = append(t.columns, c), append(t.fields, f)
 	}
 	h.describe(t.fields)

@@ -65,7 +65,11 @@ func (f Writer) Join(w io.Writer, fields []schema.Field, pieces []table.Piece) e
 		rows += piece.Rows
 	}
 	j := &joiner{layout: l, w: w}
-	if _, err := w.Write(l.header(rows, f.Provenance)); err != nil {
+	header, err := l.header(rows, f.Provenance)
+	if err != nil {
+		return err
+	}
+	if _, err := w.Write(header); err != nil {
 		return err
 	}
 	if err := l.eachBlock(pieces, j.writeRows); err != nil {
@@ -81,8 +85,8 @@ func (f Writer) Join(w io.Writer, fields []schema.Field, pieces []table.Piece) e
 }
 
 func (l *layout) eachBlock(pieces []table.Piece, visit func(columns []flat.Column) error) error {
-	block, columns := make(schema.Batch, 0, 2*len(l.columns)), make([]flat.Column, len(l.columns))
-	for i, c := range l.columns {
+	block, columns := make(schema.Batch, 0, 2*len(l.columns)), make([]flat.Column, len(l.from))
+	for i, c := range l.columns[:len(columns)] {
 		block = append(block, schema.NewColumn(&schema.Field{Type: l.from[i]}))
 		if columns[i].Values = &block[len(block)-1]; c.list {
 			block = append(block, schema.Column{})
@@ -144,6 +148,15 @@ func (j *joiner) writeRows(columns []flat.Column) error {
 			}
 			if c.descriptor > 0 {
 				heapAt += int64(values.Values.Len() * c.element)
+			}
+		}
+		for n, i := range j.masked {
+			for row := lo; row < hi; row++ {
+				mark := &data[(row-lo)*stride+j.columns[len(columns)+n].offset]
+				*mark = 'F'
+				if columns[i].Values.IsNull(row) {
+					*mark = 'T'
+				}
 			}
 		}
 		if _, err := j.w.Write(data); err != nil {

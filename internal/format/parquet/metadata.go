@@ -19,6 +19,7 @@ const (
 	votableVersionKey = "IVOA.VOTable-Parquet.version"
 	astropyKey        = "table_meta_yaml"
 	pandasKey         = "pandas"
+	arrowKey          = "ARROW:schema"
 )
 
 // describe gives fields the units, UCDs and descriptions in a file's metadata.
@@ -34,6 +35,9 @@ func describe(fields []schema.Field, lookup func(key string) (string, bool)) {
 		}
 		described, _ := convention.parse([]byte(header))
 		table.Describe(fields, described)
+	}
+	if encoded, ok := lookup(arrowKey); ok {
+		describeFromArrow(fields, encoded)
 	}
 }
 

@@ -189,6 +189,9 @@ func (p Writer) writeFooter(w io.Writer, fields []schema.Field, groups []format.
 	if p.Provenance != "" {
 		footer.KeyValueMetadata = append(footer.KeyValueMetadata, format.KeyValue{Key: table.ProvenanceKey, Value: p.Provenance})
 	}
+	if arrow := arrowSchema(fields, footer.KeyValueMetadata); arrow != "" {
+		footer.KeyValueMetadata = append(footer.KeyValueMetadata, format.KeyValue{Key: arrowKey, Value: arrow})
+	}
 	encoded, err := thrift.Marshal(&compact, &footer)
 	if err != nil {
 		return err

@@ -41,7 +41,7 @@ func (h *head) delimited(wanted func([]schema.Field) bool) (*header, error) {
 				1+bytes.Count(h.text[:r.start], []byte{h.newline}), text)
 		}
 	}
-	best.Dialect.DecimalMark = decimalMarkOf(best.below)
+	best.Dialect.DecimalMark, best.footer = decimalMarkOf(best.below), !best.Dialect.hasLabels(best.below)
 	return best, nil
 }
 

@@ -4,7 +4,9 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/skybeam-project/skybeam/internal/table"
 	"github.com/skybeam-project/skybeam/schema"
@@ -46,10 +48,14 @@ func Open(src *table.Source, wanted func([]schema.Field) bool) (table.Table, err
 	if err != nil {
 		return nil, err
 	}
+	if h.isVizier() {
+		return openVizier(src, wanted)
+	}
+	if err := src.CheckStatus(h.status()); err != nil {
+		return nil, err
+	}
 	var found *header
 	switch {
-	case h.isVizier():
-		return openVizier(src, wanted)
 	case !src.Chosen(0, ""):
 		return nil, src.NoSuchTable([]string{"#0"})
 	case len(h.comments) > 0 && strings.HasPrefix(h.comment(0), "%ECSV"):
@@ -64,7 +70,24 @@ func Open(src *table.Source, wanted func([]schema.Field) bool) (table.Table, err
 	if err != nil {
 		return nil, err
 	}
+	h.giveFrame(found)
 	return h.table(src, found)
+}
+
+// giveFrame gives the fields the frame that a remark above them names. In a header that
+// describes each column, only a remark on the whole table counts, and its own reader finds that.
+func (h *head) giveFrame(found *header) {
+	if found.format != formatNames[found.Dialect.Delimiter] {
+		return
+	}
+	end := int(found.Start)
+	if found.names >= 0 && !slices.Contains(h.comments, found.names) {
+		end = found.names
+	}
+	frame := h.frameAbove(end)
+	for i := range found.fields {
+		found.fields[i].Frame = table.FrameFor(found.fields[i].Name, frame)
+	}
 }
 
 func (h *head) table(src *table.Source, found *header) (table.Table, error) {
@@ -85,7 +108,10 @@ func readHead(src *table.Source, offset int64) (*head, error) {
 		if err != nil {
 			return nil, err
 		}
-		if bytes.IndexByte(text, 0) >= 0 {
+		if at := bytes.IndexByte(text, 0); at >= 0 {
+			if before := text[:at]; utf8.Valid(before) && bytes.Count(before, []byte{newlineOf(before)}) > 1 {
+				return nil, fmt.Errorf("%s: %w", src.LineAt(offset+int64(at), newlineOf(before)), table.ErrZeros)
+			}
 			return nil, errors.New("it is not text, and not in a table format that Skybeam reads")
 		}
 		h := &head{text: text, offset: offset, size: size, newline: newlineOf(text)}

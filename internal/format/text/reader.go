@@ -22,6 +22,7 @@ type reader struct {
 	offset, end int64 // of data[0] and of the range, in the file
 	at, mark    int   // the first byte and the first mark not yet parsed
 	rows        int   // in the batch
+	overflowed  bool  // and the user accepts that; VizieR may then report an error too
 }
 
 func newReader(t *Table, stream *table.Stream, start, end int64, columns []int) *reader {
@@ -32,9 +33,12 @@ func newReader(t *Table, stream *table.Stream, start, end int64, columns []int) 
 }
 
 func (r *reader) Next() (int, error) {
-	r.cells, r.rows = r.cells[:0], 0
 	for {
-		if err := r.parse(); err != nil || r.rows > 0 {
+		r.cells, r.rows = r.cells[:0], 0
+		if err := r.parse(); err != nil {
+			return 0, err
+		}
+		if err := r.dropFooter(); err != nil || r.rows > 0 {
 			return r.rows, err
 		}
 		if r.final {
@@ -58,6 +62,9 @@ func (r *reader) refill() error {
 	size := min(int64(len(r.data)+max(len(r.data), chunkSize)), left)
 	if err := r.fill(r.stream, int(size)); err != nil {
 		return err
+	}
+	if at := bytes.IndexByte(r.data, 0); at >= 0 {
+		return fmt.Errorf("%s: %w", r.lineAt(at), table.ErrZeros)
 	}
 	if r.final && !r.table.src.Packed() {
 		return table.ErrTruncated // it has shrunk since the job was planned
@@ -158,6 +165,12 @@ func (r *reader) skipComment() error {
 	end := indexOrEnd(r.data, r.at, r.table.Dialect.Newline)
 	if end == len(r.data) && !r.final {
 		return errIncomplete
+	}
+	if status := statusIn(r.data[r.at:end]); status.IsFault() && !r.overflowed {
+		if err := r.table.src.CheckStatus(status); err != nil {
+			return err
+		}
+		r.overflowed = true
 	}
 	if r.table.several && bytes.HasPrefix(r.data[r.at:], []byte(vizierTable)) {
 		end, r.final = len(r.data), true

@@ -14,6 +14,8 @@ type Layout struct {
 	Nulls []string
 	// several says that another table may follow.
 	several bool
+	// footer says that rows of totals may end the table.
+	footer bool
 }
 
 // Table is a file of delimited rows.

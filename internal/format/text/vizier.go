@@ -90,7 +90,7 @@ func (h *head) vizier() (name string, found *header) {
 			f.Type = d.Type
 		}
 	}
-	found.format, found.Comments, found.several = "VizieR", true, true
+	found.format, found.Comments, found.several, found.footer = "VizieR", true, true, false
 	found.Dialect.Unquoted = found.Dialect.Delimiter != ';'
 	return name, found
 }

@@ -18,6 +18,8 @@ type batch struct {
 	cells        []span
 	rows         int
 	final, ended bool // data ends the stream; the rows have ended
+	// trailer is what has been read of the markup after the table's last row. It is nil until that is reached.
+	trailer []byte
 }
 
 type span struct{ start, end uint32 }
@@ -51,9 +53,19 @@ func (b *batch) next(parseRow func() error, fill func(p []byte) (n int, end bool
 		}
 	}
 	if b.rows == 0 {
-		return 0, b.stream.Drain()
+		return 0, b.finish()
 	}
 	return b.rows, nil
+}
+
+// finish returns io.EOF if all is well. A service that streams its rows can say only after them that some are missing.
+func (b *batch) finish() error {
+	if b.trailer != nil && !b.status.IsFault() {
+		if err := b.src.CheckStatus(statusAfter(b.trailer, b.stream)); err != nil {
+			return err
+		}
+	}
+	return b.stream.Drain()
 }
 
 func (b *batch) cell(row int32, column int) []byte {

@@ -45,7 +45,10 @@ func (r *binaryReader) fill(p []byte) (int, bool, error) {
 	kept := len(r.encoded)
 	text := slices.Grow(r.encoded, len(p))[:len(p)]
 	n, end, err := r.stream.Fill(text[kept:])
-	text, _, closed := bytes.Cut(text[:kept+n], []byte("<"))
+	text, after, closed := bytes.Cut(text[:kept+n], []byte("<"))
+	if closed {
+		r.trailer = append([]byte("<"), after...)
+	}
 	if err != nil {
 		return 0, false, err
 	} else if end && !closed {
@@ -115,6 +118,10 @@ func (r *binaryReader) Append(dst *schema.Column, n int, _ schema.Type, rows []i
 			dst.AppendNullList()
 		case flagged:
 			dst.AppendNull()
+		case c.width > 0:
+			if err := c.appendStrings(dst, &r.elements, slices.Chunk(data, c.width*c.size), c.characters); err != nil {
+				return &table.CellError{Row: int(row), Err: err}
+			}
 		case c.as == schema.String:
 			if err := cell.Append(dst, schema.String, c.characters(data)); err != nil {
 				return &table.CellError{Row: int(row), Err: err}
@@ -141,7 +148,8 @@ func (c *column) characters(data []byte) []byte {
 		}
 		data = []byte(string(utf16.Decode(units)))
 	}
-	if data, _, _ = bytes.Cut(data, []byte{0}); !c.varying {
+	data, _, _ = bytes.Cut(data, []byte{0})
+	if !c.varying || c.width > 0 {
 		data = bytes.TrimRight(data, " ")
 	}
 	if string(data) == c.null {

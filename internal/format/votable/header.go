@@ -33,8 +33,9 @@ type scanner struct {
 	size    int     // read so far
 	last    [2]byte // the latest of that
 	marks   int     // tags and attributes in it
+	tables  int
 	systems []element
-	status  string // what a service says of a query that failed
+	status  statusWatch
 }
 
 // Read is there for xml.NewDecoder, which uses only ReadByte.
@@ -58,31 +59,38 @@ const maxHeaderSize = 8 << 20
 
 const maxMarks = 15 * table.MaxColumns
 
-// next reads up to the rows of the next table, and returns how far that was. It returns io.EOF if there is none.
-func (s *scanner) next(r io.Reader) (h *header, used int64, err error) {
+func (s *scanner) decoderOf(r io.Reader) *xml.Decoder {
 	s.input = bufio.NewReader(r)
 	decoder := xml.NewDecoder(s)
 	// The bytes are taken as UTF-8 whatever is declared, so that offsets hold.
 	decoder.CharsetReader = func(_ string, input io.Reader) (io.Reader, error) { return input, nil }
 	decoder.Strict, decoder.Entity = false, xml.HTMLEntity
+	return decoder
+}
+
+// next reads up to the rows of the next table, and returns how far that was. It returns io.EOF if there is none.
+func (s *scanner) next(r io.Reader) (h *header, used int64, err error) {
+	decoder := s.decoderOf(r)
 	var field element
-	for describing, failed := false, false; ; {
+	for describing := false; ; {
 		token, err := decoder.RawToken()
 		if syntax, ok := errors.AsType[*xml.SyntaxError](err); (ok && syntax.Msg == "unexpected EOF") || (errors.Is(err, io.EOF) && h != nil) {
 			return nil, 0, table.ErrTruncated
 		} else if err != nil {
 			return nil, 0, err
 		}
+		s.status.see(token)
 		switch t := token.(type) {
 		case xml.CharData:
 			if describing && len(field["DESCRIPTION"]) < 8<<10 {
 				field["DESCRIPTION"] += string(t)
-			} else if failed {
-				s.status = fmt.Sprintf("%.200s", strings.Join(strings.Fields(string(t)), " "))
 			}
 		case xml.EndElement:
-			if describing, failed = false, false; t.Name.Local == "FIELD" {
+			describing = false
+			if t.Name.Local == "FIELD" {
 				field = nil
+			} else if t.Name.Local == "RESOURCE" && s.tables > 0 {
+				s.status = statusWatch{} // it was an earlier result's
 			} else if t.Name.Local == "TABLE" && h != nil {
 				return h, decoder.InputOffset(), nil
 			}
@@ -90,8 +98,6 @@ func (s *scanner) next(r io.Reader) (h *header, used int64, err error) {
 			switch name := t.Name.Local; {
 			case name == "COOSYS" && len(s.systems) < 1000:
 				s.systems = append(s.systems, elementOf(t))
-			case name == "INFO":
-				failed = elementOf(t)["value"] == "ERROR"
 			case name == "TABLE":
 				h = &header{name: cmp.Or(elementOf(t)["name"], elementOf(t)["ID"])}
 			case h == nil:

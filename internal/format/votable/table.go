@@ -29,6 +29,7 @@ type column struct {
 	count    int         // elements in a cell or, if varying, in each of the steps that its length counts
 	varying  bool
 	list     bool
+	width    int // characters in each string of a list of them
 	null     string
 }
 
@@ -65,7 +66,14 @@ func parseColumn(e element) (column, schema.Field, error) {
 		}
 	}
 	f := schema.Field{Type: c.as, Nullable: true}
-	if c.list = c.as != schema.String && (c.varying || c.count != 1); c.list {
+	if c.as == schema.String && strings.Contains(e["arraysize"], "x") && shape[0] > 0 {
+		c.width, shape = shape[0], shape[1:]
+		if c.varying {
+			c.count = 1 // STILTS, which alone writes these, counts the characters
+		}
+	}
+	c.list = c.width > 0 || c.as != schema.String && (c.varying || c.count != 1)
+	if c.list {
 		if f = schema.ListOf("", c.as); !c.varying {
 			f.Shape = shape
 		}
@@ -77,7 +85,8 @@ func parseColumn(e element) (column, schema.Field, error) {
 type file struct {
 	*header
 	src     *table.Source
-	start   int64 // of the rows
+	start   int64        // of the rows
+	status  table.Status // as it is given before them
 	columns []column
 	info    table.Info
 }
@@ -115,8 +124,8 @@ func Open(src *table.Source, wanted func([]schema.Field) bool) (table.Table, err
 	switch {
 	case first != nil:
 		return first, first.prepare()
-	case s.status != "":
-		return nil, fmt.Errorf("it is a service's report of an error: %s", s.status)
+	case s.status.fault.Value == "ERROR":
+		return nil, fmt.Errorf("it is a service's report of an error: %.200s", strings.Join(strings.Fields(s.status.fault.Words), " "))
 	case src.Choice != "" && names != nil:
 		return nil, src.NoSuchTable(names)
 	}
@@ -136,7 +145,8 @@ func (s *scanner) nextFile(src *table.Source, offset int64) (*file, error) {
 	if err != nil {
 		return nil, err
 	}
-	f := &file{header: h, src: src, start: offset + used, info: table.Info{Format: strings.TrimSpace("VOTable " + h.serialization)}}
+	s.tables++
+	f := &file{header: h, src: src, start: offset + used, status: s.status.fault, info: table.Info{Format: strings.TrimSpace("VOTable " + h.serialization)}}
 	for _, e := range h.fields {
 		c, field, err := parseColumn(e)
 		if err != nil {
@@ -151,8 +161,8 @@ func (s *scanner) nextFile(src *table.Source, offset int64) (*file, error) {
 
 // prepare checks that the rows can be read, and estimates their number.
 func (f *file) prepare() error {
-	if f.serialization == "" {
-		return nil
+	if err := f.src.CheckStatus(f.status); err != nil || f.serialization == "" {
+		return err
 	}
 	if f.serialization != tableData && (f.serialization == "FITS" || f.stream["href"] != "" || f.stream["encoding"] != "base64") {
 		return errors.New("its rows are in FITS or in another file; ask for it as TABLEDATA, BINARY or BINARY2")
@@ -192,7 +202,10 @@ func (f *file) Read(part table.Part, columns []int) (table.Reader, error) {
 	if err != nil {
 		return nil, err
 	}
-	rows := batch{file: f, stream: stream, chosen: columns, ended: f.serialization == ""}
+	rows := batch{file: f, stream: stream, chosen: columns}
+	if f.serialization == "" {
+		rows.ended, rows.trailer = true, []byte{}
+	}
 	if f.serialization == tableData {
 		return &xmlReader{batch: rows, offset: part.Start, end: part.End, adrift: part.Start > f.start}, nil
 	}

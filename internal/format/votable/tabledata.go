@@ -26,6 +26,9 @@ func (r *xmlReader) Next() (int, error) { return r.next(r.parseRow, r.fill) }
 
 func (r *xmlReader) fill(p []byte) (int, bool, error) {
 	n, end, err := r.stream.Fill(p)
+	if at := bytes.IndexByte(p[:n], 0); at >= 0 {
+		return 0, false, fmt.Errorf("%s: %w", r.src.LineAt(r.offset+r.read+int64(at), '\n'), table.ErrZeros)
+	}
 	r.read += int64(n)
 	return n, end, err
 }
@@ -79,7 +82,9 @@ func (r *xmlReader) parseRow() error {
 	switch name := string(t.name); {
 	case err != nil:
 		return err
-	case name == tableData || (name == "TR" && !t.closing && r.place(t.start) >= r.end):
+	case name == tableData:
+		r.ended, r.trailer = true, r.data[t.end:]
+	case name == "TR" && !t.closing && r.place(t.start) >= r.end:
 		r.ended = true
 	case name == "TR" && !t.closing:
 		if r.adrift = false; !t.empty {
@@ -182,6 +187,9 @@ func (r *xmlReader) Append(dst *schema.Column, n int, _ schema.Type, rows []int3
 	column := r.chosen[n]
 	c := &r.columns[column]
 	parse := cell.ParserFor(&r.info.Fields[column], c.null)
+	if c.width > 0 {
+		parse = c.stringsParser()
+	}
 	for _, row := range table.AllRows(rows, r.rows) {
 		text := r.cell(row, column)
 		// Nearly all cells are plain numbers, so the other forms are tried only if that fails.

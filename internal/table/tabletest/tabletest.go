@@ -27,9 +27,13 @@ func Open(open table.Opener, data []byte) (table.Table, error) {
 	if err != nil {
 		return nil, err
 	}
-	return open(src, func(fields []schema.Field) bool {
+	t, err := open(src, func(fields []schema.Field) bool {
 		return slices.ContainsFunc(fields, func(f schema.Field) bool { return strings.EqualFold(f.Name, "ra") })
 	})
+	if err != nil {
+		return nil, err
+	}
+	return table.ApplyMasks(t), nil
 }
 
 // Read returns the rows of a table, read in parts of some bytes, as Lines does.

@@ -1,0 +1,238 @@
+package catalog
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"math"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/skybeam-project/skybeam/healpix"
+	"github.com/skybeam-project/skybeam/schema"
+)
+
+// partNames match the minutes and the seconds of an angle. Their groups are the stems of RA and of Dec.
+var partNames = sync.OnceValue(func() (names [2]*regexp.Regexp) {
+	for i, words := range []string{"m|mm|am|(?:arc_?)?min(?:ute)?s?", "s|ss|ss_s+|as|(?:arc_?)?sec(?:ond)?s?"} {
+		names[i] = regexp.MustCompile(`^(?:(ra|alpha)|(dec?|delta)|[rd])?_?(?:j?2000_?)?(?:` + words + `)(?:_?j?\d+)*$`)
+	}
+	return names
+})
+
+// isUnnamed knows the names that Skybeam and pandas give to the blank cells under a merged heading.
+func isUnnamed(f *schema.Field) bool {
+	stem := strings.TrimRight(f.Name, "0123456789")
+	return stem != f.Name && (stem == "col" || stem == "Unnamed: ")
+}
+
+// isSign reports whether a column is named as the sign of a declination, as in DE- or dec_sign.
+func isSign(f *schema.Field) bool {
+	name := strings.ToLower(strings.TrimRight(f.Name, "_0123456789"))
+	return strings.HasSuffix(name, "-") || strings.HasSuffix(name, "sign") || strings.HasSuffix(name, "sgn")
+}
+
+// signOf returns the column of a declination's signs, if one is near it.
+func signOf(fields []schema.Field, dec int) []int {
+	for i := max(dec-3, 0); i <= dec+3 && i < len(fields); i++ {
+		if isSign(&fields[i]) && !fields[i].IsNested() && (i == dec-1 || strings.HasPrefix(strings.ToLower(fields[i].Name), "de")) {
+			return []int{i}
+		}
+	}
+	return nil
+}
+
+// laterParts is the columns that may hold the minutes and the seconds of a coordinate.
+type laterParts struct {
+	columns []int
+	own     bool // their names have the coordinate's stem, as RAm does
+}
+
+func laterPartsOf(fields []schema.Field, first, axis int) (parts laterParts) {
+	last := first
+	for part := range partNames() {
+		column, own := partAfter(fields, last, axis, part, !isUnnamed(&fields[first]))
+		if column < 0 {
+			break
+		}
+		parts.columns, parts.own, last = append(parts.columns, column), parts.own || own, column
+	}
+	return parts
+}
+
+// partAfter returns the column of a coordinate's minutes or seconds, or -1, and whether its name has the coordinate's stem.
+// One without the stem must come next, and may be unnamed if a heading above spans it.
+func partAfter(fields []schema.Field, last, axis, part int, headed bool) (column int, own bool) {
+	const furthest = 3 // as in RAh, DE-, DEd, RAm
+	for i := last + 1; i <= last+furthest && i < len(fields); i++ {
+		f := &fields[i]
+		m := partNames()[part].FindStringSubmatch(spelt(f.Name))
+		switch {
+		case !holdsAngles(f) || m != nil && isLowerBound(fields, f.Name):
+		case m != nil && m[1+axis] != "":
+			return i, true
+		case i == last+1 && (m != nil && m[1]+m[2] == "" || headed && isUnnamed(f)):
+			return i, false
+		}
+	}
+	return -1, false
+}
+
+// isLowerBound tells the ra_min that has an ra_max from minutes.
+func isLowerBound(fields []schema.Field, name string) bool {
+	before, after, found := strings.Cut(strings.ToLower(name), "min")
+	return found && slices.ContainsFunc(fields, func(f schema.Field) bool { return strings.EqualFold(f.Name, before+"max"+after) })
+}
+
+// partColumns returns all the columns that joinParts may look at for a pair.
+func partColumns(fields []schema.Field, pair [2]int) []int {
+	columns := signOf(fields, pair[1])
+	for axis, first := range pair {
+		columns = append(columns, laterPartsOf(fields, first, axis).columns...)
+		for i := first + 1; i <= first+2 && i < len(fields) && isLaidOutInParts(fields, pair); i++ {
+			columns = append(columns, i)
+		}
+	}
+	return columns
+}
+
+// isLaidOutInParts reports whether each of a pair has just the room after it for minutes and seconds.
+func isLaidOutInParts(fields []schema.Field, pair [2]int) bool {
+	return (pair[1] == pair[0]+3 || pair[1] == pair[0]+4) && pair[1]+2 < len(fields)
+}
+
+// joinParts makes the position take in its minutes and seconds, where it is whole numbers beside those.
+func (s Spec) joinParts(p *peek, position *Position) error {
+	pair := [2]int{position.RA.Field, position.Dec.Field}
+	parts := [2]laterParts{laterPartsOf(p.fields, pair[0], 0), laterPartsOf(p.fields, pair[1], 1)}
+	both := parts[0].columns != nil && parts[1].columns != nil
+	for axis, c := range []*Coordinate{&position.RA, &position.Dec} {
+		// A name such as m says little, so then both coordinates must have parts.
+		if !parts[axis].own && !both || !p.holdsOnly(c.Field, isWhole) {
+			continue
+		}
+		c.Parts, c.Sexagesimal = parts[axis].columns, true
+		if c.Assumed {
+			c.Unit, c.Assumed = c.FirstPart, false
+		}
+		if axis == 1 {
+			c.Sign = signOf(p.fields, c.Field)
+		}
+	}
+	if position.RA.isSplit() || position.Dec.isSplit() {
+		return s.refuseHalfSplit(p, position)
+	}
+	return s.refuseUnnamedParts(p, pair)
+}
+
+// refuseHalfSplit stops where only one coordinate's minutes were found, and the other is whole numbers too.
+func (s Spec) refuseHalfSplit(p *peek, position *Position) error {
+	for _, c := range []Coordinate{position.RA, position.Dec} {
+		if !c.isSplit() && s.Unit == "" && p.holdsOnly(c.Field, isWhole) && p.rows > 0 {
+			return fmt.Errorf("%s is whole numbers, and no column is named as its minutes; name the parts %s, or pass --unit%d if it has none",
+				p.fields[c.Field].Name, usualParts, s.Number)
+		}
+	}
+	return nil
+}
+
+const usualParts = "RAh, RAm, RAs, DEd, DEm and DEs"
+
+// refuseUnnamedParts stops where the values look like a split position, though the names do not say so.
+func (s Spec) refuseUnnamedParts(p *peek, pair [2]int) error {
+	if s.Unit == "deg" || !isLaidOutInParts(p.fields, pair) || isLowerBound(p.fields, p.fields[pair[0]+1].Name) {
+		return nil
+	}
+	for _, first := range pair {
+		if !p.holdsOnly(first, isWhole) || !p.holdsOnly(first+1, func(v float64) bool { return isWhole(v) && isSixtieths(v) }) || !p.holdsOnly(first+2, isSixtieths) {
+			return nil
+		}
+	}
+	if ras := p.degrees(Coordinate{Field: pair[0], Unit: healpix.Degree}); len(ras) == 0 || mustBeDegrees(ras) {
+		return nil
+	}
+	return fmt.Errorf("%s and %s are whole numbers, and the two columns after each look like minutes and seconds; "+
+		"if they are, name the six %s in a header, or else pass --unit%d deg", p.fields[pair[0]].Name, p.fields[pair[1]].Name, usualParts, s.Number)
+}
+
+func isWhole(v float64) bool     { return v == math.Trunc(v) }
+func isSixtieths(v float64) bool { return v >= 0 && v <= 60 }
+
+// holdsOnly reports whether a column is numbers that pass a test, or nulls.
+func (p *peek) holdsOnly(field int, test func(float64) bool) bool {
+	if !holdsAngles(&p.fields[field]) {
+		return false
+	}
+	values, err := numbersOf(p, field, nil)
+	return err == nil && !slices.ContainsFunc(values, func(v float64) bool { return !math.IsNaN(v) && !test(v) })
+}
+
+func (c Coordinate) isSplit() bool { return c.Parts != nil }
+
+// addParts adds to each row's hours or degrees its minutes and seconds. Those that are missing count as zero.
+func (c Coordinate) addParts(from columnSource, values []float64) error {
+	negative, err := c.signs(from, values)
+	if err != nil {
+		return err
+	}
+	_, first, _ := from.Column(c.Field)
+	signed := make([]bool, len(values))
+	for row, value := range values {
+		if !isWhole(value) && !math.IsNaN(value) {
+			return cellError(c.Field, row, fmt.Errorf("is %g, which is not a whole number, though minutes follow it", value))
+		} else if c.Unit == healpix.Hour && math.Abs(value) > 24 {
+			return cellError(c.Field, row, fmt.Errorf("is %g, which is more than 24 hours; if it is in degrees, pass --unit%d deg", value, c.Catalogue))
+		}
+		// A column of integers cannot hold -0.
+		signed[row], values[row] = value != 0 || !c.MayBeNegative || c.Sign != nil || !first.Type.IsInteger(), math.Abs(value)
+	}
+	var parts []float64
+	for n, field := range c.Parts {
+		if parts, err = numbersOf(from, field, parts); err != nil {
+			return err
+		}
+		for row, part := range parts {
+			if math.IsNaN(part + values[row]) {
+				continue
+			} else if !isSixtieths(math.Abs(part)) || part < 0 && !negative[row] && values[row] != 0 {
+				return cellError(field, row, fmt.Errorf("is %g, and minutes and seconds must be from 0 to 60", part))
+			}
+			values[row] += math.Abs(part) / math.Pow(60, float64(n+1))
+			negative[row], signed[row] = negative[row] || part < 0, signed[row] || part < 0
+		}
+	}
+	for row, value := range values {
+		if !signed[row] && value > 0 {
+			return cellError(c.Field, row, errors.New("is 0 in a column of integers, which cannot tell +0 from -0; add a column dec_sign before it, or give the position in degrees"))
+		} else if negative[row] {
+			values[row] = -value
+		}
+	}
+	return nil
+}
+
+// signs returns which rows are negative by their first part, or by the column of signs.
+func (c Coordinate) signs(from columnSource, firstParts []float64) ([]bool, error) {
+	negative := make([]bool, len(firstParts))
+	for row, value := range firstParts {
+		negative[row] = math.Signbit(value)
+	}
+	for _, field := range c.Sign {
+		column, f, err := from.Column(field)
+		if err != nil {
+			return nil, err
+		}
+		for row, text := range textsOf(column, f) {
+			switch string(bytes.TrimSpace(text)) {
+			case "-", "−", "–", "-1", "-1.0", "S":
+				negative[row] = true
+			case "+", "", "1", "+1", "1.0", "N":
+			default:
+				return nil, cellError(field, row, fmt.Errorf("is %.20q, and a sign must be + or -", text))
+			}
+		}
+	}
+	return negative, nil
+}
