@@ -73,7 +73,8 @@ func TestPartsThatCannotBeTrusted(t *testing.T) {
 		_, err := pointsOfText(t, text, Input{})
 		checkRefused(t, err, phrase)
 	}
-	for _, text := range []string{"ra,dec,m\n10,20,15\n", "ra,ra_min,ra_max,dec,dec_min,dec_max\n10,9,11,20,19,21\n"} {
+	for _, text := range []string{"ra,dec,m\n10,20,15\n", "ra,ra_min,ra_max,dec,dec_min,dec_max\n10,9,11,20,19,21\n",
+		"DEs,DEm,DEd,RAs,RAm,RAh\n0,0,20,0,40,0\n", "ra,dec,RAh,RAm,DEd,DEm\n10,20,0,40,20,0\n"} {
 		got, err := pointsOfText(t, text, Input{})
 		checkPoints(t, got, err, []healpix.Point{{RA: 10, Dec: 20}})
 	}

@@ -53,31 +53,51 @@ type laterParts struct {
 func laterPartsOf(fields []schema.Field, first, axis int) (parts laterParts) {
 	last := first
 	for part := range partNames() {
-		column, own := partAfter(fields, last, axis, part, !isUnnamed(&fields[first]))
+		column := ownPart(fields, first, axis, part)
+		parts.own = parts.own || column >= 0
+		if column < 0 && last+1 < len(fields) && isBarePart(&fields[last+1], &fields[first], part) {
+			column = last + 1
+		}
 		if column < 0 {
 			break
 		}
-		parts.columns, parts.own, last = append(parts.columns, column), parts.own || own, column
+		parts.columns, last = append(parts.columns, column), column
 	}
 	return parts
 }
 
-// partAfter returns the column of a coordinate's minutes or seconds, or -1, and whether its name has the coordinate's stem.
-// One without the stem must come next, and may be unnamed if a heading above spans it.
-func partAfter(fields []schema.Field, last, axis, part int, headed bool) (column int, own bool) {
-	const furthest = 3 // as in RAh, DE-, DEd, RAm
-	for i := last + 1; i <= last+furthest && i < len(fields); i++ {
+// ownPart returns the column that is named as a coordinate's minutes or seconds, or -1.
+func ownPart(fields []schema.Field, first, axis, part int) int {
+	for i := range fields {
 		f := &fields[i]
-		m := partNames()[part].FindStringSubmatch(spelt(f.Name))
-		switch {
-		case !holdsAngles(f) || m != nil && isLowerBound(fields, f.Name):
-		case m != nil && m[1+axis] != "":
-			return i, true
-		case i == last+1 && (m != nil && m[1]+m[2] == "" || headed && isUnnamed(f)):
-			return i, false
+		// The first test spares most columns the pattern.
+		if start := strings.ToLower(f.Name[:min(len(f.Name), 2)]); !containsAny(start, "ra", "r.", "al", "de") || !holdsAngles(f) {
+			continue
+		}
+		if m := partNames()[part].FindStringSubmatch(spelt(f.Name)); m != nil && m[1+axis] != "" && !isLowerBound(fields, f.Name) && ownerOf(fields, i, axis) == first {
+			return i
 		}
 	}
-	return -1, false
+	return -1
+}
+
+// ownerOf returns the coordinate that a part belongs to: the nearest before it, or else the nearest after it.
+func ownerOf(fields []schema.Field, part, axis int) int {
+	const furthest = 8
+	for _, step := range []int{-1, 1} {
+		for i := part + step; i >= max(part-furthest, 0) && i < min(part+furthest, len(fields)); i += step {
+			if c := nameOf(&fields[i]); c.named && c.axis == axis && !c.galactic && couldBeCoordinate(&fields[i]) && !isSign(&fields[i]) {
+				return i
+			}
+		}
+	}
+	return -1
+}
+
+// isBarePart reports whether a column is named only as minutes or seconds, or lies under a heading that spans it.
+func isBarePart(f, first *schema.Field, part int) bool {
+	m := partNames()[part].FindStringSubmatch(spelt(f.Name))
+	return holdsAngles(f) && (m != nil && m[1]+m[2] == "" || isUnnamed(f) && !isUnnamed(first))
 }
 
 // isLowerBound tells the ra_min that has an ra_max from minutes.
@@ -171,7 +191,7 @@ func (p *peek) holdsOnly(field int, test func(float64) bool) bool {
 
 func (c Coordinate) isSplit() bool { return c.Parts != nil }
 
-// addParts adds to each row's hours or degrees its minutes and seconds. Those that are missing count as zero.
+// addParts adds to each row's hours or degrees its minutes and seconds. Missing seconds count as zero, but a row needs its minutes.
 func (c Coordinate) addParts(from columnSource, values []float64) error {
 	negative, err := c.signs(from, values)
 	if err != nil {
@@ -194,6 +214,9 @@ func (c Coordinate) addParts(from columnSource, values []float64) error {
 			return err
 		}
 		for row, part := range parts {
+			if math.IsNaN(part) && n == 0 {
+				values[row] = part
+			}
 			if math.IsNaN(part + values[row]) {
 				continue
 			} else if !isSixtieths(math.Abs(part)) || part < 0 && !negative[row] && values[row] != 0 {

@@ -63,7 +63,7 @@ func metadataFor(fields, withNulls []schema.Field) (metadata []format.KeyValue, 
 // pandasColumns names pandas's nullable types, without which it reads integers that have nulls as floats.
 func pandasColumns(withNulls []schema.Field) (columns []map[string]any) {
 	for _, f := range withNulls {
-		if f.Logical.Kind == "" && (f.Type.IsInteger() || f.Type == schema.Bool) {
+		if f.Logical.Kind == "" && !f.IsDuration && (f.Type.IsInteger() || f.Type == schema.Bool) {
 			nullable := strings.NewReplacer("uint", "UInt", "int", "Int", "bool", "boolean").Replace(f.Type.String())
 			columns = append(columns, map[string]any{
 				"name": f.Name, "field_name": f.Name, "pandas_type": f.Type.String(), "numpy_type": nullable, "metadata": nil,
