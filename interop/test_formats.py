@@ -313,7 +313,8 @@ def test_stilts_arrays_of_strings(carry, tmp_path, written, size):
     )
     (tmp_path / "first.vot").write_text(
         '<VOTABLE version="1.4"><RESOURCE><TABLE><FIELD name="ra" datatype="double"/><FIELD name="dec" datatype="double"/>'
-        f'<FIELD name="v" datatype="char" arraysize="{size}"/><DATA><TABLEDATA>{rows}</TABLEDATA></DATA></TABLE></RESOURCE></VOTABLE>'
+        f'<FIELD name="v" datatype="char" arraysize="{size}"/>'
+        f"<DATA><TABLEDATA>{rows}</TABLEDATA></DATA></TABLE></RESOURCE></VOTABLE>"
     )
     stilts("tpipe", tmp_path / "first.vot", f"ofmt=votable-{written}", f"out={tmp_path}/in.vot")
     assert pq.read_table(carry(tmp_path / "in.vot", 2, tmp_path / "out.parquet")).sort_by("p")["v"].to_pylist() == want

@@ -107,12 +107,12 @@ func (w *weighing) weighFrames() {
 // weighNulls looks for a full pair, if the best is mostly null.
 func (w *weighing) weighNulls() error {
 	leader := w.eligible[0]
-	if leader.joined || 2*w.filled(&leader) >= w.peek.rows {
+	if leader.joined || 2*w.filled(&leader) >= w.rows {
 		return nil
 	}
 	// The first rows may be unlike the rest, as they are in a sorted table.
 	filled, rows := make([]int, len(w.eligible)), 0
-	w.file.peekAlong(w.peek.columns, 8, func(p *peek) bool {
+	w.file.peekAlong(w.columns, 8, func(p *peek) bool {
 		for i := range filled {
 			filled[i] += p.filled(&w.eligible[i])
 		}

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 
 	"github.com/skybeam-project/skybeam/internal/cell"
 	"github.com/skybeam-project/skybeam/internal/storage"
@@ -63,8 +64,17 @@ func Inspect(ctx context.Context, spec Spec, c *Catalog, count bool) (Contents, 
 		if f.Type == schema.Text {
 			all.Fields[i] = findings[f.Name].Resolve(f)
 		}
+		if c != nil && c.readsAsNumbers(f.Name) {
+			all.Fields[i].Type = schema.Float64
+		}
 	}
 	return all, nil
+}
+
+// readsAsNumbers reports whether a column is a coordinate in plain numbers, which no leading zero makes text.
+func (c *Catalog) readsAsNumbers(name string) bool {
+	coordinates := c.coordinates()
+	return slices.ContainsFunc(coordinates[:], func(own Coordinate) bool { return own.As == schema.Float64 && c.Fields[own.Field].Name == name })
 }
 
 // survey notes what the Text columns hold in the first batch or in all. If it reaches the end, it corrects info.

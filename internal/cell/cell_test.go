@@ -57,7 +57,7 @@ func TestTypeHoldsEveryCell(t *testing.T) {
 		"007 8": schema.String, "9223372036854775807": schema.Int64, "9223372036854775808 1": schema.Uint64,
 		"9223372036854775808 -1": schema.String, "9007199254740993 0.5": schema.String, "true False": schema.Bool,
 		"T F": schema.String, "true 1": schema.String, "123456789012345678901": schema.String, "1,5": schema.String, "0x10": schema.String,
-		"001234.50": schema.String, "0.50 -0.5": schema.Float64, "-0 5": schema.Float64, "1989000000000000000000000000000.0": schema.Float64,
+		"001234.50": schema.String, "0.50 +01.5 -00.5": schema.Float64, "-0 5": schema.Float64, "1989000000000000000000000000000.0": schema.Float64,
 	} {
 		var found Findings
 		for text := range strings.FieldsSeq(cells) {

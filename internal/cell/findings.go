@@ -38,7 +38,7 @@ func Classify(s []byte, decimalMark byte) Findings {
 		return classifyInteger(s, n, i-start)
 	case s[i] == decimalMark && i < 300:
 		if _, end := digits(s, i+1, 0); end == len(s) {
-			return classifyDecimal(s[start:i])
+			return classifyDecimal(s[start:i], start > 0)
 		}
 	}
 	if IsNull(s) {
@@ -54,10 +54,10 @@ func Classify(s []byte, decimalMark byte) Findings {
 }
 
 // classifyDecimal is given the digits before the mark.
-func classifyDecimal(whole []byte) Findings {
+func classifyDecimal(whole []byte, signed bool) Findings {
 	const alwaysExact = 15 // digits
 	switch {
-	case len(whole) > 1 && whole[0] == '0':
+	case len(whole) > 1 && whole[0] == '0' && !signed: // no id looks like +01.5
 		return foundPadded
 	case len(whole) > alwaysExact && !survivesFloat(string(whole)):
 		return foundWord // an id, as in 4295806720000000001.0
@@ -98,13 +98,14 @@ func classifyInteger(s []byte, n uint64, count int) Findings {
 // Resolve gives a Text field the type that holds every cell found, unchanged.
 func (f Findings) Resolve(field schema.Field) schema.Field {
 	has := func(all Findings) bool { return f&all == all }
+	isFloat, isID := has(FoundFloat) || has(foundPadded), has(foundPadded) && field.Unit == ""
 	switch values := f &^ foundNull; {
 	case values == foundBool:
 		field.Type = schema.Bool
-	case values == 0 || has(foundWord) || has(foundPadded) || has(foundBool) || has(FoundFloat|foundLong) || has(foundUnsigned|foundNegative):
+	case values == 0 || has(foundWord) || isID || has(foundBool) || isFloat && has(foundLong) || has(foundUnsigned|foundNegative):
 		field.Type = schema.String
 		return field
-	case has(FoundFloat):
+	case isFloat:
 		field.Type = schema.Float64
 	case has(foundUnsigned):
 		field.Type = schema.Uint64
