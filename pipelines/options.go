@@ -19,6 +19,8 @@ type Options struct {
 	Overwrite bool
 	// IfChanged skips the job if the output was made from the same inputs and options.
 	IfChanged bool
+	// SummaryFile, if set, is a file to write the job's result to as JSON. It is published with the output.
+	SummaryFile string
 
 	// Progress, if set, is called several times a second from another goroutine.
 	Progress func(Progress)

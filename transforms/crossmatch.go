@@ -8,6 +8,7 @@ import (
 	"reflect"
 	"runtime"
 	"slices"
+	"sync"
 
 	"github.com/apache/beam/sdks/v2/go/pkg/beam"
 	"github.com/apache/beam/sdks/v2/go/pkg/beam/register"
@@ -52,6 +53,7 @@ type CrossMatch struct {
 	lease   *lease.Lease
 	area    *staging.Area
 	applied bool
+	closing sync.Once
 }
 
 // NewCrossMatch makes the staging for one use of Apply.
@@ -81,9 +83,9 @@ func NewCrossMatch(ctx context.Context, o MatchOptions) (*CrossMatch, error) {
 	return c, nil
 }
 
-// Close removes the staging.
+// Close removes the staging. It may be called more than once.
 func (c *CrossMatch) Close() error {
-	c.area.Close()
+	c.closing.Do(c.area.Close)
 	return c.lease.Release()
 }
 

@@ -44,6 +44,8 @@ func TestCrossMatchEqualsBruteForce(t *testing.T) {
 		runner, err := runners.Connect(t.Context(), runners.Options{Name: []string{"prism", "direct"}[i%2]})
 		testkit.Must(t, err)
 		testkit.Must(t, runner.Run(t.Context(), pipeline, runners.Job{Name: find}))
-		testkit.Must(t, match.Close())
+		for range 1 + i%3 {
+			testkit.Must(t, match.Close())
+		}
 	}
 }

@@ -47,13 +47,13 @@ Of an indexed catalogue only the parts near the cone are read.`,
 			return err
 		}
 		job.Input.Path, job.Stdout = args[0], os.Stdout
-		return flags.run(cmd.Context(), job.Output == "", func() (any, string, error) {
+		return flags.run(job.Output == "", func() (string, error) {
 			r, err := cone.Run(cmd.Context(), job)
 			if r.Skipped {
-				return r, upToDate(job.Output), err
+				return upToDate(job.Output), err
 			}
 			c := job.Input.Region.Cone
-			return r, fmt.Sprintf("%s within %s of %.10g, %.10g in %.2f s\n", counted(r.Rows, "row"), c.Radius, c.Centre.RA, c.Centre.Dec, r.Seconds), err
+			return fmt.Sprintf("%s within %s of %.10g, %.10g in %.2f s\n", counted(r.Rows, "row"), c.Radius, c.Centre.RA, c.Centre.Dec, r.Seconds), err
 		})
 	}
 	return cmd

@@ -39,12 +39,12 @@ Several passes make a mosaic, in which the view nearest to nadir wins.`,
 			return errors.New("--resolution must be more than 0; 0.01 is about a kilometre")
 		}
 		job.Paths = args
-		return flags.run(cmd.Context(), false, func() (any, string, error) {
+		return flags.run(false, func() (string, error) {
 			r, err := geotiff.Run(cmd.Context(), job)
 			if r.Skipped {
-				return r, upToDate(job.Output), err
+				return upToDate(job.Output), err
 			}
-			return r, describeReception(&r.Reception) + fmt.Sprintf(
+			return describeReception(&r.Reception) + fmt.Sprintf(
 				"Map of %s: channels %s; %d x %d pixels of %v degrees; longitude %.2f to %.2f, latitude %.2f to %.2f\nWrote %s in %.2f s\n",
 				counted(r.Scenes, "scene"), listed(r.Channels), r.Width, r.Height, r.Resolution, r.Box[0], r.Box[2], r.Box[1], r.Box[3], job.Output, r.Seconds), err
 		})

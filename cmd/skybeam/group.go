@@ -37,10 +37,10 @@ group if steps of at most the radius lead from one to the other.`,
 
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		job.Path, job.Stdout = args[0], os.Stdout
-		return flags.run(cmd.Context(), job.Output == "", func() (any, string, error) {
+		return flags.run(job.Output == "", func() (string, error) {
 			r, err := group.Run(cmd.Context(), job)
 			found := fmt.Sprintf("%s of two rows or more, and %s", counted(r.Groups, "group"), counted(r.Singles, "single row"))
-			return r, describe(&r.Summary, job.Output, found), err
+			return describe(&r.Summary, job.Output, found), err
 		})
 	}
 	return cmd

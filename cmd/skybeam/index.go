@@ -39,9 +39,9 @@ that it needs. Two indexed catalogues match without a shuffle. LSDB opens it too
 
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		job.Input.Path = args[0]
-		return flags.run(cmd.Context(), false, func() (any, string, error) {
+		return flags.run(false, func() (string, error) {
 			result, err := index.Run(cmd.Context(), job)
-			return result, describeIndex(&job, &result), err
+			return describeIndex(&job, &result), err
 		})
 	}
 	return cmd

@@ -2,22 +2,18 @@ package main
 
 import (
 	"cmp"
-	"context"
 	"fmt"
 	"io"
 	"os"
 
 	"github.com/spf13/cobra"
 
-	"github.com/skybeam-project/skybeam/internal/publish"
-	"github.com/skybeam-project/skybeam/internal/storage"
 	"github.com/skybeam-project/skybeam/pipelines"
 )
 
 // jobFlags is the flags that every job takes.
 type jobFlags struct {
 	options *pipelines.Options
-	summary string
 	quiet   bool
 }
 
@@ -26,7 +22,7 @@ func addJobFlags(cmd *cobra.Command, options *pipelines.Options) *jobFlags {
 	f.SortFlags = false
 	f.BoolVar(&options.Overwrite, "overwrite", false, "replace the output if it exists")
 	f.BoolVar(&options.IfChanged, "if-changed", false, "do nothing if the output was made from the same inputs and options; to replace one that was not, add --overwrite")
-	f.StringVar(&j.summary, "summary", "", "also write the summary to this JSON `file`")
+	f.StringVar(&options.SummaryFile, "summary", "", "also write the summary to this JSON `file`")
 	f.BoolVarP(&j.quiet, "quiet", "q", false, "print nothing but errors")
 	f.String(configFlag, "", "take flags from this YAML `file`; those on the command line win")
 	f.Var(sizeFlag(&options.Memory), "memory", "most memory to use on each machine, as in 4GiB (default half of what it has)")
@@ -49,40 +45,27 @@ func addJobFlags(cmd *cobra.Command, options *pipelines.Options) *jobFlags {
 	return j
 }
 
-// run does a job, which returns its result and that result in words.
-func (j *jobFlags) run(ctx context.Context, toStdout bool, job func() (result any, words string, err error)) error {
-	if err := j.execute(ctx, job); err != nil {
+// run does a job, which returns its result in words.
+func (j *jobFlags) run(toStdout bool, job func() (words string, err error)) error {
+	if err := j.execute(job); err != nil {
 		return jobFailure{err, toStdout}
 	}
 	return nil
 }
 
-func (j *jobFlags) execute(ctx context.Context, job func() (any, string, error)) error {
+func (j *jobFlags) execute(job func() (string, error)) error {
 	pipelines.LimitMemory(cmp.Or(j.options.Memory, pipelines.DefaultMemory()))
-	summary := publish.Target{Path: j.summary, Overwrite: true}
-	if j.summary != "" {
-		if err := checkSummary(ctx, summary); err != nil {
-			return err
-		}
-	}
 	stderr := io.Writer(os.Stderr)
 	if j.quiet {
 		stderr = io.Discard
 	}
 	display := newDisplay(stderr)
 	j.options.Progress, j.options.Submitted = display.progress, display.submitted
-	result, words, err := job()
+	words, err := job()
 	display.clear()
 	if err != nil {
 		return err
 	}
 	fmt.Fprint(stderr, words)
-	if j.summary == "" {
-		return nil
-	}
-	encoded, err := encodeSummary(result)
-	if err != nil {
-		return err
-	}
-	return summary.File(context.WithoutCancel(ctx), "", storage.Bytes(append(encoded, '\n')))
+	return nil
 }

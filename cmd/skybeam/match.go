@@ -69,9 +69,9 @@ B's columns, then sep_arcsec. A number after a flag names the catalogue.`,
 		}
 		job.Catalogs, job.Stdout = catalogs[:len(args)], os.Stdout
 		job.Command = commandLine()
-		return flags.run(cmd.Context(), job.Output == "", func() (any, string, error) {
+		return flags.run(job.Output == "", func() (string, error) {
 			result, err := match.Run(cmd.Context(), job)
-			return result, describe(&result.Summary, job.Output, describePairs(&job, &result)), err
+			return describe(&result.Summary, job.Output, describePairs(&job, &result)), err
 		})
 	}
 	return cmd

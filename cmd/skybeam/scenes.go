@@ -26,12 +26,12 @@ A stream is LRPT (.cadu or .vcdu), HRPT or KMSS-2, and is told by its content.`,
 
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		job.Paths = args
-		return flags.run(cmd.Context(), false, func() (any, string, error) {
+		return flags.run(false, func() (string, error) {
 			r, err := scenes.Run(cmd.Context(), job)
 			if r.Skipped {
-				return r, upToDate(job.Dir), err
+				return upToDate(job.Dir), err
 			}
-			return r, describeReception(&r.Reception) + fmt.Sprintf("Wrote %s to %s in %.2f s\n", counted(r.Scenes, "scene"), job.Dir, r.Seconds), err
+			return describeReception(&r.Reception) + fmt.Sprintf("Wrote %s to %s in %.2f s\n", counted(r.Scenes, "scene"), job.Dir, r.Seconds), err
 		})
 	}
 	return cmd

@@ -40,12 +40,12 @@ column counterpart has that object's id.`,
 
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		job.Dir = args[0]
-		return flags.run(cmd.Context(), false, func() (any, string, error) {
+		return flags.run(false, func() (string, error) {
 			r, err := synth.Run(cmd.Context(), job)
 			if r.Skipped {
-				return r, upToDate(job.Dir), err
+				return upToDate(job.Dir), err
 			}
-			return r, fmt.Sprintf("Wrote %s (%s, %s) and %s (%s) in %.2f s\n", r.Paths[0], counted(r.Rows[0], "row"),
+			return fmt.Sprintf("Wrote %s (%s, %s) and %s (%s) in %.2f s\n", r.Paths[0], counted(r.Rows[0], "row"),
 				counted(r.Counterparts, "counterpart"), r.Paths[1], counted(r.Rows[1], "row"), r.Seconds), err
 		})
 	}

@@ -32,6 +32,7 @@ func Tree(target publish.Target) publish.Tree {
 
 // Commit is a finished job's pieces, with what else its manifest records.
 type Commit struct {
+	In          *publish.Commit
 	Pieces      []schema.Piece
 	RowsAdded   int64
 	Sources     []schema.IndexSource
@@ -52,8 +53,8 @@ type committer struct {
 	shards  []publish.Shard
 }
 
-// Publish makes the collection appear, whole or not at all, and returns its manifest.
-func (c Commit) Publish(area *staging.Area, plan *Plan, tree publish.Tree) (*schema.IndexManifest, error) {
+// Stage adds the collection to the job's commit, and returns its manifest.
+func (c Commit) Stage(area *staging.Area, plan *Plan, tree publish.Tree) (*schema.IndexManifest, error) {
 	t, err := tilesOf(area)
 	if err != nil {
 		return nil, err
@@ -77,7 +78,7 @@ func (c Commit) Publish(area *staging.Area, plan *Plan, tree publish.Tree) (*sch
 	if got := m.Rows + m.NoPosition.Rows; got != want {
 		return nil, fmt.Errorf("the runner says that the job has finished, but the index would have %d of its %d rows", got, want)
 	}
-	return m, tree.Publish(area.Context(), func(named []string) ([]publish.Shard, error) {
+	return m, c.In.Tree(tree, func(named []string) ([]publish.Shard, error) {
 		out := committer{area: area, columns: columns}
 		for kind, folder := range named {
 			if err := out.addCatalogue(folder, t.Cells, func(block int) file { return files[2*block+kind] }); err != nil {

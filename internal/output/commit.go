@@ -53,18 +53,18 @@ func copier(area *staging.Area, piece schema.Piece) func(w io.Writer, offset, si
 	}
 }
 
-// Publish makes the table appear at target, whole or not at all.
-func (t Table) Publish(area *staging.Area, target publish.Target, fingerprint string) error {
+// StageIn adds the table to a commit, as its output.
+func (t Table) StageIn(commit *publish.Commit, area *staging.Area, target publish.Target, fingerprint string) error {
 	join := func(w io.Writer) error { return t.Join(area, w) }
 	if !target.IsFolder() {
-		return target.File(area.Context(), fingerprint, join)
+		return commit.File(target, fingerprint, join)
 	}
 	name := func(i int) string { return fmt.Sprintf("part-%07d%s", i, t.Format) }
 	shards := t.Shards(area, name)
 	if len(shards) == 0 { // readers need one file to learn the columns from
 		shards = []publish.Shard{{Shard: schema.Shard{Name: name(0)}, Write: join}}
 	}
-	return target.Folder(area.Context(), fingerprint, shards)
+	return commit.Folder(target, fingerprint, shards)
 }
 
 // Shards makes each piece, in order, a file of a folder.

@@ -24,7 +24,7 @@ type marker struct {
 
 const markerPrefix = "_unfinished-run-"
 
-// runTag is in the name of every marker and shard that commitByManifest writes.
+// runTag is in the name of every marker and shard of a remote folder.
 var runTag = regexp.MustCompile(`-run-[0-9a-f]{16}(\.|$)`)
 
 // tagged puts the run's tag before the extension of name.
@@ -33,14 +33,14 @@ func tagged(name, run string) string {
 	return stem + "-run-" + run + name[len(stem):]
 }
 
-// commitByManifest publishes where folders cannot be swapped: shards under names
-// of this run's own, then the manifest, provided that it is still the one in old.
+// stageForManifest serves where folders cannot be swapped. It writes shards under names of
+// this run's own. The manifest publishes them, provided that it is still the one in old.
 //
 // That one conditional write settles every race. Once it succeeds, any run that
 // wrote a file in old has either been replaced or is bound to fail its own
 // condition, so all of old can go. Files of later runs are not in old.
-func (t Target) commitByManifest(ctx context.Context, old contents, scratch, fingerprint string, shards []Shard) error {
-	run := lease.NewID()
+func (c *Commit) stageForManifest(t Target, old contents, scratch, fingerprint string, shards []Shard) (*part, error) {
+	ctx, run := c.ctx, lease.NewID()
 
 	shards = slices.Clone(shards)
 	written := make([]string, len(shards))
@@ -51,33 +51,29 @@ func (t Target) commitByManifest(ctx context.Context, old contents, scratch, fin
 	replaced := slices.DeleteFunc(old.names(), func(name string) bool { return name == schema.ManifestName })
 	markerPath := storage.Join(old.dir, markerPrefix+run)
 	if _, err := storage.Put(ctx, markerPath, storage.PutOptions{Scratch: scratch}, asJSON(marker{replaced})); err != nil {
-		return err
+		return nil, err
 	}
 	manifest, err := writeShards(ctx, old.dir, fingerprint, shards)
 	if err != nil {
-		return t.withdraw(ctx, old, markerPath, written, err)
+		return nil, t.withdraw(ctx, old, markerPath, written, err)
 	}
-
-	// From here a cancel would only leave the outcome in doubt.
-	ctx = context.WithoutCancel(ctx)
 	manifest.Run = run
-	manifestPath := storage.Join(old.dir, schema.ManifestName)
-	condition := storage.PutOptions{IfAbsent: old.manifest == nil, IfVersion: old.manifestVersion, Scratch: scratch}
-	_, err = storage.Put(ctx, manifestPath, condition, asJSON(manifest))
-	if errors.Is(err, storage.ErrConflict) {
-		// If the reply to a first attempt was lost, the conflict is with ourselves.
-		var winner schema.Manifest
-		if winner, err = readJSON[schema.Manifest](ctx, manifestPath); err == nil && winner.Run != run {
+	publish := func() error {
+		condition := storage.PutOptions{IfAbsent: old.manifest == nil, IfVersion: old.manifestVersion, Scratch: scratch}
+		_, err := storage.Put(ctx, storage.Join(old.dir, schema.ManifestName), condition, asJSON(manifest))
+		if errors.Is(err, storage.ErrConflict) {
 			return t.withdraw(ctx, old, markerPath, written, t.errLostRace())
 		}
+		return err // after any other error the manifest may have landed, so its shards stay
 	}
-	if err != nil {
-		return err // the manifest may have landed, so its shards stay
+	settle := func() {
+		err := removeNames(ctx, old.dir, replaced)
+		if err == nil { // else the marker stays for the next run
+			_ = storage.RemoveAll(ctx, markerPath)
+		}
 	}
-	if removeNames(ctx, old.dir, replaced) == nil { // else the marker stays for the next run
-		_ = storage.RemoveAll(ctx, markerPath)
-	}
-	return nil
+	discard := func() { _ = t.withdraw(context.WithoutCancel(ctx), old, markerPath, written, nil) }
+	return &part{publish: publish, settle: settle, discard: discard}, nil
 }
 
 // withdraw removes what a failed commit wrote, and returns the error to report.

@@ -1,7 +1,6 @@
 package publish
 
 import (
-	"context"
 	"os"
 	"path/filepath"
 	"syscall"
@@ -12,28 +11,37 @@ import (
 	"github.com/skybeam-project/skybeam/schema"
 )
 
-// commitByRename builds the folder in scratch, then moves it into place. A
-// folder that it replaces ends up in scratch.
-func (t Target) commitByRename(ctx context.Context, old contents, scratch, fingerprint string, shards []Shard) error {
+// stageForRename builds the folder in scratch, to be moved into place. A folder
+// that it replaces ends up in scratch.
+func (c *Commit) stageForRename(t Target, old contents, scratch, fingerprint string, shards []Shard) (*part, error) {
 	built := filepath.Join(scratch, filepath.Base(old.dir))
 	if err := os.Mkdir(built, 0o777); err != nil {
-		return err
+		return nil, err
 	}
 	if info, err := os.Stat(old.dir); err == nil {
 		_ = os.Chmod(built, info.Mode()) // some file systems have no modes
 	}
-	manifest, err := writeShards(ctx, built, fingerprint, shards)
+	manifest, err := writeShards(c.ctx, built, fingerprint, shards)
 	if err != nil {
-		return err
+		return nil, err
 	}
-	if _, err := storage.Put(ctx, filepath.Join(built, schema.ManifestName), storage.PutOptions{}, asJSON(manifest)); err != nil {
-		return err
+	if _, err := storage.Put(c.ctx, filepath.Join(built, schema.ManifestName), storage.PutOptions{}, asJSON(manifest)); err != nil {
+		return nil, err
 	}
-
-	return t.moveIntoPlace(built, old.dir, func() error {
-		_, err := t.checkFolder(ctx, old.dir)
-		return err
+	return c.builtFolder(built, old.dir, func() error {
+		return t.moveIntoPlace(built, old.dir, func() error {
+			_, err := t.checkFolder(c.ctx, old.dir)
+			return err
+		})
 	})
+}
+
+// builtFolder returns the part for a local folder that is complete in built, and that move takes to dir.
+func (c *Commit) builtFolder(built, dir string, move func() error) (*part, error) {
+	if c.Temporary {
+		return &part{publish: move}, nil
+	}
+	return &part{publish: move, settle: func() { flushNames(filepath.Dir(dir)) }}, flushTree(built)
 }
 
 // moveIntoPlace renames built to dir. If that exists, and check allows, the two change places.
@@ -50,9 +58,6 @@ func (t Target) moveIntoPlace(built, dir string, check func() error) error {
 	if !t.Overwrite {
 		return t.errLostRace()
 	}
-	if err := flushFolder(built); err != nil {
-		return err
-	}
 	// Writing took time, in which someone may have added a file.
 	if err := check(); err != nil {
 		return err
@@ -61,35 +66,6 @@ func (t Target) moveIntoPlace(built, dir string, check func() error) error {
 		return nil
 	}
 	return exchangeInSteps(built, dir)
-}
-
-// flushFolder keeps a power cut from leaving empty files in place of the old output.
-func flushFolder(dir string) error {
-	children, err := os.ReadDir(dir)
-	if err != nil {
-		return err
-	}
-	for _, child := range children {
-		if path := filepath.Join(dir, child.Name()); child.IsDir() {
-			err = flushFolder(path)
-		} else {
-			err = flush(path, os.O_WRONLY)
-		}
-		if err != nil {
-			return err
-		}
-	}
-	_ = flush(dir, os.O_RDONLY) // not every system can flush a folder
-	return nil
-}
-
-func flush(path string, openFlag int) error {
-	f, err := os.OpenFile(path, openFlag, 0)
-	if err != nil {
-		return err
-	}
-	defer f.Close()
-	return f.Sync()
 }
 
 // setAsidePath is where exchangeInSteps keeps the old folder: outside scratch,

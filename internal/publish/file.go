@@ -4,47 +4,120 @@ import (
 	"context"
 	"errors"
 	"io"
-	"io/fs"
-	"os"
+	"math"
 
 	"github.com/skybeam-project/skybeam/internal/storage"
 )
 
-// File publishes what write produces as one file, which appears in one step.
-// On any failure an existing file is unharmed. For a local path write is handed
-// an *os.File. A device or a pipe is simply written to.
-func (t Target) File(ctx context.Context, fingerprint string, write func(io.Writer) error) error {
+// File stages what write produces as an output of one file. For a local path write
+// is handed an *os.File. A device or a pipe cannot be staged, and is written to at once.
+func (c *Commit) File(t Target, fingerprint string, write func(io.Writer) error) error {
 	if t.isStream() {
 		return writeStream(t.Path, write)
 	}
-	path, err := t.resolve()
-	if err != nil {
-		return err
-	}
-	replacing, err := t.checkFile(ctx, path)
-	if err != nil {
-		return err
-	}
-	scratch, err := t.scratch(ctx, path)
-	if err != nil {
-		return err
-	}
-	defer scratch.Release() //nolint:errcheck // a later run clears what is left
-
-	options := storage.PutOptions{IfAbsent: !t.Overwrite, Scratch: scratch.Dir(), Durable: replacing}
-	file, err := storage.Put(ctx, path, options, write)
-	switch {
-	case errors.Is(err, storage.ErrConflict):
-		return t.errLostRace()
-	case err != nil:
-		return err
-	case fingerprint != "":
-		note := sidecar{Fingerprint: fingerprint, Bytes: file.Size, Version: file.Version}
-		_, err = storage.Put(ctx, sidecarPath(path), storage.PutOptions{Scratch: scratch.Dir()}, asJSON(note))
-	case replacing:
-		_ = storage.RemoveAll(ctx, sidecarPath(path)) // only tidiness: it no longer fits the file
+	p, err := c.stageFile(t, fingerprint, write)
+	if err == nil {
+		c.add(&c.outputs, p)
 	}
 	return err
+}
+
+// SideFile is File for a small file that describes the output.
+func (c *Commit) SideFile(t Target, fingerprint string, write func(io.Writer) error) (err error) {
+	var p *part
+	if t.isStream() {
+		p, err = stageStream(t.Path, write)
+	} else {
+		p, err = c.stageFile(t, fingerprint, write)
+	}
+	if err == nil {
+		c.add(&c.sides, p)
+	}
+	return err
+}
+
+// A stagedFile is a file on its way to path.
+type stagedFile struct {
+	Target
+	ctx                        context.Context
+	path, scratch, fingerprint string
+	replacing, durable         bool
+	pending                    *storage.Pending
+	published                  storage.Entry
+}
+
+func (c *Commit) stageFile(t Target, fingerprint string, write func(io.Writer) error) (_ *part, err error) {
+	f := &stagedFile{Target: t, ctx: c.ctx, fingerprint: fingerprint, durable: !c.Temporary}
+	if f.path, err = t.resolve(); err != nil {
+		return nil, err
+	}
+	if f.replacing, err = t.checkFile(c.ctx, f.path); err != nil {
+		return nil, err
+	}
+	if f.scratch, err = c.scratch(t, f.path); err != nil {
+		return nil, err
+	}
+	options := storage.PutOptions{IfAbsent: !t.Overwrite, Scratch: f.scratch, Durable: f.durable}
+	if f.pending, err = storage.Prepare(c.ctx, f.path, options, write); err != nil {
+		return nil, err
+	}
+	return &part{publish: f.publish, keepOld: f.keepOld, settle: f.settle, discard: f.pending.Abort}, nil
+}
+
+func (f *stagedFile) publish() (err error) {
+	f.published, err = f.pending.Finish()
+	if errors.Is(err, storage.ErrConflict) {
+		return f.errLostRace()
+	}
+	return err
+}
+
+func (f *stagedFile) keepOld() (undo func() error, err error) {
+	existed, err := f.checkFile(f.ctx, f.path)
+	if err != nil {
+		return nil, err
+	}
+	kept := storage.Join(f.scratch, "old")
+	if existed {
+		old := Shard{Kept: f.path, Write: func(w io.Writer) error { return copyFile(f.ctx, w, f.path) }}
+		if _, err := old.place(f.ctx, kept); err != nil {
+			return nil, err
+		}
+	}
+	return func() error {
+		now, _, err := lookUp(f.ctx, f.path)
+		switch {
+		case err != nil || now.Version != f.published.Version: // another run's file stands
+			return err
+		case existed:
+			return storage.Adopt(f.ctx, kept, f.path)
+		}
+		return storage.RemoveAll(f.ctx, f.path)
+	}, nil
+}
+
+func copyFile(ctx context.Context, w io.Writer, path string) error {
+	file, err := storage.Open(ctx, path)
+	if err != nil {
+		return err
+	}
+	defer file.Close()
+	_, err = io.Copy(w, io.NewSectionReader(file, 0, math.MaxInt64))
+	return err
+}
+
+// settle cannot fail the job, whose output stands. Without its sidecar the next job is merely not skipped.
+func (f *stagedFile) settle() {
+	switch {
+	case f.fingerprint != "":
+		note := sidecar{Fingerprint: f.fingerprint, Bytes: f.published.Size, Version: f.published.Version}
+		_, _ = storage.Put(f.ctx, sidecarPath(f.path), storage.PutOptions{Scratch: f.scratch, Durable: f.durable}, asJSON(note))
+	case f.replacing:
+		_ = storage.RemoveAll(f.ctx, sidecarPath(f.path)) // it no longer fits the file
+	}
+	if f.durable {
+		flushNames(storage.Dir(f.path))
+	}
 }
 
 // checkFile reports whether publishing would replace a file.
@@ -57,27 +130,6 @@ func (t Target) checkFile(ctx context.Context, path string) (replacing bool, err
 		return false, t.errExists()
 	}
 	return found, err
-}
-
-// isStream reports whether the target is a device or a pipe, which must not be replaced.
-func (t Target) isStream() bool {
-	if !storage.IsLocal(t.Path) {
-		return false
-	}
-	info, err := os.Stat(t.Path)
-	return err == nil && info.Mode()&(fs.ModeCharDevice|fs.ModeNamedPipe|fs.ModeSocket) != 0
-}
-
-func writeStream(path string, write func(io.Writer) error) error {
-	f, err := os.OpenFile(path, os.O_WRONLY, 0)
-	if err != nil {
-		return err
-	}
-	defer f.Close()
-	if err := write(f); err != nil {
-		return err
-	}
-	return f.Close()
 }
 
 // A sidecar records the fingerprint of one version of a file.

@@ -31,27 +31,30 @@ type Shard struct {
 	Write func(io.Writer) error
 }
 
-// Folder publishes the shards and their manifest. A local folder appears or is
-// replaced in one step; a remote one is finished once its manifest is written.
-func (t Target) Folder(ctx context.Context, fingerprint string, shards []Shard) error {
+// Folder stages the shards and their manifest as the output. A local folder appears or
+// is replaced in one step; a remote one is finished once its manifest is written.
+func (c *Commit) Folder(t Target, fingerprint string, shards []Shard) error {
 	path, err := t.resolve()
 	if err != nil {
 		return err
 	}
-	old, err := t.checkFolder(ctx, path)
+	old, err := t.checkFolder(c.ctx, path)
 	if err != nil {
 		return err
 	}
-	scratch, err := t.scratch(ctx, path)
+	scratch, err := c.scratch(t, path)
 	if err != nil {
 		return err
 	}
-	defer scratch.Release() //nolint:errcheck // a later run clears what is left
-
+	stage := c.stageForManifest
 	if storage.IsLocal(path) {
-		return t.commitByRename(ctx, old, scratch.Dir(), fingerprint, shards)
+		stage = c.stageForRename
 	}
-	return t.commitByManifest(ctx, old, scratch.Dir(), fingerprint, shards)
+	p, err := stage(t, old, scratch, fingerprint, shards)
+	if err == nil {
+		c.add(&c.outputs, p)
+	}
+	return err
 }
 
 // checkFolder returns what publishing would replace.

@@ -44,7 +44,7 @@ func TestAPipeIsWrittenNotReplaced(t *testing.T) {
 		data, _ := os.ReadFile(target.Path)
 		received <- data
 	}()
-	st.Must(t, target.File(t.Context(), "print", text("rows")))
+	st.Must(t, target.publish(t.Context(), "print", text("rows")))
 	st.Equal(t, string(<-received), "rows")
 	st.Equal(t, mode(t, target.Path).Type(), fs.ModeNamedPipe)
 	st.Equal(t, st.Names(t, filepath.Dir(target.Path)), "pipe")
@@ -52,7 +52,7 @@ func TestAPipeIsWrittenNotReplaced(t *testing.T) {
 
 func TestAFullDiskNamesTheOutput(t *testing.T) {
 	target := Target{Path: filepath.Join(t.TempDir(), "out")}
-	err := target.File(t.Context(), "", func(w io.Writer) error {
+	err := target.publish(t.Context(), "", func(w io.Writer) error {
 		return &fs.PathError{Op: "write", Path: w.(*os.File).Name(), Err: syscall.ENOSPC}
 	})
 	st.Fails(t, err, target.Path, "no space left")

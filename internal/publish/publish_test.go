@@ -35,12 +35,30 @@ func shardsOf(writes ...func(io.Writer) error) []Shard {
 	return shards
 }
 
-// publish writes a file, or a folder of one shard.
-func (t Target) publish(ctx context.Context, fingerprint string, write func(io.Writer) error) error {
-	if t.IsFolder() {
-		return t.Folder(ctx, fingerprint, shardsOf(write))
+// alone publishes what stage adds to a commit of its own.
+func alone(ctx context.Context, stage func(*Commit) error) error {
+	commit := Begin(ctx)
+	defer commit.Close()
+	if err := stage(commit); err != nil {
+		return err
 	}
-	return t.File(ctx, fingerprint, write)
+	return commit.Publish()
+}
+
+func (t Target) publishShards(ctx context.Context, fingerprint string, shards []Shard) error {
+	return alone(ctx, func(c *Commit) error { return c.Folder(t, fingerprint, shards) })
+}
+
+// stage stages a file, or a folder of one shard.
+func (t Target) stage(c *Commit, fingerprint string, write func(io.Writer) error) error {
+	if t.IsFolder() {
+		return c.Folder(t, fingerprint, shardsOf(write))
+	}
+	return c.File(t, fingerprint, write)
+}
+
+func (t Target) publish(ctx context.Context, fingerprint string, write func(io.Writer) error) error {
+	return alone(ctx, func(c *Commit) error { return t.stage(c, fingerprint, write) })
 }
 
 // readBack returns an output as Skybeam would read it.
@@ -176,7 +194,7 @@ func TestFolderAndItsManifest(t *testing.T) {
 		shards := shardsOf(func(io.Writer) error { return errBroken }, text("written"))
 		shards[0].Staged, shards[1].Staged = storage.Join(root, "staged"), storage.Join(root, "missing")
 		st.Write(t, shards[0].Staged, "moved")
-		st.Must(t, Target{Path: target.Path}.Folder(t.Context(), "print", shards))
+		st.Must(t, Target{Path: target.Path}.publishShards(t.Context(), "print", shards))
 		manifest, err := readJSON[schema.Manifest](t.Context(), storage.Join(target.Path, schema.ManifestName))
 		st.Must(t, err)
 		if manifest.Version != 1 || manifest.Rows != 4 || manifest.Shards[1].Bytes != 7 || manifest.Fingerprint != "print" {
@@ -185,11 +203,11 @@ func TestFolderAndItsManifest(t *testing.T) {
 
 		short := shardsOf(text("abc"))
 		short[0].Bytes = 4
-		st.Fails(t, target.Folder(t.Context(), "", short), "3 bytes")
+		st.Fails(t, target.publishShards(t.Context(), "", short), "3 bytes")
 
 		st.Write(t, storage.Join(target.Path, "notes.csv"), "mine")
 		st.Fails(t, target.Check(t.Context()), "notes.csv", "did not write")
-		st.Fails(t, target.Folder(t.Context(), "", nil), "notes.csv")
+		st.Fails(t, target.publishShards(t.Context(), "", nil), "notes.csv")
 		st.Equal(t, readBack(t, target.Path), "moved written")
 		st.Equal(t, readBack(t, storage.Dir(target.Path)), "moved written")
 

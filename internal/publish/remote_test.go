@@ -38,7 +38,7 @@ func TestACommitCutAtAnyStepIsRepaired(t *testing.T) {
 				}
 				reached = false
 				server.Inject(cutAfter(step, &reached))
-				commitErr := target.Folder(t.Context(), "", shardsOf(text("new"), text("rows")))
+				commitErr := target.publishShards(t.Context(), "", shardsOf(text("new"), text("rows")))
 				server.Inject(nil)
 
 				switch _, readErr := Files(t.Context(), target.Path); {
@@ -67,20 +67,28 @@ func TestACommitCutAtAnyStepIsRepaired(t *testing.T) {
 
 func TestALostReplyDoesNotUndoTheCommit(t *testing.T) {
 	st.EachObjectStore(t, func(t *testing.T, server *st.Server) {
-		lost := false
-		server.Inject(func(r *http.Request) st.Fault {
-			if !lost && isWrite(r) && strings.Contains(r.URL.String(), schema.ManifestName) {
-				lost = true
-				return st.CutReply
+		for kind, stage := range outputKinds {
+			dir := storage.Join(server.URL, kind)
+			for _, content := range []string{"first", "second"} {
+				lost := false
+				st.Must(t, alone(t.Context(), func(c *Commit) error {
+					defer server.Inject(func(r *http.Request) st.Fault { // the first write after staging is the one that publishes
+						if lost || !isWrite(r) {
+							return st.None
+						}
+						lost = true
+						return st.DropReply
+					})
+					return stage(c, dir, text(content))
+				}))
+				server.Inject(nil)
+				st.Equal(t, lost, true)
+				left := snapshot(t, dir)
+				if strings.Count(left, "\n"+dir+"/out") != 1 || strings.Count(left, "="+content) != 1 {
+					t.Errorf("want two files, one with the %s content; got %s", content, left)
+				}
 			}
-			return st.None
-		})
-		target := Target{Path: server.URL + "/out/"}
-		st.Must(t, target.publish(t.Context(), "", text("rows")))
-		server.Inject(nil)
-		st.Equal(t, lost, true)
-		st.Equal(t, readBack(t, target.Path), "rows")
-		assertTidy(t, target)
+		}
 	})
 }
 

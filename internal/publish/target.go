@@ -78,7 +78,11 @@ func (t Target) scratch(ctx context.Context, path string) (*lease.Lease, error) 
 	if t.IsFolder() && !storage.IsLocal(path) {
 		parent = path
 	}
+	made := missingFolders(parent)
 	scratch, err := lease.Acquire(ctx, parent)
+	for _, dir := range made {
+		flushNames(filepath.Dir(dir))
+	}
 	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
 		return nil, t.errorf("cannot write there: %w", pathErr.Err) // without the hidden folder's name
 	}

@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"context"
 	"errors"
-	"io/fs"
 	"os"
 	"path"
 	"path/filepath"
@@ -95,22 +94,20 @@ func (t Tree) inspect(ctx context.Context, dir string) (old treeContents, err er
 	return old, nil
 }
 
-// Publish makes the tree appear whole. build is told what to call the Folders, and returns all the files, the head among them.
-func (t Tree) Publish(ctx context.Context, build func(folders []string) ([]Shard, error)) error {
+// Tree stages a tree as the output. build is told what to call the Folders, and returns all the files, the head among them.
+func (c *Commit) Tree(t Tree, build func(folders []string) ([]Shard, error)) error {
 	dir, err := t.resolve()
 	if err != nil {
 		return err
 	}
-	old, err := t.inspect(ctx, dir)
+	old, err := t.inspect(c.ctx, dir)
 	if err != nil {
 		return err
 	}
-	scratch, err := t.scratch(ctx, dir)
+	scratch, err := c.scratch(t.Target, dir)
 	if err != nil {
 		return err
 	}
-	defer scratch.Release() //nolint:errcheck // a later run clears what is left
-
 	folders := slices.Clone(t.Folders)
 	if !storage.IsLocal(dir) {
 		run := lease.NewID()
@@ -122,10 +119,16 @@ func (t Tree) Publish(ctx context.Context, build func(folders []string) ([]Shard
 	if err != nil {
 		return err
 	}
+	var p *part
 	if storage.IsLocal(dir) {
-		return t.swap(ctx, dir, filepath.Join(scratch.Dir(), filepath.Base(dir)), shards)
+		p, err = c.stageForSwap(t, dir, filepath.Join(scratch, filepath.Base(dir)), shards)
+	} else {
+		p, err = t.stageForHead(c.ctx, dir, scratch, old, folders, shards)
 	}
-	return t.commitByHead(ctx, dir, scratch.Dir(), old, folders, shards)
+	if err == nil {
+		c.add(&c.outputs, p)
+	}
+	return err
 }
 
 func writeTree(ctx context.Context, dir string, shards []Shard) error {
@@ -142,10 +145,14 @@ func writeTree(ctx context.Context, dir string, shards []Shard) error {
 	return err
 }
 
-func (t Tree) swap(ctx context.Context, dir, built string, shards []Shard) error {
-	if err := writeTree(ctx, built, shards); err != nil {
-		return err
+func (c *Commit) stageForSwap(t Tree, dir, built string, shards []Shard) (*part, error) {
+	if err := writeTree(c.ctx, built, shards); err != nil {
+		return nil, err
 	}
+	return c.builtFolder(built, dir, func() error { return t.swap(c.ctx, dir, built) })
+}
+
+func (t Tree) swap(ctx context.Context, dir, built string) error {
 	// Of two runs that extend one tree, the second must see that the first has replaced it.
 	// Windows cannot rename a folder in which a file is open.
 	if t.Extends != "" && runtime.GOOS != "windows" {
@@ -161,31 +168,23 @@ func (t Tree) swap(ctx context.Context, dir, built string, shards []Shard) error
 	})
 }
 
-// commitByHead settles races as commitByManifest does, by one conditional write.
-func (t Tree) commitByHead(ctx context.Context, dir, scratch string, old treeContents, folders []string, shards []Shard) error {
+// stageForHead settles races as stageForManifest does, by one conditional write.
+func (t Tree) stageForHead(ctx context.Context, dir, scratch string, old treeContents, folders []string, shards []Shard) (*part, error) {
 	at := slices.IndexFunc(shards, func(s Shard) bool { return s.Name == t.Head })
 	head := shards[at]
-	err := writeTree(ctx, dir, slices.Delete(shards, at, at+1))
-	if err == nil {
-		err = context.Cause(ctx)
+	discard := func() { _ = removeNames(context.WithoutCancel(ctx), dir, folders) } // else the next run does
+	if err := writeTree(ctx, dir, slices.Delete(shards, at, at+1)); err != nil {
+		discard()
+		return nil, err
 	}
-	// From here a cancel would only leave the outcome in doubt.
-	if ctx = context.WithoutCancel(ctx); err != nil {
-		_ = removeNames(ctx, dir, folders) // else the next run does
-		return err
-	}
-	headPath := storage.Join(dir, t.Head)
-	_, err = storage.Put(ctx, headPath, storage.PutOptions{IfAbsent: old.headVersion == "", IfVersion: old.headVersion, Scratch: scratch}, head.Write)
-	if errors.Is(err, storage.ErrConflict) {
-		// If the reply to a first attempt was lost, the conflict is with ourselves.
-		var winner []byte
-		if winner, err = storage.ReadFile(ctx, headPath); errors.Is(err, fs.ErrNotExist) || err == nil && !bytes.Contains(winner, []byte(folders[0])) {
-			_ = removeNames(ctx, dir, folders)
+	publish := func() error {
+		condition := storage.PutOptions{IfAbsent: old.headVersion == "", IfVersion: old.headVersion, Scratch: scratch}
+		_, err := storage.Put(ctx, storage.Join(dir, t.Head), condition, head.Write)
+		if errors.Is(err, storage.ErrConflict) {
+			discard()
 			return t.errLostRace()
 		}
+		return err
 	}
-	if err == nil {
-		_ = removeNames(ctx, dir, old.folders)
-	}
-	return err
+	return &part{publish: publish, settle: func() { _ = removeNames(ctx, dir, old.folders) }, discard: discard}, nil
 }

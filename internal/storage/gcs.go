@@ -85,12 +85,12 @@ func (g gcsStore) object(bucket, key string) *gstorage.ObjectHandle {
 	return g.client.Bucket(bucket).Object(key)
 }
 
-func (g gcsStore) head(ctx context.Context, bucket, key string) (Entry, error) {
+func (g gcsStore) head(ctx context.Context, bucket, key string) (Entry, string, error) {
 	attrs, err := g.object(bucket, key).Attrs(ctx)
 	if err != nil {
-		return Entry{}, g.explain(err)
+		return Entry{}, "", g.explain(err)
 	}
-	return gcsEntry(attrs), nil
+	return gcsEntry(attrs), attrs.Metadata[tagKey], nil
 }
 
 func (g gcsStore) page(ctx context.Context, bucket, prefix, token string, limit int) ([]Entry, string, error) {

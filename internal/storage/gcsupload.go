@@ -10,7 +10,7 @@ import (
 	"google.golang.org/api/googleapi"
 )
 
-func (g gcsStore) upload(ctx context.Context, path string, options PutOptions) upload {
+func (g gcsStore) upload(ctx context.Context, path, tag string, options PutOptions) upload {
 	l := locate(path)
 	object := g.object(l.host, l.key)
 	if options.IfAbsent {
@@ -20,17 +20,18 @@ func (g gcsStore) upload(ctx context.Context, path string, options PutOptions) u
 		object = object.If(gstorage.Conditions{GenerationMatch: want})
 	}
 	ctx, cancel := context.WithCancel(ctx)
-	return &gcsUpload{ctx: ctx, cancel: cancel, store: g, object: object, path: path}
+	return &gcsUpload{ctx: ctx, cancel: cancel, store: g, object: object, path: path, metadata: map[string]string{tagKey: tag}}
 }
 
 // A gcsUpload holds back a small object, to send it in one request under our
 // own retries, and hands a large one to the client's resumable upload.
 type gcsUpload struct {
-	ctx    context.Context
-	cancel context.CancelFunc
-	store  gcsStore
-	object *gstorage.ObjectHandle
-	path   string
+	ctx      context.Context
+	cancel   context.CancelFunc
+	store    gcsStore
+	object   *gstorage.ObjectHandle
+	path     string
+	metadata map[string]string
 
 	small  []byte
 	writer *gstorage.Writer
@@ -66,7 +67,7 @@ func (u *gcsUpload) newResumableWriter() *gstorage.Writer {
 			return Transient(networkCause(u.store.explain(err))) && time.Since(failingSince) < patience.stall
 		}),
 	).NewWriter(u.ctx)
-	w.ChunkSize = uploadPart
+	w.ChunkSize, w.Metadata = uploadPart, u.metadata
 	w.ProgressFunc = func(int64) { failingSince = time.Time{} }
 	return w
 }
@@ -81,7 +82,7 @@ func (u *gcsUpload) Close() error {
 	}
 	return retryDo(u.ctx, "write", u.path, func() error {
 		u.writer = u.object.NewWriter(u.ctx)
-		u.writer.ChunkSize = 0
+		u.writer.ChunkSize, u.writer.Metadata = 0, u.metadata
 		_, _ = u.writer.Write(u.small) // Close returns the same error
 		return u.store.explainInBucket(u.writer.Close())
 	})

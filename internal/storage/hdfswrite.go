@@ -76,20 +76,31 @@ func (w *hdfsWriter) Abort() {
 	}
 }
 
-func (h hadoop) put(ctx context.Context, path string, options PutOptions, write func(io.Writer) error) (_ Entry, err error) {
+func (h hadoop) prepare(ctx context.Context, path string, options PutOptions, write func(io.Writer) error) (*Pending, error) {
 	scratch := options.scratchPath(path)
 	w, err := h.create(ctx, scratch)
 	if err != nil {
-		return Entry{}, err
+		return nil, err
 	}
 	if err := Fill(w, write); err != nil {
-		return Entry{}, err
+		return nil, err
 	}
-	defer func() {
-		if err != nil {
+	renamed := false
+	finish := func() (Entry, error) {
+		entry, err := h.renameIf(ctx, scratch, path, options)
+		renamed = err == nil
+		return entry, err
+	}
+	cleanUp := func() {
+		if !renamed {
 			_ = h.client.Remove(hdfsName(scratch))
 		}
-	}()
+	}
+	return &Pending{ctx, finish, cleanUp}, nil
+}
+
+// renameIf renames scratch to path, if the options' condition holds.
+func (h hadoop) renameIf(ctx context.Context, scratch, path string, options PutOptions) (Entry, error) {
 	entry, err := h.stat(ctx, scratch)
 	if err != nil {
 		return Entry{}, err
@@ -110,7 +121,14 @@ func (h hadoop) put(ctx context.Context, path string, options PutOptions, write 
 		}
 	}
 	entry.Path = path
-	return entry, h.adopt(ctx, scratch, path)
+	err = h.adopt(ctx, scratch, path)
+	if errors.Is(err, fs.ErrNotExist) { // a retry finds no file to rename, if only the reply was lost
+		now, _ := h.stat(ctx, path)
+		if now.Version == entry.Version && now.Size == entry.Size {
+			return entry, nil
+		}
+	}
+	return entry, err
 }
 
 // lock excludes other conditional writers of path. now is by the NameNode's clock.

@@ -92,26 +92,26 @@ func (w localWriter) Abort() {
 	}
 }
 
-func (local) put(ctx context.Context, path string, options PutOptions, write func(io.Writer) error) (Entry, error) {
+func (local) prepare(ctx context.Context, path string, options PutOptions, write func(io.Writer) error) (*Pending, error) {
 	if options.IfVersion != "" {
-		return Entry{}, &fs.PathError{Op: "replace by version", Path: path, Err: errors.ErrUnsupported}
+		return nil, &fs.PathError{Op: "replace by version", Path: path, Err: errors.ErrUnsupported}
 	}
 	scratch := options.scratchPath(path)
-	defer os.Remove(scratch)
+	cleanUp := func() { _ = os.Remove(scratch) }
 	info, err := writeScratch(scratch, path, options.Durable, write)
 	if pathErr, ok := errors.AsType[*fs.PathError](err); ok && pathErr.Path == scratch {
 		err = &fs.PathError{Op: "write", Path: path, Err: pathErr.Err} // the name that the user knows
 	}
 	if err != nil {
-		return Entry{}, err
+		cleanUp()
+		return nil, err
 	}
-	if ctx.Err() != nil {
-		return Entry{}, context.Cause(ctx)
-	}
+	rename := os.Rename
 	if options.IfAbsent {
-		return entryOf(path, info), renameIfAbsent(scratch, path)
+		rename = renameIfAbsent
 	}
-	return entryOf(path, info), os.Rename(scratch, path)
+	finish := func() (Entry, error) { return entryOf(path, info), rename(scratch, path) }
+	return &Pending{ctx, finish, cleanUp}, nil
 }
 
 // writeScratch writes the file that is to replace path, with path's permissions.

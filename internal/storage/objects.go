@@ -16,14 +16,15 @@ const uploadPart = 8 << 20
 // An objectStore is a flat map from keys to bytes, as GCS and S3 are. Its
 // methods try once, and its entries have a key for their Path.
 type objectStore interface {
-	head(ctx context.Context, bucket, key string) (Entry, error)
+	// head also returns the tag that the object was uploaded with.
+	head(ctx context.Context, bucket, key string) (entry Entry, tag string, err error)
 	// page lists some keys with a prefix, and those below each further "/" as one folder.
 	page(ctx context.Context, bucket, prefix, token string, limit int) (entries []Entry, next string, err error)
 	read(ctx context.Context, bucket, key string, offset, length int64) (body io.ReadCloser, version string, err error)
 	copy(ctx context.Context, from, to location) error
 	remove(ctx context.Context, bucket, key string) error
 	// upload retries by itself, since only it holds the bytes.
-	upload(ctx context.Context, path string, options PutOptions) upload
+	upload(ctx context.Context, path, tag string, options PutOptions) upload
 }
 
 // An upload is a Writer whose object appears, in one step, on Close.
@@ -42,7 +43,7 @@ func (o objects) stat(ctx context.Context, path string) (Entry, error) {
 	l := locate(path)
 	return retry(ctx, "stat", path, func() (Entry, error) {
 		if l.key != "" && !HasTrailingSlash(path) {
-			if e, err := o.store.head(ctx, l.host, l.key); !errors.Is(err, fs.ErrNotExist) {
+			if e, _, err := o.store.head(ctx, l.host, l.key); !errors.Is(err, fs.ErrNotExist) {
 				e.Path = path
 				return e, err
 			}
@@ -99,16 +100,23 @@ func (o objects) open(ctx context.Context, path string) (File, error) {
 }
 
 func (o objects) create(ctx context.Context, path string) (Writer, error) {
-	return o.store.upload(ctx, path, PutOptions{}), nil
+	return o.upload(ctx, path, PutOptions{}), nil
 }
 
-func (o objects) put(ctx context.Context, path string, options PutOptions, write func(io.Writer) error) (Entry, error) {
-	u := o.store.upload(ctx, path, options)
+func (o objects) prepare(ctx context.Context, path string, options PutOptions, write func(io.Writer) error) (*Pending, error) {
+	u := o.upload(ctx, path, options)
 	counted := &countingWriter{Writer: u}
-	if err := Fill(counted, write); err != nil {
-		return Entry{}, err
+	if err := write(counted); err != nil {
+		u.Abort()
+		return nil, err
 	}
-	return Entry{Path: path, Size: counted.size, Version: u.version()}, nil
+	finish := func() (Entry, error) {
+		if err := u.Close(); err != nil {
+			return Entry{}, err
+		}
+		return Entry{Path: path, Size: counted.size, Version: u.version()}, nil
+	}
+	return &Pending{ctx, finish, u.Abort}, nil
 }
 
 type countingWriter struct {

@@ -99,12 +99,13 @@ func byteRange(offset, length int64) string {
 	return fmt.Sprintf("bytes=%d-%d", offset, offset+length-1)
 }
 
-func (s *s3Store) head(ctx context.Context, bucket, key string) (Entry, error) {
+func (s *s3Store) head(ctx context.Context, bucket, key string) (Entry, string, error) {
 	out, err := s.client.HeadObject(ctx, &s3.HeadObjectInput{Bucket: &bucket, Key: &key}, s.in(bucket))
 	if err != nil {
-		return Entry{}, s.explain(bucket, err)
+		return Entry{}, "", s.explain(bucket, err)
 	}
-	return Entry{Path: key, Size: aws.ToInt64(out.ContentLength), Version: etag(out.ETag), Modified: aws.ToTime(out.LastModified)}, nil
+	entry := Entry{Path: key, Size: aws.ToInt64(out.ContentLength), Version: etag(out.ETag), Modified: aws.ToTime(out.LastModified)}
+	return entry, out.Metadata[tagKey], nil
 }
 
 func (s *s3Store) page(ctx context.Context, bucket, prefix, token string, limit int) ([]Entry, string, error) {

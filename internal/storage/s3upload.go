@@ -16,6 +16,7 @@ type s3Upload struct {
 	store                *s3Store
 	path, bucket, key    string
 	ifMatch, ifNoneMatch *string
+	metadata             map[string]string
 
 	buffer   []byte
 	uploadID *string // nil unless a multipart upload is open
@@ -24,9 +25,9 @@ type s3Upload struct {
 	err      error // the first failure, or fs.ErrClosed
 }
 
-func (s *s3Store) upload(ctx context.Context, path string, options PutOptions) upload {
+func (s *s3Store) upload(ctx context.Context, path, tag string, options PutOptions) upload {
 	l := locate(path)
-	u := &s3Upload{ctx: ctx, store: s, path: path, bucket: l.host, key: l.key}
+	u := &s3Upload{ctx: ctx, store: s, path: path, bucket: l.host, key: l.key, metadata: map[string]string{tagKey: tag}}
 	if options.IfAbsent {
 		u.ifNoneMatch = new("*")
 	} else if options.IfVersion != "" {
@@ -60,7 +61,7 @@ func (u *s3Upload) request(send func(region func(*s3.Options)) error) error {
 func (u *s3Upload) sendPart() error {
 	return u.request(func(region func(*s3.Options)) error {
 		if u.uploadID == nil {
-			out, err := u.store.client.CreateMultipartUpload(u.ctx, &s3.CreateMultipartUploadInput{Bucket: &u.bucket, Key: &u.key}, region)
+			out, err := u.store.client.CreateMultipartUpload(u.ctx, &s3.CreateMultipartUploadInput{Bucket: &u.bucket, Key: &u.key, Metadata: u.metadata}, region)
 			if err != nil {
 				return err
 			}
@@ -93,7 +94,7 @@ func (u *s3Upload) Close() error {
 
 func (u *s3Upload) sendWhole(region func(*s3.Options)) error {
 	out, err := u.store.client.PutObject(u.ctx, &s3.PutObjectInput{
-		Bucket: &u.bucket, Key: &u.key, IfMatch: u.ifMatch, IfNoneMatch: u.ifNoneMatch, Body: bytes.NewReader(u.buffer),
+		Bucket: &u.bucket, Key: &u.key, IfMatch: u.ifMatch, IfNoneMatch: u.ifNoneMatch, Metadata: u.metadata, Body: bytes.NewReader(u.buffer),
 	}, region)
 	if err == nil {
 		u.etag = etag(out.ETag)

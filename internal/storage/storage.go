@@ -62,7 +62,7 @@ type backend interface {
 	list(ctx context.Context, dir, prefix string) ([]Entry, error)
 	open(ctx context.Context, path string) (File, error)
 	create(ctx context.Context, path string) (Writer, error)
-	put(ctx context.Context, path string, options PutOptions, write func(io.Writer) error) (Entry, error)
+	prepare(ctx context.Context, path string, options PutOptions, write func(io.Writer) error) (*Pending, error)
 	adopt(ctx context.Context, from, to string) error
 	mkdirAll(ctx context.Context, dir string) error
 	removeAll(ctx context.Context, path string) error
@@ -156,8 +156,37 @@ func Fill(w Writer, write func(io.Writer) error) error {
 // describes it. On any failure an existing file is unharmed. For a local path
 // write is handed an *os.File.
 func Put(ctx context.Context, path string, options PutOptions, write func(io.Writer) error) (Entry, error) {
-	return call(ctx, path, func(b backend) (Entry, error) { return b.put(ctx, path, options, write) })
+	pending, err := Prepare(ctx, path, options, write)
+	if err != nil {
+		return Entry{}, err
+	}
+	return pending.Finish()
 }
+
+// A Pending file has all its bytes, but not yet its name. It must be finished or aborted.
+type Pending struct {
+	ctx    context.Context
+	finish func() (Entry, error)
+	// cleanUp removes what is left, whether or not finish was called.
+	cleanUp func()
+}
+
+// Prepare does all of a Put that no reader can see.
+func Prepare(ctx context.Context, path string, options PutOptions, write func(io.Writer) error) (*Pending, error) {
+	return call(ctx, path, func(b backend) (*Pending, error) { return b.prepare(ctx, path, options, write) })
+}
+
+// Finish makes the file appear, under the context of Prepare, and describes it.
+func (p *Pending) Finish() (Entry, error) {
+	defer p.cleanUp()
+	if p.ctx.Err() != nil {
+		return Entry{}, context.Cause(p.ctx)
+	}
+	return p.finish()
+}
+
+// Abort discards the file.
+func (p *Pending) Abort() { p.cleanUp() }
 
 // Bytes returns a function for Put that writes data.
 func Bytes(data []byte) func(io.Writer) error {

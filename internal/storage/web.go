@@ -146,8 +146,8 @@ func (web) create(_ context.Context, url string) (Writer, error) {
 	return nil, CheckWritable(url)
 }
 
-func (web) put(_ context.Context, url string, _ PutOptions, _ func(io.Writer) error) (Entry, error) {
-	return Entry{}, CheckWritable(url)
+func (web) prepare(_ context.Context, url string, _ PutOptions, _ func(io.Writer) error) (*Pending, error) {
+	return nil, CheckWritable(url)
 }
 
 func (web) adopt(_ context.Context, _, url string) error { return CheckWritable(url) }

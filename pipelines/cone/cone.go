@@ -13,6 +13,7 @@ import (
 	"github.com/skybeam-project/skybeam/internal/catalog"
 	"github.com/skybeam-project/skybeam/internal/cone"
 	"github.com/skybeam-project/skybeam/internal/output"
+	"github.com/skybeam-project/skybeam/internal/publish"
 	"github.com/skybeam-project/skybeam/internal/scatter"
 	"github.com/skybeam-project/skybeam/pipelines"
 	"github.com/skybeam-project/skybeam/pipelines/internal/launch"
@@ -52,6 +53,10 @@ func (j *Job) check() (output.Format, error) {
 
 // Run does a cone search. Its output appears whole, or not at all.
 func Run(ctx context.Context, job Job) (Result, error) {
+	return launch.Committed(ctx, job, job.Options, stage)
+}
+
+func stage(ctx context.Context, commit *publish.Commit, job Job) (Result, error) {
 	start := time.Now()
 	format, err := job.check()
 	if err != nil {
@@ -79,11 +84,11 @@ func Run(ctx context.Context, job Job) (Result, error) {
 	if plan.Catalog, err = catalog.Open(ctx, specs[0], runner.Capacity().Workers); err != nil {
 		return Result{}, err
 	}
-	rows, err := job.execute(ctx, runner, plan, out)
+	rows, err := job.execute(ctx, commit, runner, plan, out)
 	return Result{Rows: rows, Seconds: time.Since(start).Seconds()}, err
 }
 
-func (j *Job) execute(ctx context.Context, runner runners.Runner, plan *cone.Plan, out *launch.Output) (rows int64, err error) {
+func (j *Job) execute(ctx context.Context, commit *publish.Commit, runner runners.Runner, plan *cone.Plan, out *launch.Output) (rows int64, err error) {
 	c := plan.Catalog
 	l, err := launch.Start(ctx, j.Options, runner, launch.Job{
 		Output: j.Output, Provenance: out.Provenance, Reader: c.ReaderMemory, Stages: []launch.Stage{{Name: scatter.Reading, Total: c.Rows, Weight: 0.9}},
@@ -106,5 +111,5 @@ func (j *Job) execute(ctx context.Context, runner runners.Runner, plan *cone.Pla
 		return 0, err
 	}
 	table := output.Table{Format: plan.Format, Fields: fields, Pieces: report.Pieces}
-	return report.Counts[scatter.RowsKept], l.Commit(table, out, j.Stdout)
+	return report.Counts[scatter.RowsKept], l.StageTable(commit, table, out, j.Stdout)
 }

@@ -6,8 +6,10 @@ import (
 	"time"
 
 	"github.com/apache/beam/sdks/v2/go/pkg/beam"
+	"golang.org/x/sync/errgroup"
 
 	"github.com/skybeam-project/skybeam/internal/output"
+	"github.com/skybeam-project/skybeam/internal/publish"
 	"github.com/skybeam-project/skybeam/internal/swath"
 	"github.com/skybeam-project/skybeam/pipelines"
 	"github.com/skybeam-project/skybeam/pipelines/internal/launch"
@@ -25,6 +27,10 @@ func build(s beam.Scope, dir string, plan *swath.Plan) {
 
 // Run makes the map. It appears whole, or not at all.
 func Run(ctx context.Context, job Job) (Result, error) {
+	return launch.Committed(ctx, job, job.Options, stage)
+}
+
+func stage(ctx context.Context, commit *publish.Commit, job Job) (Result, error) {
 	start := time.Now()
 	options, err := job.mapOptions()
 	if err != nil {
@@ -48,12 +54,12 @@ func Run(ctx context.Context, job Job) (Result, error) {
 	if tiff.Unchanged && quicklook.Unchanged {
 		return Result{Skipped: true}, nil
 	}
-	result, err := job.execute(ctx, plan, tiff, quicklook)
+	result, err := job.execute(ctx, commit, plan, tiff, quicklook)
 	result.Seconds = time.Since(start).Seconds()
 	return result, err
 }
 
-func (j *Job) execute(ctx context.Context, plan *swath.Plan, tiff, quicklook *launch.Output) (Result, error) {
+func (j *Job) execute(ctx context.Context, commit *publish.Commit, plan *swath.Plan, tiff, quicklook *launch.Output) (Result, error) {
 	l, err := launch.StartSwath(ctx, j.Options, tiff, plan,
 		launch.Stage{Name: swath.Warping, Total: swath.StageTotal, Weight: 0.4},
 		launch.Stage{Name: swath.Composing, Total: swath.StageTotal, Weight: 0.4})
@@ -82,11 +88,12 @@ func (j *Job) execute(ctx context.Context, plan *swath.Plan, tiff, quicklook *la
 		return Result{}, err
 	}
 	l.BeginCommit(output.Table{Pieces: []schema.Piece{{Bytes: finished.Bytes()}}})
+	var both errgroup.Group
 	if !tiff.Unchanged {
-		err = tiff.File(l.Context(), tiff.Fingerprint, finished.WriteGeoTIFF)
+		both.Go(func() error { return commit.File(tiff.Target, tiff.Fingerprint, finished.WriteGeoTIFF) })
 	}
-	if err == nil && !quicklook.Unchanged {
-		err = quicklook.File(l.Context(), quicklook.Fingerprint, finished.WriteQuicklook)
+	if !quicklook.Unchanged {
+		both.Go(func() error { return commit.SideFile(quicklook.Target, quicklook.Fingerprint, finished.WriteQuicklook) })
 	}
-	return result, err
+	return result, both.Wait()
 }

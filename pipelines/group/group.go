@@ -9,10 +9,12 @@ import (
 	"strings"
 
 	"github.com/skybeam-project/skybeam/healpix"
+	"github.com/skybeam-project/skybeam/internal/publish"
 	"github.com/skybeam-project/skybeam/internal/rule"
 	"github.com/skybeam-project/skybeam/internal/xmatch"
 	"github.com/skybeam-project/skybeam/pipelines"
 	"github.com/skybeam-project/skybeam/pipelines/internal/crossmatch"
+	"github.com/skybeam-project/skybeam/pipelines/internal/launch"
 )
 
 // Job adds group_id and group_size to a catalogue's rows. Two rows are in one
@@ -45,6 +47,10 @@ type Result struct {
 
 // Run finds the groups. Its output appears whole, or not at all.
 func Run(ctx context.Context, job Job) (Result, error) {
+	return launch.Committed(ctx, job, job.Options, stage)
+}
+
+func stage(ctx context.Context, commit *publish.Commit, job Job) (Result, error) {
 	word, rank, _ := strings.Cut(cmp.Or(job.Keep, string(xmatch.KeepAll)), ":")
 	keep := xmatch.Keep(word)
 	ranked := keep == xmatch.KeepMin || keep == xmatch.KeepMax
@@ -63,6 +69,6 @@ func Run(ctx context.Context, job Job) (Result, error) {
 		},
 		Output: job.Output, Stdout: job.Stdout, BlockRows: job.BlockRows, Options: job.Options,
 	}
-	outcome, err := work.Run(ctx)
+	outcome, err := work.Stage(ctx, commit)
 	return Result{outcome.Summary, outcome.Counts[xmatch.Groups], outcome.Counts[xmatch.Singles]}, err
 }

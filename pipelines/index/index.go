@@ -15,6 +15,7 @@ import (
 	"github.com/skybeam-project/skybeam/internal/catalog"
 	"github.com/skybeam-project/skybeam/internal/index"
 	"github.com/skybeam-project/skybeam/internal/output"
+	"github.com/skybeam-project/skybeam/internal/publish"
 	"github.com/skybeam-project/skybeam/internal/scatter"
 	"github.com/skybeam-project/skybeam/internal/storage"
 	"github.com/skybeam-project/skybeam/pipelines"
@@ -91,6 +92,10 @@ func (j *Job) check() error {
 
 // Run writes the index. It appears, or changes, whole or not at all.
 func Run(ctx context.Context, job Job) (Result, error) {
+	return launch.Committed(ctx, job, job.Options, stage)
+}
+
+func stage(ctx context.Context, commit *publish.Commit, job Job) (Result, error) {
 	if err := job.check(); err != nil {
 		return Result{}, pipelines.Usage(err)
 	}
@@ -111,14 +116,14 @@ func Run(ctx context.Context, job Job) (Result, error) {
 	if err != nil {
 		return Result{}, err
 	}
-	return job.Write(ctx, specs[0], out)
+	return job.Stage(ctx, commit, specs[0], out)
 }
 
-// Write is Run for another job, which has found the input's files and checked the output.
-func (j *Job) Write(ctx context.Context, spec catalog.Spec, out *launch.Collection) (result Result, err error) {
+// Stage is Run for another job, which has found the input's files and checked the output, and will publish the commit.
+func (j *Job) Stage(ctx context.Context, commit *publish.Commit, spec catalog.Spec, out *launch.Collection) (result Result, err error) {
 	start := time.Now()
 	plan := &index.Plan{Margin: cmp.Or(j.Margin, DefaultMargin), LeafRows: j.LeafRows}
-	commit := index.Commit{Fingerprint: out.Fingerprint}
+	update := index.Commit{In: commit, Fingerprint: out.Fingerprint}
 	if j.Append {
 		// The first of two runs that start an index must not be replaced by the second.
 		if out.Extends, out.Overwrite = out.Version, out.Version != ""; out.Overwrite {
@@ -127,10 +132,10 @@ func (j *Job) Write(ctx context.Context, spec catalog.Spec, out *launch.Collecti
 			}
 		}
 	}
-	if commit.Sources, result.AlreadyHeld, result.HeldAs, err = plan.NewSources(ctx, &spec, j.Append); err != nil {
+	if update.Sources, result.AlreadyHeld, result.HeldAs, err = plan.NewSources(ctx, &spec, j.Append); err != nil {
 		return result, err
 	}
-	if result.Skipped = len(commit.Sources) == 0; result.Skipped {
+	if result.Skipped = len(update.Sources) == 0; result.Skipped {
 		return result, nil
 	}
 	runner, err := runners.Connect(ctx, j.Runner)
@@ -146,7 +151,7 @@ func (j *Job) Write(ctx context.Context, spec catalog.Spec, out *launch.Collecti
 	if err := plan.ChooseLeafRows(); err != nil {
 		return result, pipelines.Usage(err)
 	}
-	err = j.execute(ctx, runner, plan, commit, out, &result)
+	err = j.execute(ctx, runner, plan, update, out, &result)
 	result.Seconds = time.Since(start).Seconds()
 	return result, err
 }
@@ -174,7 +179,7 @@ func (j *Job) openOld(ctx context.Context, plan *index.Plan, spec *catalog.Spec)
 	return err
 }
 
-func (j *Job) execute(ctx context.Context, runner runners.Runner, plan *index.Plan, commit index.Commit, out *launch.Collection, r *Result) error {
+func (j *Job) execute(ctx context.Context, runner runners.Runner, plan *index.Plan, update index.Commit, out *launch.Collection, r *Result) error {
 	c := plan.Catalog
 	l, err := launch.Start(ctx, j.Options, runner, launch.Job{Output: out.Path, Provenance: out.Provenance, Reader: c.ReaderMemory, Stages: []launch.Stage{
 		{Name: index.Sampling, Total: c.Rows, Weight: 0.1},
@@ -196,12 +201,12 @@ func (j *Job) execute(ctx context.Context, runner runners.Runner, plan *index.Pl
 		return err
 	}
 	l.BeginCommit(output.Table{Pieces: report.Pieces})
-	commit.Pieces, commit.RowsAdded = report.Pieces, report.Counts[scatter.RowsKept]
-	m, err := commit.Publish(l.Area, plan, out.Tree)
+	update.Pieces, update.RowsAdded = report.Pieces, report.Counts[scatter.RowsKept]
+	m, err := update.Stage(l.Area, plan, out.Tree)
 	if err != nil {
 		return err
 	}
-	r.RowsAdded, r.FilesWritten, r.SpilledBytes = commit.RowsAdded, len(report.Pieces), report.Counts[scatter.SpilledBytes]
+	r.RowsAdded, r.FilesWritten, r.SpilledBytes = update.RowsAdded, len(report.Pieces), report.Counts[scatter.SpilledBytes]
 	r.Rows, r.RowsWithoutPosition, r.MarginArcsec = m.Rows+m.NoPosition.Rows, m.NoPosition.Rows, m.MarginArcsec
 	for _, t := range m.Tiles {
 		r.Leaves, r.Bytes = r.Leaves+int(min(t.Leaf.Rows, 1)), r.Bytes+t.Leaf.Bytes

@@ -1,18 +1,16 @@
 package match
 
 import (
-	"context"
-
 	"github.com/skybeam-project/skybeam/internal/diagnosis"
 	"github.com/skybeam-project/skybeam/internal/publish"
 	"github.com/skybeam-project/skybeam/internal/report"
 	"github.com/skybeam-project/skybeam/internal/version"
 )
 
-func (j *Job) writeReport(ctx context.Context, r *Result, d *diagnosis.Diagnosis) error {
+func (j *Job) stageReport(commit *publish.Commit, r *Result, d *diagnosis.Diagnosis) error {
 	page := report.Page{Diagnosis: d, Rule: r.Rule, Hint: r.Hint, MatchedRows: r.MatchedRows, MatchedShare: r.MatchedShare(), Command: j.Command, Version: version.String()}
 	for _, in := range r.Inputs {
 		page.Inputs = append(page.Inputs, report.Input{Path: in.Path, Format: in.Format, Position: in.Position, Rows: in.Rows, WithoutPosition: in.RowsWithoutPosition})
 	}
-	return publish.Target{Path: j.Report, Overwrite: j.Overwrite}.File(ctx, "", page.Write)
+	return commit.SideFile(publish.Target{Path: j.Report, Overwrite: j.Overwrite}, "", page.Write)
 }

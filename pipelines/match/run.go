@@ -5,10 +5,12 @@ import (
 	"context"
 
 	"github.com/skybeam-project/skybeam/healpix"
+	"github.com/skybeam-project/skybeam/internal/publish"
 	"github.com/skybeam-project/skybeam/internal/rule"
 	"github.com/skybeam-project/skybeam/internal/xmatch"
 	"github.com/skybeam-project/skybeam/pipelines"
 	"github.com/skybeam-project/skybeam/pipelines/internal/crossmatch"
+	"github.com/skybeam-project/skybeam/pipelines/internal/launch"
 )
 
 // Result is what a cross-match came to.
@@ -41,6 +43,10 @@ const probableSigma = 5
 
 // Run does a cross-match. Its output appears whole, or not at all.
 func Run(ctx context.Context, job Job) (Result, error) {
+	return launch.Committed(ctx, job, job.Options, stage)
+}
+
+func stage(ctx context.Context, commit *publish.Commit, job Job) (Result, error) {
 	mode, err := job.mode()
 	if err != nil {
 		return Result{}, pipelines.Usage(err)
@@ -66,7 +72,7 @@ func Run(ctx context.Context, job Job) (Result, error) {
 	if job.Report != "" {
 		work.Sides = []string{job.Report}
 	}
-	outcome, err := work.Run(ctx)
+	outcome, err := work.Stage(ctx, commit)
 	if err != nil {
 		return Result{}, err
 	} else if outcome.Skipped {
@@ -86,7 +92,7 @@ func Run(ctx context.Context, job Job) (Result, error) {
 	if job.Report == "" {
 		return result, nil
 	}
-	return result, job.writeReport(ctx, &result, d)
+	return result, job.stageReport(commit, &result, d)
 }
 
 // MatchedShare returns the share of A's rows that are in a pair, of those that were not left out.

@@ -12,6 +12,7 @@ import (
 
 	"github.com/skybeam-project/skybeam/internal/meteor"
 	"github.com/skybeam-project/skybeam/internal/output"
+	"github.com/skybeam-project/skybeam/internal/publish"
 	"github.com/skybeam-project/skybeam/internal/storage"
 	"github.com/skybeam-project/skybeam/internal/swath"
 	"github.com/skybeam-project/skybeam/pipelines"
@@ -42,6 +43,10 @@ func build(s beam.Scope, dir string, plan *swath.Plan) {
 
 // Run writes the scenes. Their folder appears whole, or not at all.
 func Run(ctx context.Context, job Job) (Result, error) {
+	return launch.Committed(ctx, job, job.Options, stage)
+}
+
+func stage(ctx context.Context, commit *publish.Commit, job Job) (Result, error) {
 	start := time.Now()
 	err := job.Runner.Validate()
 	if job.Dir == "" {
@@ -65,11 +70,11 @@ func Run(ctx context.Context, job Job) (Result, error) {
 	if err != nil || out.Unchanged {
 		return Result{Skipped: err == nil}, err
 	}
-	reception, err := job.execute(ctx, plan, out)
+	reception, err := job.execute(ctx, commit, plan, out)
 	return Result{Reception: reception, Seconds: time.Since(start).Seconds()}, err
 }
 
-func (j *Job) execute(ctx context.Context, plan *swath.Plan, out *launch.Output) (none pipelines.Reception, err error) {
+func (j *Job) execute(ctx context.Context, commit *publish.Commit, plan *swath.Plan, out *launch.Output) (none pipelines.Reception, err error) {
 	l, err := launch.StartSwath(ctx, j.Options, out, plan, launch.Stage{Name: swath.Cutting, Total: swath.StageTotal, Weight: 0.8})
 	if err != nil {
 		return none, err
@@ -86,7 +91,7 @@ func (j *Job) execute(ctx context.Context, plan *swath.Plan, out *launch.Output)
 	files := output.Table{Pieces: report.Pieces}
 	l.BeginCommit(files)
 	shards := files.Shards(l.Area, func(i int) string { return nameOf(&layout.Sources[i].Scene, i) })
-	return reception, out.Folder(l.Context(), out.Fingerprint, shards)
+	return reception, commit.Folder(out.Target, out.Fingerprint, shards)
 }
 
 // nameOf gives names that sort by time, such as 20260214T183746Z-n2-3-lrpt-00000.avro.

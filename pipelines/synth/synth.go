@@ -12,6 +12,7 @@ import (
 	"github.com/apache/beam/sdks/v2/go/pkg/beam"
 
 	"github.com/skybeam-project/skybeam/internal/output"
+	"github.com/skybeam-project/skybeam/internal/publish"
 	"github.com/skybeam-project/skybeam/internal/sky"
 	"github.com/skybeam-project/skybeam/internal/storage"
 	"github.com/skybeam-project/skybeam/pipelines"
@@ -65,8 +66,12 @@ func (j *Job) plan() (*sky.Plan, error) {
 	return &sky.Plan{Model: model, Format: format}, cmp.Or(err, j.Runner.Validate())
 }
 
-// Run writes the catalogues. Each appears whole, or not at all.
+// Run writes the catalogues. Both appear whole, or not at all.
 func Run(ctx context.Context, job Job) (Result, error) {
+	return launch.Committed(ctx, job, job.Options, stage)
+}
+
+func stage(ctx context.Context, commit *publish.Commit, job Job) (Result, error) {
 	start := time.Now()
 	plan, err := job.plan()
 	if err != nil {
@@ -82,19 +87,19 @@ func Run(ctx context.Context, job Job) (Result, error) {
 		result.Skipped = result.Skipped && outs[i].Unchanged
 	}
 	if !result.Skipped {
-		result.Counterparts, err = job.execute(ctx, plan, outs)
+		result.Counterparts, err = job.execute(ctx, commit, plan, outs)
 	}
 	result.Seconds = time.Since(start).Seconds()
 	return result, err
 }
 
-func (j *Job) execute(ctx context.Context, plan *sky.Plan, outs [2]*launch.Output) (counterparts int64, err error) {
+func (j *Job) execute(ctx context.Context, commit *publish.Commit, plan *sky.Plan, outs [2]*launch.Output) (counterparts int64, err error) {
 	runner, err := runners.Connect(ctx, j.Runner)
 	if err != nil {
 		return 0, err
 	}
-	stage := launch.Stage{Name: sky.Generating, Total: j.RowsA + j.RowsB, Weight: 0.9}
-	l, err := launch.Start(ctx, j.Options, runner, launch.Job{Output: outs[0].Path, Provenance: outs[0].Provenance, Stages: []launch.Stage{stage}})
+	generating := launch.Stage{Name: sky.Generating, Total: j.RowsA + j.RowsB, Weight: 0.9}
+	l, err := launch.Start(ctx, j.Options, runner, launch.Job{Output: outs[0].Path, Provenance: outs[0].Provenance, Stages: []launch.Stage{generating}})
 	if err != nil {
 		return 0, err
 	}
@@ -118,7 +123,7 @@ func (j *Job) execute(ctx context.Context, plan *sky.Plan, outs [2]*launch.Outpu
 	l.BeginCommit(tables[:]...)
 	for i, out := range outs {
 		if !out.Unchanged {
-			if err := tables[i].Publish(l.Area, out.Target, out.Fingerprint); err != nil {
+			if err := tables[i].StageIn(commit, l.Area, out.Target, out.Fingerprint); err != nil {
 				return 0, err
 			}
 		}

@@ -18,6 +18,7 @@ const (
 	None       Fault = iota
 	CutRequest       // drop the connection before acting
 	CutReply         // act, then drop the connection halfway through the reply
+	DropReply        // act, then drop the connection with no reply
 	Hang             // never answer
 )
 
@@ -97,6 +98,9 @@ func (s *Server) serve(w http.ResponseWriter, r *http.Request) {
 		panic(http.ErrAbortHandler)
 	case CutReply:
 		s.serveHalf(w, r)
+		panic(http.ErrAbortHandler)
+	case DropReply:
+		s.handler.ServeHTTP(httptest.NewRecorder(), r)
 		panic(http.ErrAbortHandler)
 	case Hang:
 		_, _ = io.Copy(io.Discard, r.Body) // only then is a hang-up noticed

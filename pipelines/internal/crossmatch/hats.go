@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/skybeam-project/skybeam/internal/catalog"
+	"github.com/skybeam-project/skybeam/internal/publish"
 	"github.com/skybeam-project/skybeam/internal/storage"
 	"github.com/skybeam-project/skybeam/pipelines"
 	"github.com/skybeam-project/skybeam/pipelines/index"
@@ -16,7 +17,7 @@ func isHATS(output string) bool {
 }
 
 // runToHATS writes the rows to a folder of shards in staging, and indexes that.
-func (j *Job) runToHATS(ctx context.Context, specs []catalog.Spec, recipe launch.Recipe) (Outcome, error) {
+func (j *Job) runToHATS(ctx context.Context, commit *publish.Commit, specs []catalog.Spec, recipe launch.Recipe) (Outcome, error) {
 	out, err := launch.NewCollection(ctx, j.Output, j.Options, recipe)
 	if err != nil || out.Unchanged {
 		return Outcome{Summary: pipelines.Summary{Skipped: err == nil}}, err
@@ -37,8 +38,14 @@ func (j *Job) runToHATS(ctx context.Context, specs []catalog.Spec, recipe launch
 	}
 	first := *j
 	first.Output, first.Options, first.Mode.Placed = storage.Join(held.Dir(), "rows")+"/", half(0), true
-	outcome, err := first.runToTable(ctx, specs, recipe)
+	shards := publish.Begin(ctx)
+	shards.Temporary = true
+	defer shards.Close()
+	outcome, err := first.runToTable(ctx, shards, specs, recipe)
 	if err != nil {
+		return Outcome{}, err
+	}
+	if err := shards.Publish(); err != nil {
 		return Outcome{}, err
 	}
 	rows := catalog.Spec{Input: pipelines.Input{Path: first.Output, RA: outcome.position[0], Dec: outcome.position[1], Unit: "deg", Frame: "icrs"}, Number: 1}
@@ -46,6 +53,6 @@ func (j *Job) runToHATS(ctx context.Context, specs []catalog.Spec, recipe launch
 		return Outcome{}, err
 	}
 	second := index.Job{Output: j.Output, Options: half(0.5)}
-	_, err = second.Write(ctx, rows, out)
+	_, err = second.Stage(ctx, commit, rows, out)
 	return outcome, err
 }

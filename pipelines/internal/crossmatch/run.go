@@ -13,6 +13,7 @@ import (
 	"github.com/skybeam-project/skybeam/internal/catalog"
 	"github.com/skybeam-project/skybeam/internal/diagnosis"
 	"github.com/skybeam-project/skybeam/internal/output"
+	"github.com/skybeam-project/skybeam/internal/publish"
 	"github.com/skybeam-project/skybeam/internal/rule"
 	"github.com/skybeam-project/skybeam/internal/staging"
 	"github.com/skybeam-project/skybeam/internal/xmatch"
@@ -25,7 +26,7 @@ import (
 
 // Job is a match or a group job whose own options have been checked.
 type Job struct {
-	// Sides are the files that the caller writes afterwards.
+	// Sides are the files that the caller adds to the commit.
 	Sides []string
 
 	Name   string
@@ -79,8 +80,8 @@ func (j *Job) check() error {
 	return err
 }
 
-// Run does the job. Its output appears whole, or not at all.
-func (j *Job) Run(ctx context.Context) (Outcome, error) {
+// Stage does the job, and adds its output to commit.
+func (j *Job) Stage(ctx context.Context, commit *publish.Commit) (Outcome, error) {
 	start := time.Now()
 	if err := j.check(); err != nil {
 		return Outcome{}, pipelines.Usage(err)
@@ -97,12 +98,12 @@ func (j *Job) Run(ctx context.Context) (Outcome, error) {
 	if isHATS(j.Output) {
 		run = j.runToHATS
 	}
-	outcome, err := run(ctx, specs, recipe)
+	outcome, err := run(ctx, commit, specs, recipe)
 	outcome.Seconds = time.Since(start).Seconds()
 	return outcome, err
 }
 
-func (j *Job) runToTable(ctx context.Context, specs []catalog.Spec, recipe launch.Recipe) (Outcome, error) {
+func (j *Job) runToTable(ctx context.Context, commit *publish.Commit, specs []catalog.Spec, recipe launch.Recipe) (Outcome, error) {
 	format, _ := output.FormatOf(j.Output) // it has been checked
 	out, err := launch.NewOutput(ctx, j.Output, j.Options, recipe)
 	if err != nil || out.Unchanged {
@@ -131,10 +132,10 @@ func (j *Job) runToTable(ctx context.Context, specs []catalog.Spec, recipe launc
 	if err := plan.CheckOrder(); err != nil {
 		return Outcome{}, pipelines.Usage(err)
 	}
-	return j.execute(ctx, runner, plan, out)
+	return j.execute(ctx, commit, runner, plan, out)
 }
 
-func (j *Job) execute(ctx context.Context, runner runners.Runner, plan *xmatch.Plan, out *launch.Output) (Outcome, error) {
+func (j *Job) execute(ctx context.Context, commit *publish.Commit, runner runners.Runner, plan *xmatch.Plan, out *launch.Output) (Outcome, error) {
 	l, err := launch.Start(ctx, j.Options, runner, launchJob(plan, out))
 	if err != nil {
 		return Outcome{}, err
@@ -161,10 +162,10 @@ func (j *Job) execute(ctx context.Context, runner runners.Runner, plan *xmatch.P
 	if plan.Placed {
 		outcome.position = plan.PositionAmong(table.Fields)
 	}
-	// The commit keeps only one core busy.
+	// Writing the output keeps only one core busy.
 	var both errgroup.Group
 	both.Go(func() error { return j.diagnose(l.Area, plan, report, &outcome) })
-	both.Go(func() error { return l.Commit(table, out, j.Stdout) })
+	both.Go(func() error { return l.StageTable(commit, table, out, j.Stdout) })
 	err = both.Wait()
 	return outcome, err
 }

@@ -110,12 +110,12 @@ func (r Recipe) checkSides(ctx context.Context, options pipelines.Options) error
 	return nil
 }
 
-// Commit publishes a job's one table, or writes it to stdout if the output has no path.
-func (l *Launch) Commit(table output.Table, out *Output, stdout io.Writer) error {
+// StageTable adds a job's one table to its commit, or writes it to stdout if the output has no path.
+func (l *Launch) StageTable(commit *publish.Commit, table output.Table, out *Output, stdout io.Writer) error {
 	if l.BeginCommit(table); out.Path == "" {
 		return table.Join(l.Area, stdout)
 	}
-	return table.Publish(l.Area, out.Target, out.Fingerprint)
+	return table.StageIn(commit, l.Area, out.Target, out.Fingerprint)
 }
 
 // refuseInputs keeps a job from replacing what it reads, whatever --overwrite says.

@@ -1,4 +1,4 @@
-package main
+package launch
 
 import (
 	"context"
@@ -13,6 +13,22 @@ import (
 	"github.com/skybeam-project/skybeam/pipelines"
 )
 
+// summaryFile is the path that a job's result is written to as JSON, or "" for none.
+type summaryFile string
+
+func (s summaryFile) target() publish.Target { return publish.Target{Path: string(s), Overwrite: true} }
+
+func (s summaryFile) stage(commit *publish.Commit, result any) error {
+	if s == "" {
+		return nil
+	}
+	encoded, err := encodeSummary(result)
+	if err != nil {
+		return fmt.Errorf("--summary %s: %w", storage.Redact(string(s)), err)
+	}
+	return commit.SideFile(s.target(), "", storage.Bytes(append(encoded, '\n')))
+}
+
 // encodeSummary leaves out what a skipped job does not know, which would read as zeros.
 func encodeSummary(result any) ([]byte, error) {
 	var keys map[string]json.RawMessage
@@ -25,8 +41,12 @@ func encodeSummary(result any) ([]byte, error) {
 	return json.MarshalIndent(result, "", "  ")
 }
 
-// checkSummary lets a summary replace an earlier one, but not a catalogue that was named by mistake.
-func checkSummary(ctx context.Context, summary publish.Target) error {
+// check lets a summary replace an earlier one, but not a catalogue that was named by mistake.
+func (s summaryFile) check(ctx context.Context) error {
+	if s == "" {
+		return nil
+	}
+	summary := s.target()
 	if old, err := storage.Stat(ctx, summary.Path); err == nil && !old.Dir && old.Size > 0 {
 		const largest = 1 << 20
 		var text []byte
