@@ -61,6 +61,19 @@ type Channel struct {
 	Number   int     `avro:"number"`
 	Name     string  `avro:"name"`
 	Coverage float64 `avro:"coverage"`
+
+	ColumnOffset float64 `avro:"column_offset"`
+	LineOffset   float64 `avro:"line_offset"`
+}
+
+// Channel returns the zero value for a channel that the scene lacks.
+func (s *Scene) Channel(number int) Channel {
+	for _, c := range s.Channels {
+		if c.Number == number {
+			return c
+		}
+	}
+	return Channel{}
 }
 
 // Optics says where each column looks.

@@ -16,25 +16,17 @@ type craft struct {
 	name       string
 	number     int // in NORAD's catalogue
 	instrument uint8
-	span       float64 // of a line, in degrees
-	// The offsets take up a part of the orbit's error, so they depend on its source.
-	byTLE, onBoard schema.Optics
+	pointing   *pointing
 }
 
-// N2-3 and N2-4 were each fitted to the coastline of one pass. N2 has
-// georef-lrpt's values, with its pitch of 0.4 degrees as a delay.
 var crafts = []craft{
-	{"N2", 40069, 0, 110.5, schema.Optics{Roll: 2, Delay: 0.98}, schema.Optics{Roll: 2, Delay: 0.98}},
-	{"N2-2", 44387, 2, 110.3, schema.Optics{}, schema.Optics{}},
-	{
-		"N2-3", 57166, 3, 110.2,
-		schema.Optics{Roll: -0.43, Yaw: 0.15, Delay: -0.22, Fitted: true}, schema.Optics{Roll: -0.47, Yaw: 0.15, Delay: -0.15, Fitted: true},
-	},
-	{
-		"N2-4", 59051, 4, 110.3,
-		schema.Optics{Roll: -0.36, Yaw: 0.19, Delay: -0.42, Fitted: true}, schema.Optics{Roll: -0.36, Yaw: 0.19, Delay: -0.42, Fitted: true},
-	},
+	{"N2", 40069, 0, &pointingN2},
+	{"N2-2", 44387, 2, &pointingN22},
+	{"N2-3", 57166, 3, &pointingN23},
+	{"N2-4", 59051, 4, &pointingN24},
 }
+
+func (c *craft) fullName() string { return "Meteor-M " + c.name }
 
 // Satellites returns the names that Hints.Satellite may have.
 func Satellites() (names []string) {
@@ -72,18 +64,6 @@ func identify(pass []slot, hints *Hints) (*craft, error) {
 		return named, nil
 	}
 	return nil, fmt.Errorf("it does not say which satellite sent it; pass --satellite with one of %s", strings.Join(Satellites(), ", "))
-}
-
-func (c *craft) optics(f *format, camera int, byTLE bool) schema.Optics {
-	if f.cameras > 0 { // pixels of 7 um behind a lens of 100 mm, looking to either side
-		return schema.Optics{Step: 7e-5 * 180 / math.Pi, Pushbroom: true, Roll: float64(45 - 30*camera), Delay: 0.2}
-	}
-	optics := c.onBoard
-	if byTLE {
-		optics = c.byTLE
-	}
-	optics.Step, optics.Fitted = c.span/float64(f.width), optics.Fitted && f.records == nil
-	return optics
 }
 
 // oldestTLE is in days. The error along the track is about 1 km after a week, and 12 km after 26 days.

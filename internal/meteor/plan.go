@@ -122,9 +122,12 @@ func (p *Plan) addPass(file *File, pass []slot, timing timing, placed []PlacedFi
 		return err
 	}
 	template := schema.Scene{
-		Satellite: "Meteor-M " + craft.name, Instrument: f.instrument, Link: f.link, Width: f.width, Bits: f.bits,
+		Satellite: craft.fullName(), Instrument: f.instrument, Link: f.link, Width: f.width, Bits: f.bits,
 		Start: start + period*float64(first), LinePeriod: period / float64(f.unitLines),
 		Lines: (last - first + 1) * f.unitLines, Channels: channelsOf(f, pass), Navigation: schema.Navigation{TLE: tle},
+	}
+	if f.cameras == 0 {
+		craft.pointing.aim(&template)
 	}
 	if file.Header != nil {
 		template.StationHeader = &file.Header
@@ -140,8 +143,8 @@ func (p *Plan) addPass(file *File, pass []slot, timing timing, placed []PlacedFi
 			return err
 		}
 		for camera := min(f.cameras, 1); camera <= f.cameras; camera++ {
-			if cut.Scene.Optics = craft.optics(f, camera, tle != nil); camera > 0 {
-				cut.Scene.Camera = new(camera)
+			if camera > 0 {
+				cut.Scene.Camera, cut.Scene.Optics = new(camera), kmssOptics(camera)
 			}
 			p.Cuts = append(p.Cuts, cut)
 		}

@@ -133,6 +133,12 @@ func plausible(s *schema.Scene) bool {
 	if len(s.Channels) == 0 || s.Width*s.Lines*max(len(s.Channels), 3) > MaxSamples || s.Strips < 1 || s.Strips > s.Lines/schema.StripLines {
 		return false
 	}
+	for _, c := range s.Channels {
+		// The warp aligns the channels within two strips.
+		if !(max(math.Abs(c.ColumnOffset), math.Abs(c.LineOffset)) <= schema.StripLines/2) {
+			return false
+		}
+	}
 	for _, state := range s.Navigation.States {
 		if p := state.Position; !(math.Abs(math.Hypot(math.Hypot(p[0], p[1]), p[2])-7.4e6) < 1e6) {
 			return false

@@ -96,6 +96,7 @@ func (l *Layout) findScenes(plan *Plan, findings []finding) error {
 		if found.Scene == nil {
 			l.Unreadable = append(l.Unreadable, found.Damage)
 		} else {
+			meteor.UpdatePointing(found.Scene)
 			l.Sources = append(l.Sources, Source{meteor.Cut{Scene: *found.Scene}, i})
 		}
 	}

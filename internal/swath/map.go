@@ -11,7 +11,6 @@ import (
 	"github.com/skybeam-project/skybeam/internal/geotiff"
 	"github.com/skybeam-project/skybeam/internal/meteor"
 	"github.com/skybeam-project/skybeam/internal/warp"
-	"github.com/skybeam-project/skybeam/schema"
 )
 
 func (l *Layout) planMap(options *MapOptions) error {
@@ -44,17 +43,9 @@ func (l *Layout) planMap(options *MapOptions) error {
 		SampleBytes: first.SampleBytes(), Metadata: l.metadata(),
 	}
 	for _, number := range l.Channels {
-		l.Image.Bands = append(l.Image.Bands, channelOf(&l.Sources[0].Scene, number).Name)
+		l.Image.Bands = append(l.Image.Bands, l.Sources[0].Scene.Channel(number).Name)
 	}
 	return nil
-}
-
-// channelOf returns the zero value for a channel that the scene lacks.
-func channelOf(s *schema.Scene, number int) schema.Channel {
-	if i := slices.IndexFunc(s.Channels, func(c schema.Channel) bool { return c.Number == number }); i >= 0 {
-		return s.Channels[i]
-	}
-	return schema.Channel{}
 }
 
 // steady is the coverage of a channel that was on throughout its pass.
@@ -71,7 +62,7 @@ func (l *Layout) chooseChannels(wanted []int) error {
 	slices.Sort(found)
 	found = slices.Compact(found)
 	for _, number := range found {
-		if !slices.ContainsFunc(l.Sources, func(s Source) bool { return channelOf(&s.Scene, number).Coverage < steady }) {
+		if !slices.ContainsFunc(l.Sources, func(s Source) bool { return s.Scene.Channel(number).Coverage < steady }) {
 			common = append(common, number)
 		}
 	}
@@ -81,7 +72,7 @@ func (l *Layout) chooseChannels(wanted []int) error {
 		}
 	}
 	l.Sources = slices.DeleteFunc(l.Sources, func(s Source) bool {
-		return slices.ContainsFunc(l.Channels, func(number int) bool { return channelOf(&s.Scene, number).Number == 0 })
+		return slices.ContainsFunc(l.Channels, func(number int) bool { return s.Scene.Channel(number).Number == 0 })
 	})
 	if len(l.Sources) == 0 {
 		return fmt.Errorf("no pass has all of --channels %v; the channels received are %v", wanted, found)
@@ -96,7 +87,7 @@ func (l *Layout) chooseGrid(options *MapOptions) (err error) {
 	}
 	footprints := make([]warp.Box, len(l.Sources))
 	for i := range l.Sources {
-		footprints[i] = warp.NewGeometry(&l.Sources[i].Scene).Footprint()
+		footprints[i] = warp.Footprint(&l.Sources[i].Scene, l.Channels)
 	}
 	all := warp.Enclose(footprints)
 	if options.Box == nil {

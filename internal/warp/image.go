@@ -18,21 +18,39 @@ const (
 
 func planesFor(bands int) int { return (bands + planeBands - 1) / planeBands }
 
-// Image is a scene's pixels, inside a border of missing ones. The zero value is ready to be Reset.
+// Image is a scene's pixels, with the channels aligned, inside a border of missing ones.
+// A pixel is missing unless it has every channel. The zero value is ready to be Reset.
 type Image struct {
-	scene    *schema.Scene
-	channels []int
-	stride   int
-	planes   [][]uint64
-	loaded   []bool // for each strip
-	zeros    []byte
+	scene       *schema.Scene
+	bands       []band
+	least, most shift // of the bands' shifts
+	stride      int
+	planes      [][]uint64
+	loaded      []bool // for each line
+	nextLine    int    // the first after the last strip
+	zeros       []byte
+}
+
+// band holds a channel's last two strips, since an aligned line may take its channels from both.
+type band struct {
+	channel int
+	shift
+	samples, missing []byte
 }
 
 // Reset empties the image, for some channels of a scene.
 func (m *Image) Reset(s *schema.Scene, channels []int) {
-	m.scene, m.channels, m.stride = s, channels, s.Width+2
-	m.loaded = make([]bool, s.Lines/schema.StripLines)
-	m.zeros = make([]byte, schema.StripLines*s.Width*s.SampleBytes())
+	aligned, shifts := align(s, channels)
+	m.scene, m.stride, m.nextLine = aligned, s.Width+2, -1
+	m.bands, m.least, m.most = nil, shifts[0], shifts[0]
+	samples := 2 * schema.StripLines * s.Width
+	for i, by := range shifts {
+		m.bands = append(m.bands, band{channels[i], by, make([]byte, samples*s.SampleBytes()), make([]byte, samples/8)})
+		m.least = shift{min(m.least.columns, by.columns), min(m.least.lines, by.lines)}
+		m.most = shift{max(m.most.columns, by.columns), max(m.most.lines, by.lines)}
+	}
+	m.loaded = make([]bool, s.Lines)
+	m.zeros = make([]byte, s.Width*s.SampleBytes())
 	size := m.stride * (s.Lines + 2)
 	m.planes = slices.Grow(m.planes[:0], planesFor(len(channels)))[:planesFor(len(channels))]
 	for i := range m.planes {
@@ -43,34 +61,69 @@ func (m *Image) Reset(s *schema.Scene, channels []int) {
 	}
 }
 
-// Load takes in a strip. A pixel is missing unless it has every channel.
+// Load takes in the next strip.
 func (m *Image) Load(strip *schema.Strip) {
-	samples := slices.Repeat([][]byte{m.zeros}, planeBands*len(m.planes))
-	var masks [][]byte
-	for i, channel := range m.channels {
-		at := slices.IndexFunc(strip.Bands, func(b schema.Band) bool { return b.Channel == channel })
+	first := strip.FirstLine + m.most.lines
+	if strip.FirstLine == m.nextLine {
+		first = strip.FirstLine + m.least.lines
+	}
+	m.nextLine = -1
+	for i := range m.bands {
+		at := slices.IndexFunc(strip.Bands, func(b schema.Band) bool { return b.Channel == m.bands[i].channel })
 		if at < 0 {
 			return
 		}
-		if samples[i] = strip.Bands[at].Pixels; strip.Bands[at].Missing != nil {
-			masks = append(masks, *strip.Bands[at].Missing)
+		m.bands[i].push(&strip.Bands[at])
+	}
+	m.nextLine = strip.FirstLine + schema.StripLines
+	for y := max(first, 0); y < min(m.nextLine+m.least.lines, m.scene.Lines); y++ {
+		m.loadLine(y, y-strip.FirstLine+schema.StripLines)
+	}
+}
+
+func (b *band) push(next *schema.Band) {
+	copy(b.samples, b.samples[len(b.samples)/2:])
+	copy(b.samples[len(b.samples)/2:], next.Pixels)
+	mask := b.missing[len(b.missing)/2:]
+	copy(b.missing, mask)
+	clear(mask)
+	if next.Missing != nil {
+		copy(mask, *next.Missing)
+	}
+}
+
+// loadLine fills line y of the image. Before any shift, that is line held of the bands.
+func (m *Image) loadLine(y, held int) {
+	width, size := m.scene.Width, m.scene.SampleBytes()
+	left, right := max(m.most.columns, 0), width+min(m.least.columns, 0)
+	if left >= right {
+		return
+	}
+	m.loaded[y] = true
+	firstSample := func(b *band) int { return (held-b.lines)*width + left - b.columns }
+	for p, plane := range m.planes {
+		row := plane[(y+1)*m.stride:][:m.stride]
+		fill(row[:left+1], missing)
+		fill(row[right+1:], missing)
+		row = row[left+1 : right+1]
+		from := [planeBands][]byte{m.zeros, m.zeros, m.zeros}
+		for i := range min(len(m.bands)-planeBands*p, planeBands) {
+			b := &m.bands[planeBands*p+i]
+			from[i] = b.samples[firstSample(b)*size:]
+		}
+		pack(row, from[0], from[1], from[2], size)
+		for i := range m.bands {
+			markMissing(row, m.bands[i].missing, firstSample(&m.bands[i]))
 		}
 	}
-	m.loaded[strip.FirstLine/schema.StripLines] = true
-	width, size := m.scene.Width, m.scene.SampleBytes()
-	for p, plane := range m.planes {
-		rows := plane[(strip.FirstLine+1)*m.stride:]
-		for y := range schema.StripLines {
-			row, from, at := rows[y*m.stride:][:m.stride], samples[planeBands*p:], y*width*size
-			row[0], row[width+1] = missing, missing
-			pack(row[1:width+1], from[0][at:], from[1][at:], from[2][at:], size)
-		}
-		for _, mask := range masks {
-			for i, b := range mask {
-				for ; b != 0; b &= b - 1 {
-					sample := 8*i + bits.TrailingZeros8(b)
-					rows[sample+2*(sample/width)+1] = missing
-				}
+}
+
+// markMissing applies a mask to a row, from one of its bits on.
+func markMissing(row []uint64, mask []byte, first int) {
+	for i, b := range mask[first/8 : (first+len(row)+7)/8] {
+		for ; b != 0; b &= b - 1 {
+			if x := 8*i + bits.TrailingZeros8(b) - first%8; x >= 0 && x < len(row) {
+				row[x] = missing
 			}
 		}
 	}
@@ -94,7 +147,7 @@ func pack(row []uint64, a, b, c []byte, size int) {
 func (m *Image) seal() {
 	for _, plane := range m.planes {
 		for y := -1; y <= m.scene.Lines; y++ {
-			if y < 0 || y == m.scene.Lines || !m.loaded[y/schema.StripLines] {
+			if y < 0 || y == m.scene.Lines || !m.loaded[y] {
 				fill(plane[(y+1)*m.stride:][:m.stride], missing)
 			}
 		}

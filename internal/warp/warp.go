@@ -16,6 +16,8 @@ type Warper struct {
 	shift uint
 	nodes []node
 	ranks []uint8 // of each column of the image
+	// firstLine and lastLine are the places of the outermost lines that every channel reaches.
+	firstLine, lastLine int64
 }
 
 // node is a place in the image, border included, with 32 bits after the point.
@@ -33,6 +35,7 @@ const (
 func NewWarper(image *Image, grid Grid, nearest bool) *Warper {
 	image.seal()
 	w := &Warper{image: image, geometry: NewGeometry(image.scene), grid: grid, nearest: nearest, ranks: make([]uint8, image.stride)}
+	w.firstLine, w.lastLine = int64(1+max(image.most.lines, 0))*one, int64(image.scene.Lines+min(image.least.lines, 0))*one
 	// From 830 km up, a column's place bends by at most 1e-6 radians per km squared, so
 	// interpolating across this many degrees is wrong by under a twentieth of a column.
 	widest := min(0.161*math.Sqrt(image.scene.Optics.Step/0.07), 0.17)
@@ -142,7 +145,7 @@ func (w *Warper) sample(out []uint32, ranks []uint8, plane []uint64, r run) {
 		}
 		if !w.nearest {
 			p = blendReceived(plane[y>>32*stride+x>>32:], stride, x, y)
-			if y < one || y >= lines*one {
+			if y < w.firstLine || y >= w.lastLine {
 				rank += endPenalty
 			}
 		}

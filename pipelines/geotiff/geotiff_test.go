@@ -92,6 +92,7 @@ func (r *raster) squareKm() (area float64) {
 }
 
 // The picture changes by about 2.5 of 1023 counts over a pixel at nadir, so a mean error of half a count is a fifth of a pixel.
+// Channel 4's offset is far from whole, so maps that have it beside others are allowed a little more.
 func TestTheMapIsThePicture(t *testing.T) {
 	lrpt := func(p meteortest.Pass) func(io.Writer) error { return p.LRPT }
 	hrpt := func(p meteortest.Pass) func(io.Writer) error { return p.HRPT }
@@ -106,7 +107,7 @@ func TestTheMapIsThePicture(t *testing.T) {
 	}{
 		"LRPT in two scenes": {encoder: lrpt, pass: meteortest.Pass{After: 700, Lines: 400}, mean: 0.6, worst: 4, kmAcross: 2850},
 		"HRPT over the antimeridian": {
-			encoder: hrpt, pass: meteortest.Pass{After: 10, Lines: 100}, mean: 0.5, worst: 8, kmAcross: 2850,
+			encoder: hrpt, pass: meteortest.Pass{After: 10, Lines: 100}, mean: 0.7, worst: 8, kmAcross: 2850,
 			check: func(r *raster) bool { return r.bands == 6 && r.west > 160 && r.width < 3000 },
 		},
 		"over the north pole": {
@@ -119,10 +120,10 @@ func TestTheMapIsThePicture(t *testing.T) {
 			encoder: hrpt, pass: meteortest.Pass{After: 4570, Lines: 96}, job: geotiff.Job{Resolution: 0.03, Channels: []int{1}}, mean: 0.5, worst: 8, kmAcross: 2970,
 		},
 		"nearest": {
-			encoder: hrpt, pass: meteortest.Pass{After: 2500, Lines: 64}, job: geotiff.Job{Resampling: geotiff.Nearest, Channels: []int{1, 2, 3, 4}},
+			encoder: hrpt, pass: meteortest.Pass{After: 2500, Lines: 128}, job: geotiff.Job{Resampling: geotiff.Nearest, Channels: []int{1, 2, 3, 4}},
 			mean: 1.3, worst: 13, kmAcross: 2850,
 		},
-		"coarse": {encoder: hrpt, pass: meteortest.Pass{After: 2500, Lines: 400}, job: geotiff.Job{Resolution: 0.25}, mean: 0.5, worst: 8, kmAcross: 2850},
+		"coarse": {encoder: hrpt, pass: meteortest.Pass{After: 2500, Lines: 400}, job: geotiff.Job{Resolution: 0.25}, mean: 0.7, worst: 8, kmAcross: 2850},
 		"KMSS":   {encoder: kmss, pass: meteortest.Pass{After: 2900, Lines: 40, Wavelength: 40e3}, job: geotiff.Job{Resolution: 0.001}, mean: 0.6, worst: 4, kmAcross: 1010},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -199,7 +200,8 @@ func TestGapsStayEmptyAndZeroIsData(t *testing.T) {
 	whole := mapOf(t, geotiff.Job{Recordings: byTLE(t, stream)})
 	file, result := run(t, geotiff.Job{Recordings: byTLE(t, slices.Concat(stream[:40*12800], stream[60*12800:]))})
 	r := readRaster(t, file, 0)
-	if share := float64(r.count()) / float64(whole.count()); math.Abs(share-0.8) > 0.001 || result.Passes[0].LostLines != 20 || slices.Max(r.samples) != 0 {
+	// The channels are two lines apart, so each run of lines has two that not all of them saw.
+	if share := float64(r.count()) / float64(whole.count()); math.Abs(share-76.0/98) > 0.001 || result.Passes[0].LostLines != 20 || slices.Max(r.samples) != 0 {
 		t.Errorf("%.4f of the pixels are left; %+v", share, result.Passes)
 	}
 }

@@ -37,7 +37,7 @@ func (f *framer) finish(record []byte) error {
 
 // HRPT writes the pass as byte-aligned HRPT frames, to be placed by the TLE.
 func (p Pass) HRPT(w io.Writer) error {
-	c := p.msu(1572, 10, -0.43, -0.22)
+	c := p.msu(1572, 10)
 	f := framer{out: bufio.NewWriterSize(w, 1<<20), frame: make([]byte, 1024), pieces: [][2]int{{22, 260}, {278, 516}, {534, 772}, {790, 1024}}}
 	copy(f.frame, "\x1A\xCF\xFC\x1D")
 	var record []byte

@@ -14,7 +14,7 @@ var LRPTChannels = []int{1, 2, 4}
 
 // LRPT writes the pass as plain CADUs with parity, to be placed by its on-board positions.
 func (p Pass) LRPT(w io.Writer) error {
-	c := p.msu(1568, 8, -0.47, -0.15)
+	c := p.msu(1568, 8)
 	var zones []byte
 	var starts []int
 	send := func(apid, line int, body []byte) {

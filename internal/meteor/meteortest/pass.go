@@ -89,6 +89,11 @@ type camera struct {
 	looks              [][2]float64
 	random             *rand.PCG
 	line               [6][]uint16
+	// offsets holds the columns and lines by which each channel looks past the camera's axis.
+	offsets [6][2]float64
+	// swept is the last sweep, which the next line needs again.
+	swept     [][6]float64
+	sweptLine int
 }
 
 func (p Pass) camera(width, step, bits int, period, delay, yaw float64, angle func(fromCentre float64) float64) *camera {
@@ -110,8 +115,10 @@ func (p Pass) camera(width, step, bits int, period, delay, yaw float64, angle fu
 	return c
 }
 
-func (p Pass) msu(width, bits int, roll, delay float64) *camera {
-	return p.camera(width, 4, bits, MSUPeriod, delay, 0.15, func(x float64) float64 { return x*110.2/float64(width) + roll })
+func (p Pass) msu(width, bits int) *camera {
+	c := p.camera(width, 4, bits, MSUPeriod, -0.02, 0.06, func(x float64) float64 { return x*110.24/float64(width) - 0.308 })
+	c.offsets = [6][2]float64{{0.34, 0.29}, {}, {0.2, 0.9}, {-2.53, -1.45}}
+	return c
 }
 
 func (c *camera) time(line int) float64 {
@@ -136,6 +143,34 @@ func (c *camera) state(time float64) orbit.State {
 
 // render fills c.line for the first channels.
 func (c *camera) render(line, channels int) {
+	// A channel's offset is small beside the waves, so the picture is taken to be straight over it.
+	here := c.sweep(line)
+	next := here
+	if c.offsets != [6][2]float64{} {
+		next = c.sweep(line + 1)
+	}
+	for channel, offset := range c.offsets[:channels] {
+		at := func(i int) float64 {
+			a, b := max(i-1, 0), min(i+1, len(here)-1)
+			across := (here[b][channel] - here[a][channel]) / float64((b-a)*c.step)
+			return here[i][channel] + offset[0]*across + offset[1]*(next[i][channel]-here[i][channel])
+		}
+		for i := range len(here) - 1 {
+			noise, value := c.random.Uint64(), at(i)
+			slope := (at(i+1) - value) / float64(c.step)
+			for k := range c.step {
+				c.line[channel][i*c.step+k] = uint16(c.full*(value+c.Noise*float64(int8(noise))/128) + 0.5)
+				noise, value = noise>>8, value+slope
+			}
+		}
+	}
+}
+
+// sweep returns the picture at each of a line's looks.
+func (c *camera) sweep(line int) [][6]float64 {
+	if c.swept != nil && c.sweptLine == line {
+		return c.swept
+	}
 	state := c.state(c.time(line) + c.delay)
 	up := state.Position.Normalize()
 	left := up.Cross(state.Velocity).Normalize()
@@ -146,21 +181,14 @@ func (c *camera) render(line, channels int) {
 		return r3.Vector{X: v.X, Y: v.Y, Z: v.Z / (1 - orbit.Flattening)}.Mul(1 / orbit.EquatorRadius)
 	}
 	from := scale(state.Position)
-	var before [6]float64
+	c.swept, c.sweptLine = make([][6]float64, len(c.looks)), line
 	for i, look := range c.looks {
 		ray := across.Mul(look[0]).Sub(up.Mul(look[1]))
 		d := scale(ray)
 		b := from.Dot(d) / d.Norm2()
-		now := c.picture(state.Position.Add(ray.Mul(-b - math.Sqrt(b*b-(from.Norm2()-1)/d.Norm2()))))
-		for channel := 0; channel < channels && i > 0; channel++ {
-			noise, value, slope := c.random.Uint64(), before[channel], (now[channel]-before[channel])/float64(c.step)
-			for k := range c.step {
-				c.line[channel][(i-1)*c.step+k] = uint16(c.full*(value+c.Noise*float64(int8(noise))/128) + 0.5)
-				noise, value = noise>>8, value+slope
-			}
-		}
-		before = now
+		c.swept[i] = c.picture(state.Position.Add(ray.Mul(-b - math.Sqrt(b*b-(from.Norm2()-1)/d.Norm2()))))
 	}
+	return c.swept
 }
 
 // header returns the 50 bytes that begin an MSU-MR line.
