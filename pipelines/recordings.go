@@ -6,7 +6,7 @@ import "github.com/skybeam-project/skybeam/internal/meteor"
 type Recordings struct {
 	// Paths are files, folders, globs or URLs. Files of one format that follow each other are read as one stream.
 	Paths []string
-	// TLE names a file of element sets. Without it the orbit is from the on-board positions.
+	// TLE names a file of element sets. It places the passes that have no on-board positions, and is checked against those that have.
 	TLE string
 	// Date, as YYYY-MM-DD in UTC, is the day on which a stream starts that has no date of its own.
 	Date string

@@ -13,7 +13,7 @@ import (
 )
 
 func addRecordingFlags(f *pflag.FlagSet, in *pipelines.Recordings) {
-	f.StringVar(&in.TLE, "tle", "", "`file` of two-line element sets (default the positions that N2-3 and N2-4 send in LRPT)")
+	f.StringVar(&in.TLE, "tle", "", "`file` of two-line element sets, for passes without the positions that N2-3 and N2-4 send in LRPT")
 	f.StringVar(&in.Date, "date", "", "the `day` in UTC, as YYYY-MM-DD, on which a stream with no date starts (default from the file's name)")
 	f.StringVar(&in.Satellite, "satellite", "", "`name` of the sender of a stream that does not say: N2, N2-2, N2-3 or N2-4")
 	f.BoolVar(&in.IgnoreParity, "ignore-parity", false, "keep LRPT frames that Reed-Solomon cannot correct")
@@ -25,6 +25,12 @@ func describeReception(r *pipelines.Reception) string {
 	for _, p := range r.Passes[:min(len(r.Passes), mostListed)] {
 		fmt.Fprintf(&text, "%s %s, %s to %s UTC: %s, %s lost; channels %s; orbit from %s\n", p.Satellite, p.Link,
 			p.Start.Format(time.DateTime), p.End.Format(time.TimeOnly), counted(p.Lines, "line"), humanize.Comma(p.LostLines), listed(p.Channels), p.Orbit)
+		if p.ClockCorrection != 0 {
+			fmt.Fprintf(&text, "  Its packets' clock was wrong, and was corrected by %+.2f s to agree with the satellite's other clocks\n", p.ClockCorrection)
+		}
+		if p.TLEDistance != nil {
+			fmt.Fprintf(&text, "  The TLE lies %.1f km from its on-board positions\n", *p.TLEDistance)
+		}
 	}
 	if len(r.Passes) > mostListed {
 		fmt.Fprintf(&text, "and %d more, which --summary lists\n", len(r.Passes)-mostListed)

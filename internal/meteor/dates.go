@@ -62,7 +62,9 @@ func (s *Stream) date(units []Unit, given time.Time) (kept []Unit, faults []erro
 			continue
 		}
 		for i := range own {
-			own[i].Time = nearestDay(own[i].Time, near)
+			if !own[i].confirmed {
+				own[i].Time = nearestDay(own[i].Time, near)
+			}
 			if i > max(first, 1) && agree(own[i], own[i-1]) && agree(own[i], own[i-2]) {
 				near = own[i].Time
 			}
@@ -83,7 +85,7 @@ func startOf(path string, clock, previous float64, given time.Time) (float64, er
 		return 0, fmt.Errorf("%s: neither the stream nor its name has a date; pass --date YYYY-MM-DD, the day in UTC on which it starts", storage.Redact(path))
 	case hasClock:
 		return nearestDay(clock, named), nil
-	case math.Abs(next-previous) < longestGap && previous >= named && previous < named+orbit.Day+3600:
+	case math.Abs(next-previous) < LongestGap && previous >= named && previous < named+orbit.Day+3600:
 		return next, nil // one pass in several files may run past midnight
 	}
 	return named + clock - math.Floor(clock/orbit.Day)*orbit.Day, nil

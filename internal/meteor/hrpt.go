@@ -9,6 +9,7 @@ const (
 	hrptWidth = 1572
 	// The MSU-MR's line header travels in LRPT's service packet too.
 	lineHeader   = 50
+	delayAt      = 11
 	instrumentAt = 12
 )
 
@@ -16,13 +17,16 @@ var hrptLayout = recordLayout{
 	pieces:  [][2]int{{22, 260}, {278, 516}, {534, 772}, {790, 1024}},
 	size:    11850,
 	markers: []uint64{0x0218A7A392DD9ABF}, markerBits: 64, tolerance: 9,
-	time: func(line, _ []byte) float64 {
-		hour, minute, second, delay := int(line[8]), int(line[9]), int(line[10]), int(line[11])
-		if hour > 23 || minute > 59 || second > 60 || delay > 249 {
-			return math.NaN()
-		}
-		return float64(hour*3600+minute*60+second-moscow) + 0.004*float64(delay)
-	},
+	time: func(line, _ []byte) float64 { return lineTime(line) },
+}
+
+// lineTime reads the scanner's clock in a line header, as seconds of the UTC day. It is NaN if impossible.
+func lineTime(header []byte) float64 {
+	hour, minute, second, delay := int(header[8]), int(header[9]), int(header[10]), int(header[delayAt])
+	if hour > 23 || minute > 59 || second > 60 || delay > 249 {
+		return math.NaN()
+	}
+	return float64(hour*3600+minute*60+second-moscow) + 0.004*float64(delay)
 }
 
 // paintLine unpacks a line, in which each channel in turn has five bytes for four pixels.

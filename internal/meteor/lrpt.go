@@ -5,9 +5,6 @@ import (
 	"math"
 	"math/bits"
 	"sync"
-	"time"
-
-	"github.com/golang/geo/r3"
 
 	"github.com/skybeam-project/skybeam/internal/orbit"
 )
@@ -157,19 +154,6 @@ func packetTime(p []byte) (t float64, dated bool) {
 		return t, false
 	}
 	return t + float64(day+dayZero)*orbit.Day, true
-}
-
-// packetFix returns the position in a service packet of N2-3 or later.
-func packetFix(p []byte) (orbit.Fix, bool) {
-	if len(p) < 128 {
-		return orbit.Fix{}, false
-	}
-	number := func(at int) float64 { return math.Float64frombits(binary.BigEndian.Uint64(p[at:])) }
-	epoch := time.Date(int(binary.BigEndian.Uint16(p[68:])), 1, 0, 0, 0, 0, 0, time.UTC).Unix() - moscow
-	return orbit.Fix{
-		Time:     float64(epoch + int64(binary.BigEndian.Uint32(p[96:]))),
-		Position: r3.Vector{X: number(100), Y: number(108), Z: number(116)},
-	}, true
 }
 
 // paintPacket decodes an image packet into its strip. Of one that was cut short, the blocks before the cut are good.

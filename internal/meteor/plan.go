@@ -3,6 +3,7 @@ package meteor
 import (
 	"cmp"
 	"fmt"
+	"math"
 	"slices"
 	"time"
 
@@ -37,6 +38,10 @@ type Pass struct {
 	LostLines  int64     `json:"lost_lines"`
 	Channels   []int     `json:"channels"`
 	Orbit      string    `json:"orbit"`
+	// ClockCorrection is the most that was added to the packets' times, by the satellite's other clocks.
+	ClockCorrection float64 `json:"clock_correction_seconds"`
+	// TLEDistance is how far the TLE lies from the on-board positions. It is nil unless there were both.
+	TLEDistance *float64 `json:"tle_distance_km"`
 }
 
 // Plan is the scenes of some streams.
@@ -54,13 +59,11 @@ type Plan struct {
 // It leaves out what cannot be used, and returns the first reason if that is everything.
 func (p *Plan) Add(s *Stream, surveys []*Survey, hints *Hints) error {
 	var units []Unit
-	var fixes []PlacedFix
 	var losses Losses
 	for _, survey := range surveys {
 		for _, unit := range survey.Units {
 			units = appendUnit(units, unit)
 		}
-		fixes = append(fixes, survey.Fixes...)
 		losses.add(survey.Losses)
 	}
 	f := s.format()
@@ -72,6 +75,9 @@ func (p *Plan) Add(s *Stream, surveys []*Survey, hints *Hints) error {
 	p.Losses.add(losses)
 
 	faults := len(p.LeftOut)
+	if f.records == nil {
+		units = p.setClocks(s, units)
+	}
 	units, undated := s.date(units, hints.Date)
 	p.LeftOut = append(p.LeftOut, undated...)
 	timing, before := newTiming(f, units), len(p.Cuts)
@@ -83,9 +89,9 @@ func (p *Plan) Add(s *Stream, surveys []*Survey, hints *Hints) error {
 		if pass[0].Dated && !hints.Date.IsZero() && !start.Truncate(24*time.Hour).Equal(hints.Date) {
 			p.PassesOffDate++
 		}
-		if err := p.addPass(file, pass, timing, fixes, hints); err != nil {
+		if err := p.addPass(file, pass, timing, hints); err != nil {
 			*p = without
-			p.LeftOut = append(p.LeftOut, fmt.Errorf("%s, the pass of %s UTC: %w", storage.Redact(file.Path), start.Format(time.DateTime), err))
+			p.LeftOut = append(p.LeftOut, s.faultOf(pass, err))
 		}
 	}
 	switch name := storage.Redact(s.Files[0].Path); {
@@ -100,31 +106,36 @@ func (p *Plan) Add(s *Stream, surveys []*Survey, hints *Hints) error {
 	return p.LeftOut[faults]
 }
 
-func (p *Plan) addPass(file *File, pass []slot, timing timing, placed []PlacedFix, hints *Hints) error {
+// faultOf names the pass of which an error speaks.
+func (s *Stream) faultOf(pass []slot, err error) error {
+	layout := time.DateTime
+	if pass[0].Time < 2*orbit.Day { // it has no date yet
+		layout = time.TimeOnly
+	}
+	return fmt.Errorf("%s, the pass of %s UTC: %w", storage.Redact(s.Files[s.fileAt(pass[0].First)].Path), UTC(pass[0].Time).Format(layout), err)
+}
+
+func (p *Plan) addPass(file *File, pass []slot, timing timing, hints *Hints) error {
 	f := &formats[file.Format]
 	craft, err := identify(pass, hints)
 	if err != nil {
 		return err
 	}
-	var fixes []orbit.Fix
-	for _, fix := range placed {
-		if fix.At >= pass[0].First && fix.At <= pass[len(pass)-1].Last {
-			fixes = append(fixes, fix.Fix)
-		}
-	}
-	if pass = slices.DeleteFunc(pass, func(s slot) bool { return s.Channels == 0 }); len(pass) == 0 {
+	withService := pass // a strip with no pixels may still have a position
+	pass = slices.DeleteFunc(slices.Clone(pass), func(s slot) bool { return s.Channels == 0 })
+	if len(pass) == 0 {
 		return nil
 	}
 	start, period := timing.fit(pass)
 	first, last := pass[0].index, pass[len(pass)-1].index
-	path, tle, err := craft.orbitAt(start+period*float64(first+last)/2, hints, fixes)
+	path, err := craft.courseOf(withService, start+period*float64(first), start+period*float64(last+1), hints.TLEs)
 	if err != nil {
 		return err
 	}
 	template := schema.Scene{
 		Satellite: craft.fullName(), Instrument: f.instrument, Link: f.link, Width: f.width, Bits: f.bits,
 		Start: start + period*float64(first), LinePeriod: period / float64(f.unitLines),
-		Lines: (last - first + 1) * f.unitLines, Channels: channelsOf(f, pass), Navigation: schema.Navigation{TLE: tle},
+		Lines: (last - first + 1) * f.unitLines, Channels: channelsOf(f, pass), Navigation: schema.Navigation{TLE: path.tle},
 	}
 	if f.cameras == 0 {
 		craft.pointing.aim(&template)
@@ -132,12 +143,17 @@ func (p *Plan) addPass(file *File, pass []slot, timing timing, placed []PlacedFi
 	if file.Header != nil {
 		template.StationHeader = &file.Header
 	}
-	p.Passes = append(p.Passes, describe(&template, int64(len(pass)*f.unitLines)))
+	described := describe(&template, int64(len(pass)*f.unitLines))
+	described.TLEDistance = path.tleKm
 	for _, s := range pass {
-		if s.mended {
+		if s.mended || s.correction != 0 {
 			p.Losses.MendedLines += int64(f.unitLines)
 		}
+		if math.Abs(s.correction) > math.Abs(described.ClockCorrection) {
+			described.ClockCorrection = math.Round(s.correction*100) / 100
+		}
 	}
+	p.Passes = append(p.Passes, described)
 	for _, cut := range cutPass(f, template, pass) {
 		if err := navigate(&cut.Scene, path); err != nil {
 			return err

@@ -8,7 +8,7 @@ type Losses struct {
 	// Breaks are the places where a packet or a line was cut short.
 	Breaks       int64 `json:"breaks"`
 	SkippedBytes int64 `json:"skipped_bytes"`
-	// MendedLines were placed by their neighbours' times. UntimedLines could not be placed.
+	// MendedLines were placed by their neighbours' times, or by another clock. UntimedLines could not be placed.
 	MendedLines  int64 `json:"lines_with_mended_times"`
 	UntimedLines int64 `json:"lines_without_times"`
 }

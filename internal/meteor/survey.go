@@ -1,29 +1,24 @@
 package meteor
 
 import (
+	"cmp"
 	"context"
-
-	"github.com/skybeam-project/skybeam/internal/orbit"
 )
 
 // Survey is what a split of a stream holds, short of its pixels.
 type Survey struct {
 	Units  []Unit
-	Fixes  []PlacedFix
 	Losses Losses
-}
-
-// PlacedFix is an on-board position, and where it is in the stream.
-type PlacedFix struct {
-	orbit.Fix
-	At int64
 }
 
 // Unit is what has one time stamp: a strip of LRPT, or else a line.
 type Unit struct {
 	Key         int64
-	First, Last int64   // where its first and last items begin
-	Time        float64 // as sent: NaN if impossible, and of the day unless Dated
+	First, Last int64    // where its first and last items begin
+	Time        float64  // NaN if impossible, and of the day unless Dated
+	Service     *Service // nil if no service packet was received
+	correction  float64  // the seconds that the other clocks have added to Time
+	confirmed   bool     // one of those that has the date bears Time out
 	Dated       bool
 	Items       uint16
 	Channels    uint8 // a bit for each
@@ -44,9 +39,7 @@ func (r *Reader) Survey(ctx context.Context, s *Stream, split int64) (*Survey, e
 			unit.Channels = 1 << (apidOf(it.data) - firstAPID)
 		case len(it.data) >= packetHeader+lineHeader:
 			unit.Instrument = it.data[packetHeader+instrumentAt]>>4 + 1
-			if fix, ok := packetFix(it.data); ok {
-				survey.Fixes = append(survey.Fixes, PlacedFix{fix, it.at})
-			}
+			unit.Service = readService(it.data)
 		}
 		survey.Units = appendUnit(survey.Units, unit)
 	})
@@ -60,7 +53,7 @@ func appendUnit(units []Unit, next Unit) []Unit {
 		u := &units[i]
 		if u.Key == next.Key {
 			u.Last, u.Items, u.Channels = next.Last, u.Items+next.Items, u.Channels|next.Channels
-			u.Instrument = max(u.Instrument, next.Instrument)
+			u.Instrument, u.Service = max(u.Instrument, next.Instrument), cmp.Or(u.Service, next.Service)
 			return units
 		}
 		if u.Items >= convincing {

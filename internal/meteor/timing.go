@@ -8,8 +8,8 @@ import (
 const (
 	// convincing is how many packets, or lines in a row, must agree for their time to be believed.
 	convincing = 3
-	// longestGap is the seconds of silence that end a pass.
-	longestGap = 600
+	// LongestGap is the seconds of silence that end a pass.
+	LongestGap = 600
 	// clockError is how far the rate of the scan may be from the one assumed.
 	clockError = 2e-5
 )
@@ -53,7 +53,7 @@ func median(values []float64) float64 {
 func (t timing) beats(a, b *Unit) int {
 	gap := b.Time - a.Time
 	n := math.Round(gap / t.period)
-	if n >= 1 && gap < longestGap && math.Abs(gap-n*t.period) <= t.jitter+gap*clockError {
+	if n >= 1 && gap < LongestGap && math.Abs(gap-n*t.period) <= t.jitter+gap*clockError {
 		return int(n)
 	}
 	return 0
@@ -167,14 +167,17 @@ func (t timing) fit(pass []slot) (start, period float64) {
 	return median(values), period
 }
 
-// withoutScraps drops the passes of a few lines that lie beside a real one: they are more likely a clock's fault than a reception.
+// withoutScraps drops the passes of a few lines that lie beside a real one, unless another
+// clock bears them out: they are more likely a clock's fault than a reception.
 func withoutScraps(passes [][]slot, unitLines int) [][]slot {
 	const scrapLines = 32
 	longest := 0
 	for _, pass := range passes {
 		longest = max(longest, len(pass))
 	}
-	return slices.DeleteFunc(passes, func(pass []slot) bool { return len(pass)*unitLines <= scrapLines && 4*len(pass) <= longest })
+	return slices.DeleteFunc(passes, func(pass []slot) bool {
+		return !pass[0].confirmed && len(pass)*unitLines <= scrapLines && 4*len(pass) <= longest
+	})
 }
 
 // unplaced counts the units that are in no pass, leaving out stray packets.

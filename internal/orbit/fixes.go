@@ -15,7 +15,27 @@ type Fix struct {
 	Position r3.Vector
 }
 
+// InOrbit reports whether the position is at the height of a low orbit.
+func (f Fix) InOrbit() bool {
+	height := f.Position.Norm() - EquatorRadius
+	return height > 200e3 && height < 2000e3
+}
+
+// Miss returns the least distance between some fixes and where an orbit is at their times.
+func Miss(path Orbit, fixes []Fix) (float64, error) {
+	least := math.Inf(1)
+	for _, fix := range fixes {
+		state, err := path.At(fix.Time)
+		if err != nil {
+			return 0, err
+		}
+		least = min(least, state.Position.Distance(fix.Position))
+	}
+	return least, nil
+}
+
 const (
+	gm = 3.986004418e14
 	// reach is how many seconds a state is carried, which puts it off by a few hundred metres at most.
 	reach = 600
 	// agreement is the metres by which a fix may miss the path through two others.
@@ -36,10 +56,7 @@ type timedState struct {
 
 // NewTrack keeps the fixes that agree with two others.
 func NewTrack(fixes []Fix) (track Track) {
-	fixes = slices.DeleteFunc(slices.Clone(fixes), func(f Fix) bool {
-		height := f.Position.Norm() - EquatorRadius
-		return !(height > 200e3 && height < 2000e3)
-	})
+	fixes = slices.DeleteFunc(slices.Clone(fixes), func(f Fix) bool { return !f.InOrbit() })
 	slices.SortStableFunc(fixes, func(a, b Fix) int { return cmp.Compare(a.Time, b.Time) })
 	fixes = slices.CompactFunc(fixes, func(a, b Fix) bool { return a.Time == b.Time })
 	for i, fix := range fixes {
@@ -52,13 +69,31 @@ func NewTrack(fixes []Fix) (track Track) {
 			if math.Abs(partner.Time-fix.Time) > reach/2 {
 				continue
 			}
-			if state := aim(fix, partner); state.after(witness.Time-fix.Time).Position.Distance(witness.Position) < agreement {
+			if state := aim(fix, partner); state.circles() && state.after(witness.Time-fix.Time).Position.Distance(witness.Position) < agreement {
 				track = append(track, timedState{fix.Time, state})
 				break
 			}
 		}
 	}
 	return track
+}
+
+// circles reports whether a state has about the speed of a circular orbit. A position that is stuck agrees with itself, but has not.
+func (s State) circles() bool {
+	return math.Abs(s.Velocity.Norm()/math.Sqrt(gm/s.Position.Norm())-1) < 0.02
+}
+
+// Fixes returns those that the track has kept.
+func (t Track) Fixes() (fixes []Fix) {
+	for _, s := range t {
+		fixes = append(fixes, Fix{s.time, s.Position})
+	}
+	return fixes
+}
+
+// Covers reports whether the track reaches both of two times.
+func (t Track) Covers(from, to float64) bool {
+	return len(t) > 0 && from >= t[0].time-reach && to <= t[len(t)-1].time+reach
 }
 
 // aim finds the state at one fix that leads to another.
@@ -99,7 +134,6 @@ func (s State) after(seconds float64) State {
 
 // gravity is that of the Earth with its equatorial bulge.
 func gravity(p r3.Vector) r3.Vector {
-	const gm = 3.986004418e14
 	r2 := p.Norm2()
 	bulge := 1.5 * j2 * EquatorRadius * EquatorRadius / r2
 	pull := p.Mul(1 + bulge*(1-5*p.Z*p.Z/r2))

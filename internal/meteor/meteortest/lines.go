@@ -43,7 +43,7 @@ func (p Pass) HRPT(w io.Writer) error {
 	var record []byte
 	for line := range p.Lines {
 		c.render(line, 6)
-		record = append(record[:0], c.header(line)...)
+		record = append(record[:0], header(c.stamp(line))...)
 		for x := 0; x < 1572; x += 4 {
 			for _, samples := range c.line {
 				record = appendFour(record, samples[x:])

@@ -9,32 +9,41 @@ import (
 	"math"
 )
 
-// LRPTChannels are those that LRPT sends.
-var LRPTChannels = []int{1, 2, 4}
-
 // LRPT writes the pass as plain CADUs with parity, to be placed by its on-board positions.
 func (p Pass) LRPT(w io.Writer) error {
 	c := p.msu(1568, 8)
 	var zones []byte
 	var starts []int
+	var faults Faults
 	send := func(apid, line int, body []byte) {
-		micro := int64(math.Round(c.stamp(line) * 1e6))
+		micro := int64(math.Round((c.stamp(line) + faults.Packets) * 1e6))
+		day := uint16(micro/86400e6 - 11322)
+		if faults.NoDay {
+			day = 0
+		}
 		starts = append(starts, len(zones))
 		zones, _ = binary.Append(zones, binary.BigEndian, struct {
 			APID, Counter, Length, Day uint16
 			Milli                      uint32
 			Micro                      uint16
-		}{0x800 | uint16(apid), uint16(len(starts) & 0x3FFF), uint16(len(body) + 7), uint16(micro/86400e6 - 11322), uint32(micro % 86400e6 / 1000), uint16(micro % 1000)})
+		}{0x800 | uint16(apid), uint16(len(starts) & 0x3FFF), uint16(len(body) + 7), day, uint32(micro % 86400e6 / 1000), uint16(micro % 1000)})
 		zones = append(zones, body...)
 	}
 	for top := 0; top < p.Lines; top += 8 {
-		for i, strip := range c.strips(top) {
-			for x := 0; x < 1568; x += 112 {
+		channels := [3]int{1, 2, 4}
+		if p.Channels != nil {
+			channels = p.Channels(top)
+		}
+		if p.Faults != nil {
+			faults = p.Faults(top)
+		}
+		for i, strip := range c.strips(top, channels) {
+			for x := 0; x < 1568 && channels[i] != faults.Lost; x += 112 {
 				quality := 85 + x/112
-				send(63+LRPTChannels[i], top, append([]byte{byte(x / 8), 0, 0, 0xFF, 0xF0, byte(quality)}, blocks(strip.SubImage(image.Rect(x, 0, x+112, 8)), quality)...))
+				send(63+channels[i], top, append([]byte{byte(x / 8), 0, 0, 0xFF, 0xF0, byte(quality)}, blocks(strip.SubImage(image.Rect(x, 0, x+112, 8)), quality)...))
 			}
 		}
-		send(70, top, append(c.header(top), c.navigation(top)...))
+		send(70, top, append(header(c.stamp(top)+faults.Scanner), c.navigation(top, faults)...))
 	}
 	send(2047, 0, make([]byte, 882)) // an idle packet fills the last frame
 	for counter := 0; 882*(counter+1) <= len(zones); counter++ {
@@ -50,13 +59,13 @@ func (p Pass) LRPT(w io.Writer) error {
 	return nil
 }
 
-func (c *camera) strips(top int) (strips []*image.Gray) {
-	for range LRPTChannels {
+func (c *camera) strips(top int, channels [3]int) (strips []*image.Gray) {
+	for range channels {
 		strips = append(strips, image.NewGray(image.Rect(0, 0, 1568, 8)))
 	}
 	for y := range 8 {
-		c.render(top+y, 4)
-		for i, channel := range LRPTChannels {
+		c.render(top+y, channels[2])
+		for i, channel := range channels {
 			for x, sample := range c.line[channel-1] {
 				strips[i].Pix[y*1568+x] = byte(sample)
 			}
@@ -73,13 +82,20 @@ func blocks(picture image.Image, quality int) []byte {
 	return bytes.ReplaceAll(scan[6:len(scan)-2], []byte{0xFF, 0}, []byte{0xFF})
 }
 
-func (c *camera) navigation(line int) []byte {
+func (c *camera) navigation(line int, faults Faults) []byte {
+	if c.NoNavigation {
+		return nil
+	}
 	const clockZero = 1703970000
 	second := math.Floor(c.time(line)) - 1
 	at := c.state(second).Position
+	if faults.Stuck {
+		at = c.state(c.time(0)).Position
+	}
 	block := make([]byte, 64)
 	binary.BigEndian.PutUint16(block[4:], 2024)
-	binary.BigEndian.PutUint32(block[32:], uint32(second-clockZero))
+	binary.BigEndian.PutUint32(block[8:], uint32(c.time(line)+faults.Navigation-clockZero))
+	binary.BigEndian.PutUint32(block[32:], uint32(second+faults.Position-clockZero))
 	_, _ = binary.Encode(block[36:], binary.BigEndian, at) // it fits
 	return block
 }

@@ -55,6 +55,26 @@ type Pass struct {
 	Seed  uint64
 	// Clock, if set, gives the error of a line's time stamp, in seconds.
 	Clock func(line int) float64
+
+	// The rest is for LRPT.
+
+	// Channels gives the three that a strip has, in rising order. They are 1, 2 and 4 by default.
+	Channels func(line int) [3]int
+	// Faults, if set, gives the errors of a strip's clocks, on top of Clock.
+	Faults func(line int) Faults
+	// NoNavigation leaves out the navigation unit's clock and position, as N2 does.
+	NoNavigation bool
+}
+
+// Faults is what is wrong with a strip. The errors of the clocks are in seconds.
+type Faults struct {
+	Packets, Scanner, Navigation, Position float64
+	// NoDay sends zero for the packets' day.
+	NoDay bool
+	// Stuck sends the first position again, under the right time.
+	Stuck bool
+	// Lost is a channel of which no packet is sent.
+	Lost int
 }
 
 // Brightness returns the picture in a channel, from 0 to 1, at a place in degrees.
@@ -192,8 +212,8 @@ func (c *camera) sweep(line int) [][6]float64 {
 }
 
 // header returns the 50 bytes that begin an MSU-MR line.
-func (c *camera) header(line int) []byte {
-	ticks := int64(math.Round((c.stamp(line) + 3*3600) * 250))
+func header(time float64) []byte {
+	ticks := int64(math.Round((time + 3*3600) * 250))
 	seconds := ticks / 250 % 86400
 	header := append([]byte("\x02\x18\xA7\xA3\x92\xDD\x9A\xBF"), byte(seconds/3600), byte(seconds/60%60), byte(seconds%60), byte(ticks%250), 0x30)
 	return append(header, make([]byte, 50-len(header))...)
