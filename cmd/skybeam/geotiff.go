@@ -18,7 +18,7 @@ func geotiffCommand() *cobra.Command {
 or from the scenes that "skybeam scenes" wrote.
 
 A stream is LRPT (.cadu or .vcdu), HRPT or KMSS-2, and is told by its content.
-Several passes make a mosaic, in which the view nearest to nadir wins.`,
+Several passes make a mosaic, in which daylight wins, and then the view nearest to nadir.`,
 		Example: `  skybeam geotiff pass.cadu -o pass.tif --quicklook pass.png
   skybeam geotiff hrpt.bin --tle weather.txt --date 2026-02-14 --channels 1,2,4 -o pass.tif
   skybeam geotiff scenes --bbox 32,27,36,32 --resolution 0.005 -o sinai.tif`,
@@ -28,7 +28,7 @@ Several passes make a mosaic, in which the view nearest to nadir wins.`,
 	f.StringVar(&job.Quicklook, "quicklook", "", "also write a small picture to this PNG `file`")
 	f.Float64Var(&job.Resolution, "resolution", 0, "side of a pixel, in `degrees` (default 0.01, or 0.0005 for KMSS-2)")
 	f.Float64SliceVar(&job.Box, "bbox", nil, "`W,S,E,N` of the map, in degrees (default all that was seen)")
-	f.IntSliceVar(&job.Channels, "channels", nil, "`numbers` of the channels, as in 1,2,4 (default those that all the passes have)")
+	f.IntSliceVar(&job.Channels, "channels", nil, "`numbers` of the channels, as in 1,2,4 (default those that the main passes share)")
 	f.IntVar(&job.Camera, "camera", 0, "map only this `number` of KMSS-2's two cameras")
 	f.StringVar((*string)(&job.Resampling), "resampling", string(geotiff.Bilinear), "bilinear or nearest")
 	addRecordingFlags(f, &job.Recordings)

@@ -3,9 +3,11 @@ package orbit
 import (
 	"errors"
 	"fmt"
+	"math"
 	"os"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/golang/geo/r3"
 
@@ -107,4 +109,16 @@ func FuzzTLE(f *testing.F) {
 			}
 		}
 	})
+}
+
+func TestTheSunAtAnEquinoxAndASolstice(t *testing.T) {
+	// The longitudes follow from the equation of time, which is -7.4 and -1.8 minutes on those days.
+	for moment, want := range map[string][2]float64{"2026-03-20 14:46:00": {-39.65, 0}, "2026-06-21 08:24:00": {54.45, 23.44}} {
+		at, err := time.Parse(time.DateTime, moment)
+		testkit.Must(t, err)
+		sun := Sun(float64(at.Unix()))
+		if lon, lat := math.Atan2(sun.Y, sun.X)*180/math.Pi, math.Asin(sun.Z)*180/math.Pi; math.Hypot(lon-want[0], lat-want[1]) > 0.05 {
+			t.Errorf("%s: it is over %.2f, %.2f", moment, lon, lat)
+		}
+	}
 }

@@ -18,6 +18,9 @@ const (
 // Day is in seconds.
 const Day = 86400.0
 
+// j2000 is noon on 1 January 2000.
+const j2000 = 946728000
+
 // State is a position and an inertial velocity, both on Earth-fixed axes.
 type State struct{ Position, Velocity r3.Vector }
 
@@ -39,7 +42,6 @@ func (s State) turned(angle float64) State {
 // siderealAngle is Greenwich mean sidereal time by the IAU's formula of 1982.
 // It takes UTC for UT1, which is wrong by 400 m at most.
 func siderealAngle(time float64) float64 {
-	const j2000 = 946728000
 	c := (time - j2000) / (36525 * Day)
 	seconds := 67310.54841 + (time - j2000) + c*(8640184.812866+c*(0.093104-6.2e-6*c))
 	return math.Mod(seconds, Day) / Day * 2 * math.Pi

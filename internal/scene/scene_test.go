@@ -47,6 +47,7 @@ func TestImpossibleScenesAreDamaged(t *testing.T) {
 		func(s *schema.Scene, _ *schema.Strip) { s.Lines = 1 << 30 },
 		func(s *schema.Scene, _ *schema.Strip) { s.Navigation.States = nil },
 		func(s *schema.Scene, _ *schema.Strip) { s.Strips = 0 },
+		func(s *schema.Scene, _ *schema.Strip) { s.Channels[0].LineOffset = 5 },
 		func(_ *schema.Scene, s *schema.Strip) { s.FirstLine = 8 },
 	} {
 		scene, strip := small()

@@ -26,11 +26,19 @@ func (l *Layout) planMap(options *MapOptions) error {
 			return fmt.Errorf("the counts of %s by %s and of %s by %s are on different scales; make a map of each", first.Instrument, first.Link, s.Scene.Instrument, s.Scene.Link)
 		}
 	}
+	// A pass outside the box has no say in the channels.
+	if options.Box != nil {
+		if err := l.cropTo(*options.Box, l.resolution(options)); err != nil {
+			return err
+		}
+	}
 	if err := l.chooseChannels(options.Channels); err != nil {
 		return err
 	}
-	if err := l.chooseGrid(options); err != nil {
-		return err
+	if options.Box == nil {
+		if err := l.encloseAll(l.resolution(options)); err != nil {
+			return err
+		}
 	}
 	g := l.Grid
 	for _, s := range l.Sources {
@@ -48,67 +56,45 @@ func (l *Layout) planMap(options *MapOptions) error {
 	return nil
 }
 
-// steady is the coverage of a channel that was on throughout its pass.
-const steady = 0.8
-
-// chooseChannels takes by default the channels that all the passes have, so that none is left off the map.
-func (l *Layout) chooseChannels(wanted []int) error {
-	var found, common []int
-	for _, s := range l.Sources {
-		for _, c := range s.Scene.Channels {
-			found = append(found, c.Number)
-		}
+func (l *Layout) resolution(options *MapOptions) float64 {
+	if l.Sources[0].Scene.Optics.Pushbroom {
+		return cmp.Or(options.Resolution, 0.0005)
 	}
-	slices.Sort(found)
-	found = slices.Compact(found)
-	for _, number := range found {
-		if !slices.ContainsFunc(l.Sources, func(s Source) bool { return s.Scene.Channel(number).Coverage < steady }) {
-			common = append(common, number)
-		}
-	}
-	if l.Channels = wanted; len(wanted) == 0 {
-		if l.Channels = common; len(common) == 0 {
-			return fmt.Errorf("no channel runs through all the passes; choose among %v with --channels", found)
-		}
-	}
-	l.Sources = slices.DeleteFunc(l.Sources, func(s Source) bool {
-		return slices.ContainsFunc(l.Channels, func(number int) bool { return s.Scene.Channel(number).Number == 0 })
-	})
-	if len(l.Sources) == 0 {
-		return fmt.Errorf("no pass has all of --channels %v; the channels received are %v", wanted, found)
-	}
-	return nil
+	return cmp.Or(options.Resolution, 0.01)
 }
 
-func (l *Layout) chooseGrid(options *MapOptions) (err error) {
-	resolution := cmp.Or(options.Resolution, 0.01)
-	if l.Sources[0].Scene.Optics.Pushbroom {
-		resolution = cmp.Or(options.Resolution, 0.0005)
-	}
-	footprints := make([]warp.Box, len(l.Sources))
-	for i := range l.Sources {
-		footprints[i] = warp.Footprint(&l.Sources[i].Scene, l.Channels)
-	}
-	all := warp.Enclose(footprints)
-	if options.Box == nil {
-		l.Grid, err = warp.NewGrid(all.Snap(resolution), resolution)
-		return err
-	}
-	if l.Grid, err = warp.NewGrid(*options.Box, resolution); err != nil {
+// cropTo makes the grid of a box, and drops the scenes that lie outside it.
+func (l *Layout) cropTo(box warp.Box, resolution float64) (err error) {
+	l.Grid, err = warp.NewGrid(box, resolution)
+	if err != nil {
 		return err
 	}
 	var kept []Source
-	for i, footprint := range footprints {
-		for range l.Grid.Tiles(footprint) {
+	footprints := make([]warp.Box, len(l.Sources))
+	for i := range l.Sources {
+		footprints[i] = warp.NewGeometry(&l.Sources[i].Scene).Footprint()
+		for range l.Grid.Tiles(footprints[i]) {
 			kept = append(kept, l.Sources[i])
 			break
 		}
 	}
-	if l.Sources = kept; len(kept) == 0 {
+	l.Sources = kept
+	if len(kept) == 0 {
+		all := warp.Enclose(footprints)
 		return fmt.Errorf("--bbox is off the swath, which lies within %.2f,%.2f,%.2f,%.2f (west, south, east, north)",
 			all.West, all.South, math.Remainder(all.East, 360), all.North)
 	}
 	return nil
+}
+
+// encloseAll makes the grid of all that was seen.
+func (l *Layout) encloseAll(resolution float64) (err error) {
+	footprints := make([]warp.Box, len(l.Sources))
+	for i := range l.Sources {
+		footprints[i] = warp.Footprint(&l.Sources[i].Scene, l.Channels)
+	}
+	l.Grid, err = warp.NewGrid(warp.Enclose(footprints).Snap(resolution), resolution)
+	return err
 }
 
 func (l *Layout) metadata() [][2]string {

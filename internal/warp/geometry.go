@@ -33,13 +33,14 @@ type Geometry struct {
 	step, roll float64 // radians
 }
 
+func vector(v [3]float64) r3.Vector { return r3.Vector{X: v[0], Y: v[1], Z: v[2]} }
+
 // NewGeometry prepares for a scene.
 func NewGeometry(s *schema.Scene) *Geometry {
 	g := &Geometry{
 		scene: s, lineZero: s.Start + s.Optics.Delay - float64(s.Navigation.Start),
 		step: s.Optics.Step * degree, roll: s.Optics.Roll * degree,
 	}
-	vector := func(v [3]float64) r3.Vector { return r3.Vector{X: v[0], Y: v[1], Z: v[2]} }
 	sinYaw, cosYaw := math.Sincos(s.Optics.Yaw * degree)
 	for _, state := range s.Navigation.States {
 		up := vector(state.Position).Normalize()

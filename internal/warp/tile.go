@@ -8,14 +8,6 @@ import (
 
 const tilePixels = TileSize * TileSize
 
-// A pixel's rank is its view's angle from nadir, and the lowest wins.
-const (
-	ranksPerDegree = 4
-	noView         = 255
-	// endPenalty makes the half line beyond a scene's end lose to the scene that has both sides of it.
-	endPenalty = 2
-)
-
 // Tile is a square of a map. Its planes hold three bands each, in fields of 10 bits.
 type Tile struct {
 	bands  int

@@ -15,15 +15,17 @@ type Warper struct {
 	// Only every 2^shift-th pixel is located exactly.
 	shift uint
 	nodes []node
-	ranks []uint8 // of each column of the image
+	ranks []uint8    // of each column of the image, by day
+	sun   *r3.Vector // nil if the channels see as well by night
 	// firstLine and lastLine are the places of the outermost lines that every channel reaches.
 	firstLine, lastLine int64
 }
 
 // node is a place in the image, border included, with 32 bits after the point.
 type node struct {
-	x, y int64
-	ok   bool
+	x, y  int64
+	ok    bool
+	light uint8
 }
 
 const (
@@ -45,7 +47,10 @@ func NewWarper(image *Image, grid Grid, nearest bool) *Warper {
 	side := TileSize>>w.shift + 1
 	w.nodes = make([]node, side*side)
 	for x := range w.ranks {
-		w.ranks[x] = uint8(min(math.Abs(w.geometry.angle(float64(x-1)))/degree*ranksPerDegree, noView-1-endPenalty))
+		w.ranks[x] = angleRank(w.geometry.angle(float64(x - 1)))
+	}
+	if needsSun(image.bands) {
+		w.sun = new(sunOver(image.scene))
 	}
 	return w
 }
@@ -61,8 +66,12 @@ func (w *Warper) locateNodes(column, row, side int) {
 	for j := range side {
 		radius, z := parallel(w.grid.North - (float64(row*TileSize+j<<w.shift)+0.5)*w.grid.Resolution)
 		for i := range side {
-			x, y, ok := w.geometry.locate(r3.Vector{X: radius * cos[i], Y: radius * sin[i], Z: z})
-			w.nodes[j*side+i] = node{int64((x + 1) * one), int64((y + 1) * one), ok}
+			place := r3.Vector{X: radius * cos[i], Y: radius * sin[i], Z: z}
+			x, y, ok := w.geometry.locate(place)
+			w.nodes[j*side+i] = node{int64((x + 1) * one), int64((y + 1) * one), ok, day}
+			if w.sun != nil {
+				w.nodes[j*side+i].light = lightOn(place, *w.sun)
+			}
 		}
 	}
 }
@@ -94,7 +103,7 @@ func (w *Warper) Warp(t *Tile, column, row int) (drawn bool) {
 				r.dx, r.dy = (b.x+(d.x-b.x)*k>>w.shift-r.x)>>w.shift, (b.y+(d.y-b.y)*k>>w.shift-r.y)>>w.shift
 				at := (j*step+int(k))*TileSize + i*step
 				for p, plane := range w.image.planes {
-					w.sample(t.planes[p][at:at+n], t.ranks[at:at+n], plane, r)
+					w.sample(t.planes[p][at:at+n], t.ranks[at:at+n], plane, r, a.light*ranksPerLight)
 				}
 			}
 		}
@@ -120,7 +129,7 @@ func widen(p uint32) uint64 {
 }
 
 // sample draws a run. A place is seen if its nearest pixel was received, so that nothing spreads into a gap.
-func (w *Warper) sample(out []uint32, ranks []uint8, plane []uint64, r run) {
+func (w *Warper) sample(out []uint32, ranks []uint8, plane []uint64, r run, lightRank uint8) {
 	stride, lines := int64(w.image.stride), int64(w.image.scene.Lines)
 	for i := range out {
 		x, y := r.x, r.y
@@ -129,7 +138,7 @@ func (w *Warper) sample(out []uint32, ranks []uint8, plane []uint64, r run) {
 			continue
 		}
 		nearX := (x + half) >> 32
-		rank := w.ranks[nearX]
+		rank := lightRank + w.ranks[nearX]
 		if !w.nearest {
 			at := y>>32*stride + x>>32
 			a, b, c, d := plane[at], plane[at+1], plane[at+stride], plane[at+stride+1]

@@ -23,7 +23,7 @@ const (
 	Nearest  Resampling = "nearest"
 )
 
-// Job makes one map of all its recordings. Where they overlap, the view nearest to nadir wins.
+// Job makes one map of all its recordings. Where they overlap, daylight wins, and then the view nearest to nadir.
 type Job struct {
 	pipelines.Recordings
 	Output    string
@@ -34,7 +34,7 @@ type Job struct {
 	// Box is west, south, east and north, in degrees; by default all that was seen.
 	// Across the antimeridian, east is less than west.
 	Box        []float64
-	Channels   []int      // by default those that all the passes have
+	Channels   []int      // by default those that the main passes share
 	Camera     int        // 1 or 2 of KMSS-2; by default both
 	Resampling Resampling // by default Bilinear
 
