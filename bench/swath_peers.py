@@ -30,10 +30,19 @@ def read_scene(path: Path) -> tuple[dict[str, Any], NDArray[Any], NDArray[Any]]:
     return scene, samples, np.asarray(received.all(axis=0))
 
 
-def locate(scene: dict[str, Any]) -> tuple[NDArray[Any], NDArray[Any]]:
-    """The longitude and latitude of each pixel."""
+def align(scene: dict[str, Any], array: NDArray[Any]) -> tuple[NDArray[Any], float, float]:
+    """The bands moved onto each other by whole samples, and the column and line offsets that they then share."""
+    offsets = np.array([[c["column_offset"], c["line_offset"]] for c in scene["channels"]])
+    whole = offsets.round().astype(int)
+    columns, lines = ((offsets - whole).min(axis=0) + (offsets - whole).max(axis=0)) / 2
+    return np.stack([np.roll(band, (y, x), (0, 1)) for band, (x, y) in zip(array, whole, strict=True)]), columns, lines
+
+
+def locate(scene: dict[str, Any], column_offset: float, line_offset: float) -> tuple[NDArray[Any], NDArray[Any]]:
+    """The longitude and latitude of each pixel of a channel that has these offsets."""
     optics, states = scene["optics"], scene["navigation"]["states"]
-    seconds = scene["start"] - scene["navigation"]["start"] + optics["delay"] + np.arange(scene["lines"]) * scene["line_period"]
+    lines = np.arange(scene["lines"]) + line_offset
+    seconds = scene["start"] - scene["navigation"]["start"] + optics["delay"] + lines * scene["line_period"]
 
     def along(key: str) -> NDArray[Any]:
         return np.stack([np.interp(seconds, np.arange(len(states)), axis) for axis in np.array([s[key] for s in states]).T], -1)
@@ -45,7 +54,7 @@ def locate(scene: dict[str, Any]) -> tuple[NDArray[Any], NDArray[Any]]:
     up = unit(position)
     left = unit(np.cross(up, along("velocity")[:, None]))
     yaw = np.radians(optics["yaw"])
-    angle = np.radians(optics["step"]) * (np.arange(scene["width"]) - (scene["width"] - 1) / 2)
+    angle = np.radians(optics["step"]) * (np.arange(scene["width"]) + column_offset - (scene["width"] - 1) / 2)
     angle = (np.arctan(angle) if optics["pushbroom"] else angle)[:, None] + np.radians(optics["roll"])
     ray = np.sin(angle) * (left * np.cos(yaw) + np.cross(left, up) * np.sin(yaw)) - np.cos(angle) * up
     p, d = position / RADII, ray / RADII
@@ -59,8 +68,10 @@ def prepare(work: Path) -> None:
     parts, paths = [], sorted((work / "scenes").glob("*.avro"))
     for path in paths:
         scene, samples, received = read_scene(path)
-        own = slice(None if path == paths[-1] else -8)  # the last strip is the next scene's first
-        parts.append([(samples * received)[:, own], *(degrees[None, own] for degrees in locate(scene))])
+        aligned, *offsets = align(scene, samples * received)
+        # The last strip is the next scene's first. They part in its middle, where every band has been moved into place.
+        own = slice(None if path == paths[0] else 4, None if path == paths[-1] else -4)
+        parts.append([aligned[:, own], *(degrees[None, own] for degrees in locate(scene, *offsets))])
     for name, pieces in zip(("swath", "lon", "lat"), zip(*parts, strict=True), strict=True):
         array = np.concatenate(pieces, axis=1)
         count, height, width = array.shape

@@ -63,13 +63,18 @@ def test_gdal_reads_a_cog(skybeam, streams, tmp_path, kind, dtype, channels):
 def test_each_pixel_of_a_scene_lands_where_numpy_puts_it(skybeam, streams, tmp_path, kind, resolution):
     skybeam("scenes", *streams[kind], "-o", "scenes")
     path = min((tmp_path / "scenes").glob("*.avro"))
-    skybeam("geotiff", path, "-o", "map.tif", "--resampling", "nearest", "--resolution", resolution)
     scene, samples, received = read_scene(path)
-    lon, lat = locate(scene)
-    with rasterio.open(tmp_path / "map.tif") as file:
-        columns = ((lon - file.bounds.left) % 360 / resolution).astype(int)
-        rows = ((file.bounds.top - lat) / resolution).astype(int)
-        assert received.all() and (file.read()[:, rows, columns] == samples).all()
+    for channel, band in zip(scene["channels"], samples, strict=True):
+        name = f"channel{channel['number']}.tif"
+        skybeam("geotiff", path, "-o", name, "--channels", channel["number"], "--resampling", "nearest", "--resolution", resolution)
+        # A channel is moved by the whole part of its offset, which pushes as many samples off the scene's edge.
+        x, y = round(channel["column_offset"]), round(channel["line_offset"])
+        kept = slice(max(-y, 0), scene["lines"] - max(y, 0)), slice(max(-x, 0), scene["width"] - max(x, 0))
+        lon, lat = (degrees[kept] for degrees in locate(scene, channel["column_offset"], channel["line_offset"]))
+        with rasterio.open(tmp_path / name) as file:
+            columns = ((lon - file.bounds.left) % 360 / resolution).astype(int)
+            rows = ((file.bounds.top - lat) / resolution).astype(int)
+            assert received.all() and (file.read(1)[rows, columns] == band[kept]).all()
 
 
 def test_a_scene_may_gain_fields(skybeam, streams, tmp_path):
@@ -91,13 +96,23 @@ def test_a_scene_may_gain_fields(skybeam, streams, tmp_path):
     assert "newer Skybeam" in skybeam("geotiff", "version2.avro", "-o", "new.tif", status=1).stderr
 
 
-@pytest.mark.parametrize(("by_tle", "km"), [(False, 2), (True, 3)])
-def test_the_real_pass_lies_on_the_coastline(skybeam, shared, real_pass, tmp_path, by_tle, km):
+@pytest.mark.parametrize("by_tle", [False, True])
+def test_the_real_pass_lies_on_the_coastline(skybeam, shared, real_pass, tmp_path, by_tle):
     skybeam("geotiff", real_pass, "-o", "pass.tif", *(["--tle", shared / "meteor/orbit/meteor-m.tle"] if by_tle else []))
     coastline = shared / "meteor/derived/coastline_ne50m_clip.geojson"
-    subprocess.run([sys.executable, shared.parent / "peers/coastline.py", tmp_path / "pass.tif", coastline, f"--max-km={km}"],
+    subprocess.run([sys.executable, shared.parent / "peers/coastline.py", tmp_path / "pass.tif", coastline, "--max-km=2"],
                    check=True)
     validate_cog(tmp_path / "pass.tif")
+
+
+@pytest.mark.parametrize("by_tle", [False, True])
+@pytest.mark.parametrize("name", ["n2-3_0609_day.cadu", "n2-3_0613_day.cadu", "n2-3_0618_day.cadu", "n2-4_0618_day.cadu",
+                                  "edited_0609_clock_600s_late.vcdu", "edited_0609_day_field_zero.vcdu"])
+def test_each_daytime_pass_lies_on_the_coast(skybeam, shared, tmp_path, name, by_tle):
+    tle = ["--tle", shared / "meteor/orbit/meteor-m.tle"] if by_tle else []
+    skybeam("geotiff", shared / "meteor/2026-06_passes" / name, "-o", "pass.tif", *tle)
+    land = shared / "meteor/derived/land_europe.tif"
+    subprocess.run([sys.executable, shared.parent / "peers/patches.py", tmp_path / "pass.tif", land, "--max-km=1.5"], check=True)
 
 
 def test_fastavro_reads_the_real_pass(skybeam, real_pass, tmp_path):
