@@ -3,6 +3,7 @@
 import json
 import subprocess
 import sys
+from collections.abc import Callable
 from pathlib import Path
 
 import fastavro
@@ -65,8 +66,9 @@ def test_each_pixel_of_a_scene_lands_where_numpy_puts_it(skybeam, streams, tmp_p
     path = min((tmp_path / "scenes").glob("*.avro"))
     scene, samples, received = read_scene(path)
     for channel, band in zip(scene["channels"], samples, strict=True):
-        name = f"channel{channel['number']}.tif"
-        skybeam("geotiff", path, "-o", name, "--channels", channel["number"], "--resampling", "nearest", "--resolution", resolution)
+        number = channel["number"]
+        name = f"channel{number}.tif"
+        skybeam("geotiff", path, "-o", name, "--channels", number, "--resampling", "nearest", "--resolution", resolution)
         # A channel is moved by the whole part of its offset, which pushes as many samples off the scene's edge.
         x, y = round(channel["column_offset"]), round(channel["line_offset"])
         kept = slice(max(-y, 0), scene["lines"] - max(y, 0)), slice(max(-x, 0), scene["width"] - max(x, 0))
@@ -108,7 +110,8 @@ def test_the_real_pass_lies_on_the_coastline(skybeam, shared, real_pass, tmp_pat
 @pytest.mark.parametrize("by_tle", [False, True])
 @pytest.mark.parametrize("name", ["n2-3_0609_day.cadu", "n2-3_0613_day.cadu", "n2-3_0618_day.cadu", "n2-4_0618_day.cadu",
                                   "edited_0609_clock_600s_late.vcdu", "edited_0609_day_field_zero.vcdu"])
-def test_each_daytime_pass_lies_on_the_coast(skybeam, shared, tmp_path, name, by_tle):
+def test_each_daytime_pass_lies_on_the_coast(skybeam: Callable[..., object], shared: Path, tmp_path: Path,
+                                             name: str, by_tle: bool) -> None:
     tle = ["--tle", shared / "meteor/orbit/meteor-m.tle"] if by_tle else []
     skybeam("geotiff", shared / "meteor/2026-06_passes" / name, "-o", "pass.tif", *tle)
     land = shared / "meteor/derived/land_europe.tif"
