@@ -28,6 +28,9 @@ type InputSummary struct {
 	Errors string `json:"errors,omitempty"`
 	Motion string `json:"proper_motion,omitempty"`
 	Epoch  string `json:"epoch,omitempty"`
+	// These are the earliest and the latest date that was read from a column, as Julian years.
+	FirstDate float64 `json:"first_date,omitempty"`
+	LastDate  float64 `json:"last_date,omitempty"`
 
 	Rows int64 `json:"rows"`
 	// RowsRead differs from Rows for an indexed catalogue, of which only these were looked at.

@@ -52,6 +52,7 @@ type Piece struct {
 // pipeline, so unlike Beam's metrics they count retried work once.
 type Report struct {
 	Counts map[string]int64
+	Maxima map[string]float64
 	Pieces []Piece
 	// Values names what the work left in staging for a later stage.
 	Values []string
@@ -65,10 +66,23 @@ func (r *Report) Count(name string, n int64) {
 	r.Counts[name] += n
 }
 
+// Raise makes a maximum at least value.
+func (r *Report) Raise(name string, value float64) {
+	if r.Maxima == nil {
+		r.Maxima = map[string]float64{}
+	}
+	if most, ok := r.Maxima[name]; !ok || value > most {
+		r.Maxima[name] = value
+	}
+}
+
 // Add takes in another report.
 func (r *Report) Add(other Report) {
 	for name, n := range other.Counts {
 		r.Count(name, n)
+	}
+	for name, value := range other.Maxima {
+		r.Raise(name, value)
 	}
 	r.Pieces = append(r.Pieces, other.Pieces...)
 	r.Values = append(r.Values, other.Values...)

@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"math"
 	"reflect"
 	"runtime"
 	"slices"
@@ -77,7 +78,7 @@ func NewCrossMatch(ctx context.Context, o MatchOptions) (*CrossMatch, error) {
 	if c.lease, err = lease.Acquire(ctx, parent); err != nil {
 		return nil, err
 	}
-	if c.area, err = staging.Host(ctx, c.lease.Dir(), staging.Config{Memory: o.Memory}); err != nil {
+	if c.area, err = staging.Host(ctx, c.lease.Dir(), staging.Config{Memory: o.Memory, Reserve: c.job.Mode().Reserve(math.MaxInt32)}); err != nil {
 		return nil, errors.Join(err, c.lease.Release())
 	}
 	return c, nil

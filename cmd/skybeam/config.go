@@ -75,7 +75,7 @@ func setFromConfig(flags *pflag.FlagSet, name string, node *yaml.Node) error {
 	if node.Decode(&value) != nil || value == "" {
 		return fmt.Errorf("%s must have one value", name)
 	}
-	if on := false; flag.Value.Type() == "bool" && node.Decode(&on) == nil {
+	if on := false; strings.HasPrefix(flag.Value.Type(), "bool") && node.Decode(&on) == nil {
 		value = fmt.Sprint(on) // YAML also says yes and no
 	}
 	if rest, ok := strings.CutPrefix(value, "~/"); ok { // no shell has seen it

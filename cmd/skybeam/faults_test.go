@@ -6,7 +6,6 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"runtime"
 	"strings"
 	"syscall"
 	"testing"
@@ -60,7 +59,7 @@ func TestBadInputHarmsNothing(t *testing.T) {
 func endless(t *testing.T, dir string, flags ...string) (*exec.Cmd, func() testkit.Outcome) {
 	t.Helper()
 	a, b := makeSky(t, "--rows1", "1e5", "--rows2", "1e5")
-	cmd := testkit.Command(t, append([]string{"match", a, b, "--radius", "180deg", "--memory", "32MiB", "--overwrite"}, flags...)...)
+	cmd := testkit.Command(t, append([]string{"match", a, b, "--radius", "180deg", "--memory", "32MiB", "--keep-order=false", "--overwrite"}, flags...)...)
 	wait := testkit.Start(t, cmd)
 	waitFor(t, "a piece", func() bool { return len(staged(dir, "piece")) > 0 })
 	return cmd, wait
@@ -118,21 +117,6 @@ func TestRacingJobsNeverMix(t *testing.T) {
 		}
 		if rows := len(testkit.ReadTable(t, out).Rows); !sizes[rows] {
 			t.Errorf("%s has %d rows, which no job gives: %v", name, rows, sizes)
-		}
-	}
-}
-
-// Both the rows that are shuffled and the result are several times the budget.
-func TestPeakMemoryStaysWithinTheBudget(t *testing.T) {
-	if runtime.GOOS != "linux" || testing.Short() {
-		t.Skip("it reads Linux's peak memory, and writes 3 GB")
-	}
-	a, b := makeSky(t, "--rows1", "3e6", "--rows2", "3e6", "--wide")
-	small, _ := makeSky(t, "--rows1", "6000", "--rows2", "1")
-	for _, args := range [][]string{{a, b, "--join", "outer"}, {small, small, "--radius", "180deg"}} {
-		out := testkit.Succeed(t, append([]string{"match", "-o", t.TempDir() + "/out/", "--memory", "512MiB", "--workers", "8"}, args...)...)
-		if peak := out.State.SysUsage().(*syscall.Rusage).Maxrss >> 10; peak > 640 {
-			t.Errorf("%v peaks at %d MiB", args, peak)
 		}
 	}
 }

@@ -27,7 +27,7 @@ group if steps of at most the radius lead from one to the other.`,
 		},
 	}
 	f := cmd.Flags()
-	addOutputFlags(f, &job.Output, &job.KeepOrder, &job.BlockRows)
+	addOutputFlags(f, &job.Output, &job.KeepOrder, &job.AnyOrder, &job.BlockRows)
 	f.Var(angleFlag(&job.Radius), "radius", "longest step, in mas, arcsec, arcmin or deg (default 1arcsec)")
 	f.StringVar(&job.Keep, "keep", "all", "rows to write: all, singles, or of each group the first, min:COLUMN or max:COLUMN")
 	f.StringVar(&job.SourceColumn, "source-column", "", "add a column, of this `name`, with each row's file")
@@ -40,6 +40,9 @@ group if steps of at most the radius lead from one to the other.`,
 		return flags.run(job.Output == "", func() (string, error) {
 			r, err := group.Run(cmd.Context(), job)
 			found := fmt.Sprintf("%s of two rows or more, and %s", counted(r.Groups, "group"), counted(r.Singles, "single row"))
+			if r.Groups > 0 {
+				found += "; the largest group has " + counted(r.Largest, "row")
+			}
 			return describe(&r.Summary, job.Output, found), err
 		})
 	}

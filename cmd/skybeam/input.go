@@ -30,8 +30,3 @@ func addPositionFlags(f *pflag.FlagSet, n int, in *pipelines.Input) (name func(s
 }
 
 // addOutputFlags adds the flags of a job that writes one table from blocks.
-func addOutputFlags(f *pflag.FlagSet, output *string, keepOrder *bool, blockRows *int64) {
-	f.VarP(outputFlag(output), "output", "o", "file to write, whose extension picks the format, FOLDER/ or NAME.hats (default CSV to standard output)")
-	f.BoolVar(keepOrder, "keep-order", false, "write the rows in A's order")
-	f.Var(countFlag(blockRows), "block-rows", "rows in each block of the sky (default planned from the job)")
-}

@@ -8,11 +8,9 @@ import (
 	"strings"
 
 	"al.essio.dev/pkg/shellescape"
-	"github.com/dustin/go-humanize"
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
-	"github.com/skybeam-project/skybeam/internal/diagnosis"
 	"github.com/skybeam-project/skybeam/internal/storage"
 	"github.com/skybeam-project/skybeam/pipelines/match"
 )
@@ -41,7 +39,7 @@ B's columns, then sep_arcsec. A number after a flag names the catalogue.`,
 	}
 	f := cmd.Flags()
 	f.SortFlags = false
-	addOutputFlags(f, &job.Output, &job.KeepOrder, &job.BlockRows)
+	addOutputFlags(f, &job.Output, &job.KeepOrder, &job.AnyOrder, &job.BlockRows)
 	f.Var(angleFlag(&job.Radius), "radius", "greatest separation, in mas, arcsec, arcmin or deg (default 1arcsec, or none with errors)")
 	f.StringVar((*string)(&job.Find), "find", "", "pairs to keep: all; best1 or best2, the best for each row of A or B; mutual; best, one to one (default all)")
 	f.IntVar(&job.Neighbours, "neighbours", 0, "keep the `K` best partners of each row of A")
@@ -109,32 +107,6 @@ func refuseSpareFlags(f *pflag.FlagSet, catalogues int) (err error) {
 		}
 	})
 	return err
-}
-
-func describePairs(job *match.Job, r *match.Result) string {
-	if len(r.Inputs) == 0 {
-		return ""
-	}
-	text := fmt.Sprintf("%s %s; %s of A matched (%.1f%%)", counted(r.Pairs, "pair"), r.Rule, counted(r.MatchedRows, "row"), 100*r.MatchedShare())
-	if r.Find == match.All || r.RowsWithSeveral > 0 {
-		text += fmt.Sprintf(", %s with several partners", humanize.Comma(r.RowsWithSeveral))
-	}
-	if r.Find == match.All && r.RowsWithSeveral > 0 {
-		text += "\n--find best1 keeps only the best partner of each"
-	}
-	if r.Pairs > 0 {
-		text += fmt.Sprintf("\nMedian separation %.2g arcsec", r.MedianSeparation)
-	}
-	if r.FalseShare != nil {
-		text += "; estimated false pairs " + diagnosis.Percent(*r.FalseShare)
-	}
-	if r.Hint != "" {
-		text += "\nHint: " + r.Hint
-	}
-	if job.Probability {
-		text += fmt.Sprintf("\nProbabilities take %.1f%% of A to have a counterpart", 100*r.Completeness)
-	}
-	return text
 }
 
 // commandLine returns the command as it could be typed again, without the secrets in URLs.

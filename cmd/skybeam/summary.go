@@ -45,6 +45,13 @@ func describeInput(in *pipelines.InputSummary) string {
 			text += "; " + used[0] + " " + used[1]
 		}
 	}
+	switch first, last := fmt.Sprintf("%.2f", in.FirstDate), fmt.Sprintf("%.2f", in.LastDate); {
+	case in.FirstDate == 0:
+	case first == last:
+		text += ", which is " + first
+	default:
+		text += ", from " + first + " to " + last
+	}
 	return text
 }
 

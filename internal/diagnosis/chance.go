@@ -1,129 +1,92 @@
 package diagnosis
 
 import (
-	"errors"
-	"math"
+	"context"
 
 	"github.com/skybeam-project/skybeam/healpix"
-	"github.com/skybeam-project/skybeam/internal/kernel"
 )
-
-// Unrelated rows are as common just outside the radius as inside it, where true
-// pairs hide them. So the sampled rows are paired in a ring outside the radius: the
-// nearest that holds enough pairs, which follows the density as closely as the
-// sample can. Each pair there stands for chance pairs in the area where its rows
-// would still have been kept.
-const (
-	ringRatio   = 1.5
-	ringsAtOnce = 4
-	enoughPairs = 500
-	// Past mostPairs, fewer rows of A will do.
-	mostPairs = 1 << 17
-	// Past widestRing the density is no longer local in any sense.
-	widestRing = 30 * healpix.Degree
-)
-
-type ring struct {
-	inner, outer healpix.Angle
-	pairs        [][2]int32
-	share        float64 // of A's sample that was paired
-}
-
-func capArea(radius healpix.Angle) float64 {
-	sin := math.Sin(min(radius, 180).Radians() / 2)
-	return sin * sin
-}
-
-func (r *ring) density() float64 {
-	return float64(len(r.pairs)) / r.share / (capArea(r.outer) - capArea(r.inner))
-}
-
-// findRing returns nil if the radius is too large to have a ring round it.
-func findRing(a, b healpix.Points, radius healpix.Angle) *ring {
-	var m kernel.Matcher
-	var before *ring
-	// Start where the pairs could first be enough, were all the rows in a tenth of a square degree.
-	inner := max(radius, healpix.Angle(math.Sqrt(0.1*enoughPairs/math.Max(float64(a.Len())*float64(b.Len()), 1)/(math.Pi*1.25))))
-	for inner = min(inner, max(radius, healpix.Arcmin)); inner < widestRing; inner = before.outer {
-		for _, next := range countRings(&m, a, b, inner) {
-			// A ring that is much denser than the next still has true pairs, from a radius that is too small.
-			if before != nil && len(before.pairs) >= enoughPairs && before.density() <= 1.25*next.density() {
-				return before
-			}
-			// A density that keeps falling is that of a cluster, and the nearest ring is the best guess.
-			if before != nil && len(next.pairs) >= 40*enoughPairs {
-				return before
-			}
-			before = &next
-		}
-	}
-	return before
-}
-
-func countRings(m *kernel.Matcher, a, b healpix.Points, inner healpix.Angle) []ring {
-	rings := make([]ring, ringsAtOnce)
-	for i := range rings {
-		rings[i] = ring{inner: inner, outer: inner * ringRatio, share: 1}
-		inner *= ringRatio
-	}
-	tooMany := errors.New("too many")
-	for step := 1; ; step *= 8 {
-		some, total := healpix.Points{}, 0
-		for i := 0; i < a.Len(); i += step {
-			some.RA, some.Dec = append(some.RA, a.RA[i]), append(some.Dec, a.Dec[i])
-		}
-		err := m.All(kernel.Search{A: kernel.Rows{Points: some}, B: kernel.Rows{Points: b}, Radius: min(inner, 180)}, func(p kernel.Pairs) error {
-			for i, sep := range p.Sep {
-				for k := range rings {
-					if sep > rings[k].inner && sep <= rings[k].outer {
-						rings[k].pairs = append(rings[k].pairs, [2]int32{p.A[i] * int32(step), p.B[i]})
-					}
-				}
-			}
-			if total += len(p.Sep); total > mostPairs && some.Len() > 1 {
-				return tooMany
-			}
-			return nil
-		})
-		if err == nil {
-			return rings
-		}
-		for k := range rings {
-			rings[k].pairs, rings[k].share = rings[k].pairs[:0], 1/float64(8*step)
-		}
-	}
-}
 
 // Chance is the pairs that unrelated rows are expected to give.
+//
+// Pairing the rows in a ring is the same as shifting one catalogue in every direction at once.
+// The ring does not depend on the rule. It is the nearest that true pairs cannot
+// fill, and so follows the density through patchy footprints. Each pair in it
+// stands for chance pairs in the area where its rows would have been kept.
 type Chance struct {
-	limits []healpix.Angle // for each pair in the ring, how far out it would have been kept
-	weight float64
+	// limits has, for each pair in the ring, the area in which it would have been kept.
+	limits []float64
+	// density is how many pairs there would be if that area were the whole sky.
+	density float64
+	// allChance is where the ring ends. Every pair that is further apart is chance.
+	allChance healpix.Angle
 }
 
-// Within returns how many chance pairs are expected at up to a separation.
-func (c *Chance) Within(sep healpix.Angle) (pairs float64) {
+// within returns how many chance pairs are expected at up to a separation.
+func (c *Chance) within(sep healpix.Angle) float64 {
+	var sum float64
+	area := capArea(sep)
 	for _, limit := range c.limits {
-		pairs += capArea(min(limit, sep))
+		sum += min(limit, area)
 	}
-	return pairs * c.weight
+	return c.density * sum / float64(len(c.limits))
 }
 
-func (j *Job) chance(s *Sample, radius healpix.Angle) *Chance {
-	r := findRing(pointsOf(s.Rows[0]), pointsOf(s.Rows[1]), radius)
-	if r == nil {
-		return nil
+func (j *Job) chance(ctx context.Context, s *Sample, radius healpix.Angle) (*Chance, error) {
+	r, err := findChanceRing(ctx, &s.Rows[0], &s.Rows[1])
+	if err != nil {
+		return nil, err
 	}
-	c := &Chance{weight: float64(j.Strides[0]) * float64(j.Strides[1]) / r.share / (capArea(r.outer) - capArea(r.inner))}
-	for _, pair := range r.pairs {
-		rows := [2]Row{s.Rows[0][pair[0]], s.Rows[1][pair[1]]}
-		limit := j.Reach(rows[0].Reach, rows[1].Reach)
-		for catalogue, row := range rows {
+	if r == nil { // the rows are too few to show any crowding
+		all := float64(s.Rows[0].Len()) * s.Rows[0].Halvings.Weight() * float64(s.Rows[1].Len()) * s.Rows[1].Halvings.Weight()
+		return &Chance{limits: []float64{capArea(radius)}, density: all, allChance: widestRing}, nil
+	}
+	c := &Chance{density: r.density(), allChance: r.outer}
+	for _, p := range r.pairs {
+		limit := j.Rule.Limit(&r.samples[0].Rows, p.rows[0], &r.samples[1].Rows, p.rows[1])
+		for catalogue, most := range j.MostPartners {
+			if most == 0 {
+				continue
+			}
 			// A row that keeps only its best would have taken a stranger only from nearer than the partner that it has.
-			if has, most := s.Partners[catalogue][KeyOf(row.Point)], j.MostPartners[catalogue]; most > 0 && has.Count >= most {
+			if has := s.Partners[catalogue][KeyOf(r.samples[catalogue].At(int(p.rows[catalogue])))]; has.Count >= most {
 				limit = min(limit, has.Furthest)
 			}
 		}
-		c.limits = append(c.limits, limit)
+		c.limits = append(c.limits, capArea(limit))
 	}
-	return c
+	return c, nil
+}
+
+// Past widestRing the density is no longer local in any sense.
+const widestRing = 30 * healpix.Degree
+
+// findChanceRing returns nil if no ring has enough pairs.
+func findChanceRing(ctx context.Context, a, b *RowSample) (*ring, error) {
+	const enoughPairs, mostPairs, ringsToLevel = 600, 8 << 10, 4
+	enough := max(min(enoughPairs, float64(a.Len())*float64(b.Len())/50), 1)
+	search := newRingSearch(ctx, a, b, mostPairs)
+	var usable []*ring
+	for n := ringNumber(0); n.inner() < widestRing && len(usable) <= ringsToLevel; {
+		r, err := search.find(n)
+		if err != nil {
+			return nil, err
+		}
+		// A ring that is much denser than the next still has repeated detections of one object.
+		if last := len(usable) - 1; last >= 0 && usable[last].density() <= 1.25*r.density() {
+			return usable[last], nil
+		}
+		switch {
+		case float64(len(r.pairs)) >= enough && r.isPastTruePairs():
+			usable, n = append(usable, r), n+1
+		case len(usable) > 0:
+			return usable[0], nil
+		default:
+			n = r.next(enough)
+		}
+	}
+	if len(usable) == 0 {
+		return nil, nil
+	}
+	// A density that keeps falling is that of a cluster, and the nearest ring is the best guess.
+	return usable[0], nil
 }

@@ -1,69 +1,79 @@
 package diagnosis
 
 import (
-	"cmp"
+	"context"
 	"fmt"
 	"math"
 	"slices"
+	"strconv"
 
 	"github.com/skybeam-project/skybeam/healpix"
-	"github.com/skybeam-project/skybeam/internal/bayes"
+	"github.com/skybeam-project/skybeam/internal/rule"
 )
 
 // Job is what a diagnosis must know of the match.
 type Job struct {
-	Plan
+	Rule  *rule.Rule
 	Pairs int64
-	// Reach returns the greatest separation at which rows of these reaches are a pair.
-	Reach func(a, b healpix.Angle) healpix.Angle
 	// MostPartners is how many each catalogue's rows keep, or 0 for all.
 	MostPartners [2]int
-	NoChance     bool
+	// Probed is the catalogue that the probes are from.
+	Probed int
+	Self   bool
+	// NoEstimates leaves out the false and the missed pairs.
+	NoEstimates bool
 }
 
 // Diagnosis is what a match's samples show. Angles are in arcseconds.
 type Diagnosis struct {
 	*Sample
-	Strides [2]uint64
-	Pairs   int64
+	Job
 	// Radius is the match's or, where rows have their own, one that nearly all pairs are within.
 	Radius float64
 	// Separations is those of the sampled pairs, ascending.
 	Separations         []float64
 	Median, East, North float64
-	// Chance is nil where the radius is too large for an estimate.
+	// These are nil where there is no estimate.
 	Chance *Chance
+	Missed *Missed
 }
 
 // Diagnose takes the merged samples of all a job's work.
-func (j *Job) Diagnose(s *Sample) *Diagnosis {
-	d := &Diagnosis{Sample: s, Strides: j.Strides, Pairs: j.Pairs}
+func (j Job) Diagnose(ctx context.Context, s *Sample) (d *Diagnosis, err error) {
+	d = &Diagnosis{Sample: s, Job: j}
 	var usual [2]healpix.Angle
-	for catalogue, rows := range s.Rows {
-		if catalogue == 0 { // a crowded ring takes only some of these, and which must not depend on the order of the lanes
-			slices.SortFunc(rows, func(a, b Row) int { return cmp.Compare(KeyOf(a.Point), KeyOf(b.Point)) })
-		}
-		if slices.ContainsFunc(rows, func(r Row) bool { return r.Reach > 0 }) {
-			usual[catalogue] = healpix.Angle(quantile(sorted(s.Rows[catalogue], func(r Row) float64 { return r.Reach.Degrees() }), 0.95))
-		}
+	for catalogue := range s.Rows {
+		usual[catalogue] = healpix.Angle(quantile(slices.Sorted(slices.Values(s.Rows[catalogue].Reach)), 0.95))
 	}
-	d.Radius = max(j.Reach(usual[0], usual[1]), healpix.Mas).Arcsec()
-	d.Separations = sorted(s.Offsets, func(o Offset) float64 { return float64(o.Sep) })
+	d.Radius = max(j.Rule.LimitOfReaches(usual[0], usual[1]), healpix.Mas).Arcsec()
+	d.Separations = sorted(s.Offsets, func(o Offset) float32 { return o.Sep })
 	d.Median = quantile(d.Separations, 0.5)
-	d.East = quantile(sorted(s.Offsets, func(o Offset) float64 { return float64(o.East) }), 0.5)
-	d.North = quantile(sorted(s.Offsets, func(o Offset) float64 { return float64(o.North) }), 0.5)
-	if j.Pairs > 0 && !j.NoChance {
-		d.Chance = j.chance(s, arcsec(d.Radius))
+	d.East = quantile(sorted(s.Offsets, func(o Offset) float32 { return o.East }), 0.5)
+	d.North = quantile(sorted(s.Offsets, func(o Offset) float32 { return o.North }), 0.5)
+	if j.NoEstimates {
+		return d, nil
 	}
-	return d
+	if d.Chance, err = j.chance(ctx, s, arcsec(d.Radius)); err != nil {
+		return nil, err
+	}
+	probes, err := j.lookAround(ctx, &s.Surroundings, d.Chance.density, arcsec(d.Radius))
+	if probes == nil {
+		return d, err
+	}
+	// The ring may be too wide for compact clusters, and the probes too few for rows that come in clumps.
+	if probes.last >= 0 {
+		d.Chance.density = max(d.Chance.density, probes.density())
+	}
+	d.Missed = d.missed(probes)
+	return d, nil
 }
 
 func arcsec(n float64) healpix.Angle { return healpix.Angle(n / 3600) }
 
-func sorted[T any](items []T, value func(T) float64) []float64 {
-	values := make([]float64, len(items))
-	for i := range items {
-		values[i] = value(items[i])
+func sorted(offsets []Offset, value func(Offset) float32) []float64 {
+	values := make([]float64, len(offsets))
+	for i, o := range offsets {
+		values[i] = float64(value(o))
 	}
 	slices.Sort(values)
 	return values
@@ -85,71 +95,50 @@ func (d *Diagnosis) Found(sep float64) float64 {
 }
 
 // False returns how many of them are expected by chance. d.Chance must be set.
-func (d *Diagnosis) False(sep float64) float64 { return d.Chance.Within(arcsec(sep)) }
+func (d *Diagnosis) False(sep float64) float64 {
+	near := min(sep, d.Chance.allChance.Arcsec())
+	return d.Chance.within(arcsec(near)) + d.Found(sep) - d.Found(near)
+}
+
+func (d *Diagnosis) falsePairs() float64 { return d.False((180 * healpix.Degree).Arcsec()) }
 
 // FalseShare returns the share of all the pairs that is expected by chance, if that is known.
 func (d *Diagnosis) FalseShare() (share float64, known bool) {
-	if d.Chance == nil {
+	if d.Chance == nil || d.Pairs == 0 {
 		return 0, false
 	}
-	return min(d.Chance.Within(180)/float64(d.Pairs), 1), true
+	return significant(min(d.falsePairs()/float64(d.Pairs), 1), 3), true
 }
 
-// Suggestion returns the radius that best trades true pairs for false ones, each
-// false pair counting against a true one. It is 0 if chance explains all the pairs.
-// larger says that true pairs are still being gained at the match's own radius.
-func (d *Diagnosis) Suggestion() (radius float64, larger bool) {
-	if d.Chance == nil {
+// MissedPairs returns about how many true pairs do not meet the rule, if that is known.
+func (d *Diagnosis) MissedPairs() (pairs int64, known bool) {
+	if d.Missed == nil {
 		return 0, false
 	}
-	const steps = 100
-	var gains [steps + 1]float64
-	for i := range gains {
-		sep := d.Radius * math.Pow(float64(i)/steps, 2)
-		gains[i] = d.Found(sep) - 2*d.False(sep)
-	}
-	best := slices.Max(gains[:])
-	if best <= 0 || best < math.Sqrt(d.False(d.Radius)) { // no more than the noise in the chance pairs
-		return 0, false
-	}
-	at := slices.IndexFunc(gains[:], func(gain float64) bool { return gain >= 0.997*best })
-	return d.Radius * math.Pow(float64(max(at, 1))/steps, 2), at == steps
+	return int64(math.Round(significant(d.Missed.Pairs, 3))), true
 }
 
-// Hint returns the one thing that most needs the user's attention, or "".
-// unusedMotion is the hint to give if proper motions and different epochs were left unused.
-func (d *Diagnosis) Hint(unusedMotion string) string {
-	offset := math.Hypot(d.East, d.North)
-	switch {
-	case d.Pairs == 0 && len(d.Rows[0]) > 0 && len(d.Rows[1]) > 0 && !d.overlap():
-		return "A and B seem not to cover the same sky; check their position columns, units and frames"
-	case unusedMotion != "":
-		return unusedMotion
-	// The offset must stand out from its own noise, and matter beside the scatter.
-	case offset > 5*d.Median/math.Sqrt(float64(len(d.Offsets))) && offset > d.Median/4 && offset > healpix.Mas.Arcsec()/10:
-		return fmt.Sprintf("B is offset from A by %+.2g arcsec in RA and %+.2g arcsec in Dec", d.East, d.North)
+// TruePairs returns about how many objects' rows lie together, whether or not they meet the
+// rule. It is 0 unless they are so many that chance cannot have brought them together.
+func (d *Diagnosis) TruePairs() (pairs float64) {
+	const evidence = 12 // once in 160,000 times
+	if d.Chance != nil && evidenceOf(float64(d.Pairs), 1.5*d.falsePairs()) >= evidence {
+		pairs = float64(d.Pairs) - d.falsePairs()
 	}
-	if share, _ := d.FalseShare(); share > 0.8 && d.Pairs >= 20 {
-		return "chance explains most of the pairs; the radius may be too large, or the positions further apart than it"
+	if d.Missed != nil && d.Missed.evidence >= evidence {
+		pairs += d.Missed.Pairs
 	}
-	return ""
+	return pairs
 }
 
-// overlap reports whether either catalogue has some of its rows where the other has rows.
-func (d *Diagnosis) overlap() bool {
-	for catalogue, rows := range d.Rows {
-		sky, inside := bayes.NewDensity(bayes.Sample(nil, pointsOf(d.Rows[1-catalogue]), 1), 1), 0
-		for _, row := range rows {
-			if _, covered := sky.At(row.Point); covered {
-				inside++
-			}
-		}
-		if inside*20 > len(rows) && len(d.Rows[1-catalogue]) > 1 { // one row has no extent
-			return true
-		}
-	}
-	return false
+// significant rounds an estimate to so many digits.
+func significant(value float64, digits int) float64 {
+	rounded, _ := strconv.ParseFloat(strconv.FormatFloat(value, 'g', digits, 64), 64) // it reads what it wrote
+	return rounded
 }
+
+// Arcsec writes an angle with two digits, which is all that an estimate has.
+func Arcsec(angle float64) string { return strconv.FormatFloat(significant(angle, 2), 'f', -1, 64) }
 
 // Percent writes a share with two digits, which is all that an estimate has.
 func Percent(share float64) string {

@@ -1,149 +1,195 @@
 // Package diagnosis says whether a match can be trusted. It works from samples of
 // a fixed size, so it costs the same for any number of rows.
+//
+// A sample takes what has a small hash, and halves its limit whenever it grows
+// too large. What it ends with does not depend on the order of the rows.
 package diagnosis
 
 import (
+	"maps"
 	"math"
 	"math/bits"
 	"slices"
 
 	"github.com/skybeam-project/skybeam/healpix"
+	"github.com/skybeam-project/skybeam/internal/rule"
 )
 
-// Plan says which rows and pairs are sampled.
-type Plan struct {
-	// One row in Strides of each catalogue is taken. They are powers of two.
-	Strides [2]uint64
-	Pairs   int
-}
+// The most that each sample holds.
+const (
+	mostRows    = 32 << 10
+	mostProbes  = 8 << 10
+	mostOffsets = 16 << 10
+)
 
-// NewPlan returns the plan for catalogues of about these sizes. A detailed one is fit to be plotted.
-func NewPlan(rowsA, rowsB int64, detailed bool) Plan {
-	size := int64(8 << 10)
-	if detailed {
-		size *= 3
-	}
-	stride := func(rows, wanted int64) uint64 { return 1 << max(bits.Len64(uint64(rows/wanted))-1, 0) }
-	return Plan{[2]uint64{stride(rowsA, size), stride(rowsB, 3*size)}, int(size)}
-}
-
-// Key stands for a position. Rows are sampled by it, so that the sample does not depend on how they were read.
+// Key stands for a position. Rows are sampled by it.
 type Key uint64
 
 // KeyOf returns the key of a position.
 func KeyOf(p healpix.Point) Key {
-	h := math.Float64bits(p.RA)*0xc2b2ae3d27d4eb4f + math.Float64bits(p.Dec)
+	h := math.Float64bits(p.RA)*0xc2b2ae3d27d4eb4f + math.Float64bits(p.Dec) + 0x2545f4914f6cdd1d
 	return Key((h ^ h>>29) * 0x9e3779b97f4a7c15)
 }
 
-func (p *Plan) takes(catalogue int, key Key) bool {
-	return uint64(key)>>32&(p.Strides[catalogue]-1) == 0
+// Halvings says how thin a sample is: it has one in 2^Halvings.
+type Halvings uint
+
+func (h Halvings) takes(key Key) bool { return key < math.MaxUint64>>h }
+
+// Weight returns how many each member of the sample stands for.
+func (h Halvings) Weight() float64 { return math.Ldexp(1, int(h)) }
+
+// halvingsFor returns a start for a sample of so many rows, which are perhaps overestimated.
+func halvingsFor(rows int64, most int) Halvings {
+	return Halvings(bits.Len64(uint64(rows * 3 / 4 / int64(most))))
 }
 
-// Row is a sampled row.
-type Row struct {
-	healpix.Point
-	Reach healpix.Angle // 0 unless errors decide
+// RowSample is some of a catalogue's rows that have a position.
+type RowSample struct {
+	rule.Rows
+	Halvings Halvings
+	picked   []int32
+}
+
+// add samples rows. If isOwn is given, it leaves out those that it is false of.
+func (s *RowSample) add(rows *rule.Rows, isOwn func(row int) bool, most int) {
+	s.picked = slices.DeleteFunc(s.Halvings.appendTaken(s.picked[:0], rows.Points), func(row int32) bool {
+		return rows.At(int(row)).IsNaN() || (isOwn != nil && !isOwn(int(row)))
+	})
+	s.Append(rows, s.picked)
+	for s.Len() > most {
+		s.halveTo(s.Halvings + 1)
+	}
+}
+
+func (h Halvings) appendTaken(rows []int32, points healpix.Points) []int32 {
+	dec, limit := points.Dec[:len(points.RA)], Key(math.MaxUint64>>h)
+	for row, ra := range points.RA {
+		if KeyOf(healpix.Point{RA: ra, Dec: dec[row]}) < limit {
+			rows = append(rows, int32(row))
+		}
+	}
+	return rows
+}
+
+func (s *RowSample) halveTo(h Halvings) {
+	if h > s.Halvings {
+		s.Halvings, s.picked = h, h.appendTaken(s.picked[:0], s.Points)
+		s.Keep(s.picked)
+	}
+}
+
+// thinned returns a copy with so many more halvings.
+func (s *RowSample) thinned(more Halvings) *RowSample {
+	thin := &RowSample{Halvings: s.Halvings + more}
+	thin.add(&s.Rows, nil, s.Len())
+	return thin
+}
+
+func (s *RowSample) merge(other *RowSample, most int) {
+	s.halveTo(other.Halvings)
+	s.add(&other.Rows, nil, most)
 }
 
 // Offset is a sampled pair: where B's row is from A's, in arcseconds.
 type Offset struct {
-	Hash             uint32
+	Key              Key
 	Sep, East, North float32
 }
 
 // Partners sums up the pairs of a row.
 type Partners struct {
-	Count    int
-	Furthest healpix.Angle
+	Count             int
+	Nearest, Furthest healpix.Angle
 }
 
-// Sample is what some of a job's work has seen.
+// Sample is what some of a job's work has seen of the first two catalogues.
 type Sample struct {
-	Rows [2][]Row
-	// Partners has those of each sampled row that is in a pair.
+	Rows [2]RowSample
+	// Partners has those of each of these rows that is in a pair.
 	Partners [2]map[Key]Partners
-	// Offsets has the pairs whose hash has its top Halvings bits clear.
-	Offsets  []Offset
-	Halvings int
+	// Repeats counts the pairs whose row of B is also in a closer pair.
+	Repeats histogram
+
+	Offsets        []Offset
+	OffsetHalvings Halvings
+
+	Surroundings Surroundings
 }
 
-// AddRows samples rows, whose reaches in degrees may be nil. If isOwn is given, it leaves out the rows that it is false of.
-func (s *Sample) AddRows(p *Plan, catalogue int, points healpix.Points, reaches []float64, isOwn func(row int) bool) {
-	dec, mask := points.Dec[:len(points.RA)], p.Strides[catalogue]-1
-	for i, ra := range points.RA {
-		row := Row{Point: healpix.Point{RA: ra, Dec: dec[i]}}
-		if uint64(KeyOf(row.Point))>>32&mask != 0 {
-			continue
-		}
-		// Rows at one position are taken together, and could be any number.
-		if row.IsNaN() || len(s.Rows[catalogue]) > 16*p.Pairs || (isOwn != nil && !isOwn(i)) {
-			continue
-		}
-		if reaches != nil {
-			row.Reach = healpix.Angle(reaches[i])
-		}
-		s.Rows[catalogue] = append(s.Rows[catalogue], row)
+// NewSample returns an empty sample. Rows is how many of each catalogue's rows it will surely see, or 0.
+func NewSample(rows [2]int64) *Sample {
+	s := &Sample{Partners: [2]map[Key]Partners{{}, {}}, Repeats: histogram{}}
+	for catalogue, n := range rows {
+		s.Rows[catalogue].Halvings = halvingsFor(n, mostRows)
 	}
+	return s
 }
 
-// AddPair notes a pair that the match has kept, of rows placed at a and b. If it reports
-// true, the pair is sampled, and AddOffset must be called with where the rows met.
-func (s *Sample) AddPair(p *Plan, a, b healpix.Point, sep healpix.Angle) (hash uint32, sampled bool) {
-	keyA, keyB := KeyOf(a), KeyOf(b)
-	if p.takes(0, keyA) {
-		s.notePartners(0, keyA, Partners{1, sep})
-	}
-	if p.takes(1, keyB) {
-		s.notePartners(1, keyB, Partners{1, sep})
-	}
-	hash = uint32((keyA + keyB>>1) * 0xd1342543de82ef95 >> 32)
-	return hash, uint64(hash)>>(32-s.Halvings) == 0
+// AddRows samples a catalogue's rows. If isOwn is given, it leaves out those that it is false of.
+func (s *Sample) AddRows(catalogue int, rows *rule.Rows, isOwn func(row int) bool) {
+	s.Rows[catalogue].add(rows, isOwn, mostRows)
 }
 
-// AddOffset completes AddPair.
-func (s *Sample) AddOffset(p *Plan, hash uint32, a, b healpix.Point, sep healpix.Angle) {
-	east, north := healpix.Bearing(a, b)
-	s.Offsets = append(s.Offsets, Offset{hash, float32(sep.Arcsec()), float32(east * sep.Arcsec()), float32(north * sep.Arcsec())})
-	s.thin(p)
+// AddPair notes a pair that the match has kept.
+func (s *Sample) AddPair(a *rule.Rows, i int32, b *rule.Rows, j int32, sep healpix.Angle) {
+	keyA, keyB := KeyOf(a.At(int(i))), KeyOf(b.At(int(j)))
+	if s.Rows[0].Halvings.takes(keyA) {
+		s.notePartners(0, keyA, Partners{1, sep, sep})
+	}
+	if s.Rows[1].Halvings.takes(keyB) {
+		s.notePartners(1, keyB, Partners{1, sep, sep})
+	}
+	if key := (keyA + keyB>>1) * 0xd1342543de82ef95; s.OffsetHalvings.takes(key) {
+		east, north := healpix.Bearing(a.Meeting(i, b, j), b.Meeting(j, a, i))
+		s.Offsets = append(s.Offsets, Offset{key, float32(sep.Arcsec()), float32(east * sep.Arcsec()), float32(north * sep.Arcsec())})
+		s.limitOffsets()
+	}
 }
 
 func (s *Sample) notePartners(catalogue int, key Key, more Partners) {
-	if s.Partners[catalogue] == nil {
-		s.Partners[catalogue] = map[Key]Partners{}
+	partners, rows := s.Partners[catalogue], &s.Rows[catalogue]
+	if had, ok := partners[key]; ok {
+		if catalogue == 1 {
+			s.Repeats.add(max(had.Nearest, more.Nearest), rows.Halvings.Weight())
+		}
+		more = Partners{had.Count + more.Count, min(had.Nearest, more.Nearest), max(had.Furthest, more.Furthest)}
 	}
-	had := s.Partners[catalogue][key]
-	s.Partners[catalogue][key] = Partners{had.Count + more.Count, max(had.Furthest, more.Furthest)}
+	partners[key] = more
+	for len(partners) > mostRows {
+		maps.DeleteFunc(partners, func(key Key, _ Partners) bool { return !rows.Halvings.takes(key) })
+		if len(partners) > mostRows {
+			rows.halveTo(rows.Halvings + 1)
+		}
+	}
 }
 
-func (s *Sample) thin(p *Plan) {
-	for len(s.Offsets) > 2*p.Pairs && s.Halvings < 32 {
-		s.halveTo(s.Halvings + 1)
+func (s *Sample) limitOffsets() {
+	for len(s.Offsets) > mostOffsets {
+		s.halveOffsetsTo(s.OffsetHalvings + 1)
 	}
 }
 
-func (s *Sample) halveTo(halvings int) {
-	s.Halvings = halvings
-	s.Offsets = slices.DeleteFunc(s.Offsets, func(o Offset) bool { return uint64(o.Hash)>>(32-halvings) != 0 })
+func (s *Sample) halveOffsetsTo(h Halvings) {
+	s.OffsetHalvings = h
+	s.Offsets = slices.DeleteFunc(s.Offsets, func(o Offset) bool { return !h.takes(o.Key) })
 }
 
 // Merge takes in another sample.
-func (s *Sample) Merge(p *Plan, other *Sample) {
+func (s *Sample) Merge(other *Sample) {
 	for catalogue := range s.Rows {
-		s.Rows[catalogue] = append(s.Rows[catalogue], other.Rows[catalogue]...)
+		s.Rows[catalogue].merge(&other.Rows[catalogue], mostRows)
 		for key, more := range other.Partners[catalogue] {
-			s.notePartners(catalogue, key, more)
+			if s.Rows[catalogue].Halvings.takes(key) {
+				s.notePartners(catalogue, key, more)
+			}
 		}
 	}
-	s.Offsets = append(s.Offsets, other.Offsets...)
-	s.halveTo(max(s.Halvings, other.Halvings))
-	s.thin(p)
-}
-
-func pointsOf(rows []Row) (points healpix.Points) {
-	points.RA, points.Dec = make([]float64, len(rows)), make([]float64, len(rows))
-	for i := range rows {
-		points.RA[i], points.Dec[i] = rows[i].RA, rows[i].Dec
+	for bin, pairs := range other.Repeats {
+		s.Repeats[bin] += pairs
 	}
-	return points
+	s.Offsets = append(s.Offsets, other.Offsets...)
+	s.halveOffsetsTo(max(s.OffsetHalvings, other.OffsetHalvings))
+	s.limitOffsets()
+	s.Surroundings.merge(&other.Surroundings)
 }

@@ -78,11 +78,17 @@ func (w *Writer) Do(group schema.BlockGroup) error {
 	if err := w.open(block, group.Packs); err != nil {
 		return err
 	}
-	giveBack, err := w.borrow()
-	if err != nil {
-		return err
+	var rows int64
+	for _, p := range w.parts {
+		rows += p.End - p.Start
 	}
-	defer giveBack()
+	free := func() { w.entries, w.margin, w.spare, w.order = nil, nil, nil, nil }
+	tooLarge := fmt.Errorf("a leaf of %d rows is too large to sort; lower --margin or --leaf-rows", rows)
+	return w.area.Hold(rows*entrySize, func() error { return w.writeBlock(group) }, free, tooLarge)
+}
+
+func (w *Writer) writeBlock(group schema.BlockGroup) error {
+	block := int(group.Block)
 	if err := w.list(block); err != nil {
 		return err
 	}
@@ -126,23 +132,15 @@ func (w *Writer) open(block int, packs []schema.Pack) error {
 	return nil
 }
 
-// borrow makes sure of the memory for sorting a tile that could not be cut as small as the others.
-func (w *Writer) borrow() (giveBack func(), err error) {
-	const entrySize = 56 // twice over, with room to grow, and its place in order
-	var rows int64
-	for _, p := range w.parts {
-		rows += p.End - p.Start
+// entrySize is what sorting takes for each row: its entry twice over, with room to grow, and its place in order.
+const entrySize = 56
+
+// Reserve returns the most memory that a lane may need to borrow, for a tile that cannot be cut as small as the others.
+func (p *Plan) Reserve() int64 {
+	if p.Old != nil {
+		return entrySize * (p.Catalog.Rows + p.Old.Rows)
 	}
-	lent := w.area.Borrow(rows * entrySize)
-	if lent == nil {
-		return nil, fmt.Errorf("a leaf of %d rows is too large to sort; raise --memory, or lower --margin or --leaf-rows", rows)
-	}
-	return func() {
-		if rows*entrySize > w.area.Lane {
-			w.entries, w.margin, w.spare, w.order = nil, nil, nil, nil
-		}
-		lent()
-	}, nil
+	return entrySize * p.Catalog.Rows
 }
 
 func (w *Writer) load(p part) (schema.Batch, error) {

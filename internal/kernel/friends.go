@@ -29,10 +29,10 @@ func (s Sets) Join(i, j int32) {
 }
 
 // Friends sets groups to the rows that are connected by steps of at most radius.
-func (m *Matcher) Friends(rows Rows, radius healpix.Angle, groups *Sets) {
+func (m *Matcher) Friends(rows Rows, radius healpix.Angle, groups *Sets) error {
 	groups.Reset(rows.Len())
 	s := Search{A: rows, B: rows, Radius: radius}
-	if done, _ := m.sweepIfFew(sweep{rows.Points, rows.Points, radius, func(rowsA, rowsB []int32) error {
+	done, err := m.sweepIfFew(sweep{rows.Points, rows.Points, radius, func(rowsA, rowsB []int32) error {
 		for i, a := range rowsA {
 			if b := rowsB[i]; a < b {
 				if _, _, ok := s.Test(a, b); ok {
@@ -40,13 +40,16 @@ func (m *Matcher) Friends(rows Rows, radius healpix.Angle, groups *Sets) {
 				}
 			}
 		}
-		return nil
-	}}); done {
-		return
+		return stopped(m.ctx)
+	}})
+	if done {
+		return err
 	}
 	// A group grows outwards and takes each row that it reaches out of the tree, so no row is found twice.
 	t, limit := &m.trees[0], chordLimit(radius)
-	t.build(rows.Points, nil)
+	if err := t.build(rows.Points, nil); err != nil {
+		return err
+	}
 	reached := make([]bool, rows.Len())
 	var frontier []int32
 	for seed := range int32(rows.Len()) {
@@ -54,6 +57,9 @@ func (m *Matcher) Friends(rows Rows, radius healpix.Angle, groups *Sets) {
 			frontier = append(frontier, seed)
 		}
 		for len(frontier) > 0 {
+			if err := stopped(m.ctx); err != nil {
+				return err
+			}
 			from := frontier[len(frontier)-1]
 			frontier = frontier[:len(frontier)-1]
 			v := rows.At(int(from)).Vector()
@@ -70,4 +76,5 @@ func (m *Matcher) Friends(rows Rows, radius healpix.Angle, groups *Sets) {
 			})
 		}
 	}
+	return nil
 }

@@ -2,7 +2,7 @@ package kernel
 
 import (
 	"cmp"
-	"errors"
+	"fmt"
 	"slices"
 
 	"github.com/skybeam-project/skybeam/healpix"
@@ -46,33 +46,52 @@ func (o *OneToOne) consider(l Link) {
 	}
 }
 
-// ErrTooManyPairs is returned where pairs must be listed, and there are more than the caller allows.
-var ErrTooManyPairs = errors.New("too many pairs to list")
+// TooManyPairs is the error where pairs must be listed, and there are more than the caller allows.
+// It is their number, or MostCounted if there are at least as many.
+type TooManyPairs int64
+
+// MostCounted is how many pairs are worth counting for a TooManyPairs.
+const MostCounted = 1 << 27
+
+func (n TooManyPairs) Error() string { return fmt.Sprint(int64(n), " pairs are too many to list") }
 
 // OneToOne decides what it can. Only a rule with a score may need to list more than a few pairs for each row.
-func (m *Matcher) OneToOne(s Search, o *OneToOne, mostPairs int) error {
+func (m *Matcher) OneToOne(s Search, o *OneToOne, mostPairs int64) error {
+	var pairs int64
 	m.edges = m.edges[:0]
 	listed, err := m.allIfFew(s, func(p Pairs) error {
-		if len(m.edges)+len(p.A) > mostPairs {
-			return ErrTooManyPairs
-		}
-		for i, a := range p.A {
-			m.edges = append(m.edges, Link{a, p.B[i], p.Sep[i], p.Score[i]})
+		pairs += int64(len(p.A))
+		switch {
+		case pairs <= mostPairs:
+			m.edges = growWithin(m.edges, len(p.A), int(mostPairs))
+			for i, a := range p.A {
+				m.edges = append(m.edges, Link{a, p.B[i], p.Sep[i], p.Score[i]})
+			}
+		case s.Score == nil || pairs >= MostCounted:
+			return TooManyPairs(pairs)
 		}
 		return nil
 	})
 	switch {
-	case listed && err == nil:
-		considerInOrder(s, o, m.edges)
-	case s.Score != nil:
+	case pairs > mostPairs && s.Score != nil:
+		return cmp.Or(err, error(TooManyPairs(pairs)))
+	case pairs > mostPairs || !listed:
+		return m.followChains(s, o)
+	case err != nil:
 		return err
-	default:
-		m.followChains(s, o)
 	}
-	return nil
+	return m.considerInOrder(s, o, m.edges)
 }
 
-func considerInOrder(s Search, o *OneToOne, edges []Link) {
+// growWithin makes room for n more links, but never for more than most in all.
+func growWithin(links []Link, n, most int) []Link {
+	if len(links)+n <= cap(links) {
+		return links
+	}
+	return append(make([]Link, 0, min(2*(len(links)+n), most)), links...)
+}
+
+func (m *Matcher) considerInOrder(s Search, o *OneToOne, edges []Link) error {
 	pairsA, pairsB := make([]uint8, s.A.Len()), make([]uint8, s.B.Len())
 	for _, e := range edges {
 		pairsA[e.A], pairsB[e.B] = min(pairsA[e.A]+1, 2), min(pairsB[e.B]+1, 2)
@@ -87,6 +106,9 @@ func considerInOrder(s Search, o *OneToOne, edges []Link) {
 		}
 	}
 	slices.SortFunc(contested, func(x, y Link) int {
+		if m.ctx.Err() != nil {
+			return 0 // a sort of equal items ends quickly
+		}
 		if x.Score != y.Score {
 			return cmp.Compare(x.Score, y.Score)
 		}
@@ -95,20 +117,26 @@ func considerInOrder(s Search, o *OneToOne, edges []Link) {
 	for _, e := range contested {
 		o.consider(e)
 	}
+	return stopped(m.ctx)
 }
 
 // followChains lists no pairs. From any row it steps to the best unused partner,
 // and from there on; scores only fall, so it comes to two rows that are each
 // other's best, and no better pair can take either.
-func (m *Matcher) followChains(s Search, o *OneToOne) {
+func (m *Matcher) followChains(s Search, o *OneToOne) error {
 	searches := [2]Search{s, s.Swapped()}
 	for side := range searches {
-		m.trees[side].build(searches[side].B.Points, searches[side].B.Numbers)
+		if err := m.trees[side].build(searches[side].B.Points, searches[side].B.Numbers); err != nil {
+			return err
+		}
 	}
 	var chain []int32
 	for first := range searches {
 		for row := range int32(searches[first].A.Len()) {
 			for chain = append(chain, row); len(chain) > 0; {
+				if err := stopped(m.ctx); err != nil {
+					return err
+				}
 				top := len(chain) - 1
 				side, x := (first+top)%2, chain[top]
 				best := [1]Partner{noPartner}
@@ -127,4 +155,5 @@ func (m *Matcher) followChains(s Search, o *OneToOne) {
 			}
 		}
 	}
+	return nil
 }

@@ -6,6 +6,8 @@
 package kernel
 
 import (
+	"context"
+
 	"github.com/skybeam-project/skybeam/healpix"
 )
 
@@ -71,6 +73,7 @@ const batchPairs = 4096
 
 // Matcher holds working memory, which is reused from call to call.
 type Matcher struct {
+	ctx     context.Context
 	cells   cellIndex
 	trees   [2]tree
 	classes [2]classes
@@ -78,6 +81,21 @@ type Matcher struct {
 	seps    [batchPairs]healpix.Angle
 	scores  [batchPairs]float64
 	edges   []Link
+}
+
+// NewMatcher returns a matcher whose searches stop soon after ctx is cancelled, and return its cause.
+func NewMatcher(ctx context.Context) *Matcher {
+	m := &Matcher{ctx: ctx}
+	m.trees[0].ctx, m.trees[1].ctx = ctx, ctx
+	return m
+}
+
+// stopped is cheap enough to ask for each row.
+func stopped(ctx context.Context) error {
+	if ctx.Err() == nil {
+		return nil
+	}
+	return context.Cause(ctx)
 }
 
 // A sweep is one set of points indexed, and another probing it.
@@ -102,6 +120,9 @@ func newSweep(a, b healpix.Points, radius healpix.Angle, test func(a, b []int32)
 //go:noinline
 func (m *Matcher) tester(s *Search, emit func(Pairs) error) func(a, b []int32) error {
 	return func(rowsA, rowsB []int32) error {
+		if err := stopped(m.ctx); err != nil {
+			return err
+		}
 		n, plain := 0, s.Score == nil && !s.Self
 		for i, a := range rowsA {
 			var ok bool
@@ -138,7 +159,9 @@ func (m *Matcher) sweep(s sweep) error {
 	if m.cells.prepare(s, mostCandidates) {
 		return m.cells.search(s)
 	}
-	m.trees[0].build(s.indexed, nil)
+	if err := m.trees[0].build(s.indexed, nil); err != nil {
+		return err
+	}
 	return m.trees[0].search(s)
 }
 

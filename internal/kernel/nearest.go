@@ -56,28 +56,31 @@ func offer(best []Partner, p Partner) bool {
 
 // Nearest improves best with the rows of s.B, which are counted from first. Unless
 // the rule has a score, its work does not grow with the pairs within the radius.
-func (m *Matcher) Nearest(s Search, first int64, best *Nearest) {
-	if done, _ := m.allIfFew(s, func(p Pairs) error {
+func (m *Matcher) Nearest(s Search, first int64, best *Nearest) error {
+	done, err := m.allIfFew(s, func(p Pairs) error {
 		for i, a := range p.A {
 			offer(best.Of(int(a)), Partner{first + int64(p.B[i]), s.B.Numbers[p.B[i]], p.Sep[i], p.Score[i]})
 		}
 		return nil
-	}); done {
-		return
+	})
+	if done {
+		return err
 	}
-	open, seen := m.widen(&s, first, best)
-	if len(open) > 0 {
-		m.trees[0].build(s.B.Points, s.B.Numbers)
+	open, seen, err := m.widen(&s, first, best)
+	if err == nil && len(open) > 0 {
+		err = m.trees[0].build(s.B.Points, s.B.Numbers)
 	}
-	for _, a := range open {
-		m.trees[0].nearest(&s, a, first, best.Of(int(a)), nil, seen)
+	for i := 0; i < len(open) && err == nil; i++ {
+		m.trees[0].nearest(&s, open[i], first, best.Of(int(open[i])), nil, seen)
+		err = stopped(m.ctx)
 	}
+	return err
 }
 
 // widen follows a search that had too many candidates. It starts again with a small reach, and
 // widens that for the rows that could still find a better partner, while their candidates are few.
 // It returns those rows, which have been offered every partner out to seen.
-func (m *Matcher) widen(s *Search, first int64, best *Nearest) (open []int32, seen healpix.Angle) {
+func (m *Matcher) widen(s *Search, first int64, best *Nearest) (open []int32, seen healpix.Angle, err error) {
 	open, seen = m.open.rows[:0], nothingSeen
 	points := healpix.Points{RA: append(m.open.RA[:0], s.A.RA...), Dec: append(m.open.Dec[:0], s.A.Dec...)}
 	for a := range int32(s.A.Len()) {
@@ -87,17 +90,17 @@ func (m *Matcher) widen(s *Search, first int64, best *Nearest) (open []int32, se
 	// Candidates grow with the square of the reach. Rows crowd, so aim low.
 	reach := s.Radius * healpix.Angle(math.Sqrt(float64(s.A.Len()+s.B.Len())/float64(m.cells.total))/4)
 	for ; len(open) > 0 && seen < s.Radius; seen, reach = reach, min(3*reach, s.Radius) {
-		done, _ := m.sweepIfFew(newSweep(points, s.B.Points, reach, func(rowsA, rowsB []int32) error {
+		done, err := m.sweepIfFew(newSweep(points, s.B.Points, reach, func(rowsA, rowsB []int32) error {
 			for i, b := range rowsB {
 				a := open[rowsA[i]]
 				if sep, score, ok := s.Test(a, b); ok && sep > seen && sep <= reach {
 					offer(best.Of(int(a)), Partner{first + int64(b), s.B.Numbers[b], sep, score})
 				}
 			}
-			return nil
+			return stopped(m.ctx)
 		}))
-		if !done {
-			return open, seen
+		if !done || err != nil {
+			return open, seen, err
 		}
 		n := 0
 		for i, a := range open {
@@ -106,7 +109,7 @@ func (m *Matcher) widen(s *Search, first int64, best *Nearest) (open []int32, se
 		}
 		open, points = open[:n], points.Slice(0, n)
 	}
-	return nil, seen
+	return nil, seen, nil
 }
 
 // nothingSeen is under every separation.

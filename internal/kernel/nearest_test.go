@@ -18,13 +18,15 @@ func TestWideNearestEqualsBruteForce(t *testing.T) {
 	}
 	for trial := range 40 {
 		s, each := Search{A: scatter(300, 1), B: scatter(800, 1/float64(1+trial%4*5)), Radius: 4}, 1+trial%3*2
-		var m Matcher
+		m := NewMatcher(t.Context())
 		var got, want Nearest
 		got.Reset(s.A.Len(), each)
 		for _, lo := range []int{0, 400} {
 			tile := s
 			tile.B = Rows{Points: s.B.Slice(lo, lo+400), Numbers: s.B.Numbers[lo : lo+400]}
-			m.Nearest(tile, int64(lo), &got)
+			if err := m.Nearest(tile, int64(lo), &got); err != nil {
+				t.Fatal(err)
+			}
 		}
 		handedOver += count(len(m.open.rows) > 0 && len(m.trees[0].nodes) > 0)
 		want.Reset(s.A.Len(), each)

@@ -2,6 +2,7 @@ package kernel
 
 import (
 	"cmp"
+	"context"
 	"math"
 	"slices"
 
@@ -13,6 +14,7 @@ import (
 // Many rows at one position are one point, with a pile of rows under it. Rows
 // can be removed; a node learns that it is empty when it is next visited.
 type tree struct {
+	ctx    context.Context
 	points []treePoint
 	nodes  []node
 	below  []int32 // for each row, the next in its pile, or none
@@ -37,17 +39,21 @@ type node struct {
 const leafPoints = 24
 
 // build indexes points. A pile is in the order of the rows' numbers, if they are given.
-func (t *tree) build(points healpix.Points, numbers []uint64) {
+func (t *tree) build(points healpix.Points, numbers []uint64) error {
 	t.points, t.nodes, t.below = slices.Grow(t.points[:0], points.Len()), t.nodes[:0], slices.Grow(t.below[:0], points.Len())
 	for row := range points.Len() {
 		t.points, t.below = append(t.points, treePoint{points.At(row).Vector(), int32(row)}), append(t.below, none)
 	}
 	t.addNode(0, int32(points.Len()))
+	if err := stopped(t.ctx); err != nil {
+		return err
+	}
 	for i := range t.nodes {
 		if n := &t.nodes[i]; n.second == 0 && n.end-n.start > leafPoints {
 			n.end = n.start + t.pileUp(t.points[n.start:n.end], points, numbers)
 		}
 	}
+	return nil
 }
 
 // pileUp leaves one of crowd for each position, and returns how many that is.
@@ -92,7 +98,7 @@ func (t *tree) addNode(start, end int32) {
 	}
 	at := len(t.nodes)
 	t.nodes = append(t.nodes, n)
-	if len(points) <= leafPoints || n.high[axis]-n.low[axis] < chordSlack/10 {
+	if len(points) <= leafPoints || n.high[axis]-n.low[axis] < chordSlack/10 || t.ctx.Err() != nil {
 		return
 	}
 	middle, below := (n.low[axis]+n.high[axis])/2, 0
@@ -180,6 +186,7 @@ func (t *tree) search(s sweep) (err error) {
 	limit := chordLimit(s.radius)
 	t.n = 0
 	for probe := 0; probe < s.probes.Len() && err == nil; probe++ {
+		err = stopped(t.ctx)
 		v := s.probes.At(probe).Vector()
 		t.walk(&v, &limit, func(p *treePoint) bool {
 			for row := p.row; row != none && err == nil; row = t.below[row] {

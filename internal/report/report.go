@@ -18,7 +18,8 @@ import (
 // Page is what a report shows.
 type Page struct {
 	*diagnosis.Diagnosis
-	Rule, Hint       string
+	Rule             string
+	Hints            []string
 	Inputs           []Input
 	MatchedRows      int64
 	MatchedShare     float64
@@ -63,6 +64,9 @@ func (p *Page) facts() [][2]string {
 		{"Pairs", humanize.Comma(p.Pairs)},
 		{"Rows of A matched", fmt.Sprintf("%s (%.1f%%)", humanize.Comma(p.MatchedRows), 100*p.MatchedShare)},
 	}
+	if missed, known := p.MissedPairs(); known {
+		facts = append(facts, [2]string{"Estimated missed pairs", humanize.Comma(missed)})
+	}
 	if p.Pairs == 0 {
 		return facts
 	}
@@ -74,10 +78,10 @@ func (p *Page) facts() [][2]string {
 		return facts
 	}
 	advice := "none: chance explains the pairs"
-	if radius, larger := p.Suggestion(); larger {
-		advice = fmt.Sprintf("over %.3g arcsec", p.Radius)
+	if radius, larger := p.Suggestion(); larger && radius <= p.Radius {
+		advice = "over " + diagnosis.Arcsec(p.Radius) + " arcsec"
 	} else if radius > 0 {
-		advice = fmt.Sprintf("%.2g arcsec", radius)
+		advice = diagnosis.Arcsec(radius) + " arcsec"
 	}
 	return append(facts, [2]string{"Estimated false pairs", diagnosis.Percent(share)}, [2]string{"Suggested radius", advice})
 }
@@ -88,14 +92,14 @@ func (p *Page) figures() ([]figure, error) {
 		wanted         bool
 		draw           func(*plot.Plot) error
 	}
-	sky := newFrame(p.Rows)
+	sky := newFrame(p.Rows[0].Points, p.Rows[1].Points)
 	charts := []chart{
 		{"Separations", "True pairs make a peak above the curve expected by chance, and the radius should end where the two meet.", p.Pairs > 0, p.drawSeparations},
-		{"False pairs against radius", "The share of the pairs within a radius that is expected by chance, from the density of rows around them.", p.Chance != nil, p.drawFalseShare},
+		{"False pairs against radius", "The share of the pairs within a radius that is expected by chance, from the density of rows around them.", p.Pairs > 0 && p.Chance != nil, p.drawFalseShare},
 		{"Offsets", "Where B's row lies from A's. The cross is the median, which should be at the centre.", p.Pairs > 0, p.drawOffsets},
-		{"Match rate", "The share of A's rows that are in a pair. A patch that stands out is a gap in B, or a fault in its positions.", len(p.Rows[0]) > 0, p.drawMatchRate(newFrame([2][]diagnosis.Row{p.Rows[0]}))},
-		{"Coverage of A", "From a sample of the rows.", len(p.Rows[0]) > 0, p.drawCoverage(sky, 0)},
-		{"Coverage of B", "From a sample of the rows.", len(p.Rows[1]) > 0, p.drawCoverage(sky, 1)},
+		{"Match rate", "The share of A's rows that are in a pair. A patch that stands out is a gap in B, or a fault in its positions.", p.Rows[0].Len() > 0, p.drawMatchRate(newFrame(p.Rows[0].Points))},
+		{"Coverage of A", "From a sample of the rows.", p.Rows[0].Len() > 0, p.drawCoverage(sky, 0)},
+		{"Coverage of B", "From a sample of the rows.", p.Rows[1].Len() > 0, p.drawCoverage(sky, 1)},
 	}
 	charts = slices.DeleteFunc(charts, func(c chart) bool { return !c.wanted })
 	figures := make([]figure, len(charts))

@@ -14,12 +14,13 @@ import (
 // frame is the part of the sky that a map shows. RA runs from west, which may be negative, so that a field across RA 0 is in one piece.
 type frame struct{ west, east, south, north float64 }
 
-func newFrame(catalogues [2][]diagnosis.Row) frame {
+func newFrame(catalogues ...healpix.Points) frame {
 	var frames [2]frame
 	for i, from := range []float64{0, -180} {
 		f := frame{math.Inf(1), math.Inf(-1), 90, -90}
 		for _, rows := range catalogues {
-			for _, row := range rows {
+			for i := range rows.Len() {
+				row := rows.At(i)
 				ra := healpix.WrapRA(row.RA-from) + from
 				f = frame{min(f.west, ra), max(f.east, ra), min(f.south, row.Dec), max(f.north, row.Dec)}
 			}
@@ -60,9 +61,10 @@ func setSkyAxes(p *plot.Plot) {
 func (r *Page) drawCoverage(f frame, catalogue int) func(*plot.Plot) error {
 	return func(p *plot.Plot) error {
 		setSkyAxes(p)
-		g := f.grid(len(r.Rows[catalogue]), 4)
-		for _, row := range r.Rows[catalogue] {
-			f.add(g, row.Point, float64(r.Strides[catalogue]))
+		rows := &r.Rows[catalogue]
+		g := f.grid(rows.Len(), 4)
+		for row := range rows.Len() {
+			f.add(g, rows.At(row), rows.Halvings.Weight())
 		}
 		g.each(func(dec, rows float64) float64 {
 			return math.Log10(rows / (g.width * g.height * math.Cos(healpix.Angle(dec).Radians())))
@@ -76,13 +78,14 @@ func (r *Page) drawMatchRate(f frame) func(*plot.Plot) error {
 	return func(p *plot.Plot) error {
 		setSkyAxes(p)
 		const rowsEach = 30
-		all, matched := f.grid(len(r.Rows[0]), rowsEach), f.grid(len(r.Rows[0]), rowsEach)
-		for _, row := range r.Rows[0] {
-			f.add(all, row.Point, 1)
-			if _, paired := r.Partners[0][diagnosis.KeyOf(row.Point)]; paired {
-				f.add(matched, row.Point, 100)
+		all, matched := f.grid(r.Rows[0].Len(), rowsEach), f.grid(r.Rows[0].Len(), rowsEach)
+		for i := range r.Rows[0].Len() {
+			row := r.Rows[0].At(i)
+			f.add(all, row, 1)
+			if _, paired := r.Partners[0][diagnosis.KeyOf(row)]; paired {
+				f.add(matched, row, 100)
 			} else {
-				f.add(matched, row.Point, 0)
+				f.add(matched, row, 0)
 			}
 		}
 		for i := range matched.values {

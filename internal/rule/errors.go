@@ -102,34 +102,3 @@ func (e *Errors) ellipse(first, second, third float64) (major, minor, sin, cos f
 	}
 	return max(first, e.Floor), max(second, e.Floor), sin, cos, true
 }
-
-// circle returns a row's error where errors are not ellipses.
-func (r *Rows) circle(row int32) float64 {
-	if r.Error[0] == nil {
-		return 0
-	}
-	return r.Error[0][row]
-}
-
-// covariance returns a row's variances along and across the way from p to q, and their covariance.
-func (r *Rows) covariance(row int32, p, q healpix.Point) (along, across, mixed float64) {
-	if r.Error[1] == nil {
-		sigma := r.circle(row)
-		return sigma * sigma, sigma * sigma, 0
-	}
-	// North is not the same way at the two ends, least of all near a pole, so each takes its own bearing.
-	east, north := healpix.Bearing(p, q)
-	ee, nn, en := r.Error[0][row], r.Error[1][row], r.Error[2][row]
-	along = ee*east*east + 2*en*east*north + nn*north*north
-	return along, ee + nn - along, (ee-nn)*east*north + en*(north*north-east*east)
-}
-
-// combine adds two rows' covariances. It returns the variance across the line between them, and the determinant.
-func combine(a *Rows, i int32, p healpix.Point, b *Rows, j int32, q healpix.Point) (across, determinant float64) {
-	alongA, acrossA, mixedA := a.covariance(i, p, q)
-	alongB, acrossB, mixedB := b.covariance(j, q, p)
-	// A hair's breadth keeps errors of zero, and ellipses that are lines, from dividing by zero.
-	hair := 1e-14*(alongA+acrossA+alongB+acrossB) + 1e-24
-	along, across, mixed := alongA+alongB+hair, acrossA+acrossB+hair, mixedA+mixedB
-	return across, along*across - mixed*mixed
-}

@@ -40,6 +40,8 @@ type Measurer struct {
 	// Of the batch's rows with a position, so many had an error that was missing or
 	// negative, an error of zero, no proper motion, and no date.
 	NoError, ZeroError, NoMotion, NoDate int64
+	// DatesRead is the span of the dates and epochs that a column gave the batch's rows.
+	DatesRead Span
 
 	rule      *Rule
 	catalogue int
@@ -56,8 +58,9 @@ func (r *Rule) NewMeasurer(catalogue int, span Span) *Measurer {
 // Measure sets Rows from the scanner's batch.
 func (m *Measurer) Measure(s *catalog.Scanner) (err error) {
 	side, n := &m.rule.Sides[m.catalogue], s.Points.Len()
-	m.NoError, m.ZeroError, m.NoMotion, m.NoDate = 0, 0, 0, 0
-	if m.Points = s.Points; side.Motion != nil || side.Errors != nil {
+	m.NoError, m.ZeroError, m.NoMotion, m.NoDate, m.DatesRead = 0, 0, 0, 0, Span{}
+	m.Points, m.Observed = s.Points, s.Points
+	if side.Motion != nil || side.Errors != nil {
 		m.own[0], m.own[1] = append(m.own[0][:0], s.Points.RA...), append(m.own[1][:0], s.Points.Dec...)
 		m.RA, m.Dec = m.own[0], m.own[1]
 	}
@@ -103,6 +106,7 @@ func (m *Measurer) readParts(s *catalog.Scanner, parts []Quantity) (err error) {
 // readDates gives a row with no date the rule's epoch. Without one, the row meets the other's position as it was read.
 func (m *Measurer) readDates(s *catalog.Scanner, dates *Quantity) (err error) {
 	m.Date, err = dates.read(s, m.Date)
+	m.noteDates(m.Date)
 	for row, date := range m.Date {
 		if math.IsNaN(date) && !m.At(row).IsNaN() {
 			m.NoDate++
@@ -110,6 +114,14 @@ func (m *Measurer) readDates(s *catalog.Scanner, dates *Quantity) (err error) {
 		}
 	}
 	return err
+}
+
+func (m *Measurer) noteDates(dates []float64) {
+	for row, date := range dates {
+		if (date < m.DatesRead.From || date > m.DatesRead.To) && !m.At(row).IsNaN() {
+			m.DatesRead.Add(date)
+		}
+	}
 }
 
 func (m *Measurer) readErrors(s *catalog.Scanner, e *Errors) error {
@@ -149,13 +161,16 @@ func (m *Measurer) move(s *catalog.Scanner, motion *Motion) error {
 	if err := m.readParts(s, append(motion.Parts[:], motion.Epoch)); err != nil {
 		return err
 	}
+	if motion.Epoch.Name != "" {
+		m.noteDates(m.parts[4])
+	}
 	eachPair := m.rule.Dated() >= 0
 	for row, epoch := range m.parts[4] {
 		p, east, north := m.At(row), m.parts[0][row], m.parts[1][row]
 		var from, v [3]float64
 		switch {
 		case p.IsNaN():
-		case math.IsNaN(east+north) || (east == north && math.Abs(east) >= 99*motion.Parts[0].Scale): // the second as in -9999, -9999
+		case math.IsNaN(east+north) || motion.isPlaceholder(east, north):
 			m.NoMotion++
 		case math.IsNaN(epoch):
 			m.NoDate++

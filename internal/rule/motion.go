@@ -97,7 +97,7 @@ func (r *Rows) Meeting(row int32, other *Rows, otherRow int32) healpix.Point {
 	v := [3]float64{r.Velocity[0][row], r.Velocity[1][row], r.Velocity[2][row]}
 	years := other.Date[otherRow] - r.Date[row]
 	if v == [3]float64{} || math.IsNaN(years) {
-		return r.observed.At(int(row))
+		return r.Observed.At(int(row))
 	}
-	return advance(r.observed.At(int(row)).Vector(), v, years)
+	return advance(r.Observed.At(int(row)).Vector(), v, years)
 }

@@ -68,7 +68,38 @@ type Rows struct {
 	Velocity [3][]float64
 	// Rank is a value and its rest, as cell.SplitInt has them.
 	Rank     [2][]float64
-	observed healpix.Points
+	Observed healpix.Points
+}
+
+func (r *Rows) columns() []*[]float64 {
+	return []*[]float64{
+		&r.RA, &r.Dec, &r.Reach, &r.Error[0], &r.Error[1], &r.Error[2], &r.Date,
+		&r.Velocity[0], &r.Velocity[1], &r.Velocity[2], &r.Observed.RA, &r.Observed.Dec,
+	}
+}
+
+// Append adds what the rule needs to test some rows of from. They lose their Numbers and Rank.
+func (r *Rows) Append(from *Rows, rows []int32) {
+	src := from.columns()
+	if from.Velocity[0] == nil {
+		src = src[:len(src)-2] // only rows that move for each pair need their observed place
+	}
+	for i, dst := range r.columns()[:len(src)] {
+		if values := *src[i]; len(values) > 0 {
+			for _, row := range rows {
+				*dst = append(*dst, values[row])
+			}
+		}
+	}
+}
+
+// Keep leaves only the given rows, which ascend, of those that Append added.
+func (r *Rows) Keep(rows []int32) {
+	all := *r
+	for _, column := range r.columns() {
+		*column = (*column)[:0]
+	}
+	r.Append(&all, rows)
 }
 
 // traits returns where rows keeps the columns that travel after a catalogue's own.
@@ -83,7 +114,7 @@ func (r *Rule) traits(catalogue int, rows *Rows) (traits []*[]float64) {
 	add(s.Motion != nil, &rows.RA, &rows.Dec)
 	add(r.Varies(), &rows.Reach)
 	add(s.Errors != nil, &rows.Error[0])
-	add(s.Errors.isEllipse() && r.Sigma > 0, &rows.Error[1], &rows.Error[2])
+	add(s.Errors.isEllipse(), &rows.Error[1], &rows.Error[2])
 	add(s.Dates != nil || eachPair, &rows.Date)
 	add(eachPair, &rows.Velocity[0], &rows.Velocity[1], &rows.Velocity[2])
 	add(s.Rank != nil, &rows.Rank[0], &rows.Rank[1])
@@ -100,8 +131,8 @@ func (r *Rule) TraitFields(catalogue int) (fields []schema.Field) {
 
 // View returns the rows of a batch that starts as packed rows do, and ends with the catalogue's traits.
 func (r *Rule) View(catalogue int, batch schema.Batch) *Rows {
-	rows := &Rows{observed: catalog.PointsOf(batch)}
-	rows.Points, rows.Numbers = rows.observed, schema.Values[uint64](&batch[catalog.NumberColumn])
+	rows := &Rows{Observed: catalog.PointsOf(batch)}
+	rows.Points, rows.Numbers = rows.Observed, schema.Values[uint64](&batch[catalog.NumberColumn])
 	traits := r.traits(catalogue, rows)
 	for i, trait := range traits {
 		*trait = schema.Values[float64](&batch[len(batch)-len(traits)+i])
@@ -122,23 +153,42 @@ func (r *Rule) Search(a, b *Rows) kernel.Search {
 		if r.Radius > 0 {
 			sep, ok = kernel.Within(sep, r.Radius)
 		}
-		switch {
-		case !ok || !hasErrors || sep == 0:
+		if !ok || !hasErrors || sep == 0 {
 			return sep, sep.Degrees(), ok
-		case r.Sigma == 0:
-			sum := healpix.Angle((a.circle(i) + b.circle(j)) / 3600)
-			sep, ok = kernel.Within(sep, sum)
-			return sep, float64(sep / sum), ok
 		}
-		across, determinant := combine(a, i, p, b, j, q)
-		distance := sep.Arcsec() * math.Sqrt(across/determinant)
+		unit := r.combinedError(a, i, p, b, j, q)
+		if r.Sigma == 0 {
+			sep, ok = kernel.Within(sep, unit)
+			return sep, float64(sep / unit), ok
+		}
+		distance := float64(sep / unit)
 		return sep, distance, distance <= r.Sigma
 	}
 	return s
 }
 
-// Limit returns about the greatest separation at which rows of these reaches are a pair.
-func (r *Rule) Limit(a, b healpix.Angle) healpix.Angle {
+// combinedError returns the separation, in the direction from p to q, at which two rows have a score of 1.
+func (r *Rule) combinedError(a *Rows, i int32, p healpix.Point, b *Rows, j int32, q healpix.Point) healpix.Angle {
+	switch {
+	case r.Sigma > 0:
+		return healpix.Angle(a.covariance(i, p, q).plus(b.covariance(j, q, p)).radius() / 3600)
+	case a.Error[1] == nil && b.Error[1] == nil:
+		return healpix.Angle((a.circle(i) + b.circle(j)) / 3600)
+	}
+	return healpix.Angle(touchingDistance(a.covariance(i, p, q), b.covariance(j, q, p)) / 3600)
+}
+
+// Limit returns the greatest separation at which two rows would be a pair, in the direction in which they lie.
+func (r *Rule) Limit(a *Rows, i int32, b *Rows, j int32) healpix.Angle {
+	if !r.HasErrors() {
+		return r.Radius
+	}
+	unit := r.combinedError(a, i, a.Meeting(i, b, j), b, j, b.Meeting(j, a, i))
+	return min(unit*healpix.Angle(cmp.Or(r.Sigma, 1)), cmp.Or(r.Radius, 180))
+}
+
+// LimitOfReaches returns about the greatest separation at which rows of these reaches are a pair.
+func (r *Rule) LimitOfReaches(a, b healpix.Angle) healpix.Angle {
 	switch {
 	case !r.HasErrors():
 		return r.Radius
@@ -150,6 +200,6 @@ func (r *Rule) Limit(a, b healpix.Angle) healpix.Angle {
 
 // Likelihood returns the probability density, for each square arcsecond, of a pair's offset if its rows are one object.
 func Likelihood(a *Rows, i int32, b *Rows, j int32, score float64) float64 {
-	_, determinant := combine(a, i, a.Meeting(i, b, j), b, j, b.Meeting(j, a, i))
-	return math.Exp(-score*score/2) / (2 * math.Pi * math.Sqrt(determinant))
+	p, q := a.Meeting(i, b, j), b.Meeting(j, a, i)
+	return math.Exp(-score*score/2) / (2 * math.Pi * math.Sqrt(a.covariance(i, p, q).plus(b.covariance(j, q, p)).determinant()))
 }

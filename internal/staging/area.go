@@ -3,11 +3,9 @@
 package staging
 
 import (
-	"cmp"
 	"context"
 	"crypto/rand"
 	"errors"
-	"runtime"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -26,6 +24,8 @@ type Config struct {
 	Cores, Slots int
 	// Reader is the memory that reading the input holds, in each lane.
 	Reader int64
+	// Reserve is the most that a lane may need to borrow. It is taken from the pool, as far as that can spare it.
+	Reserve int64
 	// Provenance is recorded in the outputs.
 	Provenance string
 }
@@ -36,6 +36,7 @@ type Area struct {
 	Memory     *slab.Pool
 	Provenance string
 
+	config Config
 	total  int64 // the memory of one slot
 	dir    string
 	local  bool
@@ -65,12 +66,12 @@ func newArea(ctx context.Context, dir string, c Config) (*Area, error) {
 		c.Memory = DefaultMemory()
 	}
 	slots := max(c.Slots, 1)
-	budget, err := divide(c.Memory/int64(slots), max(cmp.Or(c.Cores, runtime.GOMAXPROCS(0))/slots, 1), c.Reader)
+	budget, err := c.budget()
 	if err != nil {
 		return nil, err
 	}
 	a := &Area{
-		Budget: budget, Provenance: c.Provenance, Memory: slab.NewPool(budget.Pool), total: c.Memory / int64(slots), dir: dir, local: c.Local,
+		Budget: budget, config: c, Provenance: c.Provenance, Memory: slab.NewPool(budget.Pool), total: c.Memory / int64(slots), dir: dir, local: c.Local,
 		turns: make(chan struct{}, budget.Lanes*slots), id: strings.ToLower(rand.Text()[:10]),
 	}
 	a.ctx, a.cancel = context.WithCancelCause(ctx)
@@ -135,22 +136,6 @@ func (a *Area) Close() {
 		delete(areas, a.dir)
 	}
 }
-
-// Borrow lets a lane hold more than its share, for work that cannot be cut smaller.
-// One lane at a time may. It returns nil if even that is not enough.
-func (a *Area) Borrow(bytes int64) (giveBack func()) {
-	switch {
-	case bytes <= a.Lane:
-		return func() {}
-	case bytes > a.MostToBorrow():
-		return nil
-	}
-	a.borrowing.Lock()
-	return a.borrowing.Unlock
-}
-
-// MostToBorrow returns the most that Borrow allows.
-func (a *Area) MostToBorrow() int64 { return usable(max(a.total, GuaranteedMemory)) * 7 / 10 }
 
 // Dir returns the folder, by which DoFns name the area.
 func (a *Area) Dir() string { return a.dir }

@@ -1,7 +1,9 @@
 package staging
 
 import (
+	"cmp"
 	"fmt"
+	"runtime"
 	"runtime/debug"
 
 	"github.com/KimMachineGun/automemlimit/memlimit"
@@ -31,7 +33,15 @@ type Budget struct {
 	Lanes int   // how many elements are worked on at once
 	Lane  int64 // the working memory of each
 	Pool  int64 // for rows that wait: packs, and pieces of the output
+	// Reserve is for one lane at a time to borrow, for work that cannot be cut smaller.
+	Reserve int64
 }
+
+// Spare returns what a lane may hold beside its usual buffers.
+func (b Budget) Spare() int64 { return b.Lane / 2 }
+
+// MostToBorrow returns what a lane may hold beside them while it has the reserve.
+func (b Budget) MostToBorrow() int64 { return b.Spare() + b.Reserve }
 
 const (
 	programMemory = 48 << 20
@@ -52,4 +62,17 @@ func divide(total int64, cores int, reader int64) (Budget, error) {
 	have := usable(total)
 	working := max(have*4/10, min(lanes*need, have*9/10))
 	return Budget{Lanes: int(lanes), Lane: working / lanes, Pool: have - working}, nil
+}
+
+// budget returns that of one of a machine's slots.
+func (c Config) budget() (Budget, error) {
+	slots := max(c.Slots, 1)
+	total := c.Memory / int64(slots)
+	b, err := divide(total, max(cmp.Or(c.Cores, runtime.GOMAXPROCS(0))/slots, 1), c.Reader)
+	b.Reserve = min(c.Reserve, b.Pool*3/4)
+	b.Pool -= b.Reserve
+	if total < GuaranteedMemory { // such a budget is no bound, so it is no reason to refuse a job
+		b.Reserve = max(b.Reserve, min(c.Reserve, usable(GuaranteedMemory)*4/10))
+	}
+	return b, err
 }

@@ -19,10 +19,13 @@ func Root() string {
 }
 
 // Shared returns the path of a file of real data, or skips the test if that data is not beside the project.
+// In CI it fails the test instead.
 func Shared(t testing.TB, name string) string {
 	t.Helper()
 	dir := filepath.Join(Root(), "..", "shared", "data")
-	if _, err := os.Stat(dir); err != nil {
+	if _, err := os.Stat(dir); err != nil && os.Getenv("CI") != "" {
+		t.Fatal(err)
+	} else if err != nil {
 		t.Skip("the real data in ../shared/data is not here")
 	}
 	return filepath.Join(dir, filepath.FromSlash(name))

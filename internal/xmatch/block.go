@@ -1,11 +1,7 @@
 package xmatch
 
 import (
-	"fmt"
-	"slices"
-
 	"github.com/skybeam-project/skybeam/healpix"
-	"github.com/skybeam-project/skybeam/internal/catalog"
 	"github.com/skybeam-project/skybeam/internal/kernel"
 	"github.com/skybeam-project/skybeam/internal/layout"
 	"github.com/skybeam-project/skybeam/internal/rule"
@@ -31,13 +27,15 @@ type block struct {
 	fetchers []*scatter.Fetcher
 	fixed    *kernel.FixedCells
 
-	keys       []schema.Batch
-	nearest    []kernel.Nearest
-	placements []layout.Placement
+	beforeSettle bool // it is one of Select's
+	keys         []schema.Batch
+	mostLinks    int64 // the pairs that a one-to-one match may list
+	nearest      []kernel.Nearest
+	placements   []layout.Placement
 }
 
 func newBlock(area *staging.Area) (b *block, err error) {
-	b = &block{area: area, kernel: new(kernel.Matcher)}
+	b = &block{area: area, kernel: kernel.NewMatcher(area.Context())}
 	if b.plan, err = planOf(area); err != nil {
 		return nil, err
 	}
@@ -113,15 +111,13 @@ func (b *block) search(a, other *rule.Rows) kernel.Search {
 	return s
 }
 
+// pairsVisitor is given some pairs, with the tile of the second catalogue that they are in.
+type pairsVisitor func(tile shuffle.Range, rows *rule.Rows, p kernel.Pairs) error
+
 // eachPair visits all the pairs of some rows of the first catalogue with the second's.
-func (b *block) eachPair(a *rule.Rows, visit func(tile shuffle.Range, rows *rule.Rows, p kernel.Pairs) error) error {
+func (b *block) eachPair(a *rule.Rows, visit pairsVisitor) error {
 	return b.eachTile(1, func(tile shuffle.Range, rows *rule.Rows) error {
-		return b.kernel.All(b.search(a, rows), func(p kernel.Pairs) error {
-			if err := b.area.Err(); err != nil {
-				return err
-			}
-			return visit(tile, rows, p)
-		})
+		return b.kernel.All(b.search(a, rows), func(p kernel.Pairs) error { return visit(tile, rows, p) })
 	})
 }
 
@@ -129,68 +125,8 @@ func (b *block) eachPair(a *rule.Rows, visit func(tile shuffle.Range, rows *rule
 func (b *block) findNearest(a *rule.Rows, catalogue int) error {
 	b.nearest[catalogue].Reset(a.Len(), b.plan.Neighbours)
 	return b.eachTile(catalogue, func(tile shuffle.Range, rows *rule.Rows) error {
-		b.kernel.Nearest(b.search(a, rows), tile.Start, &b.nearest[catalogue])
-		return nil
+		return b.kernel.Nearest(b.search(a, rows), tile.Start, &b.nearest[catalogue])
 	})
-}
-
-// keyColumns returns the columns that the rule looks at.
-func keyColumns[Batch ~[]T, T any](b Batch, traits int) Batch {
-	return slices.Concat(b[:catalog.NumberColumn+1], b[len(b)-traits:])
-}
-
-func (p *Plan) keyFields(catalogue int) []schema.Field {
-	return keyColumns(p.fields(catalogue), len(p.Rule.TraitFields(catalogue)))
-}
-
-// withKeys calls f with the positions and traits of all the block's rows, for the modes that cannot work in tiles.
-func (b *block) withKeys(f func(keys []*rule.Rows) error) error {
-	const workingSize = 100 // for each row: its place in a tree, and its best partner
-	var bytes int64
-	for catalogue, side := range b.sides {
-		bytes += side.Rows() * (workingSize + 8*int64(len(b.plan.keyFields(catalogue))))
-	}
-	giveBack, err := b.borrow(bytes)
-	if err != nil {
-		return err
-	}
-	defer giveBack()
-	var keys []*rule.Rows
-	for catalogue, side := range b.sides {
-		if len(b.keys) == catalogue {
-			b.keys = append(b.keys, schema.NewBatch(b.plan.keyFields(catalogue)))
-		}
-		all := b.keys[catalogue]
-		all.Reset()
-		all.Grow(int(side.Rows()))
-		for _, tile := range side.All {
-			if err := side.Load(tile); err != nil {
-				return err
-			}
-			all.AppendRange(keyColumns(side.Tile, len(all)-catalog.NumberColumn-1), 0, side.Tile.Len())
-		}
-		keys = append(keys, b.plan.Rule.View(catalogue, all))
-	}
-	return f(keys)
-}
-
-// borrow makes sure of the memory for rows that must be decided together.
-func (b *block) borrow(bytes int64) (func(), error) {
-	giveBack := b.area.Borrow(bytes)
-	if giveBack == nil {
-		return nil, errCrowded(bytes * 10 / 7 * 100 / 80)
-	}
-	return func() {
-		if bytes > b.area.Lane {
-			b.keys, b.kernel, b.nearest = nil, new(kernel.Matcher), make([]kernel.Nearest, len(b.sides))
-		}
-		giveBack()
-	}, nil
-}
-
-// errCrowded names the budget that might do.
-func errCrowded(budget int64) error {
-	return fmt.Errorf("too many rows are within reach of each other to be decided together in memory; use a smaller radius or smaller errors, or try --memory %dMiB", budget>>20+64)
 }
 
 // eachShared visits the rows of a copied catalogue that are in several blocks, with those blocks, their own first.
@@ -222,10 +158,3 @@ func (b *block) eachShared(rows *rule.Rows, visit func(row int32, holders []layo
 func (b *block) isHome(rows *rule.Rows, row int) bool {
 	return !b.isSky() || int64(b.blocks.BlockOf(healpix.LeafAt(rows.At(row)))) == b.Block
 }
-
-// rowSet is a set of a block's rows.
-type rowSet []uint64
-
-func (s *rowSet) reset(rows int64)   { *s = append((*s)[:0], make([]uint64, rows/64+1)...) }
-func (s *rowSet) add(row int64)      { (*s)[row/64] |= 1 << (row % 64) }
-func (s *rowSet) has(row int64) bool { return (*s)[row/64]>>(row%64)&1 == 1 }

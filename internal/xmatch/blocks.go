@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/skybeam-project/skybeam/healpix"
+	"github.com/skybeam-project/skybeam/internal/diagnosis"
 	"github.com/skybeam-project/skybeam/internal/grid"
 	"github.com/skybeam-project/skybeam/internal/layout"
 	"github.com/skybeam-project/skybeam/internal/staging"
@@ -20,6 +21,8 @@ type blocks struct {
 	Worked int64 // the blocks that have any
 	// Footprint, if set, holds the stored place of every row that can be a partner of a surveyed one.
 	Footprint *healpix.Footprint
+	// Surroundings has the probes whose neighbours Partition samples.
+	Surroundings diagnosis.Surroundings
 }
 
 // worked returns about how many blocks have work.
@@ -38,12 +41,16 @@ func LayOut(area *staging.Area, surveys []string) (report schema.Report, err err
 	}
 	var all survey
 	var filter *grid.Occupancy
+	sample := newLaneSample(plan)
 	for _, name := range surveys {
 		s, err := staging.Take[survey](area, name)
 		if err != nil {
 			return report, err
 		}
 		all.Rows, all.Sample, all.Furthest = all.Rows+s.Rows, append(all.Sample, s.Sample...), append(all.Furthest, s.Furthest...)
+		if plan.estimates() {
+			sample.Surroundings.MergeProbes(&s.Surroundings)
+		}
 		if all.Footprint == nil {
 			all.Footprint = s.Footprint
 		} else {
@@ -65,6 +72,12 @@ func LayOut(area *staging.Area, surveys []string) (report schema.Report, err err
 	}
 	b := &blocks{Layout: layout.New(all.Sample, int(n), reach, plan.usualBeside(0), discs), Rows: all.Rows/n + 1, Footprint: all.Footprint}
 	report.Count(Blocks, int64(b.Blocks()))
+	if plan.estimates() {
+		b.Surroundings = sample.Surroundings.Share()
+		if err := sample.stage(area, &report); err != nil {
+			return report, err
+		}
+	}
 	if err := area.Put(filterName, filter); err != nil {
 		return report, err
 	}
@@ -117,20 +130,29 @@ func (p *Plan) blockCount(rows int64) int64 {
 	if p.BlockRows > 0 {
 		return max(min((allRows+p.BlockRows-1)/p.BlockRows, maxBlocks), 1)
 	}
+	// Matching is linear as long as the surveyed side of a block is one tile.
+	forMemory := rows * p.Catalogs[p.Surveyed()].RowSize() * 3 / 2 / p.tileBytes(p.Budget)
+	if p.settles() {
+		forMemory = max(forMemory, p.allWholeBytes()*3/2/p.Budget.Spare())
+	}
+	return p.cutCount(rows, forMemory, bytes)
+}
+
+// cutCount returns into how many parts to shuffle so many rows and bytes, of which the memory asks for over forMemory.
+func (p *Plan) cutCount(rows, forMemory, bytes int64) int64 {
 	forCache := min(rows/cachedRows, usualBlocks)
 	forWorkers := min(rows/leastRows, int64(p.Workers)*blocksPerWorker)
-	// Matching is linear as long as the surveyed side of a block is one tile.
-	forMemory := rows*p.Catalogs[p.Surveyed()].RowSize()*3/2/p.tileBytes(p.Budget) + 1
 
-	// Each spill makes a pack for every block, and the packs must fit in memory too.
+	// Each spill makes a pack for every part, and the packs must fit in memory too.
 	spills := bytes/(p.Budget.Pool/int64(p.Budget.Lanes)) + 1
 	most := max(p.Budget.Lane*int64(p.Budget.Lanes)/packMemory/spills, int64(p.Workers)*blocksPerWorker)
-	return min(max(forCache, forWorkers, forMemory), most, maxBlocks)
+	return min(max(forCache, forWorkers, forMemory+1), most, maxBlocks)
 }
 
 // canYield reports whether a block that has so many rows of each catalogue can give any output.
 func (p *Plan) canYield(rows []int64) bool {
-	return slices.Min(rows) > 0 || rows[0] > 0 && (p.Join.A || p.Probability) || p.Join.B && rows[1] > 0
+	// With three catalogues, the summary counts the partners in each even where another has no rows.
+	return rows[0] > 0 && (len(rows) == 1 || slices.Max(rows[1:]) > 0 || p.Join.A || p.Probability) || p.Join.B && rows[1] > 0
 }
 
 // Group returns the work for one block's packs: nothing if no row can come of

@@ -1,7 +1,6 @@
 package xmatch
 
 import (
-	"cmp"
 	"fmt"
 	"strings"
 
@@ -73,10 +72,8 @@ func (f *facts) columns() (columns []column) {
 		c.Nullable = p.mayLack(c.catalogue) || (c.catalogue > 0 && p.Join.B)
 		columns = append(columns, c)
 	}
-	if p.Placed && !p.carriesPosition() {
-		columns = append(columns, positionColumn(catalog.RAColumn), positionColumn(catalog.DecColumn))
-	}
-	nameApart(columns, p.Suffixes)
+	columns = p.withPosition(columns)
+	p.nameApart(columns)
 	return columns
 }
 
@@ -207,7 +204,7 @@ func (f *facts) groupColumns() []column {
 }
 
 // nameApart adds the catalogue's suffix to carried names that clash. Case is ignored, as FITS and SQL ignore it.
-func nameApart(columns []column, suffixes []string) {
+func (m *Mode) nameApart(columns []column) {
 	const added = 1 << 30
 	owners := map[string]int{}
 	for _, c := range columns {
@@ -221,13 +218,12 @@ func nameApart(columns []column, suffixes []string) {
 	for i := range columns {
 		c := &columns[i]
 		owner := owners[strings.ToLower(c.Name)]
-		suffix := suffixes[c.catalogue]
-		if !c.carried || owner == 1<<c.catalogue || (suffix == "" && owner&added == 0 && !taken[strings.ToLower(c.Name)]) {
+		if !c.carried || owner == 1<<c.catalogue || (m.Suffixes[c.catalogue] == "" && owner&added == 0 && !taken[strings.ToLower(c.Name)]) {
 			taken[strings.ToLower(c.Name)] = true
 			continue
 		}
-		for suffix = cmp.Or(suffix, fmt.Sprint("_", c.catalogue+1)); owners[strings.ToLower(c.Name)] != 0 || taken[strings.ToLower(c.Name)]; {
-			c.Name += suffix
+		for owners[strings.ToLower(c.Name)] != 0 || taken[strings.ToLower(c.Name)] {
+			c.Name += m.suffix(c.catalogue)
 		}
 		taken[strings.ToLower(c.Name)] = true
 	}

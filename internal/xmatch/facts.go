@@ -24,6 +24,7 @@ type laneFacts struct {
 
 type splitFacts struct {
 	Rows       int64
+	SentToSky  int64   // the rows that may have a partner
 	PartStarts []int64 // the first row of each part
 	Sample     []healpix.Leaf
 }
@@ -36,6 +37,8 @@ type facts struct {
 	before []int64
 	// firstSplit is that of each catalogue.
 	firstSplit []int
+	// sentToSky is how many of each catalogue's rows may have a partner.
+	sentToSky []int64
 }
 
 func factsOf(area *staging.Area, plan *Plan) (*facts, error) {
@@ -65,8 +68,22 @@ func factsOf(area *staging.Area, plan *Plan) (*facts, error) {
 			}
 			f.before = append(f.before, f.before[split]+f.numbersIn(split))
 		}
+		f.countSentToSky()
 		return f, nil
 	})
+}
+
+func (f *facts) countSentToSky() {
+	f.sentToSky = make([]int64, len(f.plan.Catalogs))
+	for catalogue, c := range f.plan.Catalogs {
+		first, end := f.plan.Splits(catalogue, catalogue)
+		if f.plan.Stored() {
+			f.sentToSky[catalogue], end = min(c.Rows, 2*f.plan.Catalogs[f.plan.Surveyed()].Rows), first
+		}
+		for split := first; split < end; split++ {
+			f.sentToSky[catalogue] += f.Splits[split].SentToSky
+		}
+	}
 }
 
 // numbersIn returns how many row numbers a split has. An index that keeps its rows' own has them all in its first.
@@ -87,6 +104,12 @@ var errUnread = errors.New("the runner went on before all the input was read")
 func (f *facts) ordinal(catalogue int, number schema.RowNumber) int64 {
 	split, row := schema.SplitOf(number)
 	return f.before[f.firstSplit[catalogue]+split] + row
+}
+
+// ordinals returns the range of those of a catalogue's rows.
+func (f *facts) ordinals(catalogue int) (first, end int64) {
+	from, to := f.plan.Splits(catalogue, catalogue)
+	return f.before[from], f.before[to]
 }
 
 // file returns the path of the file that a row of the first catalogue is from.

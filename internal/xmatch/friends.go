@@ -65,7 +65,9 @@ type localGroups struct {
 
 func (b *block) findGroups(rows *rule.Rows) (*localGroups, error) {
 	g := &localGroups{sums: make([]group, rows.Len()), shared: make([]bool, rows.Len()), copy: make([]bool, rows.Len())}
-	b.kernel.Friends(rows.Rows, b.plan.Rule.Radius, &g.Sets)
+	if err := b.kernel.Friends(rows.Rows, b.plan.Rule.Radius, &g.Sets); err != nil {
+		return nil, err
+	}
 	err := b.eachShared(rows, func(row int32, holders []layout.Placement) error {
 		g.shared[row], g.copy[row] = true, int64(holders[0].Block) != b.Block
 		return nil
@@ -94,12 +96,6 @@ func (s *selector) noteGroups(keys []*rule.Rows) error {
 }
 
 func (s settler) settleGroups() error {
-	const noteSize = 120
-	giveBack, err := s.borrow(s.notes.Rows() * noteSize)
-	if err != nil {
-		return err
-	}
-	defer giveBack()
 	var sets kernel.Sets
 	places := map[schema.RowNumber]int32{}
 	place := func(number schema.RowNumber) int32 {
@@ -111,7 +107,7 @@ func (s settler) settleGroups() error {
 		return at
 	}
 	var parts []note
-	err = s.eachNote(func(n note) {
+	err := s.eachNote(func(n note) {
 		if label := place(n.Row); n.Count == isMember {
 			member := place(n.Partner)
 			sets.Join(label, member)
@@ -135,9 +131,13 @@ func (m *matcher) writeGroups(keys []*rule.Rows) error {
 	if err != nil {
 		return err
 	}
+	totals, err := m.bestNotes(keys[0].Numbers)
+	if err != nil {
+		return err
+	}
 	for row, number := range keys[0].Numbers {
 		if g.Sets[row] == int32(row) {
-			if total, crosses := m.verdicts[number]; crosses {
+			if total, crosses := totals[number]; crosses {
 				g.sums[row] = total.group()
 			}
 		}
@@ -152,12 +152,13 @@ func (m *matcher) writeGroups(keys []*rule.Rows) error {
 // writeMembers writes those rows of the loaded tile that are the block's own, and that the mode keeps.
 func (m *matcher) writeMembers(rows *rule.Rows, groupOf func(row int) (g group, own bool)) error {
 	m.rows.groups, m.picked = m.rows.groups[:0], m.picked[:0]
-	var groups, singles int64
+	var groups, singles, largest int64
 	for row, number := range rows.Numbers {
 		g, own := groupOf(row)
 		if m.rows.groups = append(m.rows.groups, g); !own {
 			continue
 		}
+		largest = max(largest, g.size)
 		if g.size == 1 {
 			singles++
 		} else if g.first == number {
@@ -169,5 +170,6 @@ func (m *matcher) writeMembers(rows *rule.Rows, groupOf func(row int) (g group, 
 	}
 	m.report.Count(Groups, groups)
 	m.report.Count(Singles, singles)
+	m.report.Raise(LargestGroup, float64(largest))
 	return m.rows.writeAlone(0, m.sides[0].Tile, m.picked)
 }

@@ -16,12 +16,16 @@ type matcher struct {
 	*block
 	rows   *rowWriter
 	report schema.Report
-	sample sampler
+	sample *laneSample
 
-	verdicts map[schema.RowNumber]note
-	links    []kernel.Link // the block's pairs, in the modes that choose them all at once
-	taken    rowSet        // the second catalogue's rows that are in a pair here
-	partners []uint8       // of each row of the first catalogue's tile, up to 2
+	// partnerOf has, in the modes that choose all a block's pairs before they write any, the row
+	// of the first catalogue that each row of the second is paired with, or kernel.None.
+	partnerOf []int32
+	pairs     kernel.Pairs
+	// These are the second catalogue's rows that are in a pair here, and in several.
+	taken, takenAgain rowSet
+	takenRows         rule.Rows
+	partners          []uint8 // of each row of the first catalogue's tile, up to 2
 
 	picked []int32  // rows of the loaded tile
 	chosen []chosen // for each later catalogue, their partners
@@ -45,7 +49,7 @@ func NewMatcher(area *staging.Area) (Worker[schema.BlockGroup], error) {
 	if err != nil {
 		return nil, err
 	}
-	m := &matcher{block: b, chosen: make([]chosen, len(b.sides)), sample: newSampler(b.plan)}
+	m := &matcher{block: b, chosen: make([]chosen, len(b.sides)), sample: newLaneSample(b.plan)}
 	m.rows, err = newRowWriter(b)
 	return m, err
 }
@@ -54,23 +58,20 @@ func (m *matcher) Do(work schema.BlockGroup) (err error) {
 	if err := m.open(work); err != nil {
 		return err
 	}
-	if m.verdicts, err = m.bestNotes(); err != nil {
+	if err := m.sampleFetched(); err != nil {
 		return err
 	}
-	switch m.links = m.links[:0]; {
+	switch {
 	case m.plan.Find == Friends && m.isSky():
-		err = m.withKeys(m.writeGroups)
+		err = m.withKeys(0, m.writeGroups)
 	case m.plan.Find == Friends:
 		err = m.eachTile(0, func(_ shuffle.Range, rows *rule.Rows) error {
 			return m.writeMembers(rows, func(row int) (g group, own bool) { return m.plan.groupOfOne(rows, row), true })
 		})
 	default:
-		err = m.writeJoin()
+		err = m.chooseAndWrite()
 	}
 	if err != nil {
-		return err
-	}
-	if err := m.sampleFetched(); err != nil {
 		return err
 	}
 	m.advance(Matching)
@@ -78,32 +79,55 @@ func (m *matcher) Do(work schema.BlockGroup) (err error) {
 	return m.rows.endPiece(m.Block<<32|m.Share, &m.report)
 }
 
-func (m *matcher) writeJoin() (err error) {
-	switch {
-	case m.plan.byRow() || !m.isSky():
-	case m.plan.Find == Best:
-		err = m.withKeys(m.chooseOneToOne)
-	default:
-		err = m.withKeys(m.chooseClaims)
+func (m *matcher) chooseAndWrite() error {
+	if m.plan.byRow() || !m.isSky() {
+		return m.writeJoin()
 	}
-	if m.plan.Join.B {
-		m.taken.reset(m.sides[1].Rows())
+	if m.plan.Find == Best {
+		if err := m.withLinks(m.chooseOneToOne); err != nil {
+			return err
+		}
+		return m.writeJoin()
 	}
-	if err == nil {
-		err = m.eachTile(0, m.writeTile)
+	return m.withMemory(m.claimsBytes(), func() error {
+		if err := m.chooseClaims(); err != nil {
+			return err
+		}
+		return m.writeJoin()
+	})
+}
+
+func (m *matcher) clearPartners() {
+	m.partnerOf = slices.Repeat([]int32{kernel.None}, int(m.sides[1].Rows()))
+}
+
+func (m *matcher) writeJoin() error {
+	defer func() { m.partnerOf = nil }()
+	m.taken.reset(m.sides[1].Rows())
+	m.takenAgain.reset(m.sides[1].Rows())
+	err := m.eachTile(0, m.writeTile)
+	if err == nil && m.plan.countsReuse() && m.isSky() {
+		err = m.countReuse()
 	}
 	if err != nil || !m.plan.Join.B {
 		return err
 	}
-	return m.eachTile(1, func(tile shuffle.Range, rows *rule.Rows) error {
-		m.picked = m.picked[:0]
-		for row, number := range rows.Numbers {
-			if !m.taken.has(tile.Start+int64(row)) && m.verdicts[number].Count == 0 && m.isHome(rows, row) {
-				m.picked = append(m.picked, int32(row))
-			}
+	return m.eachTile(1, m.writeUntaken)
+}
+
+// writeUntaken writes those rows of the second catalogue's loaded tile that no block has paired.
+func (m *matcher) writeUntaken(tile shuffle.Range, rows *rule.Rows) error {
+	verdicts, err := m.bestNotes(rows.Numbers)
+	if err != nil {
+		return err
+	}
+	m.picked = m.picked[:0]
+	for row, number := range rows.Numbers {
+		if !m.taken.has(tile.Start+int64(row)) && verdicts[number].Count == 0 && m.isHome(rows, row) {
+			m.picked = append(m.picked, int32(row))
 		}
-		return m.rows.writeAlone(1, m.sides[1].Tile, m.picked)
-	})
+	}
+	return m.rows.writeAlone(1, m.sides[1].Tile, m.picked)
 }
 
 // writeTile writes the pairs of the first catalogue's loaded tile, and then its rows that are in none.
@@ -117,11 +141,11 @@ func (m *matcher) writeTile(tile shuffle.Range, a *rule.Rows) (err error) {
 	switch {
 	case !m.isSky():
 	case m.plan.Find == All:
-		err = m.writeAll(a)
+		err = m.eachPair(a, m.pairsWriter(a))
 	case m.plan.Find == Best1:
 		err = m.writeNearest(a)
 	default:
-		err = m.writeLinks(tile)
+		err = m.eachChosenPair(tile, a, m.pairsWriter(a))
 	}
 	if err != nil {
 		return err
@@ -145,10 +169,11 @@ func (m *matcher) countPairs(rows []int32) {
 	m.report.Count(Pairs, int64(len(rows)))
 }
 
-// writeAll streams, so that its memory does not depend on how many pairs there are.
-func (m *matcher) writeAll(a *rule.Rows) error {
+// pairsWriter returns what writes pairs of the first catalogue's loaded tile as they come,
+// so that its memory does not depend on how many there are.
+func (m *matcher) pairsWriter(a *rule.Rows) pairsVisitor {
 	sides, loaded := []picks{picksOf(m.sides[0].Tile), {}}, shuffle.Range{}
-	return m.eachPair(a, func(tile shuffle.Range, b *rule.Rows, p kernel.Pairs) error {
+	return func(tile shuffle.Range, b *rule.Rows, p kernel.Pairs) error {
 		m.countPairs(p.A)
 		m.sample.addPairs(a, b, p.A, p.B, p.Sep)
 		for i := 0; i < len(p.B) && m.plan.Join.B; i++ {
@@ -162,7 +187,7 @@ func (m *matcher) writeAll(a *rule.Rows) error {
 		}
 		sides[0].rows, sides[1].rows, sides[1].sep, sides[1].score = p.A, p.B, p.Sep, p.Score
 		return m.rows.write(sides)
-	})
+	}
 }
 
 func (m *matcher) resetChosen() {
@@ -179,6 +204,7 @@ func (m *matcher) writeNearest(a *rule.Rows) error {
 		if err := m.findNearest(a, i+1); err != nil {
 			return err
 		}
+		m.countMatchedBy(i+1, a.Len())
 	}
 	needed := len(others) // partners that a row must have
 	if m.plan.Join.A {
@@ -206,22 +232,47 @@ func (m *matcher) writeNearest(a *rule.Rows) error {
 	return m.writeChosen()
 }
 
-func (m *matcher) writeLinks(tile shuffle.Range) error {
-	m.resetChosen()
-	for _, link := range m.links {
-		if row := int64(link.A); row >= tile.Start && row < tile.End {
-			m.picked = append(m.picked, int32(row-tile.Start))
-			m.chosen[1].add(int64(link.B), link.Sep, link.Score)
+// countMatchedBy counts, in a job of three or more catalogues, the rows of the tile that have a partner in one of them.
+func (m *matcher) countMatchedBy(catalogue, rows int) {
+	if len(m.sides) == 2 {
+		return
+	}
+	var matched int64
+	for row := range rows {
+		if m.nearest[catalogue].Of(row)[0].Row != kernel.None {
+			matched++
 		}
 	}
-	return m.writeChosen()
+	m.report.Count(MatchedBy.Of(catalogue), matched)
+}
+
+// eachChosenPair visits the pairs in partnerOf that have a row of the first catalogue's loaded tile.
+func (m *matcher) eachChosenPair(tileA shuffle.Range, a *rule.Rows, visit pairsVisitor) error {
+	return m.eachTile(1, func(tile shuffle.Range, rows *rule.Rows) error {
+		s, p := m.search(a, rows), &m.pairs
+		p.A, p.B, p.Sep, p.Score = p.A[:0], p.B[:0], p.Sep[:0], p.Score[:0]
+		for row, partner := range m.partnerOf[tile.Start:tile.End] {
+			if int64(partner) >= tileA.Start && int64(partner) < tileA.End {
+				p.A, p.B = append(p.A, partner-int32(tileA.Start)), append(p.B, int32(row))
+			}
+		}
+		for i := range p.A {
+			sep, score, _ := s.Test(p.A[i], p.B[i])
+			p.Sep, p.Score = append(p.Sep, sep), append(p.Score, score)
+		}
+		return visit(tile, rows, *p)
+	})
 }
 
 // writeChosen goes back for the columns of the partners of the picked rows.
 func (m *matcher) writeChosen() error {
 	m.countPairs(m.picked)
-	for i := 0; i < len(m.picked) && m.plan.Join.B; i++ {
-		m.taken.add(m.chosen[1].rows[i])
+	for i := 0; i < len(m.picked) && m.plan.countsReuse(); i++ {
+		row := m.chosen[1].rows[i]
+		if m.taken.has(row) {
+			m.takenAgain.add(row)
+		}
+		m.taken.add(row)
 	}
 	step := len(m.picked)
 	for _, side := range m.sides[1:] {
@@ -254,7 +305,7 @@ func (m *matcher) Finish() ([]schema.Pack, schema.Report, error) {
 		m.report.Count(CellCopies, m.fixed.Copies)
 		m.report.Count(Comparisons, m.fixed.Comparisons)
 	}
-	if err := m.sample.finish(m.area, &m.report); err != nil {
+	if err := m.sample.stage(m.area, &m.report); err != nil {
 		return nil, m.report, err
 	}
 	return m.rows.finish(m.report)

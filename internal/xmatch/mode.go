@@ -1,5 +1,10 @@
 package xmatch
 
+import (
+	"cmp"
+	"fmt"
+)
+
 // Find says which of the pairs that meet the rule are kept. "Best" is the lowest
 // score; a tie goes to the lower row number.
 type Find string
@@ -53,9 +58,6 @@ type Mode struct {
 	Placed     bool     // every row must have a position in degrees, by which it can be indexed
 	Suffixes   []string // for names that clash, one for each catalogue
 
-	// Detailed takes the larger samples that a report needs.
-	Detailed bool
-
 	Counts      bool
 	Probability bool
 	// Completeness is the prior share of rows that have a counterpart, or 0 to estimate it.
@@ -63,6 +65,11 @@ type Mode struct {
 
 	Keep         Keep
 	SourceColumn string
+}
+
+// suffix returns what sets a catalogue's names apart where they must be, even if the user gave it none.
+func (m *Mode) suffix(catalogue int) string {
+	return cmp.Or(m.Suffixes[catalogue], fmt.Sprint("_", catalogue+1))
 }
 
 // byRow reports whether each row of the first catalogue can choose its partners alone.

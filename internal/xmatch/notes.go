@@ -87,11 +87,14 @@ func (b *block) eachNote(visit func(note)) error {
 	return nil
 }
 
-// bestNotes returns the best note on each row.
-func (b *block) bestNotes() (map[schema.RowNumber]note, error) {
-	best := map[schema.RowNumber]note{}
+// bestNotes returns the best note on each of some rows, and perhaps on others whose numbers lie among theirs.
+func (b *block) bestNotes(numbers []schema.RowNumber) (map[schema.RowNumber]note, error) {
+	if len(numbers) == 0 || b.notes.Rows() == 0 {
+		return nil, nil
+	}
+	best, least, most := map[schema.RowNumber]note{}, slices.Min(numbers), slices.Max(numbers)
 	return best, b.eachNote(func(n note) {
-		if old, ok := best[n.Row]; !ok || n.beats(&old) {
+		if old, ok := best[n.Row]; n.Row >= least && n.Row <= most && (!ok || n.beats(&old)) {
 			best[n.Row] = n
 		}
 	})

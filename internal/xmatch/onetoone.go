@@ -14,20 +14,32 @@ import (
 // Best: each block decides what it can, with its shared rows left open. Settle
 // matches all the open rows in the same way, and tells the blocks its pairs.
 
+// linkSize is what a listed pair takes, with room for the list to grow.
+const linkSize = 40
+
+// withLinks is withKeys for a function that calls decide. It calls it again, with more memory, if the pairs must be listed and are many.
+func (b *block) withLinks(f func(keys []*rule.Rows) error) error {
+	b.mostLinks = b.area.Spare() / 2 / linkSize
+	err := b.withKeys(0, f)
+	pairs, tooMany := errors.AsType[kernel.TooManyPairs](err)
+	switch {
+	case !tooMany:
+		return err
+	case pairs >= kernel.MostCounted:
+		return errCrowded
+	}
+	b.mostLinks = int64(pairs)
+	return b.withKeys(b.mostLinks*linkSize, f)
+}
+
 // decide runs the one-to-one match. setOpen marks the rows that it must leave open.
 func (b *block) decide(keys []*rule.Rows, setOpen func(open [2][]bool) error) (*kernel.OneToOne, error) {
-	const linkSize = 48 // with room to grow
 	s, o := b.search(keys[0], keys[1]), &kernel.OneToOne{}
 	o.Reset(s)
 	if err := setOpen(o.Open); err != nil {
 		return nil, err
 	}
-	most := max(b.area.MostToBorrow()/int64(b.area.Lanes)/2, 1)
-	err := b.kernel.OneToOne(s, o, int(most/linkSize))
-	if errors.Is(err, kernel.ErrTooManyPairs) {
-		err = errCrowded(8 * b.area.MostToBorrow())
-	}
-	return o, err
+	return o, b.kernel.OneToOne(s, o, b.mostLinks)
 }
 
 func (b *block) decideHere(keys []*rule.Rows) (*kernel.OneToOne, error) {
@@ -88,29 +100,31 @@ func (s settler) settleOpenRows(keys []*rule.Rows) error {
 	return nil
 }
 
-// chooseOneToOne sets links to the pairs decided here, and Settle's pairs whose first row is here.
+// chooseOneToOne sets partnerOf to the pairs decided here, and Settle's pairs whose first row is here.
 func (m *matcher) chooseOneToOne(keys []*rule.Rows) error {
 	o, err := m.decideHere(keys)
 	if err != nil {
 		return err
 	}
-	m.links = o.Links
+	m.clearPartners()
+	for _, link := range o.Links {
+		m.partnerOf[link.B] = link.A
+	}
 	openA := map[schema.RowNumber]int32{}
 	for row, open := range o.Open[0] {
 		if open {
 			openA[keys[0].Numbers[row]] = int32(row)
 		}
 	}
-	s := m.search(keys[0], keys[1])
+	verdicts, err := m.bestNotes(keys[1].Numbers)
 	for row, open := range o.Open[1] {
 		if !open {
 			continue
 		}
-		verdict, paired := m.verdicts[keys[1].Numbers[row]]
+		verdict, paired := verdicts[keys[1].Numbers[row]]
 		if a, here := openA[verdict.Partner]; paired && here {
-			sep, score, _ := s.Test(a, int32(row))
-			m.links = append(m.links, kernel.Link{A: a, B: int32(row), Sep: sep, Score: score})
+			m.partnerOf[row] = a
 		}
 	}
-	return nil
+	return err
 }

@@ -21,7 +21,8 @@ type partitioner struct {
 	runs   []*shuffle.Run
 	writer *shuffle.Writer
 	facts  laneFacts
-	sample sampler
+	sample *laneSample
+	ranges []Ranges // for each catalogue
 	report schema.Report
 
 	scratch grid.Scratch
@@ -37,7 +38,7 @@ func NewPartitioner(area *staging.Area) (Worker[int64], error) {
 		return nil, err
 	}
 	p := &partitioner{scanners: scanners, writer: shuffle.NewWriter(area), facts: laneFacts{Splits: map[int64]*splitFacts{}}}
-	p.sample = newSampler(p.plan)
+	p.sample, p.ranges = newLaneSample(p.plan), make([]Ranges, len(p.of))
 	for i := range p.of {
 		p.runs = append(p.runs, shuffle.NewRun(i, p.plan.fields(i), catalog.NumberColumn))
 	}
@@ -49,6 +50,9 @@ func NewPartitioner(area *staging.Area) (Worker[int64], error) {
 			p.of[i].Wanted = p.blocks.Footprint.Overlaps
 		}
 	}
+	if p.plan.estimates() {
+		p.sample.Surroundings = p.blocks.Surroundings.Share()
+	}
 	p.filter, err = filterOf(area)
 	return p, err
 }
@@ -59,7 +63,7 @@ func (p *partitioner) Do(split int64) error {
 	run.Beyond, p.facts.Splits[split] = int64(p.blocks.Blocks())+split, facts
 	err := p.scan(split, func(in *scanner) error {
 		p.count(in, facts)
-		if err := p.take(in, run); err != nil || !p.writer.IsFull(run, p.blocks.Blocks()) {
+		if err := p.take(in, run, facts); err != nil || !p.writer.IsFull(run, p.blocks.Blocks()) {
 			return err
 		}
 		return p.flush(run)
@@ -76,7 +80,8 @@ func (p *partitioner) count(in *scanner, facts *splitFacts) {
 		facts.PartStarts = append(facts.PartStarts, facts.Rows)
 	}
 	facts.Rows = in.Passed()
-	p.sample.addRows(in.catalogue, &m.Rows, nil)
+	p.sample.addRows(p.plan, in.catalogue, &m.Rows, nil)
+	p.ranges[in.catalogue].add(in)
 	if p.plan.Probability && in.catalogue == 1 {
 		facts.Sample = bayes.Sample(facts.Sample, m.Points, p.plan.sampleRate())
 	}
@@ -118,7 +123,7 @@ func (p *partitioner) findAlone(in *scanner) []uint32 {
 }
 
 // take adds the batch's rows to the run.
-func (p *partitioner) take(in *scanner, run *shuffle.Run) error {
+func (p *partitioner) take(in *scanner, run *shuffle.Run, facts *splitFacts) error {
 	alone, rows, keepsAll := p.findAlone(in), in.Rows, p.plan.Join.keeps(in.catalogue)
 	if !keepsAll {
 		p.kept = slices.Grow(p.kept[:0], len(alone))
@@ -140,11 +145,13 @@ func (p *partitioner) take(in *scanner, run *shuffle.Run) error {
 	if reaches != nil {
 		reaches = reaches[first:]
 	}
+	facts.SentToSky += int64(len(rows))
 	if keepsAll {
 		p.ra = append(p.ra[:0], points.RA...)
 		for i, row := range rows {
 			if alone[row] != 0 {
 				p.ra[i] = math.NaN()
+				facts.SentToSky--
 			}
 		}
 		points.RA = p.ra
@@ -169,7 +176,13 @@ func (p *partitioner) Finish() ([]schema.Pack, schema.Report, error) {
 	if _, err := stageValue(p.area, factsPrefix, &p.facts); err != nil {
 		return nil, p.report, err
 	}
-	if err := p.sample.finish(p.area, &p.report); err != nil {
+	for catalogue := range p.ranges {
+		p.ranges[catalogue].addTo(&p.report, catalogue)
+	}
+	if p.plan.estimates() {
+		p.sample.Surroundings.Unshare()
+	}
+	if err := p.sample.stage(p.area, &p.report); err != nil {
 		return nil, p.report, err
 	}
 	return finishPacks(p.writer, p.report)

@@ -40,6 +40,7 @@ func (s *selector) Do(group schema.BlockGroup) error {
 	if s.BlockGroup = group; !s.isSky() {
 		return nil
 	}
+	s.beforeSettle = true
 	if err := s.open(group); err != nil {
 		return err
 	}
@@ -51,11 +52,11 @@ func (s *selector) Do(group schema.BlockGroup) error {
 	}
 	switch {
 	case s.plan.Find == Friends:
-		return s.withKeys(s.noteGroups)
+		return s.withKeys(0, s.noteGroups)
 	case s.plan.Find == Best:
-		return s.withKeys(s.sendOpenRows)
+		return s.withLinks(s.sendOpenRows)
 	case !s.plan.byRow():
-		return s.withKeys(s.noteClaims)
+		return s.withMemory(s.claimsBytes(), s.noteClaims)
 	case s.plan.Join.B:
 		return s.noteTaken()
 	}
@@ -132,7 +133,7 @@ func (s settler) Do(group schema.BlockGroup) error {
 		return err
 	}
 	if s.plan.Find == Friends {
-		return s.settleGroups()
+		return s.withMemory(s.notes.Rows()*noteSize, s.settleGroups)
 	}
-	return s.withKeys(s.settleOpenRows)
+	return s.withLinks(s.settleOpenRows)
 }

@@ -31,7 +31,7 @@ func SplitsOf(area *staging.Area, stage string) (first, end int64, err error) {
 	case err != nil:
 	case stage == DatesStage:
 		first, end = p.Splits(p.Rule.Dated(), p.Rule.Dated())
-	case stage == PartitionStage:
+	case stage == PartitionStage || p.surveysBoth():
 		first, end = p.Splits(0, len(p.Catalogs)-1)
 	case p.Rule.Varies(): // the survey also needs the first catalogue's reaches
 		first, end = p.Splits(0, p.Surveyed())

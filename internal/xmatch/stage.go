@@ -30,7 +30,12 @@ const (
 	SeveralRows  = "rows_with_several"
 	Groups       = "groups"
 	Singles      = "singles"
+	// ReusedPartners is the rows of B that are the best partner of several rows of A. Diagnose completes it.
+	ReusedPartners = "reused_partners"
 )
+
+// LargestGroup is one of the maxima in a job's report.
+const LargestGroup = "largest_group"
 
 // Tally is a counter of each catalogue's rows.
 type Tally string
@@ -45,6 +50,7 @@ const (
 	ZeroError  Tally = "zero_error"
 	NoMotion   Tally = "no_motion"
 	NoDate     Tally = "no_date"
+	MatchedBy  Tally = "matched_by" // rows of the first catalogue that have a partner in this one
 )
 
 // Of names a catalogue's counter in a job's report.

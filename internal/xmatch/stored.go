@@ -50,7 +50,8 @@ func (p *Plan) storedBlocks() *blocks {
 		}
 	}
 	if c.mostRows = min(c.mostRows, max(rows/int64(p.Workers*blocksPerWorker), least)); p.BlockRows > 0 {
-		c.mostRows = max(p.BlockRows, rows/maxBlocks)
+		// Any part of a leaf counts as a row at least, so a smaller limit would never be met.
+		c.mostRows = max(p.BlockRows, rows/maxBlocks, 4*int64(len(p.Catalogs)))
 	}
 	for _, face := range healpix.Sky.Cells(nil) {
 		c.cut(face)

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/skybeam-project/skybeam/healpix"
+	"github.com/skybeam-project/skybeam/internal/diagnosis"
 	"github.com/skybeam-project/skybeam/internal/grid"
 	"github.com/skybeam-project/skybeam/internal/layout"
 	"github.com/skybeam-project/skybeam/internal/staging"
@@ -18,6 +19,8 @@ type survey struct {
 	// Furthest is the first catalogue's rows of greatest reach, if reaches vary.
 	Furthest  []layout.Disc
 	Footprint *healpix.Footprint
+	// Surroundings has only probes so far.
+	Surroundings diagnosis.Surroundings
 }
 
 // maxDiscs is how many far-reaching rows get margins of their own.
@@ -48,8 +51,14 @@ func NewSurveyor(area *staging.Area) (Worker[int64], error) {
 	plan, s := scanners.plan, &surveyor{scanners: scanners}
 	rows := plan.Catalogs[plan.Surveyed()].Rows
 	// 64 points place a block's bounds to about an eighth of its rows.
-	points := min(max(64*plan.blockCount(rows), 1<<12), 1<<20)
-	s.share = min(float64(points)/float64(max(rows, 1)), 1)
+	points, sampled := min(max(64*plan.blockCount(rows), 1<<12), 1<<20), rows
+	if plan.surveysBoth() {
+		sampled += plan.Catalogs[1-plan.Surveyed()].Rows
+	}
+	s.share = min(float64(points)/float64(max(sampled, 1)), 1)
+	if plan.estimates() {
+		s.survey.Surroundings = newLaneSample(plan).Surroundings
+	}
 	if plan.needsFootprint() {
 		s.survey.Footprint = healpix.NewFootprint(plan.footprintReach() + plan.Usual[plan.Surveyed()])
 	}
@@ -70,6 +79,12 @@ func NewSurveyor(area *staging.Area) (Worker[int64], error) {
 // thins reports whether the surveyed catalogue can rule out rows of another.
 func (p *Plan) thins() bool { return !p.Self && len(p.Catalogs) > 1 }
 
+// surveysBoth reports whether blocks must be even in the rows of both catalogues, which
+// Best holds whole, since the rows could otherwise crowd into one that is too large.
+func (p *Plan) surveysBoth() bool {
+	return p.Find == Best && !p.Self && p.allWholeBytes() > p.Budget.MostToBorrow()
+}
+
 func (s *surveyor) Do(split int64) error {
 	return s.scan(split, func(in *scanner) error {
 		if in.catalogue == 0 {
@@ -77,6 +92,8 @@ func (s *surveyor) Do(split int64) error {
 		}
 		if in.catalogue == s.plan.Surveyed() {
 			s.noteRows(in)
+		} else if s.plan.surveysBoth() {
+			s.survey.Sample = in.Sample(s.survey.Sample, in.measured.Points, s.share)
 		}
 		return nil
 	})
@@ -90,6 +107,9 @@ func (s *surveyor) noteRows(in *scanner) {
 	s.survey.Sample = in.Sample(s.survey.Sample, points, s.share)
 	if s.survey.Footprint != nil {
 		s.plan.addFootprint(s.survey.Footprint, points, in.measured.Reach)
+	}
+	if s.plan.estimates() {
+		s.survey.Surroundings.AddProbes(&in.measured.Rows, nil)
 	}
 	s.survey.Rows += int64(len(in.Rows) - in.Missing)
 	s.area.Advance(Surveying, int64(points.Len()))

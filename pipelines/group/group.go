@@ -26,8 +26,8 @@ type Job struct {
 	Keep string
 	// SourceColumn, if set, names a column to add with each row's file.
 	SourceColumn string
-	// KeepOrder writes the rows in the input's order.
-	KeepOrder bool
+	// KeepOrder and AnyOrder are as in a match: a single table comes in the input's order by default.
+	KeepOrder, AnyOrder bool
 
 	// Output, Stdout and BlockRows are as in a match.
 	Output    string    `json:"-"`
@@ -43,6 +43,8 @@ type Result struct {
 	// Groups have two rows or more. Singles are the rows in none.
 	Groups  int64 `json:"groups"`
 	Singles int64 `json:"singles"`
+	// Largest is the rows of the largest group.
+	Largest int64 `json:"largest_group"`
 }
 
 // Run finds the groups. Its output appears whole, or not at all.
@@ -65,10 +67,10 @@ func stage(ctx context.Context, commit *publish.Commit, job Job) (Result, error)
 		Name: "group", Inputs: []pipelines.Input{job.Input}, Rule: builder, Rank: rank, Recipe: job,
 		Mode: xmatch.Mode{
 			Find: xmatch.Friends, Join: xmatch.Join{A: true}, Suffixes: []string{"_1"},
-			Keep: keep, SourceColumn: job.SourceColumn, KeepOrder: job.KeepOrder,
+			Keep: keep, SourceColumn: job.SourceColumn,
 		},
-		Output: job.Output, Stdout: job.Stdout, BlockRows: job.BlockRows, Options: job.Options,
+		KeepOrder: job.KeepOrder, AnyOrder: job.AnyOrder, Output: job.Output, Stdout: job.Stdout, BlockRows: job.BlockRows, Options: job.Options,
 	}
 	outcome, err := work.Stage(ctx, commit)
-	return Result{outcome.Summary, outcome.Counts[xmatch.Groups], outcome.Counts[xmatch.Singles]}, err
+	return Result{outcome.Summary, outcome.Counts[xmatch.Groups], outcome.Counts[xmatch.Singles], int64(outcome.Maxima[xmatch.LargestGroup])}, err
 }

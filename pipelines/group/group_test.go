@@ -2,6 +2,7 @@ package group_test
 
 import (
 	"bytes"
+	"cmp"
 	"fmt"
 	"math"
 	"math/rand/v2"
@@ -54,7 +55,7 @@ func TestGroupsEqualBruteForce(t *testing.T) {
 		r := rand.New(rand.NewPCG(seed, 0))
 		job := group.Job{
 			Radius: pick(r, healpix.Mas, healpix.Arcsec, healpix.Arcmin, 2, 40), BlockRows: pick[int64](r, 0, 1, 20),
-			Keep: pick(r, "all", "all", "singles", "first", "min:mag", "max:mag"), KeepOrder: seed%2 == 0,
+			Keep: pick(r, "all", "all", "singles", "first", "min:mag", "max:mag"), AnyOrder: seed%2 == 0,
 		}
 		job.Memory, job.Runner.Name, job.Columns = pick[int64](r, 0, 1<<17), pick(r, "direct", "direct", "prism"), []string{"id"}
 		stars := brute.Field(r, pick(r, brute.Centres...), job.Radius.Degrees()*pick(r, 1., 4, 7, 20), pick(r, 0, 1, 500, 500, 500), 360)
@@ -73,9 +74,15 @@ func TestGroupsEqualBruteForce(t *testing.T) {
 		for _, row := range table.Rows {
 			got = append(got, row[0]+","+row[1]+","+row[2])
 		}
-		if !job.KeepOrder {
+		if job.AnyOrder {
 			slices.Sort(got)
 			slices.Sort(want)
+		}
+		if job.Keep == "all" && len(stars) > 0 {
+			sizes := table.Column(t, "group_size")
+			if largest := slices.MaxFunc(sizes, func(a, b string) int { return cmp.Or(len(a)-len(b), cmp.Compare(a, b)) }); fmt.Sprint(result.Largest) != largest {
+				t.Errorf("seed %d: the largest group is said to have %d rows, and has %s", seed, result.Largest, largest)
+			}
 		}
 		if !slices.Equal(got, want) || result.Groups != groups {
 			t.Fatalf("seed %d, %+v: got %d groups in %v, want %d in %v", seed, job, result.Groups, got, groups, want)
@@ -100,7 +107,7 @@ func TestSourceColumnNamesEachRowsFile(t *testing.T) {
 	for name, rows := range map[string]string{"1.csv": "10,20\n30,40\n", "2.csv": "", "3.csv": "10,20.0001\n"} {
 		testkit.Must(t, os.WriteFile(filepath.Join(dir, name), []byte("ra,dec\n"+rows), 0o666))
 	}
-	job := group.Job{SourceColumn: "from", KeepOrder: true}
+	job := group.Job{SourceColumn: "from"}
 	job.Path = dir
 	table, _ := run(t, job)
 	one, three := filepath.Join(dir, "1.csv"), filepath.Join(dir, "3.csv")

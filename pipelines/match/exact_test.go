@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strconv"
+	"strings"
 	"testing"
 
 	"github.com/skybeam-project/skybeam/healpix"
@@ -49,7 +50,7 @@ func eachScenario(t *testing.T, n int, radii []healpix.Angle, test func(*testing
 
 func (s *scenario) chooseMode() {
 	s.job.Find, s.job.Join = pick(s.random, finds...), pick(s.random, append(joins, "1and2", "1or2")...)
-	s.job.Counts, s.job.KeepOrder = s.random.IntN(3) == 0, s.random.IntN(3) == 0
+	s.job.Counts, s.job.KeepOrder, s.job.AnyOrder = s.random.IntN(3) == 0, s.random.IntN(3) == 0, s.random.IntN(3) == 0
 	if s.job.Find == match.Best1 {
 		s.job.Neighbours = pick(s.random, 0, 0, 3, 40)
 	}
@@ -126,7 +127,7 @@ func (s *scenario) check(t *testing.T, rule brute.Rule, extra ...string) {
 	}
 	// The order that is kept: by A, with rows of B alone last; a row's partners are already best first.
 	slices.SortStableFunc(want, func(p, q brute.Pair) int { return cmp.Compare(uint(p.A), uint(q.A)) })
-	if !job.KeepOrder {
+	if isFolder := strings.HasSuffix(job.Output, "/"); !job.KeepOrder && (job.AnyOrder || isFolder) {
 		for _, rows := range [][]brute.Pair{got, want} {
 			slices.SortFunc(rows, func(p, q brute.Pair) int { return cmp.Or(p.A-q.A, p.B-q.B) })
 		}
@@ -139,8 +140,13 @@ func (s *scenario) check(t *testing.T, rule brute.Rule, extra ...string) {
 			t.Fatalf("row %d is %v, want %v: %s", i, g, w, describe)
 		}
 	}
-	var several int64
+	s.checkMatchPosition(t, table, pairsOf(t, table, job.Join))
+	var several, reused int64
+	uses := map[int]int{}
 	for _, p := range chosen {
+		if uses[p.B]++; uses[p.B] == 2 && job.Find == match.Best1 {
+			reused++
+		}
 		if partners[p.A]++; partners[p.A] == 2 {
 			several++
 		}
@@ -148,9 +154,34 @@ func (s *scenario) check(t *testing.T, rule brute.Rule, extra ...string) {
 	if result.Pairs != int64(len(chosen)) || result.MatchedRows != int64(len(partners)) || result.RowsWithSeveral != several {
 		t.Errorf("the summary is %+v; want %d pairs, %d rows matched, %d with several", result, len(chosen), len(partners), several)
 	}
+	if result.ReusedPartners != reused {
+		t.Errorf("%d partners are said to be used twice, want %d: %s", result.ReusedPartners, reused, describe)
+	}
 	missing := len(s.a) - len(slices.DeleteFunc(slices.Clone(s.a), func(s brute.Star) bool { return math.IsNaN(s.RA) }))
 	if in := result.Inputs[0]; in.Rows != int64(len(s.a)) || in.RowsWithoutPosition != int64(missing) {
 		t.Errorf("A is summed up as %+v; want %d rows, %d without a position", in, len(s.a), missing)
+	}
+}
+
+// checkMatchPosition checks that every row has A's position, or else B's, if the join keeps rows of B alone beside rows of A.
+func (s *scenario) checkMatchPosition(t *testing.T, table testkit.Table, rows []brute.Pair) {
+	t.Helper()
+	wanted := slices.Contains([]string{"all2", "1or2", "1xor2"}, s.job.Join)
+	if slices.Contains(table.Names, "match_ra") != wanted {
+		t.Fatalf("the join %q has the columns %v", s.job.Join, table.Names)
+	}
+	ra, dec := numbers(t, table, "match_ra", math.NaN()), numbers(t, table, "match_dec", math.NaN())
+	for i := 0; i < len(rows) && wanted; i++ {
+		var want brute.Star
+		if rows[i].A == brute.Absent {
+			want = s.b[rows[i].B]
+		} else {
+			want = s.a[rows[i].A]
+		}
+		got := brute.Star{RA: ra[i], Dec: dec[i]}
+		if math.IsNaN(want.RA) != math.IsNaN(got.Dec) || got.Vector().Angle(want.Vector()) > 1e-12 || got.RA < 0 || got.RA >= 360 {
+			t.Fatalf("row %d is at %v, want %v", i, got, want)
+		}
 	}
 }
 
@@ -227,7 +258,7 @@ func TestThreeCataloguesEachMatchTheFirst(t *testing.T) {
 			s.job.Catalogs = append(s.job.Catalogs, match.File(brute.Write(t, stars)))
 		}
 		s.job.Join, s.job.Suffixes, s.job.KeepOrder = pick(s.random, "inner", "left"), []string{"_g", "_r", "_i"}, true
-		table, _ := run(t, s.job)
+		table, result := run(t, s.job)
 
 		var best [2]map[int]brute.Pair
 		for i, stars := range [][]brute.Star{s.b, c} {
@@ -235,6 +266,9 @@ func TestThreeCataloguesEachMatchTheFirst(t *testing.T) {
 			for _, p := range brute.Choose(brute.Pairs(s.a, stars, brute.Within(s.job.Radius.Degrees()), false), "best1", 1) {
 				best[i][p.A] = p
 			}
+		}
+		if want := []int64{int64(len(best[0])), int64(len(best[1]))}; !slices.Equal(result.MatchedRowsByCatalog, want) {
+			t.Errorf("the catalogues are said to match %v rows, want %v", result.MatchedRowsByCatalog, want)
 		}
 		var want, got []string
 		for a := range s.a {

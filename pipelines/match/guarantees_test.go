@@ -3,9 +3,11 @@ package match_test
 import (
 	"bytes"
 	"math"
+	"math/rand/v2"
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/skybeam-project/skybeam/healpix"
@@ -115,15 +117,61 @@ func TestValuesAndNamesSurvive(t *testing.T) {
 	a := write("id,ra,dec,code,id_1,sep_arcsec,note\n9007199254740993,1.5,2.5,007,,1e-7,\"a, \"\"b\"\"\"\n-3,,,12,5,2,x\n")
 	b := write("ID,RA,Dec,mag\n18446744073709551615,1.5,2.5,\n1,50,50,3\n")
 	var text bytes.Buffer
-	_, err := match.Run(t.Context(), match.Job{Catalogs: []match.Catalog{a, b}, Join: "outer", KeepOrder: true, Stdout: &text})
+	_, err := match.Run(t.Context(), match.Job{Catalogs: []match.Catalog{a, b}, Join: "outer", Stdout: &text})
 	testkit.Must(t, err)
-	const want = `id_1_1,ra_1,dec_1,code,id_1,sep_arcsec_1,note,ID_2,RA_2,Dec_2,mag,sep_arcsec
-9007199254740993,1.5,2.5,007,,1e-07,"a, ""b""",18446744073709551615,1.5,2.5,,0.0
--3,,,12,5,2.0,x,,,,,
-,,,,,,,1,50.0,50.0,3,
+	const want = `id_1_1,ra_1,dec_1,code,id_1,sep_arcsec_1,note,ID_2,RA_2,Dec_2,mag,sep_arcsec,match_ra,match_dec
+9007199254740993,1.5,2.5,007,,1e-07,"a, ""b""",18446744073709551615,1.5,2.5,,0.0,1.5,2.5
+-3,,,12,5,2.0,x,,,,,,,
+,,,,,,,1,50.0,50.0,3,,50.0,50.0
 `
 	if text.String() != want {
 		t.Errorf("got\n%swant\n%s", &text, want)
+	}
+}
+
+// Each band sees some of the objects. Joining them one after the other must give each object once.
+func TestOuterJoinsChain(t *testing.T) {
+	for seed, extension := range []string{".csv", ".parquet", ".fits", ".vot", ".ecsv", "/", ".hats"} {
+		r := rand.New(rand.NewPCG(uint64(seed), 3))
+		seen, merged := map[int]bool{}, match.Catalog{}
+		for band := range 4 {
+			var stars []brute.Star
+			for object := range 200 {
+				if r.IntN(2) == 0 {
+					stars, seen[object] = append(stars, brute.Star{RA: float64(object) + r.NormFloat64()/36000, Dec: 40}), true
+				}
+			}
+			next := match.File(brute.Write(t, stars))
+			if band == 0 {
+				merged = next
+				continue
+			}
+			job := match.Job{Catalogs: []match.Catalog{merged, next}, Find: match.Best, Join: "outer", Output: t.TempDir() + "/out" + extension}
+			if r.IntN(2) == 0 {
+				slices.Reverse(job.Catalogs)
+			}
+			result, err := match.Run(t.Context(), job)
+			testkit.Must(t, err)
+			if result.RowsWritten != int64(len(seen)) {
+				t.Errorf("%d bands as %s give %d rows for %d objects", band+1, extension, result.RowsWritten, len(seen))
+			}
+			merged = match.File(job.Output)
+		}
+		table, _ := run(t, match.Job{Catalogs: []match.Catalog{merged, merged}, Join: "left"})
+		if names := strings.Join(table.Names, " "); strings.Count(names, "match_ra") != 2 || !strings.Contains(names, " match_ra ") {
+			t.Errorf("a left join of %s with itself has the columns %s", extension, names)
+		}
+	}
+}
+
+// A few rows with very many partners make one range of the order, which is far larger than can be sorted at once.
+func TestOrderOfManyPartners(t *testing.T) {
+	r := rand.New(rand.NewPCG(4, 4))
+	for _, rowsA := range []int{1, 30} {
+		s := &scenario{random: r, job: match.Job{Radius: 10, KeepOrder: true}}
+		s.a, s.b = brute.Field(r, brute.Centres[8], 1, rowsA, 360), brute.Field(r, brute.Centres[8], 1, 60_000/rowsA, 360)
+		s.job.Memory = 1 << 19
+		s.check(t, brute.Within(10))
 	}
 }
 

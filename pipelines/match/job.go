@@ -70,8 +70,9 @@ type Job struct {
 	Completeness float64
 	// Suffixes, one for each catalogue, are added to names that clash. By default they are _1, _2 and so on.
 	Suffixes []string
-	// KeepOrder writes the rows in A's order.
-	KeepOrder bool
+	// A single table comes in A's order, unless AnyOrder gives that up for speed.
+	// A folder or a HATS output comes in no order, unless KeepOrder asks for A's.
+	KeepOrder, AnyOrder bool
 
 	// Output is a file, whose extension picks its format, or with a final slash a
 	// folder of Parquet shards. If it is empty, CSV is written to Stdout.
@@ -95,7 +96,7 @@ func (j *Job) mode() (xmatch.Mode, error) {
 	join, known := xmatch.Joins[cmp.Or(j.Join, "1and2")]
 	m := xmatch.Mode{
 		Find: cmp.Or(j.Find, All), Neighbours: max(j.Neighbours, 1), Join: join, Self: len(j.Catalogs) == 1,
-		KeepOrder: j.KeepOrder, Detailed: j.Report != "", Suffixes: j.Suffixes, Counts: j.Counts, Probability: j.Probability, Completeness: j.Completeness,
+		Suffixes: j.Suffixes, Counts: j.Counts, Probability: j.Probability, Completeness: j.Completeness,
 	}
 	if j.Find == "" && (n > 2 || j.Neighbours > 0) {
 		m.Find = Best1

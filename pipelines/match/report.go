@@ -8,7 +8,7 @@ import (
 )
 
 func (j *Job) stageReport(commit *publish.Commit, r *Result, d *diagnosis.Diagnosis) error {
-	page := report.Page{Diagnosis: d, Rule: r.Rule, Hint: r.Hint, MatchedRows: r.MatchedRows, MatchedShare: r.MatchedShare(), Command: j.Command, Version: version.String()}
+	page := report.Page{Diagnosis: d, Rule: r.Rule, Hints: r.Hints, MatchedRows: r.MatchedRows, MatchedShare: r.MatchedShare(), Command: j.Command, Version: version.String()}
 	for _, in := range r.Inputs {
 		page.Inputs = append(page.Inputs, report.Input{Path: in.Path, Format: in.Format, Position: in.Position, Rows: in.Rows, WithoutPosition: in.RowsWithoutPosition})
 	}

@@ -89,6 +89,73 @@ func TestGaussianErrorsEqualBruteForce(t *testing.T) {
 	})
 }
 
+// The reference finds how far both ellipses must be scaled to touch from the line that parts them best.
+func TestEllipsesEqualBruteForce(t *testing.T) {
+	eachScenario(t, 40, smallRadii[:2], func(t *testing.T, s *scenario) {
+		s.chooseMode()
+		s.a, s.b = s.a[:min(len(s.a), 150)], s.b[:min(len(s.b), 150)]
+		usual := s.job.Radius.Arcsec() / 2
+		s.addExtras(func(r *rand.Rand) []float64 {
+			size := usual * pick(r, 1., 1, 1, 3) * (1 + r.Float64())
+			return []float64{size, size * pick(r, 1, 0.5, 0.1, 0.02), 360*r.Float64() - 180}
+		})
+		errorOfB := pick(s.random, "e1,e2,angle:arcsec", "e1,e2,angle:arcsec", "e1:arcsec", "")
+		s.job.Radius, s.job.Catalogs = 0, withAstrometry(match.Astrometry{Error: "e1,e2,angle:arcsec"}, match.Astrometry{Error: errorOfB})
+		s.check(t, func(a, b brute.Star) (float64, float64, bool) {
+			b.Extra = map[string][]float64{"e1,e2,angle:arcsec": b.Extra, "e1:arcsec": {b.Extra[0], b.Extra[0], 0}, "": {0, 0, 0}}[errorOfB]
+			p, q := a.Vector(), b.Vector()
+			sep := p.Angle(q)
+			if sep*3600 > a.Extra[0]+b.Extra[0] {
+				return sep, 0, false
+			}
+			middle, x := p.Plus(1, q).Unit(), q.Plus(-1, p).Unit()
+			y := brute.Vector{middle[1]*x[2] - middle[2]*x[1], middle[2]*x[0] - middle[0]*x[2], middle[0]*x[1] - middle[1]*x[0]}
+			extent := func(s brute.Star, normal brute.Vector) float64 {
+				_, east, north := s.Axes()
+				sin, cos := math.Sincos(s.Extra[2] * radians)
+				return math.Hypot(s.Extra[0]*(cos*north.Dot(normal)+sin*east.Dot(normal)), s.Extra[1]*(cos*east.Dot(normal)-sin*north.Dot(normal)))
+			}
+			scale := func(angle float64) float64 {
+				normal := brute.Vector{}.Plus(math.Cos(angle), x).Plus(math.Sin(angle), y)
+				return sep * 3600 * math.Cos(angle) / (extent(a, normal) + extent(b, normal))
+			}
+			lo, hi := -math.Pi/2, math.Pi/2
+			for range 45 {
+				if third := (hi - lo) / 3; scale(lo+third) < scale(hi-third) {
+					lo += third
+				} else {
+					hi -= third
+				}
+			}
+			return sep, scale(lo), scale(lo) <= 1
+		}, "e1", "e2", "angle")
+	})
+}
+
+func TestOnlyPlaceholdersAreMissingMotions(t *testing.T) {
+	r := rand.New(rand.NewPCG(6, 6))
+	for _, unit := range []string{"mas/yr", "arcsec/yr"} {
+		var stars []brute.Star
+		var missing int64
+		for i := range 300 {
+			both := float64(r.IntN(1800) - 900)
+			parts := pick(r, []float64{both, both}, []float64{-9999, both}, []float64{-999, 999}, []float64{-100, -100}, []float64{99, 99})
+			if r.IntN(3) == 0 || both == -99 {
+				both = pick(r, -99, -999, 999.9, -9999, 9999.99, float64(float32(9999.99)))
+				parts = []float64{both, both}
+				missing++
+			}
+			stars = append(stars, brute.Star{RA: float64(i), Extra: append(parts, 1990+float64(i)/10)})
+		}
+		a := match.File(brute.Write(t, stars, "pmra", "pmdec", "year"))
+		a.Motion, a.Epoch = "pmra,pmdec:"+unit, "year"
+		_, result := run(t, match.Job{Catalogs: []match.Catalog{a, match.File(brute.Write(t, nil))}, Epoch: "2000"})
+		if in := result.Inputs[0]; in.RowsWithoutMotion != missing || in.FirstDate != 1990 || in.LastDate != 2019.9 {
+			t.Errorf("in %s, A is summed up as %+v; want %d rows without a motion, from 1990 to 2019.9", unit, in, missing)
+		}
+	}
+}
+
 func TestProperMotionEqualsBruteForce(t *testing.T) {
 	eachScenario(t, 90, smallRadii, func(t *testing.T, s *scenario) {
 		s.chooseMode()

@@ -10,12 +10,14 @@ import (
 	"github.com/apache/beam/sdks/v2/go/pkg/beam"
 	"golang.org/x/sync/errgroup"
 
+	"github.com/skybeam-project/skybeam/healpix"
 	"github.com/skybeam-project/skybeam/internal/catalog"
 	"github.com/skybeam-project/skybeam/internal/diagnosis"
 	"github.com/skybeam-project/skybeam/internal/output"
 	"github.com/skybeam-project/skybeam/internal/publish"
 	"github.com/skybeam-project/skybeam/internal/rule"
 	"github.com/skybeam-project/skybeam/internal/staging"
+	"github.com/skybeam-project/skybeam/internal/storage"
 	"github.com/skybeam-project/skybeam/internal/xmatch"
 	"github.com/skybeam-project/skybeam/pipelines"
 	"github.com/skybeam-project/skybeam/pipelines/internal/launch"
@@ -37,6 +39,9 @@ type Job struct {
 	// Recipe is the job's options, as far as its rows depend on them.
 	Recipe any
 
+	// KeepOrder and AnyOrder override the default: a single table in A's order, and a folder in none.
+	KeepOrder, AnyOrder bool
+
 	Output    string
 	Stdout    io.Writer
 	BlockRows int64
@@ -48,11 +53,12 @@ type Job struct {
 type Outcome struct {
 	pipelines.Summary
 	Counts       map[string]int64
+	Maxima       map[string]float64
 	Rule         *rule.Rule
 	Completeness float64
 	// Diagnosis is nil for a group job.
 	Diagnosis *diagnosis.Diagnosis
-	Hint      string
+	Hints     []string
 	position  [2]string // the output's columns, if it is Placed
 }
 
@@ -94,6 +100,8 @@ func (j *Job) Stage(ctx context.Context, commit *publish.Commit) (Outcome, error
 		}
 		recipe.Inputs = append(recipe.Inputs, specs[i].Files...)
 	}
+	isTable := !isHATS(j.Output) && !storage.HasTrailingSlash(j.Output)
+	j.Mode.KeepOrder = j.KeepOrder || (isTable && !j.AnyOrder)
 	run := j.runToTable
 	if isHATS(j.Output) {
 		run = j.runToHATS
@@ -136,22 +144,16 @@ func (j *Job) runToTable(ctx context.Context, commit *publish.Commit, specs []ca
 }
 
 func (j *Job) execute(ctx context.Context, commit *publish.Commit, runner runners.Runner, plan *xmatch.Plan, out *launch.Output) (Outcome, error) {
-	l, err := launch.Start(ctx, j.Options, runner, launchJob(plan, out))
+	l, err := launch.Start(ctx, j.Options, runner, launchJob(plan, out.Path, out.Provenance))
 	if err != nil {
 		return Outcome{}, err
 	}
 	defer l.Close()
-	if err := plan.Share(l.Area); err != nil {
-		return Outcome{}, err
-	}
-	report, err := l.Run(j.Name, func(s beam.Scope) { transforms.Sum(s, l.Dir(), transforms.MatchGraph(s, l.Dir(), plan.Shape())...) })
+	report, err := j.runGraph(l, plan)
 	if err != nil {
 		return Outcome{}, err
 	}
-	if err := plan.CheckDone(report); err != nil {
-		return Outcome{}, err
-	}
-	outcome := Outcome{Summary: summaryOf(plan, report), Counts: report.Counts, Rule: plan.Rule}
+	outcome := Outcome{Summary: summaryOf(plan, report), Counts: report.Counts, Maxima: report.Maxima, Rule: plan.Rule}
 	if outcome.Completeness, err = xmatch.CompletenessOf(l.Area, plan); err != nil {
 		return Outcome{}, err
 	}
@@ -165,20 +167,45 @@ func (j *Job) execute(ctx context.Context, commit *publish.Commit, runner runner
 	// Writing the output keeps only one core busy.
 	var both errgroup.Group
 	both.Go(func() error { return j.diagnose(l.Area, plan, report, &outcome) })
+	if doubts := doubtsOf(plan, report); doubts != nil { // rows on standard output could not be taken back
+		if err := both.Wait(); err != nil {
+			return Outcome{}, err
+		}
+		if err := j.checkUnits(ctx, runner, plan, outcome.Diagnosis, doubts); err != nil {
+			return Outcome{}, err
+		}
+	}
 	both.Go(func() error { return l.StageTable(commit, table, out, j.Stdout) })
 	err = both.Wait()
 	return outcome, err
 }
 
-func (j *Job) diagnose(area *staging.Area, plan *xmatch.Plan, report *schema.Report, outcome *Outcome) (err error) {
-	if outcome.Diagnosis, err = xmatch.Diagnose(area, plan, report); outcome.Diagnosis != nil {
-		outcome.Hint = outcome.Diagnosis.Hint(j.Rule.UnusedMotion(area.Context(), plan.Catalogs))
+func (j *Job) runGraph(l *launch.Launch, plan *xmatch.Plan) (*schema.Report, error) {
+	if err := plan.Share(l.Area); err != nil {
+		return nil, err
 	}
-	return err
+	report, err := l.Run(j.Name, func(s beam.Scope) { transforms.Sum(s, l.Dir(), transforms.MatchGraph(s, l.Dir(), plan.Shape())...) })
+	if err != nil {
+		return nil, err
+	}
+	return report, plan.CheckDone(report)
 }
 
-func launchJob(plan *xmatch.Plan, out *launch.Output) launch.Job {
-	job := launch.Job{Output: out.Path, Provenance: out.Provenance, Stages: []launch.Stage{
+func (j *Job) diagnose(area *staging.Area, plan *xmatch.Plan, report *schema.Report, outcome *Outcome) error {
+	d, err := xmatch.Diagnose(area, plan, report)
+	if d == nil || err != nil {
+		return err
+	}
+	unusedMotion := ""
+	if !plan.Self {
+		unusedMotion = j.Rule.UnusedMotion(area.Context(), plan.Catalogs, healpix.Angle(d.Radius)*healpix.Arcsec)
+	}
+	outcome.Diagnosis, outcome.Hints = d, d.Hints(unusedMotion)
+	return nil
+}
+
+func launchJob(plan *xmatch.Plan, output, provenance string) launch.Job {
+	job := launch.Job{Output: output, Provenance: provenance, Stages: []launch.Stage{
 		{Name: xmatch.Surveying, Total: plan.Catalogs[plan.Surveyed()].Rows, Weight: 0.1},
 		{Name: xmatch.Partitioning, Weight: 0.45},
 		{Name: xmatch.Selecting, Total: xmatch.AllBlocks},
@@ -191,6 +218,7 @@ func launchJob(plan *xmatch.Plan, out *launch.Output) launch.Job {
 		job.Reader = max(job.Reader, c.ReaderMemory)
 		job.Stages[1].Total += c.Rows
 	}
+	job.Reserve = plan.Reserve(job.Stages[1].Total)
 	if plan.Stored() {
 		job.Stages = job.Stages[2:]
 		if job.Stages[0].Weight, job.Stages[1].Weight = 0.3, 0.6; !plan.Shape().Selects {

@@ -26,6 +26,8 @@ func summaryOf(plan *xmatch.Plan, report *schema.Report) pipelines.Summary {
 			describeIndex(&in, c, n[xmatch.Kept.Of(i)])
 		}
 		in.Errors, in.Motion, in.Epoch = plan.Rule.Words(i)
+		dates := xmatch.RangesOf(report, i).Dates
+		in.FirstDate, in.LastDate = dates.From, dates.To
 		s.Inputs = append(s.Inputs, in)
 	}
 	return s

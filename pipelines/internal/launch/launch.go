@@ -34,7 +34,9 @@ type Job struct {
 	Provenance string
 	// Reader is the memory that reading the inputs holds in each lane.
 	Reader int64
-	Stages []Stage
+	// Reserve is the most that a lane may need to borrow.
+	Reserve int64
+	Stages  []Stage
 }
 
 // Start leases a staging folder. The caller must Close the launch.
@@ -44,7 +46,7 @@ func Start(ctx context.Context, options pipelines.Options, runner runners.Runner
 		return nil, err
 	}
 	capacity := runner.Capacity()
-	config := staging.Config{Local: capacity.Local, Memory: options.Memory, Slots: capacity.SlotsPerNode, Reader: job.Reader, Provenance: job.Provenance}
+	config := staging.Config{Local: capacity.Local, Memory: options.Memory, Slots: capacity.SlotsPerNode, Reader: job.Reader, Reserve: job.Reserve, Provenance: job.Provenance}
 	if capacity.Local {
 		config.Cores = capacity.Workers
 	}

@@ -1,0 +1,33 @@
+package diagnosis
+
+import (
+	"math"
+
+	"github.com/skybeam-project/skybeam/healpix"
+)
+
+// histogram counts pairs by separation, in eight bins for each doubling.
+type histogram map[bin]float64
+
+// A bin is the exponent of a separation, and the first three bits of its mantissa.
+type bin int
+
+const binShift = 52 - 3
+
+func binOf(sep healpix.Angle) bin { return bin(math.Float64bits(sep.Degrees()) >> binShift) }
+
+// end returns the separation at which the next bin starts.
+func (b bin) end() healpix.Angle { return healpix.Angle(math.Float64frombits(uint64(b+1) << binShift)) }
+
+func (h histogram) add(sep healpix.Angle, pairs float64) { h[binOf(sep)] += pairs }
+
+// within returns about how many pairs are no further apart than sep.
+func (h histogram) within(sep healpix.Angle) (pairs float64) {
+	last := binOf(sep)
+	for b, n := range h {
+		if b <= last {
+			pairs += n
+		}
+	}
+	return pairs
+}

@@ -1,0 +1,117 @@
+package diagnosis
+
+import (
+	"math"
+	"slices"
+
+	"github.com/skybeam-project/skybeam/healpix"
+)
+
+// Missed is the true pairs that do not meet the rule: the excess of rows just
+// beyond it around the probes, over the density of unrelated rows there.
+type Missed struct {
+	Pairs float64
+	// Radius takes in nearly all of them.
+	Radius healpix.Angle
+	// evidence is that against chance having made the excess.
+	evidence float64
+}
+
+// missed takes the probes that have a partner apart from those that have none. A survey sees
+// nothing else close beside a source, and that lack would cancel the excess around the others.
+func (d *Diagnosis) missed(all *probes) *Missed {
+	var alone, paired []probe
+	var pairs, chance float64
+	for _, p := range all.each {
+		pairs, chance = pairs+float64(p.paired), chance+p.density*min(p.ruleArea, p.nearArea)
+		if p.paired == 0 {
+			alone = append(alone, p)
+		} else {
+			paired = append(paired, p)
+		}
+	}
+	// No instrument's errors are larger, unless the rule says so. Where the rule finds
+	// many true pairs it is of the right scale, and an excess far beyond it is of real neighbours.
+	furthest := max(30*healpix.Arcmin, 10*arcsec(d.Radius))
+	if pairs-chance > 0.2*float64(len(all.each)) {
+		furthest = min(furthest, max(leastShift, 30*arcsec(d.Radius)))
+	}
+	m, more := excessOf(alone, all.last, furthest), excessOf(paired, all.last, furthest)
+
+	keepsOne, listsOnce := d.MostPartners[d.Probed] == 1, pairs-chance <= 1.1*float64(len(paired))
+	if keepsOne {
+		m.Pairs = min(m.Pairs, float64(len(slices.DeleteFunc(alone, func(p probe) bool { return len(p.near) == 0 || p.near[0] > 2*m.Radius }))))
+	}
+	if keepsOne || listsOnce { // a probe that has a partner has then missed the true one only if its own is false
+		more.Pairs = min(more.Pairs, chance)
+	}
+	if more.Pairs > m.Pairs {
+		m, more = more, m
+	}
+	m.Pairs = (m.Pairs + more.Pairs) * all.weight
+	return &m
+}
+
+// excessOf returns the probes' pairs beyond the rule that chance does not explain.
+func excessOf(probes []probe, last ringNumber, furthest healpix.Angle) (m Missed) {
+	// Real objects cluster a little, so the excess ends where it falls to this share of the background.
+	const clustering, leastEvidence = 0.35, 6
+	beyond, first := histogram{}, binOf(furthest)
+	for _, p := range probes {
+		for _, sep := range p.near {
+			beyond.add(sep, 1)
+			first = min(first, binOf(sep))
+		}
+	}
+	var found, best float64
+	var excesses []float64
+	for b, chances := first, chanceBeyond(probes, first, binOf(min(furthest, last.inner()))); len(chances) > 0; b, chances = b+1, chances[1:] {
+		found += beyond[b]
+		excesses = append(excesses, found-chances[0])
+		// Where the probes have few unrelated neighbours, they could well have had one more.
+		evidence := evidenceOf(found, (1+clustering)*chances[0]+capArea(b.end())/last.area())
+		if gain := found - (1+clustering)*chances[0]; gain > best && evidence >= leastEvidence {
+			best, m.Pairs, m.evidence = gain, found-chances[0], evidence
+		}
+	}
+	at := slices.IndexFunc(excesses, func(excess float64) bool { return excess >= 0.97*m.Pairs })
+	m.Radius = (first + bin(max(at, 0))).end()
+	return m
+}
+
+// chanceBeyond returns, for each bin from first to last, how many unrelated rows are expected among the probes' near ones up to its end.
+func chanceBeyond(probes []probe, first, last bin) []float64 {
+	if last < first {
+		return nil
+	}
+	var areas []float64
+	for b := first; b <= last; b++ {
+		areas = append(areas, capArea(b.end()))
+	}
+	// The expectation is a line in the area, whose slope and intercept change where a probe's ranges start and end.
+	slopes, intercepts := make([]float64, len(areas)+1), make([]float64, len(areas)+1)
+	change := func(area, density float64) {
+		at, _ := slices.BinarySearch(areas, area)
+		slopes[at], intercepts[at] = slopes[at]+density, intercepts[at]-density*area
+	}
+	for _, p := range probes {
+		if p.ruleArea < p.nearArea {
+			change(p.ruleArea, p.density)
+			change(p.nearArea, -p.density)
+		}
+	}
+	var slope, intercept float64
+	for i, area := range areas {
+		slope, intercept = slope+slopes[i], intercept+intercepts[i]
+		areas[i] = max(slope*area+intercept, 0)
+	}
+	return areas
+}
+
+// evidenceOf returns the e for which chance gives so high a count, where fewer are expected, less than once in exp(e) times.
+func evidenceOf(count, expected float64) float64 {
+	if count <= expected {
+		return 0
+	}
+	return count*math.Log(count/expected) - (count - expected)
+}
