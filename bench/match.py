@@ -23,6 +23,7 @@ class Workload:
 WORKLOADS = [
     Workload("1e4 x 5e4", rows=(1e4, 5e4), peers=PEERS),
     Workload("2e6 x 9.4e6", peers=PEERS),
+    Workload("the same, `--keep-order=false`", flags=("--keep-order=false",)),
     Workload("the same, from CSV", extension="csv"),
     Workload("the same, 30 arcsec", radius=30, peers=PEERS[:2]),
     Workload("the same, `--memory 512MiB`", flags=("--memory", "512MiB")),

@@ -29,7 +29,7 @@ MODES = [
     Mode(("--find", "best1", "--counts")),
     Mode(("--join", "all1"), (*SKY, "find=all", "join=all1")),
     Mode(("--join", "1or2"), (*SKY, "find=all", "join=1or2")),
-    Mode(("--keep-order",)),
+    Mode(("--keep-order=false",)),
     Mode(("--where2", "err < 0.6")),
     Mode(ERRORS, ("matcher=skyerr", "params=1", "values1=ra dec err", "values2=ra dec err", "find=all")),
     Mode((*ERRORS, "--sigma", "3")),

@@ -1,5 +1,6 @@
 """Checks of the built command against independent tools."""
 
+import os
 import subprocess
 from pathlib import Path
 
@@ -26,5 +27,5 @@ def shared():
     """The folder of real data."""
     data = ROOT.parent / "shared" / "data"
     if not data.is_dir():
-        pytest.skip("the real data in ../shared/data is not here")
+        (pytest.fail if os.environ.get("CI") else pytest.skip)("the real data in ../shared/data is not here")
     return data

@@ -100,6 +100,23 @@ def test_sum_of_errors_equals_stilts(skybeam, tmp_path, crowded, find):
 
 
 @needs_stilts
+def test_ellipses_equal_stilts(skybeam, tmp_path, crowded):
+    rng = np.random.default_rng(1)
+    for name, path in zip("ab", crowded, strict=True):
+        rows = pd.read_csv(path)
+        rows.assign(major=rng.uniform(2, 15, len(rows)), minor=rng.uniform(0.3, 2, len(rows)),
+                    angle=rng.uniform(0, 180, len(rows))).to_csv(tmp_path / f"{name}.csv", index=False)
+    want = stilts(tmp_path, "tmatch2", f"in1={tmp_path / 'a.csv'}", f"in2={tmp_path / 'b.csv'}", "matcher=skyellipse",
+                  "params=15", "values1=ra dec major minor angle", "values2=ra dec major minor angle", "find=all")
+    ellipse = "major,minor,angle:arcsec"
+    skybeam("match", "a.csv", "b.csv", "--error1", ellipse, "--error2", ellipse, "-o", "out.parquet")
+    both = want[["id_1", "id_2", "Separation"]].merge(pd.read_parquet(tmp_path / "out.parquet"), how="outer", indicator="side")
+    # This field is near the pole, where north turns between two rows. That decides a few pairs that barely touch.
+    ours, theirs = both[both.side == "right_only"], both[both.side == "left_only"]
+    assert len(ours) + len(theirs) < len(both) / 1000 and (ours.score > 0.995).all() and (theirs.Separation > 1.99).all()
+
+
+@needs_stilts
 def test_groups_equal_stilts(skybeam, tmp_path, crowded):
     want = stilts(tmp_path, "tmatch1", f"in={crowded[1]}", "matcher=sky", "params=15", "values=ra dec", "action=identify")
     skybeam("group", crowded[1], "--radius", 15, "--block-rows", 500, "-o", "out.parquet")
@@ -120,7 +137,7 @@ def propagation_error_mas(skybeam, tmp_path, stars, start, end):
     errors = []
     for flags in (["--epoch", end], ["--epoch2", "year"]):
         skybeam("match", "a.parquet", "b.parquet", *flags, "--pm1", "pmra,pmdec,parallax,radial_velocity:mas/yr",
-                "--find", "best1", "--keep-order", "-o", "out.parquet", "--overwrite")
+                "--find", "best1", "-o", "out.parquet", "--overwrite")
         got = pd.read_parquet(tmp_path / "out.parquet")
         assert list(got.ra_1) == list(stars.ra)
         errors.append(1000 * got.sep_arcsec.max())
