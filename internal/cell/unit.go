@@ -31,10 +31,13 @@ func UnitFactor(from, to string) (float64, bool) {
 	return float64(a / b), a != 0 && b != 0 && aYearly == bYearly
 }
 
-// Convert multiplies a value by the factor between two units. A mark such as -999 is in no unit, and stays.
+// Placeholders are what catalogues write, with either sign, for a number that they lack.
+var Placeholders = []float64{99.99, 99.999, 999, 999.9, 999.99, 999.999, 9999, 9999.9, 9999.99, 9999.999, 99999, 999999}
+
+// Convert multiplies a value by the factor between two units. A placeholder is in no unit, and stays, unless it could be an RA.
 func Convert(value, factor float64) float64 {
 	size := float32(math.Abs(value))
-	if size >= 999 && slices.Contains([]float32{999, 999.9, 999.99, 999.999, 9999, 9999.9, 9999.99, 9999.999, 99999, 999999}, size) {
+	if size > 720 && slices.ContainsFunc(Placeholders, func(p float64) bool { return float32(p) == size }) {
 		return value
 	}
 	return value * factor

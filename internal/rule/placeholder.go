@@ -3,15 +3,14 @@ package rule
 import (
 	"math"
 	"slices"
-)
 
-// placeholders are what catalogues write, with either sign, in both parts of a proper motion that they lack.
-var placeholders = []float64{99.99, 99.999, 999, 999.9, 999.99, 999.999, 9999, 9999.9, 9999.99, 9999.999, 99999, 999999}
+	"github.com/skybeam-project/skybeam/internal/cell"
+)
 
 // isPlaceholder reports whether the two parts of a row's motion only say that it is missing.
 func (m *Motion) isPlaceholder(east, north float64) bool {
 	east, north = east/m.Parts[0].Scale, north/m.Parts[1].Scale // as the file has them
 	const rounding = 2e-7                                       // of a float32
 	isEast := func(value float64) bool { return math.Abs(east-value) <= rounding*math.Abs(value) }
-	return isEast(north) && (isEast(-99) || slices.ContainsFunc(placeholders, func(p float64) bool { return isEast(p) || isEast(-p) }))
+	return isEast(north) && (isEast(-99) || slices.ContainsFunc(cell.Placeholders, func(p float64) bool { return isEast(p) || isEast(-p) }))
 }
