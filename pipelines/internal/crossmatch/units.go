@@ -33,7 +33,7 @@ func doubtsOf(plan *xmatch.Plan, report *schema.Report) (doubts []doubt) {
 	}
 	for i, c := range plan.Catalogs {
 		ra, ranges := c.Position.RA, xmatch.RangesOf(report, i)
-		if !ra.Assumed || ra.Sexagesimal || c.Index != nil || ranges.MostRA == 0 {
+		if !c.Position.IsAssumed() || c.Index != nil || ranges.MostRA == 0 {
 			continue
 		}
 		if ranges.FitsHours() && !ra.Galactic {
