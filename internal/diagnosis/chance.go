@@ -2,6 +2,7 @@ package diagnosis
 
 import (
 	"context"
+	"math"
 
 	"github.com/skybeam-project/skybeam/healpix"
 )
@@ -13,60 +14,73 @@ import (
 // fill, and so follows the density through patchy footprints. Each pair in it
 // stands for chance pairs in the area where its rows would have been kept.
 type Chance struct {
-	// limits has, for each pair in the ring, the area in which it would have been kept.
-	limits []float64
-	// density is how many pairs there would be if that area were the whole sky.
-	density float64
+	places []place
 	// allChance is where the ring ends. Every pair that is further apart is chance.
 	allChance healpix.Angle
 }
 
+// place is some of the chance pairs: the area in which they would be kept, and how many there would be if that were the whole sky.
+type place struct{ limit, density float64 }
+
 // within returns how many chance pairs are expected at up to a separation.
-func (c *Chance) within(sep healpix.Angle) float64 {
-	var sum float64
+func (c *Chance) within(sep healpix.Angle) (pairs float64) {
 	area := capArea(sep)
-	for _, limit := range c.limits {
-		sum += min(limit, area)
+	for _, p := range c.places {
+		pairs += p.density * min(p.limit, area)
 	}
-	return c.density * sum / float64(len(c.limits))
+	return pairs
 }
 
-func (j *Job) chance(ctx context.Context, s *Sample, radius healpix.Angle) (*Chance, error) {
-	r, err := findChanceRing(ctx, &s.Rows[0], &s.Rows[1])
+func densityOf(places []place) (sum float64) {
+	for _, p := range places {
+		sum += p.density
+	}
+	return sum
+}
+
+// chance also returns the share of the chance pairs that is left once the rows of the catalogue without probes have chosen.
+func (d *Diagnosis) chance(ctx context.Context, first ringNumber) (c *Chance, left float64, err error) {
+	r, err := findChanceRing(ctx, &d.Rows[0], &d.Rows[1], first)
 	if err != nil {
-		return nil, err
+		return nil, 0, err
 	}
 	if r == nil { // the rows are too few to show any crowding
-		all := float64(s.Rows[0].Len()) * s.Rows[0].Halvings.Weight() * float64(s.Rows[1].Len()) * s.Rows[1].Halvings.Weight()
-		return &Chance{limits: []float64{capArea(radius)}, density: all, allChance: widestRing}, nil
+		return &Chance{[]place{{capArea(arcsec(d.Radius)), d.Rows[0].standsFor() * d.Rows[1].standsFor()}}, widestRing}, 1, nil
 	}
-	c := &Chance{density: r.density(), allChance: r.outer}
+	c = &Chance{allChance: r.outer}
+	var before, after float64
 	for _, p := range r.pairs {
-		limit := j.Rule.Limit(&r.samples[0].Rows, p.rows[0], &r.samples[1].Rows, p.rows[1])
-		for catalogue, most := range j.MostPartners {
-			if most == 0 {
-				continue
-			}
-			// A row that keeps only its best would have taken a stranger only from nearer than the partner that it has.
-			if has := s.Partners[catalogue][KeyOf(r.samples[catalogue].At(int(p.rows[catalogue])))]; has.Count >= most {
-				limit = min(limit, has.Furthest)
-			}
-		}
-		c.limits = append(c.limits, capArea(limit))
+		limit := capArea(d.Rule.Limit(&r.samples[0].Rows, p.rows[0], &r.samples[1].Rows, p.rows[1]))
+		limit = d.openArea(d.Probed, r.samples[d.Probed].At(int(p.rows[d.Probed])), limit)
+		before += limit
+		limit = d.openArea(1-d.Probed, r.samples[1-d.Probed].At(int(p.rows[1-d.Probed])), limit)
+		after += limit
+		c.places = append(c.places, place{limit, r.weight() / r.number.area()})
 	}
-	return c, nil
+	return c, after / max(before, math.SmallestNonzeroFloat64), nil
+}
+
+// openArea returns the part of an area around a sampled row in which it would have taken an unrelated partner.
+// If it keeps only its best, that is nearer than the partner that it has.
+func (d *Diagnosis) openArea(catalogue int, row healpix.Point, area float64) float64 {
+	if most := d.MostPartners[catalogue]; most > 0 {
+		if has := d.Partners[catalogue][KeyOf(row)]; has.Count >= most {
+			return min(area, capArea(has.Furthest))
+		}
+	}
+	return area
 }
 
 // Past widestRing the density is no longer local in any sense.
 const widestRing = 30 * healpix.Degree
 
 // findChanceRing returns nil if no ring has enough pairs.
-func findChanceRing(ctx context.Context, a, b *RowSample) (*ring, error) {
+func findChanceRing(ctx context.Context, a, b *RowSample, first ringNumber) (*ring, error) {
 	const enoughPairs, mostPairs, ringsToLevel = 600, 8 << 10, 4
 	enough := max(min(enoughPairs, float64(a.Len())*float64(b.Len())/50), 1)
 	search := newRingSearch(ctx, a, b, mostPairs)
 	var usable []*ring
-	for n := ringNumber(0); n.inner() < widestRing && len(usable) <= ringsToLevel; {
+	for n := first; n.inner() < widestRing && len(usable) <= ringsToLevel; {
 		r, err := search.find(n)
 		if err != nil {
 			return nil, err

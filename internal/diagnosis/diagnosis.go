@@ -39,8 +39,8 @@ type Diagnosis struct {
 }
 
 // Diagnose takes the merged samples of all a job's work.
-func (j Job) Diagnose(ctx context.Context, s *Sample) (d *Diagnosis, err error) {
-	d = &Diagnosis{Sample: s, Job: j}
+func (j Job) Diagnose(ctx context.Context, s *Sample) (*Diagnosis, error) {
+	d := &Diagnosis{Sample: s, Job: j}
 	var usual [2]healpix.Angle
 	for catalogue := range s.Rows {
 		usual[catalogue] = healpix.Angle(quantile(slices.Sorted(slices.Values(s.Rows[catalogue].Reach)), 0.95))
@@ -53,19 +53,30 @@ func (j Job) Diagnose(ctx context.Context, s *Sample) (d *Diagnosis, err error) 
 	if j.NoEstimates {
 		return d, nil
 	}
-	if d.Chance, err = j.chance(ctx, s, arcsec(d.Radius)); err != nil {
-		return nil, err
+	return d, d.estimate(ctx)
+}
+
+// estimate sets Chance and Missed.
+func (d *Diagnosis) estimate(ctx context.Context) error {
+	own := crowding{ctx, &d.Rows[d.Probed]}
+	first, err := own.firstRing()
+	if err != nil {
+		return err
 	}
-	probes, err := j.lookAround(ctx, &s.Surroundings, d.Chance.density, arcsec(d.Radius))
+	var left float64
+	if d.Chance, left, err = d.chance(ctx, first); err != nil {
+		return err
+	}
+	probes, err := d.lookAround(ctx, first)
 	if probes == nil {
-		return d, err
+		return err
 	}
 	// The ring may be too wide for compact clusters, and the probes too few for rows that come in clumps.
-	if probes.last >= 0 {
-		d.Chance.density = max(d.Chance.density, probes.density())
+	if local := d.places(probes, left); probes.ring.number >= first && densityOf(local) > 1.2*densityOf(d.Chance.places) {
+		d.Chance.places = local
 	}
-	d.Missed = d.missed(probes)
-	return d, nil
+	d.Missed, err = d.missed(probes, own)
+	return err
 }
 
 func arcsec(n float64) healpix.Angle { return healpix.Angle(n / 3600) }

@@ -17,9 +17,38 @@ type Missed struct {
 	evidence float64
 }
 
-// missed takes the probes that have a partner apart from those that have none. A survey sees
-// nothing else close beside a source, and that lack would cancel the excess around the others.
-func (d *Diagnosis) missed(all *probes) *Missed {
+// leastEvidence is what an excess needs to count: chance gives as much once in 400 times.
+const leastEvidence = 6
+
+func (m *Missed) isNearlyAll(pairs float64) bool { return pairs >= 0.97*m.Pairs }
+
+// missed leaves out an excess that clustering could explain.
+func (d *Diagnosis) missed(all *probes, own crowding) (*Missed, error) {
+	// No instrument's errors are larger, unless the rule says so.
+	radius := arcsec(d.Radius)
+	furthest := max(30*healpix.Arcmin, 10*radius)
+	near, broad := d.nearExcess(all, furthest), d.broadExcess(all.ring, furthest)
+	if broad.Pairs > 1.15*near.Pairs {
+		// Rows of the other catalogue may cluster around the probes as those of their own do.
+		perRow := d.Rows[1-d.Probed].standsFor() / own.rows.standsFor()
+		clustered, err := own.excess(radius, broad.Radius, all.ring.number)
+		if err != nil || clustered*max(perRow, 1) < broad.Pairs/4 {
+			return &broad, err
+		}
+	}
+	if near.Pairs == 0 {
+		return &near, nil
+	}
+	clustered, err := own.excess(radius, near.Radius, ringAt(near.Radius)+2)
+	if err != nil || clustered > near.Pairs/2 {
+		return &Missed{}, err
+	}
+	return &near, nil
+}
+
+// nearExcess returns the excess among the probes' near neighbours. It takes the probes that have a partner apart
+// from those that have none. A survey sees nothing else close beside a source, and that lack would cancel the excess around the others.
+func (d *Diagnosis) nearExcess(all *probes, furthest healpix.Angle) Missed {
 	var alone, paired []probe
 	var pairs, chance float64
 	for _, p := range all.each {
@@ -30,13 +59,11 @@ func (d *Diagnosis) missed(all *probes) *Missed {
 			paired = append(paired, p)
 		}
 	}
-	// No instrument's errors are larger, unless the rule says so. Where the rule finds
-	// many true pairs it is of the right scale, and an excess far beyond it is of real neighbours.
-	furthest := max(30*healpix.Arcmin, 10*arcsec(d.Radius))
+	// Where the rule finds many true pairs it is of the right scale, and an excess far beyond it is of real neighbours.
 	if pairs-chance > 0.2*float64(len(all.each)) {
 		furthest = min(furthest, max(leastShift, 30*arcsec(d.Radius)))
 	}
-	m, more := excessOf(alone, all.last, furthest), excessOf(paired, all.last, furthest)
+	m, more := excessOf(alone, all.ring.number, furthest), excessOf(paired, all.ring.number, furthest)
 
 	keepsOne, listsOnce := d.MostPartners[d.Probed] == 1, pairs-chance <= 1.1*float64(len(paired))
 	if keepsOne {
@@ -48,14 +75,14 @@ func (d *Diagnosis) missed(all *probes) *Missed {
 	if more.Pairs > m.Pairs {
 		m, more = more, m
 	}
-	m.Pairs = (m.Pairs + more.Pairs) * all.weight
-	return &m
+	m.Pairs = (m.Pairs + more.Pairs) * all.weight()
+	return m
 }
 
 // excessOf returns the probes' pairs beyond the rule that chance does not explain.
 func excessOf(probes []probe, last ringNumber, furthest healpix.Angle) (m Missed) {
 	// Real objects cluster a little, so the excess ends where it falls to this share of the background.
-	const clustering, leastEvidence = 0.35, 6
+	const clustering = 0.35
 	beyond, first := histogram{}, binOf(furthest)
 	for _, p := range probes {
 		for _, sep := range p.near {
@@ -74,8 +101,7 @@ func excessOf(probes []probe, last ringNumber, furthest healpix.Angle) (m Missed
 			best, m.Pairs, m.evidence = gain, found-chances[0], evidence
 		}
 	}
-	at := slices.IndexFunc(excesses, func(excess float64) bool { return excess >= 0.97*m.Pairs })
-	m.Radius = (first + bin(max(at, 0))).end()
+	m.Radius = (first + bin(max(slices.IndexFunc(excesses, m.isNearlyAll), 0))).end()
 	return m
 }
 

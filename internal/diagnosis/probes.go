@@ -8,7 +8,7 @@ import (
 )
 
 // probe is what lies around one of the Surroundings' probes. Its nearest two neighbours, and all
-// within leastShift, may be the same object. The next few cannot, and give the density
+// that are very close, may be the same object. The next few cannot, and give the density
 // of unrelated rows at its place, which follows even a compact cluster.
 type probe struct {
 	// near is the separations of the neighbours that may be the same object, but fail the rule. paired of them meet it.
@@ -23,45 +23,67 @@ type probe struct {
 // probes is a sample of them.
 type probes struct {
 	each []probe
-	// weight is how many rows each stands for, and last the outermost ring that was searched.
-	weight float64
-	last   ringNumber
+	// ring has all their pairs, out to the last ring that was searched.
+	ring *ring
 }
 
-// lookAround returns nil if the sky is so crowded that no probe is left. density is that of the chance pairs.
-func (j *Job) lookAround(ctx context.Context, s *Surroundings, density float64, radius healpix.Angle) (*probes, error) {
-	r, err := findLastRing(ctx, s, density)
+// weight returns how many rows each probe stands for.
+func (p *probes) weight() float64 { return p.ring.samples[0].Halvings.Weight() }
+
+// lookAround returns nil if the sky is so crowded that no probe is left. No repeated detections lie in the ring first.
+func (d *Diagnosis) lookAround(ctx context.Context, first ringNumber) (*probes, error) {
+	r, err := findLastRing(ctx, &d.Surroundings, first, densityOf(d.Chance.places))
 	if err != nil || (r.samples[0].Len() == 0 && r.samples[0].Halvings > 0) {
 		return nil, err
 	}
-	all := &probes{make([]probe, r.samples[0].Len()), r.samples[0].Halvings.Weight(), r.number}
-	for i, pairs := range j.pairsByProbe(r) {
-		all.each[i] = j.describe(r, pairs, radius)
+	d.refine(r)
+	all := &probes{make([]probe, r.samples[0].Len()), r}
+	for i, pairs := range pairsByProbe(r) {
+		all.each[i] = d.describe(r, pairs, first.inner())
 	}
 	return all, nil
 }
 
-// findLastRing returns the nearest ring within which the probes have several neighbours each that are
-// not repeated detections of their own objects, or else the last to which the neighbours are known.
-func findLastRing(ctx context.Context, s *Surroundings, density float64) (*ring, error) {
-	const pairsEach, mostPairs = 3.5, 96 << 10
+// findLastRing returns the nearest ring within which the probes have many neighbours each that are not repeated
+// detections of their own objects, or else the last to which the neighbours are known. density is that of the chance pairs.
+func findLastRing(ctx context.Context, s *Surroundings, first ringNumber, density float64) (*ring, error) {
+	const pairsEach, mostPairs = 9, 96 << 10
 	search := newRingSearch(ctx, &s.Probes, &RowSample{Rows: s.Neighbours}, mostPairs)
 	search.keepsSecond = true
-	probed := float64(s.Probes.Len()) * s.Probes.Halvings.Weight()
-	for n := min(ringAt(max(capRadius(pairsEach*probed/max(density, 1)), leastReach)), s.Last); ; n++ {
+	for n := min(ringAt(max(capRadius(pairsEach*s.Probes.standsFor()/max(density, 1)), leastReach)), s.Last); ; n++ {
 		r, err := search.find(n)
 		if err != nil || n >= s.Last {
 			return r, err
 		}
-		if float64(len(r.pairs)+len(r.inside)) >= pairsEach*float64(r.samples[0].Len()) && (n >= 0 || r.density() <= 2*density) {
+		// A few rows in a small field have fewer neighbours in all.
+		enough := min(pairsEach, 0.3*float64(s.Neighbours.Len())) * float64(r.samples[0].Len())
+		if float64(len(r.pairs)+len(r.inside)) >= max(enough, 2.5*float64(r.samples[0].Len())) && (n >= first || r.density() <= 2*density) {
 			return r, nil
 		}
 	}
 }
 
-// pairsByProbe returns each probe's pairs out to the end of a ring, nearest first.
-func (j *Job) pairsByProbe(r *ring) [][]pair {
+// refine takes the separations inside a ring at each pair's own date, and drops the pairs of a row with itself.
+func (j *Job) refine(r *ring) {
 	probes, neighbours := &r.samples[0].Rows, &r.samples[1].Rows
+	for i := 0; i < len(r.inside) && j.Rule.Dated() >= 0; i++ {
+		p := &r.inside[i]
+		p.sep = healpix.Separation(probes.Meeting(p.rows[0], neighbours, p.rows[1]), neighbours.Meeting(p.rows[1], probes, p.rows[0]))
+	}
+	if j.Self {
+		r.inside = slices.DeleteFunc(r.inside, func(p pair) bool { return p.sep == 0 })
+	}
+}
+
+// limit returns the greatest separation at which a probe and its neighbour would meet the rule.
+func (j *Job) limit(r *ring, p pair) healpix.Angle {
+	a, b := j.Probed, 1-j.Probed
+	return j.Rule.Limit(&r.samples[a].Rows, p.rows[a], &r.samples[b].Rows, p.rows[b])
+}
+
+// pairsByProbe returns each probe's pairs out to the end of a ring, nearest first.
+func pairsByProbe(r *ring) [][]pair {
+	probes := r.samples[0]
 	counts := make([]int, probes.Len())
 	for _, pairs := range [][]pair{r.inside, r.pairs} {
 		for _, p := range pairs {
@@ -72,15 +94,9 @@ func (j *Job) pairsByProbe(r *ring) [][]pair {
 	for i, n := range counts {
 		each[i], room = room[:0:n], room[n:]
 	}
-	moves := j.Rule.Dated() >= 0
 	for _, pairs := range [][]pair{r.inside, r.pairs} {
 		for _, p := range pairs {
-			if moves {
-				p.sep = healpix.Separation(probes.Meeting(p.rows[0], neighbours, p.rows[1]), neighbours.Meeting(p.rows[1], probes, p.rows[0]))
-			}
-			if isItself := j.Self && p.sep == 0; !isItself {
-				each[p.rows[0]] = append(each[p.rows[0]], p)
-			}
+			each[p.rows[0]] = append(each[p.rows[0]], p)
 		}
 	}
 	for _, pairs := range each {
@@ -96,28 +112,26 @@ func count(b bool) int {
 	return 0
 }
 
-func (j *Job) describe(r *ring, pairs []pair, radius healpix.Angle) (p probe) {
+// describe sums up a probe's pairs, of which any number within shift may be the same object.
+func (d *Diagnosis) describe(r *ring, pairs []pair, shift healpix.Angle) (p probe) {
 	const mayBeSame = 2
-	limit := func(of pair) healpix.Angle {
-		a, b := j.Probed, 1-j.Probed
-		return j.Rule.Limit(&r.samples[a].Rows, of.rows[a], &r.samples[b].Rows, of.rows[b])
-	}
 	near, from := r.inner, r.inner
 	if len(pairs) >= mayBeSame && pairs[mayBeSame-1].sep < near {
 		// The gap passes over any repeated detections of the last near one.
 		last := pairs[mayBeSame-1].sep
-		near = min(max(last, leastShift), near)
+		near = min(max(last, shift), near)
 		from = max(near, 1.25*last)
 	}
 	for ; len(pairs) > 0 && pairs[0].sep <= near; pairs = pairs[1:] {
-		if pairs[0].sep <= limit(pairs[0]) {
+		if pairs[0].sep <= d.limit(r, pairs[0]) {
 			p.paired++
 		} else {
 			p.near = append(p.near, pairs[0].sep)
 		}
 	}
+	radius := arcsec(d.Radius)
 	if len(pairs) > 0 {
-		radius = limit(pairs[0])
+		radius = d.limit(r, pairs[0])
 	}
 	others, to := 0, min(2.5*from, r.outer)
 	for _, other := range pairs {
@@ -127,16 +141,17 @@ func (j *Job) describe(r *ring, pairs []pair, radius healpix.Angle) (p probe) {
 	return p
 }
 
-// density returns how many chance pairs the whole catalogues would have, were the probes' places the whole sky.
-func (p *probes) density() (sum float64) {
+// places returns the chance pairs that the probes expect, of which a share is left by the other catalogue's choice.
+func (d *Diagnosis) places(all *probes, left float64) []place {
 	const flukes = 5 // such as one source that is listed in several parts, which would outweigh all the rest
-	densities := make([]float64, len(p.each))
-	for i := range p.each {
-		densities[i] = p.each[i].density
+	densities, places := make([]float64, len(all.each)), make([]place, len(all.each))
+	for i := range all.each {
+		densities[i] = all.each[i].density
 	}
 	slices.Sort(densities)
-	for _, density := range densities {
-		sum += min(density, densities[max(len(densities)-1-flukes, 0)])
+	for i, p := range all.each {
+		density := min(p.density, densities[max(len(densities)-1-flukes, 0)])
+		places[i] = place{left * d.openArea(d.Probed, all.ring.samples[0].At(i), p.ruleArea), density * all.weight()}
 	}
-	return sum * p.weight
+	return places
 }

@@ -14,7 +14,7 @@ type ringNumber int
 
 const (
 	ringRatio = 1.5
-	// leastShift is where ring 0 starts.
+	// leastShift is where ring 0 starts. Repeated detections of one object lie closer together.
 	leastShift = 15 * healpix.Arcsec
 )
 
@@ -62,13 +62,20 @@ func (r *ring) weight() float64 {
 // density returns how many pairs the whole catalogues would have, were the ring's density that of the whole sky.
 func (r *ring) density() float64 { return float64(len(r.pairs)) * r.weight() / r.number.area() }
 
+// between counts the pairs that are further apart than from, and no further than to.
+func (r *ring) between(from, to healpix.Angle) (pairs float64) {
+	for _, some := range [][]pair{r.inside, r.pairs} {
+		for _, p := range some {
+			pairs += float64(count(p.sep > from && p.sep <= to))
+		}
+	}
+	return pairs
+}
+
 // isPastTruePairs reports whether the ring lies so far out that the pairs up to its edge are far more than one for each object.
 func (r *ring) isPastTruePairs() bool {
 	const pairsEach = 2.7
-	objects := math.Inf(1)
-	for _, s := range r.samples {
-		objects = min(objects, float64(s.Len())*s.Halvings.Weight())
-	}
+	objects := min(r.samples[0].standsFor(), r.samples[1].standsFor())
 	return float64(len(r.pairs)+len(r.inside))*r.weight() >= pairsEach*objects
 }
 

@@ -51,6 +51,9 @@ type RowSample struct {
 	picked   []int32
 }
 
+// standsFor returns about how many rows the catalogue has.
+func (s *RowSample) standsFor() float64 { return float64(s.Len()) * s.Halvings.Weight() }
+
 // add samples rows. If isOwn is given, it leaves out those that it is false of.
 func (s *RowSample) add(rows *rule.Rows, isOwn func(row int) bool, most int) {
 	s.picked = slices.DeleteFunc(s.Halvings.appendTaken(s.picked[:0], rows.Points), func(row int32) bool {

@@ -13,7 +13,7 @@ import (
 // that is near one. Two independent samples of large catalogues would share too few
 // objects to show the true pairs that a rule has missed.
 //
-// When the neighbours grow too many, the reach shrinks as far as it may, and then the probes are halved.
+// When the neighbours grow too many, the reach shrinks if that leaves each probe enough of them. Otherwise the probes are halved.
 type Surroundings struct {
 	Probes     RowSample
 	Neighbours rule.Rows
@@ -27,7 +27,9 @@ type Surroundings struct {
 }
 
 const (
-	mostNeighbours = 128 << 10
+	mostNeighbours = 192 << 10
+	// Of ampleNeighbours in the cells around a probe, about ten are within its reach once that has shrunk.
+	ampleNeighbours = 110
 	// leastReach takes in the scatter of an object's repeated detections, however crowded they are.
 	leastReach  = 4 * healpix.Arcsec
 	widestReach = 10 * healpix.Degree
@@ -37,7 +39,7 @@ const (
 // numbers are how many rows of the probes' and the neighbours' catalogues it will surely see, or 0.
 func NewSurroundings(radius healpix.Angle, probed, others int64) Surroundings {
 	// There is no use in starting wider than would fill the sample several times over, were the others spread over the whole sky.
-	const skyArea, cellsArea, times = 41253, 20, 4 // in square degrees, and in square reaches
+	const skyArea, cellsArea, times = 41253, 20, 2 // in square degrees, and in square reaches
 	filling := math.Sqrt(times * mostNeighbours * skyArea / (cellsArea * float64(min(probed, mostProbes)) * float64(others)))
 	least := ringAt(max(leastReach, 3*radius))
 	return Surroundings{
@@ -88,15 +90,21 @@ func (s *Surroundings) cellsOfProbes() *grid.CellSet {
 
 func (s *Surroundings) limit() {
 	for s.Neighbours.Len() > mostNeighbours {
-		if s.Last > s.LeastLast {
+		if s.covered > 0 {
+			s.covered, s.cells = 0, nil
+		}
+		if s.Last > s.LeastLast && (s.Neighbours.Len() > ampleNeighbours*s.Probes.Len() || s.isSaturated()) {
 			s.Last--
 		} else {
 			s.Probes.halveTo(s.Probes.Halvings + 1)
 		}
-		s.covered, s.cells = 0, nil
+		s.cells = nil
 		s.dropFarNeighbours()
 	}
 }
+
+// isSaturated reports whether the probes' reaches overlap so much that few neighbours are near only one.
+func (s *Surroundings) isSaturated() bool { return s.cellsOfProbes().Overlap() > 2 }
 
 func (s *Surroundings) dropFarNeighbours() {
 	s.picked = s.cellsOfProbes().AppendInside(s.picked[:0], s.Neighbours.Points)

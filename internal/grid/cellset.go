@@ -33,6 +33,9 @@ func (s *CellSet) Cover(points healpix.Points, reach healpix.Angle) {
 	}
 }
 
+// Overlap returns how many of the points cover each of the cells, on average.
+func (s *CellSet) Overlap() float64 { return float64(len(s.marks)) / float64(max(len(s.cells), 1)) }
+
 // AppendInside appends the rows whose points are in the set's cells.
 func (s *CellSet) AppendInside(rows []int32, points healpix.Points) []int32 {
 	s.hashes = s.grid.Hash(s.hashes[:0], points)

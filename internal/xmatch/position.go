@@ -27,9 +27,17 @@ func (p *Plan) carriesPosition() bool {
 
 // withPosition adds the position columns that the job needs, if any.
 func (p *Plan) withPosition(columns []column) []column {
-	isEarlier := func(c column) bool {
-		return c.carried && slices.ContainsFunc(matchPosition[:], func(f schema.Field) bool { return strings.EqualFold(c.Name, f.Name) })
+	axisOf := func(c column) int {
+		return slices.IndexFunc(matchPosition[:], func(f schema.Field) bool { return c.carried && c.Type.IsFloat() && strings.EqualFold(c.Name, f.Name) })
 	}
+	has := make([][2]bool, len(p.Catalogs))
+	for _, c := range columns {
+		if axis := axisOf(c); axis >= 0 {
+			has[c.catalogue][axis] = true
+		}
+	}
+	// A column of one of those names, without the other, is the user's own.
+	isEarlier := func(c column) bool { return axisOf(c) >= 0 && has[c.catalogue] == [2]bool{true, true} }
 	if p.addsMatchPosition() {
 		columns = slices.DeleteFunc(columns, isEarlier)
 		for i := range columns {

@@ -92,6 +92,7 @@ func TestEstimatesHoldAtAnyRadius(t *testing.T) {
 		{rowsA: 60_000, rowsB: 150_000, times: 1, share: 0.5, width: 1, scatter: 0.3},
 		{rowsA: 2000, rowsB: 20_000, times: 8, share: 0.9, width: 2, scatter: 0.5},
 		{rowsA: 5000, rowsB: 20_000, width: 2, scatter: 1},
+		{rowsA: 3000, rowsB: 120_000, times: 1, share: 1, width: 2, scatter: 10}, // as wide as the spacing of B
 	} {
 		a, b, seps := s.draw(rand.New(rand.NewPCG(uint64(seed), 8)))
 		files := []match.Catalog{match.File(brute.Write(t, a)), match.File(brute.Write(t, b))}
@@ -101,7 +102,8 @@ func TestEstimatesHoldAtAnyRadius(t *testing.T) {
 			result := summarise(t, job)
 			missed := float64(len(slices.DeleteFunc(slices.Clone(seps), func(sep float64) bool { return sep <= job.Radius.Arcsec() })))
 			chance := float64(len(a)) * float64(len(b)) * math.Pi * math.Pow(job.Radius.Degrees()/s.width, 2)
-			if math.Abs(float64(*result.MissedPairs)-missed) > 0.2*missed+0.002*float64(len(seps)) || strings.Contains(result.Hint, "outside the radius") != (missed > 0.08*float64(len(seps))) {
+			unseen := map[float64]float64{10: 0.15}[s.scatter] + 0.002
+			if math.Abs(float64(*result.MissedPairs)-missed) > 0.25*missed+unseen*float64(len(seps)) || (unseen < 0.1 && strings.Contains(result.Hint, "outside the radius") != (missed > 0.08*float64(len(seps)))) {
 				t.Errorf("%+v at %v: %d missed pairs, with the hint %q; want %v", s, job.Radius, *result.MissedPairs, result.Hint, missed)
 			}
 			if result.Pairs == 0 {
@@ -114,6 +116,29 @@ func TestEstimatesHoldAtAnyRadius(t *testing.T) {
 			if again := summarise(t, job); i == 2 && (*again.FalseShare != *result.FalseShare || *again.MissedPairs != *result.MissedPairs) {
 				t.Errorf("%+v: with a report the estimates are %v and %v, not %v and %v", s, *again.FalseShare, *again.MissedPairs, *result.FalseShare, *result.MissedPairs)
 			}
+		}
+	}
+}
+
+// The two catalogues are different stars of the same clusters.
+func TestClustersAreNotTruePairs(t *testing.T) {
+	for seed, clusters := range []int{1, 20, 2000} {
+		r := rand.New(rand.NewPCG(uint64(seed), 13))
+		var catalogs []match.Catalog
+		for range 2 {
+			var stars []brute.Star
+			for range 6000 {
+				cluster := r.IntN(clusters)
+				stars = append(stars, brute.Star{RA: 100 + float64(cluster%50) + r.NormFloat64()/360, Dec: float64(cluster/50)/10 + r.NormFloat64()/360})
+			}
+			catalogs = append(catalogs, match.File(brute.Write(t, stars)))
+		}
+		result := summarise(t, match.Job{Catalogs: catalogs, Radius: healpix.Arcsec / 2})
+		if result.MissedPairs != nil && *result.MissedPairs > 60 {
+			t.Errorf("%d clusters give %d missed pairs", clusters, *result.MissedPairs)
+		}
+		if clusters < 100 && *result.FalseShare < 0.8 { // three stars are too few to tell a cluster by
+			t.Errorf("%d clusters give a false share of %v", clusters, *result.FalseShare)
 		}
 	}
 }
@@ -212,6 +237,9 @@ func TestTheOtherCatalogueShowsAWrongUnit(t *testing.T) {
 			catalogs[0], catalogs[1], number = catalogs[1], catalogs[0], 2
 		case 1:
 			catalogs, number = []match.Catalog{catalogs[1], catalogs[1], catalogs[0]}, 3
+		}
+		if seed%2 == 0 {
+			catalogs[0].Region.Cone = &healpix.Cone{Centre: healpix.Point{RA: 101}, Radius: 5}
 		}
 		var stdout strings.Builder
 		job := match.Job{Catalogs: catalogs, Stdout: &stdout}

@@ -164,6 +164,14 @@ func TestOuterJoinsChain(t *testing.T) {
 	}
 }
 
+func TestALoneMatchRAIsTheUsersOwn(t *testing.T) {
+	own := match.File(brute.Write(t, []brute.Star{{RA: 50, Extra: []float64{7.5}}}, "MATCH_RA"))
+	table, _ := run(t, match.Job{Catalogs: []match.Catalog{own, match.File(brute.Write(t, nil))}, Join: "outer"})
+	if got := table.Column(t, "MATCH_RA_1")[0] + " " + table.Column(t, "match_ra")[0]; got != "7.5 50.0" {
+		t.Errorf("the two columns hold %s", got)
+	}
+}
+
 // A few rows with very many partners make one range of the order, which is far larger than can be sorted at once.
 func TestOrderOfManyPartners(t *testing.T) {
 	r := rand.New(rand.NewPCG(4, 4))

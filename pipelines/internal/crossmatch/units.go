@@ -24,6 +24,8 @@ import (
 type doubt struct {
 	catalogue  int
 	flag, unit string
+	// unseen says that a region left out every row, so that their range is not known.
+	unseen bool
 }
 
 // doubtsOf returns the doubts that a finished job leaves.
@@ -33,14 +35,15 @@ func doubtsOf(plan *xmatch.Plan, report *schema.Report) (doubts []doubt) {
 	}
 	for i, c := range plan.Catalogs {
 		ra, ranges := c.Position.RA, xmatch.RangesOf(report, i)
-		if !c.Position.IsAssumed() || c.Index != nil || ranges.MostRA == 0 {
+		unseen := ranges.MostRA == 0
+		if !ra.Assumed || ra.Sexagesimal || c.Index != nil || (unseen && c.Region.IsSky()) {
 			continue
 		}
 		if ranges.FitsHours() && !ra.Galactic {
-			doubts = append(doubts, doubt{i, "hour", "hours"})
+			doubts = append(doubts, doubt{i, "hour", "hours", unseen})
 		}
 		if ranges.FitsRadians() {
-			doubts = append(doubts, doubt{i, "rad", "radians"})
+			doubts = append(doubts, doubt{i, "rad", "radians", unseen})
 		}
 	}
 	return doubts
@@ -65,7 +68,9 @@ func (j *Job) checkUnits(ctx context.Context, runner runners.Runner, plan *xmatc
 			continue
 		}
 		tried, err := j.try(ctx, runner, radius, suspect, other, d.flag)
-		if err != nil {
+		if err != nil && d.unseen && ctx.Err() == nil {
+			continue // most likely its positions are impossible in that unit
+		} else if err != nil {
 			return err
 		}
 		if pairs := tried.TruePairs(); pairs > 2*float64(asRead.Pairs) {
