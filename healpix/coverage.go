@@ -87,6 +87,31 @@ func (c Coverage) Intersect(d Coverage) (both Coverage) {
 	return both
 }
 
+// Coarsen returns a coverage of at most so many spans that holds c. It closes the narrowest gaps.
+func (c Coverage) Coarsen(most int) Coverage {
+	if len(c) <= most {
+		return c
+	}
+	width := func(i int) int { return bits.Len64(uint64(c[i].First - c[i-1].End)) }
+	var gaps [65]int // by width
+	for i := 1; i < len(c); i++ {
+		gaps[width(i)]++
+	}
+	closed := 0
+	for spans := len(c); spans > max(most, 1); spans -= gaps[closed] {
+		closed++
+	}
+	coarse := Coverage{c[0]}
+	for i := 1; i < len(c); i++ {
+		if width(i) <= closed {
+			coarse[len(coarse)-1].End = c[i].End
+		} else {
+			coarse = append(coarse, c[i])
+		}
+	}
+	return coarse
+}
+
 // Share returns the part of the sphere that c covers, from 0 to 1.
 func (c Coverage) Share() (share float64) {
 	for _, s := range c {
@@ -107,7 +132,12 @@ func (c Coverage) Widen(reach Angle, finer int) Coverage {
 	}
 	wide := slices.Clone(c)
 	var cells, around []Cell
+	merged := len(wide)
 	for _, span := range c {
+		if len(wide) > 2*merged+mostSpans { // neighbours repeat many times over
+			wide = NewCoverage(wide)
+			merged = len(wide)
+		}
 		cells = span.Cells(cells[:0])
 		for _, cell := range cells {
 			order := min(cell.Order+finer, finest)

@@ -1,7 +1,11 @@
 package healpix
 
 import (
+	"crypto/sha256"
+	"encoding/binary"
+	"encoding/json"
 	"errors"
+	"fmt"
 	"math"
 )
 
@@ -24,6 +28,33 @@ type Box struct{ West, East, South, North float64 }
 
 // MOC is the points in some cells.
 type MOC struct{ Coverage Coverage }
+
+// SpanBytes is the memory that one span of a coverage takes.
+const SpanBytes = 16
+
+// mostSpans is how many spans of a MOC are few enough to be copied freely.
+const mostSpans = 1 << 16
+
+// MarshalJSON gives a large MOC by a digest, which tells it from any other but cannot be read back.
+func (m MOC) MarshalJSON() ([]byte, error) {
+	var coverage any = m.Coverage
+	if len(m.Coverage) > mostSpans {
+		digest, span := sha256.New(), make([]byte, 0, SpanBytes)
+		for _, s := range m.Coverage {
+			digest.Write(binary.LittleEndian.AppendUint64(binary.LittleEndian.AppendUint64(span, uint64(s.First)), uint64(s.End)))
+		}
+		coverage = fmt.Sprintf("%d spans with SHA-256 %x", len(m.Coverage), digest.Sum(nil))
+	}
+	return json.Marshal(map[string]any{"Coverage": coverage})
+}
+
+// Bytes returns about the memory that r holds.
+func (r Region) Bytes() int64 {
+	if r.MOC == nil {
+		return 0
+	}
+	return SpanBytes * int64(cap(r.MOC.Coverage))
+}
 
 // IsSky reports whether r has no shape.
 func (r Region) IsSky() bool { return r == Region{} }
@@ -57,7 +88,7 @@ func (r Region) Cover() Coverage {
 		c = c.Intersect(coverShape(Angle(max(b.width(), b.North-b.South)/2), b.relate))
 	}
 	if r.MOC != nil {
-		c = c.Intersect(r.MOC.Coverage)
+		c = c.Intersect(r.MOC.Coverage.Coarsen(mostSpans))
 	}
 	return c
 }

@@ -33,14 +33,16 @@ func addJobFlags(cmd *cobra.Command, options *pipelines.Options) *jobFlags {
 	f.StringVar(&options.Runner.Endpoint, "endpoint", "", "`address` of a Beam job server to use in place of --master")
 	f.StringVar(&options.Runner.Jars, "jars", "", "`folder` of the Beam jars, where Maven cannot fetch them")
 	f.StringVar(&options.Runner.WorkerPath, "worker-path", "", "`path` of this same program on the cluster's nodes")
-	if moc := f.Lookup("moc"); moc != nil {
-		moc.Value = &typed{Value: moc.Value}
-	}
 	cmd.PreRunE = func(cmd *cobra.Command, args []string) error {
 		if err := applyConfig(cmd.Flags()); err != nil {
 			return err
 		}
-		return refuseClashes(cmd, args)
+		if err := refuseClashes(cmd, args); err != nil {
+			return err
+		}
+		budget := cmp.Or(options.Memory, pipelines.DefaultMemory())
+		pipelines.LimitMemory(budget)
+		return readMOC(cmd, budget)
 	}
 	return j
 }
@@ -54,7 +56,6 @@ func (j *jobFlags) run(toStdout bool, job func() (words string, err error)) erro
 }
 
 func (j *jobFlags) execute(job func() (string, error)) error {
-	pipelines.LimitMemory(cmp.Or(j.options.Memory, pipelines.DefaultMemory()))
 	stderr := io.Writer(os.Stderr)
 	if j.quiet {
 		stderr = io.Discard

@@ -16,14 +16,6 @@ import (
 // A place is a path that a job reads or writes.
 type place struct{ path, role string }
 
-// typed is a flag that remembers its text.
-type typed struct {
-	pflag.Value
-	text string
-}
-
-func (t *typed) Set(s string) error { t.text = s; return t.Value.Set(s) }
-
 // placesOf returns the paths given to those of the flags that the command has.
 func placesOf(f *pflag.FlagSet, names ...string) (places []place) {
 	for _, name := range names {
@@ -31,11 +23,7 @@ func placesOf(f *pflag.FlagSet, names ...string) (places []place) {
 		if flag == nil {
 			continue
 		}
-		path := flag.Value.String()
-		if t, ok := flag.Value.(*typed); ok {
-			path = t.text
-		}
-		if path != "" && path != "-" {
+		if path := flag.Value.String(); path != "" && path != "-" {
 			places = append(places, place{path, "--" + name})
 		}
 	}

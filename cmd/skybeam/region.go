@@ -1,12 +1,12 @@
 package main
 
 import (
-	"context"
 	"errors"
 	"fmt"
 	"strconv"
 	"strings"
 
+	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
 	"github.com/skybeam-project/skybeam/healpix"
@@ -20,8 +20,34 @@ func addRegionFlags(f *pflag.FlagSet, region *healpix.Region) {
 		"cone", "keep only A's rows within a radius of a position in degrees, as in 56.75,24.12,1deg")
 	f.Var(parsed[*healpix.Box]{&region.Box, "RA1,RA2,DEC1,DEC2", parseBox},
 		"box", "keep only A's rows from RA1 eastwards to RA2 and from DEC1 to DEC2, in degrees")
-	f.Var(parsed[*healpix.MOC]{&region.MOC, "file", func(path string) (*healpix.MOC, error) { return moc.Read(context.Background(), path) }},
-		"moc", "keep only A's rows in this coverage map, as FITS, text or JSON")
+	f.Var(&mocFlag{region: region}, "moc", "keep only A's rows in this coverage map, as FITS, text or JSON")
+}
+
+// mocFlag is a MOC's path. The file is read once the budget is known.
+type mocFlag struct {
+	region *healpix.Region
+	path   string
+}
+
+func (m *mocFlag) String() string { return m.path }
+func (m *mocFlag) Type() string   { return "file" }
+
+func (m *mocFlag) Set(path string) error {
+	if m.path = path; path == "" {
+		return errors.New("the name of the file is empty")
+	}
+	return nil
+}
+
+// readMOC sets the region of a command that was given --moc.
+func readMOC(cmd *cobra.Command, budget int64) (err error) {
+	if flag := cmd.Flags().Lookup("moc"); flag != nil && flag.Value.String() != "" {
+		m := flag.Value.(*mocFlag)
+		if m.region.MOC, err = moc.Read(cmd.Context(), m.path, budget); err != nil {
+			return fmt.Errorf("--moc: %w", err)
+		}
+	}
+	return nil
 }
 
 func parseDegrees(words []string) (values []float64, err error) {

@@ -28,6 +28,8 @@ type Catalog struct {
 	// Rows is an estimate for text. Bytes is the sum over the splits.
 	Rows, Bytes  int64
 	ReaderMemory int64
+	// Burden names the file and the part of it that makes ReaderMemory large, if one does.
+	Burden string
 }
 
 // Split is consecutive rows that are read as one task: part of a large file, or several small ones.
@@ -96,6 +98,7 @@ func (c *Catalog) FirstSplit() int {
 type header struct {
 	parts        []Part
 	rows, memory int64
+	burden       string
 	nullable     []bool
 }
 
@@ -125,6 +128,9 @@ func (c *Catalog) readHeader(ctx context.Context, entry storage.Entry, splitByte
 		return header{}, fmt.Errorf("%s: it has a column %s, which the first file lacks; choose the common ones with --columns%d", f.Name(), info.Fields[extra].Name, c.Number)
 	}
 	h := header{rows: info.Rows, memory: f.ReaderMemory(columns)}
+	if burden := table.BurdenOf(f.Table, columns, h.memory); burden != "" {
+		h.burden = f.Name() + ": " + burden
+	}
 	for _, column := range columns {
 		h.nullable = append(h.nullable, info.Fields[column].Nullable)
 	}
@@ -136,7 +142,9 @@ func (c *Catalog) readHeader(ctx context.Context, entry storage.Entry, splitByte
 
 func (c *Catalog) add(h header, splitBytes int64) {
 	c.Rows += h.rows
-	c.ReaderMemory = max(c.ReaderMemory, h.memory)
+	if h.memory > c.ReaderMemory {
+		c.ReaderMemory, c.Burden = h.memory, h.burden
+	}
 	for i, nullable := range h.nullable {
 		c.Fields[i].Nullable = c.Fields[i].Nullable || nullable
 	}

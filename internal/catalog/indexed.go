@@ -68,7 +68,7 @@ func (c *Catalog) planIndexed(ctx context.Context, needs []Needs) error {
 	if err != nil {
 		return err
 	}
-	c.Format, c.ReaderMemory = hatsFormat, h.memory
+	c.Format, c.ReaderMemory, c.Burden = hatsFormat, h.memory, h.burden
 	for i := range c.Fields {
 		c.Fields[i].Nullable = c.Fields[i].Nullable || index.Manifest == nil && !c.Fields[i].IsNested() // as another leaf may be
 	}

@@ -41,12 +41,26 @@ const (
 
 func usable(total int64) int64 { return max(total*85/100-programMemory, total/2) }
 
+// ReaderError says that even one lane's reader does not fit the budget.
+type ReaderError struct {
+	Given, Enough int64
+	// Burden is what cannot be read in smaller parts, if the cause is not the number of columns.
+	Burden string
+}
+
+func (e *ReaderError) Error() string {
+	what, instead := "reading this many columns at once", "choose fewer"
+	if e.Burden != "" {
+		what, instead = e.Burden+"; reading it", "leave the column out"
+	}
+	return fmt.Sprintf("%s takes more than --memory %s; pass --memory %dMiB, or %s with --columns1 and --columns2", what, humanize.IBytes(uint64(e.Given)), e.Enough>>20, instead)
+}
+
 // divide plans for up to cores lanes, each with a reader that holds the given bytes.
 func divide(total int64, cores int, reader int64) (Budget, error) {
 	need, room := reader+laneMemory, usable(max(total, GuaranteedMemory))
 	if need > room {
-		return Budget{}, fmt.Errorf("reading this many columns at once takes more than --memory %s; pass --memory %s, or choose fewer with --columns1 and --columns2",
-			humanize.IBytes(uint64(total)), fmt.Sprint((need*3/2+programMemory)>>20, "MiB"))
+		return Budget{}, &ReaderError{Given: total, Enough: need*3/2 + programMemory}
 	}
 	lanes := max(min(int64(cores), room*7/10/need), 1)
 	have := usable(total)

@@ -91,7 +91,7 @@ func stage(ctx context.Context, commit *publish.Commit, job Job) (Result, error)
 func (j *Job) execute(ctx context.Context, commit *publish.Commit, runner runners.Runner, plan *cone.Plan, out *launch.Output) (rows int64, err error) {
 	c := plan.Catalog
 	l, err := launch.Start(ctx, j.Options, runner, launch.Job{
-		Output: j.Output, Provenance: out.Provenance, Reader: c.ReaderMemory, Stages: []launch.Stage{{Name: scatter.Reading, Total: c.Rows, Weight: 0.9}},
+		Output: j.Output, Provenance: out.Provenance, Inputs: []*catalog.Catalog{c}, Stages: []launch.Stage{{Name: scatter.Reading, Total: c.Rows, Weight: 0.9}},
 	})
 	if err != nil {
 		return 0, err

@@ -181,7 +181,7 @@ func (j *Job) openOld(ctx context.Context, plan *index.Plan, spec *catalog.Spec)
 
 func (j *Job) execute(ctx context.Context, runner runners.Runner, plan *index.Plan, update index.Commit, out *launch.Collection, r *Result) error {
 	c := plan.Catalog
-	l, err := launch.Start(ctx, j.Options, runner, launch.Job{Output: out.Path, Provenance: out.Provenance, Reader: c.ReaderMemory, Stages: []launch.Stage{
+	l, err := launch.Start(ctx, j.Options, runner, launch.Job{Output: out.Path, Provenance: out.Provenance, Inputs: []*catalog.Catalog{c}, Stages: []launch.Stage{
 		{Name: index.Sampling, Total: c.Rows, Weight: 0.1},
 		{Name: scatter.Reading, Total: c.Rows, Weight: 0.35},
 		{Name: index.Sorting, Total: c.Rows, Weight: 0.45},

@@ -18,6 +18,7 @@ type column struct {
 	code         byte // the letter for an element's type
 	count        int  // elements in a row, if they are stored there
 	descriptor   int  // else the size of the two numbers that place them in the heap
+	mostRepeats  int  // of an array in the heap, if the header says
 	element      int  // bytes of an element
 	as           schema.Type
 	list         bool
@@ -41,7 +42,7 @@ var elementTypes = map[byte]struct {
 }
 
 var (
-	formPattern = regexp.MustCompile(`^(\d{0,8})([PQ]?)([LXABIJKEDCM])`)
+	formPattern = regexp.MustCompile(`^(\d{0,8})([PQ]?)([LXABIJKEDCM])(?:\((\d{1,8})\))?`)
 	numbers     = regexp.MustCompile(`\d{1,8}`)
 )
 
@@ -64,6 +65,7 @@ func parseColumn(h *header, n, offset int) (column, schema.Field, error) {
 	switch {
 	case form[2] != "" && repeat > 0:
 		c.descriptor = map[string]int{"P": 4, "Q": 8}[form[2]]
+		c.mostRepeats, _ = strconv.Atoi(form[4])
 		c.size, c.list, shape = 2*c.descriptor, c.code != 'A', nil
 	case c.code == 'A' && len(shape) > 1 && shape[0] > 0:
 		c.element, c.count, c.list, shape = shape[0], repeat/shape[0], true, shape[1:]

@@ -123,7 +123,7 @@ func (t *extension) Parts(size int64) []table.Part {
 }
 
 func (t *extension) ReaderMemory(columns []int) int64 {
-	memory := 4 * max(table.BatchBytes, t.rowSize)
+	memory := 4*max(table.BatchBytes, t.rowSize) + t.arrayMemory(columns)
 	if t.src.Packed() && t.usesHeap(columns) {
 		memory += t.heapSize
 	}
@@ -137,21 +137,4 @@ func (t *extension) usesHeap(columns []int) bool {
 		}
 	}
 	return false
-}
-
-func (t *extension) Read(part table.Part, columns []int) (table.Reader, error) {
-	if t.rowSize > table.MaxRowSize {
-		return nil, fmt.Errorf("its rows are longer than %d MiB", table.MaxRowSize>>20)
-	} else if t.rowSize == 0 && t.rows > 0 {
-		return nil, errors.New("its rows have no bytes")
-	}
-	r := &reader{table: t, columns: columns, row: part.Start, end: part.End}
-	var err error
-	if t.usesHeap(columns) {
-		if r.heap, err = t.openHeap(); err != nil {
-			return nil, err
-		}
-	}
-	r.stream, err = t.src.Stream(t.start + part.Start*t.rowSize)
-	return r, err
 }

@@ -29,6 +29,9 @@ type cursor struct {
 
 	entry, entries int // the place in the page, and its length
 	value          int // values before that place
+
+	allowance int64 // the most bytes in a batch, or 0 if the chunk need not be watched
+	longest   int64 // of the dictionary's values, once it is needed
 }
 
 // scratch is working memory that a reader's cursors share.
@@ -38,7 +41,7 @@ var errShortColumn = errors.New("it has fewer values than the file has rows")
 
 func (c *cursor) open(chunk parquet.ColumnChunk) {
 	c.close()
-	c.chunk, c.pages = chunk, chunk.Pages()
+	c.chunk, c.pages, c.longest = chunk, chunk.Pages(), 0
 }
 
 func (c *cursor) release() {
@@ -67,6 +70,7 @@ func (c *cursor) fill() error {
 		present := c.entries - int(page.NumNulls())
 		c.hasNulls, c.indexes = present < c.entries, nil
 		if present == 0 {
+			c.values = schema.Column{}
 			continue
 		}
 		data := page.Data()
@@ -91,6 +95,14 @@ func (c *cursor) setValues(values encoding.Values, n int) {
 		data = c.bools
 	}
 	c.values = schema.Column{Width: c.leaf.Width, Data: data, Offsets: offsets}
+}
+
+// valueAt returns the nth of the page's values that are not null.
+func (c *cursor) valueAt(n int) []byte {
+	if c.indexes != nil {
+		n = int(c.indexes[n])
+	}
+	return c.values.Value(n)
 }
 
 func (c *cursor) mustFill() error {
@@ -188,11 +200,7 @@ func (c *cursor) appendEntries(cell []byte) ([]byte, error) {
 			e.Definition = min(c.definitions[c.entry], c.leaf.MaxDefinition)
 		}
 		if e.Definition == c.leaf.MaxDefinition {
-			at := c.value
-			if c.indexes != nil {
-				at = int(c.indexes[at])
-			}
-			e.Value = c.values.Value(at)
+			e.Value = c.valueAt(c.value)
 			c.value++
 		}
 		cell = c.leaf.AppendEntry(cell, e)

@@ -22,7 +22,9 @@ type reader struct {
 	rows, mostRows     int // in the batch
 }
 
-func (r *reader) Next() (int, error) {
+func (r *reader) Next() (_ int, err error) {
+	defer recoverDamage(&err)
+	first := r.rows == 0
 	r.row += int64(r.rows)
 	r.rows = 0
 	if r.row >= r.end {
@@ -31,7 +33,16 @@ func (r *reader) Next() (int, error) {
 	if r.row == r.groupEnd {
 		r.enterGroup()
 	}
-	r.rows = int(min(r.groupEnd-r.row, int64(r.mostRows)))
+	rows := int(min(r.groupEnd-r.row, int64(r.mostRows)))
+	for n, f := range r.fields {
+		if !first && !f.asked { // a scan of the positions alone never asks for the rest
+			continue
+		}
+		if rows, err = f.fit(r.row-r.file.firstRow[r.group], rows); err != nil {
+			return 0, r.damagedColumn(n, err)
+		}
+	}
+	r.rows = rows
 	return r.rows, nil
 }
 
@@ -49,17 +60,23 @@ func (r *reader) enterGroup() {
 			r.fields[n].leaves[i].open(chunks[r.file.firstLeaf[column]+i])
 		}
 	}
+	r.setAllowances()
 }
 
 func (r *reader) Append(dst *schema.Column, n int, _ schema.Type, rows []int32) (err error) {
 	defer recoverDamage(&err)
+	r.fields[n].asked = true
 	if rows != nil && len(rows) == 0 {
 		return nil // pages that no chosen row needs are not read at all
 	}
 	if err := r.fields[n].append(dst, r.row-r.file.firstRow[r.group], r.rows, rows, &r.scratch); err != nil {
-		return damaged(fmt.Errorf("column %s: %w", r.file.fields[r.columns[n]].Name, err))
+		return r.damagedColumn(n, err)
 	}
 	return nil
+}
+
+func (r *reader) damagedColumn(n int, err error) error {
+	return damaged(fmt.Errorf("column %s: %w", r.file.fields[r.columns[n]].Name, err))
 }
 
 func (r *reader) Where(row int) string { return fmt.Sprint("row ", r.row+int64(row)+1) }
@@ -77,6 +94,7 @@ func (r *reader) Close() error {
 type fieldReader struct {
 	leaves []cursor
 	nested bool
+	asked  bool  // for, if only with no rows
 	row    int64 // that the cursors are at
 }
 
@@ -88,12 +106,20 @@ func newFieldReader(f *schema.Field) *fieldReader {
 	return r
 }
 
-// append adds the chosen ones of n rows, starting at a row of the row group.
-func (f *fieldReader) append(dst *schema.Column, first int64, n int, rows []int32, s *scratch) error {
+func (f *fieldReader) skipTo(row int64) error {
 	for i := range f.leaves {
-		if err := f.leaves[i].skipTo(f.row, first); err != nil {
+		if err := f.leaves[i].skipTo(f.row, row); err != nil {
 			return err
 		}
+	}
+	f.row = row
+	return nil
+}
+
+// append adds the chosen ones of n rows, starting at a row of the row group.
+func (f *fieldReader) append(dst *schema.Column, first int64, n int, rows []int32, s *scratch) error {
+	if err := f.skipTo(first); err != nil {
+		return err
 	}
 	f.row = first + int64(n)
 	if !f.nested {

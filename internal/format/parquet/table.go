@@ -108,51 +108,14 @@ func (f *file) chunks(group, column int) []format.ColumnChunk {
 	return f.groups[group].Columns[f.firstLeaf[column]:f.firstLeaf[column+1]]
 }
 
-// ReaderMemory is a dictionary and a decoded page for each column, since a page can be decompressed only whole.
-func (f *file) ReaderMemory(columns []int) (most int64) {
-	for group := range f.groups {
-		var held, largest int64
-		for _, column := range columns {
-			chunks := f.chunks(group, column)
-			for i := range chunks {
-				dictionary, page := pageSizes(&chunks[i].MetaData)
-				held, largest = held+dictionary+page, max(largest, dictionary, page)
-			}
-		}
-		// The library rounds its buffers up, and has two more for the page that it is decoding.
-		most = max(most, held*3/2+2*largest)
-	}
-	return most + 2*table.BatchBytes
-}
-
-// pageSizes estimates the decompressed sizes of a chunk's dictionary and of one data page.
-func pageSizes(c *format.ColumnMetaData) (dictionary, page int64) {
-	if c.DictionaryPageOffset > 0 && c.DataPageOffset > c.DictionaryPageOffset {
-		share := float64(c.DataPageOffset-c.DictionaryPageOffset) / float64(max(c.TotalCompressedSize, 1))
-		dictionary = int64(min(share, 1) * float64(c.TotalUncompressedSize))
-	}
-	var pages int64
-	for _, s := range c.EncodingStats {
-		if s.PageType != format.DictionaryPage {
-			pages += int64(s.Count)
-		}
-	}
-	if pages <= 0 {
-		const usualPage = 2 << 20 // of the writers that do not count their pages
-		return dictionary, min(c.TotalUncompressedSize-dictionary, usualPage)
-	}
-	const decodedPerValue = 5 // a level and an index into the dictionary
-	return dictionary, (c.TotalUncompressedSize - dictionary + decodedPerValue*c.NumValues) / pages
-}
-
 // rowSize estimates the decoded bytes of one row.
 func (f *file) rowSize(group int, columns []int) int64 {
 	var size int64
 	for _, column := range columns {
 		chunks := f.chunks(group, column)
 		for i := range chunks {
-			c := &chunks[i].MetaData
-			size += max(c.TotalUncompressedSize, c.SizeStatistics.UnencodedByteArrayDataBytes, 8*c.NumValues)
+			decoded, _ := decodedSize(&chunks[i].MetaData)
+			size += decoded
 		}
 	}
 	return size / max(f.groups[group].NumRows, 1)

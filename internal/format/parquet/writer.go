@@ -87,6 +87,7 @@ func (e *encoder) flush() error {
 		return nil
 	}
 	group := format.RowGroup{NumRows: e.rows, FileOffset: e.offset}
+	kept := 0
 	for _, chunks := range e.chunks {
 		for i := range chunks {
 			c := &chunks[i]
@@ -97,6 +98,10 @@ func (e *encoder) flush() error {
 			group.TotalByteSize += c.uncompressed
 			e.offset += int64(len(c.pages))
 			c.reset()
+			// Columns that are long by turns would each keep room for a whole group.
+			if kept += cap(c.pages); kept > 2*e.groupBytes {
+				c.pages = nil
+			}
 		}
 	}
 	group.TotalCompressedSize = e.offset - group.FileOffset

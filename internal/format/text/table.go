@@ -36,7 +36,9 @@ func (t *Table) Parts(size int64) []table.Part {
 }
 
 // ReaderMemory implements table.Table.
-func (t *Table) ReaderMemory([]int) int64 { return 16*chunkSize + 2*maxQuotedSize }
+func (t *Table) ReaderMemory([]int) int64 {
+	return 16*chunkSize + 2*maxQuotedSize + table.CellCopies*t.longRow()
+}
 
 // Read implements table.Table.
 func (t *Table) Read(part table.Part, columns []int) (table.Reader, error) {

@@ -188,7 +188,7 @@ func launchJob(plan *xmatch.Plan, out *launch.Output) launch.Job {
 		job.Stages[2].Weight, job.Stages[3].Weight = 0.1, 0.25
 	}
 	for _, c := range plan.Catalogs {
-		job.Reader = max(job.Reader, c.ReaderMemory)
+		job.Inputs = append(job.Inputs, c)
 		job.Stages[1].Total += c.Rows
 	}
 	if plan.Stored() {

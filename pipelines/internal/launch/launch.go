@@ -4,10 +4,12 @@ package launch
 import (
 	"cmp"
 	"context"
+	"errors"
 	"sync"
 
 	"github.com/apache/beam/sdks/v2/go/pkg/beam"
 
+	"github.com/skybeam-project/skybeam/internal/catalog"
 	"github.com/skybeam-project/skybeam/internal/lease"
 	"github.com/skybeam-project/skybeam/internal/staging"
 	"github.com/skybeam-project/skybeam/pipelines"
@@ -32,7 +34,8 @@ type Job struct {
 	// Output is where the result goes, or "" for standard output.
 	Output     string
 	Provenance string
-	// Reader is the memory that reading the inputs holds in each lane.
+	// Inputs are the catalogues that it reads. Without any, Reader is the memory that reading holds in each lane.
+	Inputs []*catalog.Catalog
 	Reader int64
 	Stages []Stage
 }
@@ -43,16 +46,28 @@ func Start(ctx context.Context, options pipelines.Options, runner runners.Runner
 	if err != nil {
 		return nil, err
 	}
+	var burden string
+	var regions int64
+	for _, c := range job.Inputs {
+		if regions += c.Region.Bytes(); c.ReaderMemory >= job.Reader {
+			job.Reader, burden = c.ReaderMemory, c.Burden
+		}
+	}
 	capacity := runner.Capacity()
 	config := staging.Config{Local: capacity.Local, Memory: options.Memory, Slots: capacity.SlotsPerNode, Reader: job.Reader, Provenance: job.Provenance}
 	if capacity.Local {
 		config.Cores = capacity.Workers
 	}
 	area, err := staging.Host(ctx, held.Dir(), config)
+	if refusal, ok := errors.AsType[*staging.ReaderError](err); ok {
+		slots := int64(max(config.Slots, 1)) // which share the flag's budget
+		refusal.Given, refusal.Enough, refusal.Burden = refusal.Given*slots, refusal.Enough*slots, burden
+	}
 	if err != nil {
 		_ = held.Release()
 		return nil, err
 	}
+	area.Memory.Charge(regions)
 	l := &Launch{Area: area, options: options, runner: runner, lease: held, stages: job.Stages}
 	l.watching.Go(l.watch)
 	return l, nil

@@ -28,12 +28,18 @@ func (r Recipe) provenance() string {
 	return text.String()
 }
 
+// longestList keeps the cells of a MOC out of every piece of the output.
+const longestList = 1000
+
 // stated returns decoded JSON without the options that were left as they are, and without the secrets in URLs.
 func stated(value any) any {
 	switch v := value.(type) {
 	case string:
 		return storage.Redact(v)
 	case []any:
+		if len(v) > longestList {
+			return fmt.Sprint(len(v), " items")
+		}
 		for i := range v {
 			v[i] = stated(v[i])
 		}

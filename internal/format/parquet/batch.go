@@ -1,0 +1,122 @@
+package parquet
+
+import (
+	"slices"
+
+	"github.com/parquet-go/parquet-go/format"
+
+	"github.com/skybeam-project/skybeam/internal/table"
+	"github.com/skybeam-project/skybeam/schema"
+)
+
+// The footer gives only the mean size of a row, and a dictionary hides even that. So
+// where a leaf's rows may be far longer, its page is looked at before a batch is cut.
+
+// unevenBytes is how much longer than the mean makes it a batch may be.
+const unevenBytes = 4 * table.BatchBytes
+
+// varies reports whether a leaf's rows differ in size.
+func varies(leaf *schema.Leaf) bool { return leaf.Width == 0 || leaf.MaxRepetition > 0 }
+
+// setAllowances gives each leaf that varies its share of a batch, unless its whole chunk fits that.
+func (r *reader) setAllowances() {
+	var uneven int64
+	for _, f := range r.fields {
+		for i := range f.leaves {
+			if varies(&f.leaves[i].leaf) {
+				uneven++
+			}
+		}
+	}
+	groupRows := max(r.file.groups[r.group].NumRows, 1)
+	for n, f := range r.fields {
+		for i, chunks := 0, r.file.chunks(r.group, r.columns[n]); i < len(chunks); i++ {
+			c := &f.leaves[i]
+			if c.allowance = 0; !varies(&c.leaf) {
+				continue
+			}
+			size, exact := decodedSize(&chunks[i].MetaData)
+			if allowance := 2*size/groupRows*int64(r.mostRows) + unevenBytes/uneven; !exact || size > allowance {
+				c.allowance = allowance
+			}
+		}
+	}
+}
+
+// decodedSize returns about the bytes of a chunk's values, or too few if it reports that it is not exact.
+func decodedSize(c *format.ColumnMetaData) (size int64, exact bool) {
+	unencoded := c.SizeStatistics.UnencodedByteArrayDataBytes
+	expands := slices.ContainsFunc(c.Encoding, func(e format.Encoding) bool {
+		return e == format.PlainDictionary || e == format.RLEDictionary || e == format.DeltaByteArray
+	})
+	bytes := c.Type == format.ByteArray || c.Type == format.FixedLenByteArray
+	return max(c.TotalUncompressedSize, unencoded, 8*c.NumValues), !bytes || !expands || unencoded > 0
+}
+
+// fit returns how many of n rows, from a row of the row group on, are within the field's allowances.
+func (f *fieldReader) fit(first int64, n int) (int, error) {
+	if !slices.ContainsFunc(f.leaves, func(c cursor) bool { return c.allowance > 0 }) {
+		return n, nil
+	}
+	if err := f.skipTo(first); err != nil {
+		return 0, err
+	}
+	for i := range f.leaves {
+		if c := &f.leaves[i]; c.allowance > 0 {
+			if err := c.mustFill(); err != nil {
+				return 0, err
+			}
+			n = c.fit(n)
+		}
+	}
+	return n, nil
+}
+
+// fit returns how many of the next n rows start in this page and are within the allowance: at least one.
+func (c *cursor) fit(n int) int {
+	if c.leaf.MaxRepetition == 0 {
+		if n = min(n, c.entries-c.entry); c.mostBytes(n) <= c.allowance {
+			return n
+		}
+	}
+	rows, size, value := 0, int64(0), c.value
+	for entry := c.entry; entry < c.entries; entry++ {
+		if entry == c.entry || c.leaf.MaxRepetition == 0 || c.repetitions[entry] == 0 {
+			if rows == n {
+				break
+			}
+			rows++
+		}
+		const levels = 2
+		if size += levels; !c.hasNulls || c.definitions[entry] >= c.leaf.MaxDefinition {
+			size += int64(len(c.valueAt(value)))
+			value++
+		}
+		if size > c.allowance {
+			return max(rows-1, 1)
+		}
+	}
+	return rows
+}
+
+// mostBytes bounds the bytes of the page's next n values, at no cost.
+func (c *cursor) mostBytes(n int) int64 {
+	switch offsets := c.values.Offsets; {
+	case c.indexes != nil:
+		return int64(n) * c.longestInDictionary()
+	case c.value >= len(offsets): // only nulls are left
+		return 0
+	default:
+		return int64(offsets[min(c.value+n, len(offsets)-1)] - offsets[c.value])
+	}
+}
+
+func (c *cursor) longestInDictionary() int64 {
+	if c.longest == 0 {
+		c.longest = 1
+		for i := range c.values.Len() {
+			c.longest = max(c.longest, int64(len(c.values.Value(i))))
+		}
+	}
+	return c.longest
+}
