@@ -53,7 +53,7 @@ func (c *Commit) stageForManifest(t Target, old contents, scratch, fingerprint s
 	if _, err := storage.Put(ctx, markerPath, storage.PutOptions{Scratch: scratch}, asJSON(marker{replaced})); err != nil {
 		return nil, err
 	}
-	manifest, err := writeShards(ctx, old.dir, fingerprint, shards)
+	manifest, err := c.writeShards(old.dir, fingerprint, shards)
 	if err != nil {
 		return nil, t.withdraw(ctx, old, markerPath, written, err)
 	}

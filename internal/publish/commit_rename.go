@@ -21,7 +21,7 @@ func (c *Commit) stageForRename(t Target, old contents, scratch, fingerprint str
 	if info, err := os.Stat(old.dir); err == nil {
 		_ = os.Chmod(built, info.Mode()) // some file systems have no modes
 	}
-	manifest, err := writeShards(c.ctx, built, fingerprint, shards)
+	manifest, err := c.writeShards(built, fingerprint, shards)
 	if err != nil {
 		return nil, err
 	}

@@ -1,26 +1,53 @@
 package publish
 
 import (
+	"cmp"
 	"errors"
 	"io/fs"
 	"os"
 	"path/filepath"
+	"runtime"
+
+	"golang.org/x/sync/errgroup"
 
 	"github.com/skybeam-project/skybeam/internal/storage"
 )
 
 // flushTree keeps a power cut from leaving empty files under a finished name.
+// Flushes that run at once share the disk's and the journal's waits.
 func flushTree(dir string) error {
-	return filepath.WalkDir(dir, func(path string, entry fs.DirEntry, err error) error {
+	var flushes errgroup.Group
+	flushes.SetLimit(32)
+	err := filepath.WalkDir(dir, func(path string, entry fs.DirEntry, err error) error {
 		if err != nil {
 			return err
 		}
-		if entry.IsDir() {
-			flushNames(path)
-			return nil
-		}
-		return flush(path, os.O_WRONLY)
+		flushes.Go(func() error {
+			if entry.IsDir() {
+				flushNames(path)
+				return nil
+			}
+			return flushFile(path)
+		})
+		return nil
 	})
+	return cmp.Or(flushes.Wait(), err)
+}
+
+// flushFile takes a file that may be read-only, as one kept from an old index can be.
+func flushFile(path string) error {
+	if runtime.GOOS == "windows" {
+		return flush(path, os.O_WRONLY)
+	}
+	return flush(path, os.O_RDONLY)
+}
+
+// startWriteBack lets the disk work on a finished local shard while the next are written.
+func startWriteBack(path string) {
+	if f, err := os.Open(path); err == nil {
+		storage.StartWriteBack(f)
+		_ = f.Close()
+	}
 }
 
 // flushNames makes the names in a local folder last through a power cut.

@@ -87,7 +87,8 @@ func (t Target) checkFolder(ctx context.Context, path string) (contents, error) 
 }
 
 // writeShards puts the shards in dir and returns their manifest.
-func writeShards(ctx context.Context, dir, fingerprint string, shards []Shard) (schema.Manifest, error) {
+func (c *Commit) writeShards(dir, fingerprint string, shards []Shard) (schema.Manifest, error) {
+	ctx := c.ctx
 	manifest := schema.Manifest{
 		Version:     schema.ManifestVersion,
 		Shards:      make([]schema.Shard, len(shards)),
@@ -104,7 +105,11 @@ func writeShards(ctx context.Context, dir, fingerprint string, shards []Shard) (
 			if failed.Err() != nil {
 				return context.Cause(failed)
 			}
-			manifest.Shards[i].Bytes, err = shard.place(ctx, storage.Join(dir, shard.Name))
+			path := storage.Join(dir, shard.Name)
+			manifest.Shards[i].Bytes, err = shard.place(ctx, path)
+			if storage.IsLocal(dir) && !c.Temporary {
+				startWriteBack(path)
+			}
 			return err
 		})
 	}

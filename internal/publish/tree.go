@@ -123,7 +123,7 @@ func (c *Commit) Tree(t Tree, build func(folders []string) ([]Shard, error)) err
 	if storage.IsLocal(dir) {
 		p, err = c.stageForSwap(t, dir, filepath.Join(scratch, filepath.Base(dir)), shards)
 	} else {
-		p, err = t.stageForHead(c.ctx, dir, scratch, old, folders, shards)
+		p, err = c.stageForHead(t, dir, scratch, old, folders, shards)
 	}
 	if err == nil {
 		c.add(&c.outputs, p)
@@ -131,22 +131,22 @@ func (c *Commit) Tree(t Tree, build func(folders []string) ([]Shard, error)) err
 	return err
 }
 
-func writeTree(ctx context.Context, dir string, shards []Shard) error {
+func (c *Commit) writeTree(dir string, shards []Shard) error {
 	made := map[string]bool{}
 	for _, shard := range shards {
 		if parent := path.Dir(shard.Name); !made[parent] {
-			if err := storage.MkdirAll(ctx, storage.Join(dir, parent)); err != nil {
+			if err := storage.MkdirAll(c.ctx, storage.Join(dir, parent)); err != nil {
 				return err
 			}
 			made[parent] = true
 		}
 	}
-	_, err := writeShards(ctx, dir, "", shards)
+	_, err := c.writeShards(dir, "", shards)
 	return err
 }
 
 func (c *Commit) stageForSwap(t Tree, dir, built string, shards []Shard) (*part, error) {
-	if err := writeTree(c.ctx, built, shards); err != nil {
+	if err := c.writeTree(built, shards); err != nil {
 		return nil, err
 	}
 	return c.builtFolder(built, dir, func() error { return t.swap(c.ctx, dir, built) })
@@ -169,11 +169,12 @@ func (t Tree) swap(ctx context.Context, dir, built string) error {
 }
 
 // stageForHead settles races as stageForManifest does, by one conditional write.
-func (t Tree) stageForHead(ctx context.Context, dir, scratch string, old treeContents, folders []string, shards []Shard) (*part, error) {
+func (c *Commit) stageForHead(t Tree, dir, scratch string, old treeContents, folders []string, shards []Shard) (*part, error) {
+	ctx := c.ctx
 	at := slices.IndexFunc(shards, func(s Shard) bool { return s.Name == t.Head })
 	head := shards[at]
 	discard := func() { _ = removeNames(context.WithoutCancel(ctx), dir, folders) } // else the next run does
-	if err := writeTree(ctx, dir, slices.Delete(shards, at, at+1)); err != nil {
+	if err := c.writeTree(dir, slices.Delete(shards, at, at+1)); err != nil {
 		discard()
 		return nil, err
 	}

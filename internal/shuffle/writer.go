@@ -164,6 +164,7 @@ func (w *Writer) arrange() (name string, parts [][]byte, size int64) {
 		}
 		w.Packs, size = append(w.Packs, pack), size+pack.Size
 	}
+	clear(w.segments) // as in Release
 	w.segments, w.held = w.segments[:0], 0
 	return name, parts, size
 }
@@ -192,5 +193,6 @@ func (w *Writer) Finish() error {
 // Release returns to the pool the memory that no pack names.
 func (w *Writer) Release() {
 	w.area.Memory.Put(w.slabs...)
+	clear(w.slabs) // a slab for a long row is not reused, and must be free to be collected
 	w.slabs = w.slabs[:0]
 }

@@ -124,13 +124,13 @@ func writeScratch(scratch, path string, durable bool, write func(io.Writer) erro
 	if old, err := os.Stat(path); err == nil {
 		_ = f.Chmod(old.Mode().Perm()) // some file systems have no modes
 	}
-	if err := write(f); err != nil {
-		return nil, err
-	}
 	if durable {
-		if err := f.Sync(); err != nil {
-			return nil, err
-		}
+		err = writeDurably(f, write)
+	} else {
+		err = write(f)
+	}
+	if err != nil {
+		return nil, err
 	}
 	if err := f.Close(); err != nil {
 		return nil, err

@@ -3,7 +3,9 @@
 package storage_test
 
 import (
+	"errors"
 	"io/fs"
+	"math/rand/v2"
 	"os"
 	"path/filepath"
 	"strings"
@@ -31,6 +33,31 @@ func TestReopenRefusesAReplacedFile(t *testing.T) {
 			}
 		}
 	})
+}
+
+func TestAFileRewrittenInPlaceFailsTheNextRead(t *testing.T) {
+	for seed := range uint64(8) {
+		r, path := rand.New(rand.NewPCG(seed, 13)), filepath.Join(t.TempDir(), "a")
+		st.Write(t, path, strings.Repeat("old", 1+r.IntN(1000)))
+		st.Must(t, os.Chtimes(path, time.Time{}, time.Unix(1e9, 0)))
+		was, err := storage.Stat(t.Context(), path)
+		st.Must(t, err)
+		if seed%2 == 0 { // as a HATS leaf is known
+			was.Version = ""
+		}
+		f, err := storage.Reopen(t.Context(), was)
+		st.Must(t, err)
+		_, err = f.ReadAt(make([]byte, 3), 0)
+		st.Must(t, err)
+
+		writer, err := os.OpenFile(path, os.O_WRONLY|[]int{0, os.O_TRUNC}[seed/2%2], 0)
+		st.Must(t, err)
+		_, err = writer.WriteAt([]byte("n"), r.Int64N(was.Size))
+		st.Must(t, errors.Join(err, writer.Close()))
+		_, err = f.ReadAt(make([]byte, 3), 0)
+		st.Fails(t, err, path, "changed while the job ran")
+		st.Must(t, f.Close())
+	}
 }
 
 func TestShareLikeParent(t *testing.T) {

@@ -12,7 +12,7 @@ import (
 // The footer gives only the mean size of a row, and a dictionary hides even that. So
 // where a leaf's rows may be far longer, its page is looked at before a batch is cut.
 
-// unevenBytes is how much longer than the mean makes it a batch may be.
+// unevenBytes is how far a batch may exceed twice its mean size.
 const unevenBytes = 4 * table.BatchBytes
 
 // varies reports whether a leaf's rows differ in size.
@@ -46,11 +46,13 @@ func (r *reader) setAllowances() {
 // decodedSize returns about the bytes of a chunk's values, or too few if it reports that it is not exact.
 func decodedSize(c *format.ColumnMetaData) (size int64, exact bool) {
 	unencoded := c.SizeStatistics.UnencodedByteArrayDataBytes
-	expands := slices.ContainsFunc(c.Encoding, func(e format.Encoding) bool {
-		return e == format.PlainDictionary || e == format.RLEDictionary || e == format.DeltaByteArray
-	})
-	bytes := c.Type == format.ByteArray || c.Type == format.FixedLenByteArray
-	return max(c.TotalUncompressedSize, unencoded, 8*c.NumValues), !bytes || !expands || unencoded > 0
+	size = max(c.TotalUncompressedSize, unencoded, 8*c.NumValues)
+	if c.Type != format.ByteArray && c.Type != format.FixedLenByteArray {
+		return size, true
+	}
+	// Of a prefix that values share, pyarrow counts no bytes as unencoded.
+	dictionary := slices.Contains(c.Encoding, format.PlainDictionary) || slices.Contains(c.Encoding, format.RLEDictionary)
+	return size, !slices.Contains(c.Encoding, format.DeltaByteArray) && (!dictionary || unencoded > 0)
 }
 
 // fit returns how many of n rows, from a row of the row group on, are within the field's allowances.

@@ -27,6 +27,9 @@ type chunkMemory struct {
 // decodedPerValue is a level and an offset or an index into the dictionary.
 const decodedPerValue = 5
 
+// bearableDoubt is how much a row group's estimate may be too low. It comes out of the budget's slack.
+const bearableDoubt = 16 << 20
+
 // ReaderMemory is a dictionary and a decoded page for each column.
 func (f *file) ReaderMemory(columns []int) int64 {
 	memory, _ := f.heaviestGroup(columns)
@@ -99,8 +102,8 @@ func estimateChunk(column int, leaf *schema.Leaf, c *format.ColumnMetaData) chun
 	if varies(leaf) || pages <= 0 {
 		m.doubt = c.TotalUncompressedSize
 	}
-	if slices.Contains(c.Encoding, format.DeltaByteArray) {
-		m.doubt = max(m.doubt, c.SizeStatistics.UnencodedByteArrayDataBytes)
+	if slices.Contains(c.Encoding, format.DeltaByteArray) { // which can expand without limit, whatever the footer says
+		m.doubt += bearableDoubt
 	}
 	m.decoding = 2 * max(m.dictionary, m.page)
 	return m
@@ -108,16 +111,15 @@ func estimateChunk(column int, leaf *schema.Leaf, c *format.ColumnMetaData) chun
 
 // settleDoubts reads the headers of pages, which costs a request for each, until what may be missed is small.
 func (f *file) settleDoubts(chunks []chunkMemory) {
-	const bearable = 16 << 20
 	var doubt int64
 	for _, c := range chunks {
 		doubt += c.doubt
 	}
-	if doubt <= bearable {
+	if doubt <= bearableDoubt {
 		return
 	}
 	slices.SortStableFunc(chunks, func(a, b chunkMemory) int { return cmp.Compare(b.doubt, a.doubt) })
-	for i := 0; i < len(chunks) && doubt > bearable; i++ {
+	for i := 0; i < len(chunks) && doubt > bearableDoubt; i++ {
 		doubt -= chunks[i].doubt
 		if measured, err := f.measureChunk(chunks[i]); err == nil { // else reading the rows will say what is wrong
 			chunks[i] = measured

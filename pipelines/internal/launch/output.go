@@ -2,6 +2,7 @@ package launch
 
 import (
 	"context"
+	"crypto/rand"
 	"crypto/sha256"
 	"encoding/json"
 	"errors"
@@ -27,7 +28,12 @@ type Recipe struct {
 
 // Fingerprint digests the recipe and Skybeam's version.
 func (r Recipe) Fingerprint() (string, error) {
-	encoded, err := json.Marshal([]any{version.String(), r})
+	digested := []any{version.String(), r}
+	// Some web servers tell only a file's size, which does not show that it is the same.
+	if slices.ContainsFunc(r.Inputs, func(e storage.Entry) bool { return storage.IsWeb(e.Path) && e.Version == "" }) {
+		digested = append(digested, rand.Text())
+	}
+	encoded, err := json.Marshal(digested)
 	return fmt.Sprintf("%x", sha256.Sum256(encoded)), err
 }
 
