@@ -51,7 +51,7 @@ func decodedSize(c *format.ColumnMetaData) (size int64, exact bool) {
 		return size, true
 	}
 	// Of a prefix that values share, pyarrow counts no bytes as unencoded.
-	dictionary := slices.Contains(c.Encoding, format.PlainDictionary) || slices.Contains(c.Encoding, format.RLEDictionary)
+	dictionary := slices.Contains(c.Encoding, format.PlainDictionary) || slices.Contains(c.Encoding, format.RLEDictionary) //nolint:staticcheck // older files have the first
 	return size, !slices.Contains(c.Encoding, format.DeltaByteArray) && (!dictionary || unencoded > 0)
 }
 
