@@ -37,7 +37,9 @@ type Job struct {
 	// Inputs are the catalogues that it reads. Without any, Reader is the memory that reading holds in each lane.
 	Inputs []*catalog.Catalog
 	Reader int64
-	Stages []Stage
+	// Reserve is the most that a lane may need to borrow.
+	Reserve int64
+	Stages  []Stage
 }
 
 // Start leases a staging folder. The caller must Close the launch.
@@ -54,7 +56,7 @@ func Start(ctx context.Context, options pipelines.Options, runner runners.Runner
 		}
 	}
 	capacity := runner.Capacity()
-	config := staging.Config{Local: capacity.Local, Memory: options.Memory, Slots: capacity.SlotsPerNode, Reader: job.Reader, Provenance: job.Provenance}
+	config := staging.Config{Local: capacity.Local, Memory: options.Memory, Slots: capacity.SlotsPerNode, Reader: job.Reader, Reserve: job.Reserve, Provenance: job.Provenance}
 	if capacity.Local {
 		config.Cores = capacity.Workers
 	}
