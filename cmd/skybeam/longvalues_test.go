@@ -3,7 +3,6 @@
 package main
 
 import (
-	"fmt"
 	"math/rand/v2"
 	"os"
 	"path/filepath"
@@ -11,7 +10,6 @@ import (
 	"runtime/debug"
 	"strconv"
 	"strings"
-	"syscall"
 	"testing"
 
 	"github.com/parquet-go/parquet-go"
@@ -28,7 +26,8 @@ func writeRepeats(t *testing.T, r *rand.Rand, textBytes, allBytes int) (path str
 	}
 	all, long := make([]row, 50_000), strings.Repeat("y", textBytes)
 	for i := range all {
-		if all[i] = (row{360 * r.Float64(), 80 * r.Float64(), "x"}); i >= len(all)-allBytes/textBytes {
+		all[i] = (row{360 * r.Float64(), 80 * r.Float64(), "x"})
+		if i >= len(all)-allBytes/textBytes {
 			all[i].Text = long
 		}
 	}
@@ -40,15 +39,11 @@ func writeRepeats(t *testing.T, r *rand.Rand, textBytes, allBytes int) (path str
 // joinWithin keeps all the rows of a file, and checks the job's peak if it succeeds.
 func joinWithin(t *testing.T, path string, rows, mebibytes int) testkit.Outcome {
 	t.Helper()
-	dir := t.TempDir()
-	other := writeFile(t, filepath.Join(dir, "b.csv"), "ra,dec\n1,-2\n")
+	other := writeFile(t, filepath.Join(t.TempDir(), "b.csv"), "ra,dec\n1,-2\n")
 	// A child's peak starts from its parent's, which writing the file has raised.
 	debug.FreeOSMemory()
 	testkit.Must(t, os.WriteFile("/proc/self/clear_refs", []byte("5"), 0))
-	out := testkit.Run(t, "match", path, other, "--join", "left", "-o", dir+"/out.parquet", "--workers", "8", "--memory", fmt.Sprint(mebibytes, "MiB"))
-	if peak := int(out.State.SysUsage().(*syscall.Rusage).Maxrss >> 10); peak > mebibytes*5/4 {
-		t.Errorf("the peak is %d MiB of %d", peak, mebibytes)
-	}
+	out := wantPeakWithin(t, int64(mebibytes), "match", path, other, "--join", "left", "--workers", "8")
 	if out.Status == 0 && !strings.Contains(out.Stderr, "Wrote "+counted(int64(rows), "row")) {
 		t.Errorf("want %d rows: %s", rows, out.Stderr)
 	}

@@ -33,7 +33,8 @@ func (m *mocFlag) String() string { return m.path }
 func (m *mocFlag) Type() string   { return "file" }
 
 func (m *mocFlag) Set(path string) error {
-	if m.path = path; path == "" {
+	m.path = path
+	if path == "" {
 		return errors.New("the name of the file is empty")
 	}
 	return nil

@@ -76,7 +76,8 @@ func readSpans(t table.Table, each int, budget int64, spanOf func([]uint64) (hea
 			return nil, err
 		}
 		for row := range column.Len() {
-			if values = append(values, integerAt(&column, row)); len(values) < each {
+			values = append(values, integerAt(&column, row))
+			if len(values) < each {
 				continue
 			}
 			span, err := spanOf(values)

@@ -78,14 +78,16 @@ func (r *reader) Next() (int, error) {
 		r.rows = 0
 		return 0, r.stream.Drain()
 	}
-	if r.data = r.data[r.rows*int(t.rowSize):]; len(r.data) == 0 {
+	r.data = r.data[r.rows*int(t.rowSize):]
+	if len(r.data) == 0 {
 		size := int(min(int64(table.RowsPerBatch(t.rowSize)), r.end-r.row) * t.rowSize)
 		r.buffer = slices.Grow(r.buffer[:0], size)[:size]
 		_, end, err := r.stream.Fill(r.buffer)
 		if end {
 			err = table.ErrTruncated
 		}
-		if r.rows = 0; err != nil {
+		r.rows = 0
+		if err != nil {
 			return 0, err
 		}
 		r.data = r.buffer
@@ -98,7 +100,8 @@ func (r *reader) Next() (int, error) {
 func (r *reader) rowsThatFit() int {
 	rows := len(r.data) / int(r.table.rowSize)
 	for row, size := 0, int64(0); row < rows && len(r.arrays) > 0; row++ {
-		if size += r.arrayBytes(row); size > 2*table.BatchBytes {
+		size += r.arrayBytes(row)
+		if size > 2*table.BatchBytes {
 			return max(row, 1)
 		}
 	}

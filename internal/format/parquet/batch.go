@@ -32,7 +32,8 @@ func (r *reader) setAllowances() {
 	for n, f := range r.fields {
 		for i, chunks := 0, r.file.chunks(r.group, r.columns[n]); i < len(chunks); i++ {
 			c := &f.leaves[i]
-			if c.allowance = 0; !varies(&c.leaf) {
+			c.allowance = 0
+			if !varies(&c.leaf) {
 				continue
 			}
 			size, exact := decodedSize(&chunks[i].MetaData)
@@ -77,7 +78,8 @@ func (f *fieldReader) fit(first int64, n int) (int, error) {
 // fit returns how many of the next n rows start in this page and are within the allowance: at least one.
 func (c *cursor) fit(n int) int {
 	if c.leaf.MaxRepetition == 0 {
-		if n = min(n, c.entries-c.entry); c.mostBytes(n) <= c.allowance {
+		n = min(n, c.entries-c.entry)
+		if c.mostBytes(n) <= c.allowance {
 			return n
 		}
 	}
@@ -90,7 +92,8 @@ func (c *cursor) fit(n int) int {
 			rows++
 		}
 		const levels = 2
-		if size += levels; !c.hasNulls || c.definitions[entry] >= c.leaf.MaxDefinition {
+		size += levels
+		if !c.hasNulls || c.definitions[entry] >= c.leaf.MaxDefinition {
 			size += int64(len(c.valueAt(value)))
 			value++
 		}

@@ -69,7 +69,8 @@ func TestBatchesAreBoundedInBytes(t *testing.T) {
 	for seed := range 4 * len(wordEncodings) {
 		r := rand.New(rand.NewPCG(uint64(seed), 4))
 		node, repeats := wordEncodings[seed/4], seed%2 == 1
-		if node = parquet.Optional(node); repeats {
+		node = parquet.Optional(node)
+		if repeats {
 			node = parquet.Repeated(wordEncodings[seed/4])
 		}
 		words := unevenWords(r, 24<<20)

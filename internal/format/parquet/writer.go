@@ -99,7 +99,8 @@ func (e *encoder) flush() error {
 			e.offset += int64(len(c.pages))
 			c.reset()
 			// Columns that are long by turns would each keep room for a whole group.
-			if kept += cap(c.pages); kept > 2*e.groupBytes {
+			kept += cap(c.pages)
+			if kept > 2*e.groupBytes {
 				c.pages = nil
 			}
 		}

@@ -51,7 +51,8 @@ func Start(ctx context.Context, options pipelines.Options, runner runners.Runner
 	var burden string
 	var regions int64
 	for _, c := range job.Inputs {
-		if regions += c.Region.Bytes(); c.ReaderMemory >= job.Reader {
+		regions += c.Region.Bytes()
+		if c.ReaderMemory >= job.Reader {
 			job.Reader, burden = c.ReaderMemory, c.Burden
 		}
 	}
