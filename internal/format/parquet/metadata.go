@@ -19,6 +19,7 @@ const (
 	votableVersionKey = "IVOA.VOTable-Parquet.version"
 	astropyKey        = "table_meta_yaml"
 	pandasKey         = "pandas"
+	arrowKey          = "ARROW:schema"
 )
 
 // describe gives fields the units, UCDs and descriptions in a file's metadata.
@@ -34,6 +35,9 @@ func describe(fields []schema.Field, lookup func(key string) (string, bool)) {
 		}
 		described, _ := convention.parse([]byte(header))
 		table.Describe(fields, described)
+	}
+	if encoded, ok := lookup(arrowKey); ok {
+		describeFromArrow(fields, encoded)
 	}
 }
 
@@ -59,7 +63,7 @@ func metadataFor(fields, withNulls []schema.Field) (metadata []format.KeyValue, 
 // pandasColumns names pandas's nullable types, without which it reads integers that have nulls as floats.
 func pandasColumns(withNulls []schema.Field) (columns []map[string]any) {
 	for _, f := range withNulls {
-		if f.Logical.Kind == "" && (f.Type.IsInteger() || f.Type == schema.Bool) {
+		if f.Logical.Kind == "" && !f.IsDuration && (f.Type.IsInteger() || f.Type == schema.Bool) {
 			nullable := strings.NewReplacer("uint", "UInt", "int", "Int", "bool", "boolean").Replace(f.Type.String())
 			columns = append(columns, map[string]any{
 				"name": f.Name, "field_name": f.Name, "pandas_type": f.Type.String(), "numpy_type": nullable, "metadata": nil,
