@@ -153,8 +153,10 @@ func (c *Catalog) readHeader(ctx context.Context, entry storage.Entry, splitByte
 		return header{}, fmt.Errorf("%s: it has a column %s, which the first file lacks; choose the common ones with --columns%d", f.Name(), info.Fields[extra].Name, c.Number)
 	}
 	h := header{rows: info.Rows, memory: f.ReaderMemory(columns), epoch: info.Fields[columns[c.Position.RA.Field]].Epoch}
-	if burden := table.BurdenOf(f.Table, columns, h.memory); burden != "" {
-		h.burden = f.Name() + ": " + burden
+	if h.memory > table.UsualReaderMemory {
+		if burden := table.BurdenOf(f.Table, columns); burden != "" {
+			h.burden = f.Name() + ": " + burden
+		}
 	}
 	for _, column := range columns {
 		h.nullable, h.units = append(h.nullable, info.Fields[column].Nullable), append(h.units, info.Fields[column].Unit)

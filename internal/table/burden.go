@@ -10,10 +10,12 @@ type Burdened interface {
 	Burden(columns []int) string
 }
 
-// BurdenOf returns the Burden of a table whose reader holds so much memory, if that is unusual.
-func BurdenOf(t Table, columns []int, memory int64) string {
-	const usual = 64 << 20
-	if burdened, ok := t.(Burdened); ok && memory > usual {
+// UsualReaderMemory is the most for which no Burden need be sought.
+const UsualReaderMemory = 64 << 20
+
+// BurdenOf returns the Burden of any table.
+func BurdenOf(t Table, columns []int) string {
+	if burdened, ok := t.(Burdened); ok {
 		return burdened.Burden(columns)
 	}
 	return ""

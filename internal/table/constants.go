@@ -45,6 +45,11 @@ func (c *withConstants) ReaderMemory(columns []int) int64 {
 	return c.Table.ReaderMemory(stored)
 }
 
+func (c *withConstants) Burden(columns []int) string {
+	stored, _ := c.storedOf(columns)
+	return BurdenOf(c.Table, stored)
+}
+
 func (c *withConstants) Read(part Part, columns []int) (Reader, error) {
 	stored, places := c.storedOf(columns)
 	r, err := c.Table.Read(part, stored)

@@ -66,6 +66,11 @@ func (m *masked) ReaderMemory(fields []int) int64 {
 	return m.Table.ReaderMemory(columns)
 }
 
+func (m *masked) Burden(fields []int) string {
+	columns, _ := m.stored(fields)
+	return BurdenOf(m.Table, columns)
+}
+
 func (m *masked) Read(part Part, fields []int) (Reader, error) {
 	columns, maskAt := m.stored(fields)
 	r, err := m.Table.Read(part, columns)

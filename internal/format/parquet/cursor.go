@@ -47,6 +47,8 @@ func (c *cursor) open(chunk parquet.ColumnChunk) {
 func (c *cursor) release() {
 	parquet.Release(c.page)
 	c.page, c.entry, c.entries, c.value = nil, 0, 0, 0
+	// These would keep a large page alive for as long as the closed reader is.
+	c.values, c.indexes, c.repetitions, c.definitions = schema.Column{}, nil, nil, nil
 }
 
 func (c *cursor) close() {
@@ -68,9 +70,8 @@ func (c *cursor) fill() error {
 		c.page, c.entries = page, int(page.NumValues())
 		c.repetitions, c.definitions = page.RepetitionLevels(), page.DefinitionLevels()
 		present := c.entries - int(page.NumNulls())
-		c.hasNulls, c.indexes = present < c.entries, nil
+		c.hasNulls = present < c.entries
 		if present == 0 {
-			c.values = schema.Column{}
 			continue
 		}
 		data := page.Data()
