@@ -30,6 +30,8 @@ type Catalog struct {
 	// Rows is an estimate for text. Bytes is the sum over the splits.
 	Rows, Bytes  int64
 	ReaderMemory int64
+	// Burden names the file and the part of it that makes ReaderMemory large, if one does.
+	Burden string
 }
 
 // Split is consecutive rows that are read as one task: part of a large file, or several small ones.
@@ -119,6 +121,7 @@ func (c *Catalog) FirstSplit() int {
 type header struct {
 	parts        []Part
 	rows, memory int64
+	burden       string
 	nullable     []bool
 	units        []string
 	epoch        string // of the position
@@ -150,6 +153,11 @@ func (c *Catalog) readHeader(ctx context.Context, entry storage.Entry, splitByte
 		return header{}, fmt.Errorf("%s: it has a column %s, which the first file lacks; choose the common ones with --columns%d", f.Name(), info.Fields[extra].Name, c.Number)
 	}
 	h := header{rows: info.Rows, memory: f.ReaderMemory(columns), epoch: info.Fields[columns[c.Position.RA.Field]].Epoch}
+	if h.memory > table.UsualReaderMemory {
+		if burden := table.BurdenOf(f.Table, columns); burden != "" {
+			h.burden = f.Name() + ": " + burden
+		}
+	}
 	for _, column := range columns {
 		h.nullable, h.units = append(h.nullable, info.Fields[column].Nullable), append(h.units, info.Fields[column].Unit)
 	}
@@ -161,7 +169,9 @@ func (c *Catalog) readHeader(ctx context.Context, entry storage.Entry, splitByte
 
 func (c *Catalog) add(h header, splitBytes int64) {
 	c.Rows += h.rows
-	c.ReaderMemory = max(c.ReaderMemory, h.memory)
+	if h.memory > c.ReaderMemory {
+		c.ReaderMemory, c.Burden = h.memory, h.burden
+	}
 	for i, nullable := range h.nullable {
 		c.Fields[i].Nullable = c.Fields[i].Nullable || nullable
 	}

@@ -1,0 +1,22 @@
+package table
+
+// CellCopies is how many copies of a cell one lane may hold between reading and
+// writing it, with their garbage. It matters only for cells larger than a batch.
+const CellCopies = 8
+
+// Burdened is a Table that may have a part which cannot be cut smaller, such as a page or a cell.
+type Burdened interface {
+	// Burden says which such part takes most of the ReaderMemory, or is "" if none does.
+	Burden(columns []int) string
+}
+
+// UsualReaderMemory is the most for which no Burden need be sought.
+const UsualReaderMemory = 64 << 20
+
+// BurdenOf returns the Burden of any table.
+func BurdenOf(t Table, columns []int) string {
+	if burdened, ok := t.(Burdened); ok {
+		return burdened.Burden(columns)
+	}
+	return ""
+}
