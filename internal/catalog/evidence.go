@@ -47,6 +47,7 @@ func (s Spec) weighPosition(f *openFile) (Position, error) {
 
 func (w *weighing) choose() (Position, error) {
 	if len(w.eligible) > 1 {
+		w.weighJoined()
 		w.weighFrames()
 		if err := w.weighNulls(); err != nil {
 			return Position{}, err
@@ -87,6 +88,15 @@ func (w *weighing) read(flags Spec, c *candidate) (Position, error) {
 
 func (w *weighing) mayBeOtherUnit(p *Position) bool {
 	return p.IsAssumed() && !mustBeDegrees(w.degrees(p.RA))
+}
+
+// weighJoined tells a join's match_ra from that of a user's own match, which is empty where a row found no partner.
+func (w *weighing) weighJoined() {
+	leader, next := &w.eligible[0], &w.eligible[1]
+	if leader.joined && leader.ucd != mainPosition && next.name < otherName && w.filled(leader) < w.filled(next) {
+		leader.joined = false
+		sortByRank(w.eligible)
+	}
 }
 
 // weighFrames puts last the pairs to which a column gives an old equinox.
@@ -130,8 +140,7 @@ func (w *weighing) weighNulls() error {
 	}
 	for i := range w.eligible {
 		if c := &w.eligible[i]; 2*filled[i] < rows {
-			agree, differ := compare(w.pointsOf(c), w.pointsOf(full), sameObject)
-			c.sparse, c.superseded = true, agree >= differ
+			c.sparse, c.superseded = true, filled[i] == 0 || w.canStandIn(full, c)
 		}
 	}
 	sortByRank(w.eligible)
@@ -140,6 +149,20 @@ func (w *weighing) weighNulls() error {
 			best.names(w.fields, " and "), full.names(w.fields, " and "), w.Number)
 	}
 	return nil
+}
+
+// canStandIn reports whether a full pair gives a sparse one's places, in the rows that have both.
+func (w *weighing) canStandIn(full, sparse *candidate) bool {
+	// Further off, it may be a rounded position or the centre of a field, with which a match would lose its pairs.
+	const closely = 5 * healpix.Arcsec
+	lead := 0
+	w.file.peekAlong(w.columns, 8, func(p *peek) bool {
+		along := weighing{peek: p}
+		agree, differ := compare(along.pointsOf(sparse), along.pointsOf(full), closely)
+		lead += agree - differ
+		return true
+	})
+	return lead > 0
 }
 
 // filled estimates how many of the batch's rows have a value for a pair.

@@ -151,3 +151,53 @@ func TestAnOldEquinoxIsNotReadAsICRS(t *testing.T) {
 		checkPoints(t, got, err, []healpix.Point{{RA: 10, Dec: 20}})
 	}
 }
+
+func TestSignsUnderAnyName(t *testing.T) {
+	seeded(t, 24, func(t *testing.T, r *rand.Rand) {
+		want, signs := stars(r, 1+r.IntN(30)), oneOf(r, [2]string{"+", "-"}, [2]string{"N", "S"}, [2]string{"", "-"}, [2]string{"1", "-1"})
+		header := "RAh,RAm,RAs," + oneOf(r, "", "NS", "hemisphere", "DE_", "DE.") + ",DEd,DEm,DEs"
+		got, err := pointsOfText(t, linesOf(header, want, func(_ int, p healpix.Point) string {
+			sign := map[bool]string{false: signs[0], true: signs[1]}[p.Dec < 0]
+			return inParts(p.RA/15, ",") + "," + sign + "," + strings.TrimPrefix(inParts(p.Dec, ","), "-")
+		}), Input{})
+		checkPoints(t, got, err, want)
+	})
+	for _, text := range []string{"RAh,RAm,DEd,DEm,DEs,sign\n1,0,20,0,0,-\n", "RAh,RAm,note,DEd,DEm\n1,0,x,-20,0\n"} {
+		got, err := pointsOfText(t, text, Input{})
+		checkPoints(t, got, err, []healpix.Point{{RA: 15, Dec: -20}})
+	}
+}
+
+func TestScaledSecondsAreNotLeftOut(t *testing.T) {
+	_, err := pointsOfText(t, "RAh,RAm,RAds,DE-,DEd,DEm,DEs\n3,10,205,-,4,12,30\n", Input{})
+	checkRefused(t, err, "RAds counts fractions of a second")
+}
+
+func TestACoarsePairDoesNotStandInForASparseOne(t *testing.T) {
+	seeded(t, 6, func(t *testing.T, r *rand.Rand) {
+		shift := 0.003 + 0.09*r.Float64()
+		_, err := pointsOfText(t, linesOf("ra,dec,tile_ra,tile_dec", stars(r, 40), func(i int, p healpix.Point) string {
+			return map[bool]string{false: ",", true: inDegrees(i, p)}[i%4 == 0] + "," + inDegrees(i, healpix.Point{RA: p.RA, Dec: p.Dec + shift})
+		}), Input{})
+		checkRefused(t, err, "empty in most rows", "--ra1")
+	})
+}
+
+func TestAUsersOwnMatchIsNoJoin(t *testing.T) {
+	got, err := pointsOfText(t, "ra,dec,match_ra,match_dec\n10,20,10.01,20\n30,40,,\n", Input{})
+	checkPoints(t, got, err, []healpix.Point{{RA: 10, Dec: 20}, {RA: 30, Dec: 40}})
+	got, err = pointsOfText(t, "ra,dec,match_ra,match_dec\n10,20,10,20\n,,30,40\n", Input{})
+	checkPoints(t, got, err, []healpix.Point{{RA: 10, Dec: 20}, {RA: 30, Dec: 40}})
+}
+
+func TestRemarksThatGiveNoOldEquinox(t *testing.T) {
+	for _, text := range []string{"# Positions precessed from B1950\nra,dec\n10,20\n", "# Positions: epoch B1950, equinox 2000\nra,dec\n10,20\n",
+		"# ra1950: RA (B1950)\nra1950,dec1950,ra,dec\n9,19,10,20\n"} {
+		got, err := pointsOfText(t, text, Input{})
+		checkPoints(t, got, err, []healpix.Point{{RA: 10, Dec: 20}})
+	}
+	for _, text := range []string{"# RA (B1950)\nra1950,dec1950\n9,19\n", "# Positions precessed from 1900 to B1950\nra,dec\n9,19\n"} {
+		_, err := pointsOfText(t, text, Input{})
+		checkRefused(t, err, "--frame1 icrs")
+	}
+}

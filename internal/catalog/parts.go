@@ -29,19 +29,53 @@ func isUnnamed(f *schema.Field) bool {
 }
 
 // isSign reports whether a column is named as the sign of a declination, as in DE- or dec_sign.
+// R and SQL allow no dash in a name, and make DE. or DE_ of it.
 func isSign(f *schema.Field) bool {
 	name := strings.ToLower(strings.TrimRight(f.Name, "_0123456789"))
-	return strings.HasSuffix(name, "-") || strings.HasSuffix(name, "sign") || strings.HasSuffix(name, "sgn")
+	return name == "de." || strings.EqualFold(f.Name, "de_") || strings.HasSuffix(name, "-") || strings.HasSuffix(name, "sign") || strings.HasSuffix(name, "sgn")
 }
 
 // signOf returns the column of a declination's signs, if one is near it.
 func signOf(fields []schema.Field, dec int) []int {
 	for i := max(dec-3, 0); i <= dec+3 && i < len(fields); i++ {
-		if isSign(&fields[i]) && !fields[i].IsNested() && (i == dec-1 || strings.HasPrefix(strings.ToLower(fields[i].Name), "de")) {
+		name := strings.ToLower(fields[i].Name)
+		if isSign(&fields[i]) && !fields[i].IsNested() && (i == dec-1 || name == "sign" || strings.HasPrefix(name, "de")) {
 			return []int{i}
 		}
 	}
 	return nil
+}
+
+// signsFor is signOf, or else the column before a declination that is never negative, if that holds only signs.
+func (p *peek) signsFor(position *Position) []int {
+	dec := position.Dec.Field
+	if named := signOf(p.fields, dec); named != nil {
+		return named
+	}
+	if dec == 0 || dec-1 == position.RA.Field || slices.Contains(position.RA.Parts, dec-1) || p.fields[dec-1].IsNested() ||
+		!p.holdsOnly(dec, func(v float64) bool { return !math.Signbit(v) }) {
+		return nil
+	}
+	texts := p.texts(dec - 1)
+	for _, text := range texts {
+		if _, ok := parseSign(text); !ok {
+			return nil
+		}
+	}
+	if texts == nil {
+		return nil
+	}
+	return []int{dec - 1}
+}
+
+func parseSign(text []byte) (negative, ok bool) {
+	switch string(bytes.TrimSpace(text)) {
+	case "-", "−", "–", "-1", "-1.0", "S":
+		return true, true
+	case "+", "", "1", "+1", "1.0", "N":
+		return false, true
+	}
+	return false, false
 }
 
 // laterParts is the columns that may hold the minutes and the seconds of a coordinate.
@@ -109,6 +143,9 @@ func isLowerBound(fields []schema.Field, name string) bool {
 // partColumns returns all the columns that joinParts may look at for a pair.
 func partColumns(fields []schema.Field, pair [2]int) []int {
 	columns := signOf(fields, pair[1])
+	if pair[1] > 0 && laterPartsOf(fields, pair[1], 1).columns != nil {
+		columns = append(columns, pair[1]-1)
+	}
 	for axis, first := range pair {
 		columns = append(columns, laterPartsOf(fields, first, axis).columns...)
 		for i := first + 1; i <= first+2 && i < len(fields) && isLaidOutInParts(fields, pair); i++ {
@@ -137,14 +174,31 @@ func (s Spec) joinParts(p *peek, position *Position) error {
 		if c.Assumed {
 			c.Unit, c.Assumed = c.FirstPart, false
 		}
-		if axis == 1 {
-			c.Sign = signOf(p.fields, c.Field)
+		if axis == 1 && c.isSplit() {
+			c.Sign = p.signsFor(position)
+		}
+		if err := refuseScaledSeconds(p.fields, c.Parts); err != nil {
+			return err
 		}
 	}
 	if position.RA.isSplit() || position.Dec.isSplit() {
 		return s.refuseHalfSplit(p, position)
 	}
 	return s.refuseUnnamedParts(p, pair)
+}
+
+// refuseScaledSeconds stops where minutes are followed by tenths or the like of a second, as CDS's RAds is, which would be left out.
+func refuseScaledSeconds(fields []schema.Field, parts []int) error {
+	if len(parts) != 1 || parts[0]+1 == len(fields) {
+		return nil
+	}
+	next := &fields[parts[0]+1]
+	for _, stem := range []string{"ra", "de", "dec"} {
+		if unit, found := strings.CutPrefix(spelt(next.Name), stem); found && slices.Contains([]string{"ds", "cs", "ms"}, strings.Trim(unit, "_0123456789")) {
+			return fmt.Errorf("%s counts fractions of a second; convert it to seconds, and name the parts %s", next.Name, usualParts)
+		}
+	}
+	return nil
 }
 
 // refuseHalfSplit stops where only one coordinate's minutes were found, and the other is whole numbers too.
@@ -248,13 +302,11 @@ func (c Coordinate) signs(from columnSource, firstParts []float64) ([]bool, erro
 			return nil, err
 		}
 		for row, text := range textsOf(column, f) {
-			switch string(bytes.TrimSpace(text)) {
-			case "-", "−", "–", "-1", "-1.0", "S":
-				negative[row] = true
-			case "+", "", "1", "+1", "1.0", "N":
-			default:
+			minus, ok := parseSign(text)
+			if !ok {
 				return nil, cellError(field, row, fmt.Errorf("is %.20q, and a sign must be + or -", text))
 			}
+			negative[row] = negative[row] || minus
 		}
 	}
 	return negative, nil

@@ -35,13 +35,37 @@ func (d *Dialect) hasLabels(rows [][]string) bool {
 	return first == 0 || first > 0 && slices.ContainsFunc(rows[first:], func(row []string) bool { return !labelled(row) && hasNumbers(row) })
 }
 
+// hasCategories reports whether rows start with words that recur, among which "total" may be one more.
+func hasCategories(rows [][]string) bool {
+	seen := map[string]bool{}
+	for _, row := range rows {
+		if len(row) == 0 || row[0] == "" || hasNumbers(row[:1]) {
+			continue
+		} else if seen[row[0]] {
+			return true
+		}
+		seen[row[0]] = true
+	}
+	return false
+}
+
+// lastRowIsFull reports whether the batch's last row has no empty cell.
+func (r *reader) lastRowIsFull() bool {
+	for _, c := range r.cells[(r.rows-1)*r.width : r.rows*r.width] {
+		if c.start == c.end {
+			return false
+		}
+	}
+	return true
+}
+
 // dropFooter takes the totals that end the table out of the batch. An average could be a source, so it is refused.
 func (r *reader) dropFooter() error {
 	d := &r.table.Dialect
 	for ; r.table.footer && r.rows > 0; r.rows-- {
 		first := int(r.cells[(r.rows-1)*r.width].start)
 		label := d.footerLabel(r.data[first:indexOrEnd(r.data, first, d.Newline)])
-		if label == "" {
+		if label == "" || r.table.categories && slices.Contains(totalLabels, label) && r.lastRowIsFull() {
 			return nil
 		}
 		if last, err := r.table.onlyFooterFrom(r.offset + int64(first)); !last {

@@ -42,6 +42,7 @@ func (h *head) delimited(wanted func([]schema.Field) bool) (*header, error) {
 		}
 	}
 	best.Dialect.DecimalMark, best.footer = decimalMarkOf(best.below), !best.Dialect.hasLabels(best.below)
+	best.categories = hasCategories(best.below)
 	return best, nil
 }
 

@@ -85,9 +85,17 @@ func (h *head) giveFrame(found *header) {
 		end = found.names
 	}
 	frame := h.frameAbove(end)
+	if frame == table.FrameNamed("B1950") && slices.ContainsFunc(found.fields, isNamedAsOldRA) {
+		return // the remark is about that column, whose name already gives its frame
+	}
 	for i := range found.fields {
 		found.fields[i].Frame = table.FrameFor(found.fields[i].Name, frame)
 	}
+}
+
+func isNamedAsOldRA(f schema.Field) bool {
+	name := strings.ToLower(f.Name)
+	return strings.HasPrefix(name, "ra") && strings.Contains(name, "1950")
 }
 
 func (h *head) table(src *table.Source, found *header) (table.Table, error) {

@@ -14,7 +14,7 @@ var remarks = sync.OnceValue(func() (r struct{ status, frame, aboutPositions, mo
 	// A pulsar such as B1950+08 is no equinox, and nor is the year 1950 alone.
 	r.frame = regexp.MustCompile(`(?i)\b(fk4|b(?:1950|1900|1875|1855))(?:[^-+\w]|$)|(?:equinox|\b(?:ra|dec?) ?\()(?: of)?\W*([bj]?(?:18|19|20)\d\d(?:\.\d+)?)\b`)
 	r.aboutPositions = regexp.MustCompile(`(?i)coord|position|equinox|frame|system|radesys|epoch|\b(?:r\.?a|dec)\b|^\W*\w+(?:\.0)?\W*$`)
-	r.modern = regexp.MustCompile(`(?i)j2000|icrs`)
+	r.modern = regexp.MustCompile(`(?i)j2000|icrs|equinox\W*2000\b|(?:precessed|converted|transformed) from (?:b1950(?:\.0)?|fk4)\W*$`)
 	return r
 })
 

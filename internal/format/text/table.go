@@ -16,6 +16,8 @@ type Layout struct {
 	several bool
 	// footer says that rows of totals may end the table.
 	footer bool
+	// categories says that the first column repeats its words, so that a full row is an ordinary one.
+	categories bool
 }
 
 // Table is a file of delimited rows.
