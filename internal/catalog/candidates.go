@@ -70,6 +70,11 @@ func nameRank(pair [2]axisColumn) int {
 	return usual
 }
 
+// isForReaders knows RAh with RAm, and RAhms, whose position is often rounded, or of an old equinox, beside one in degrees.
+func isForReaders(fields []schema.Field, ra int) bool {
+	return laterPartsOf(fields, ra, 0).own || strings.HasPrefix(spelt(fields[ra].Name), "rahms")
+}
+
 // candidatesAmong returns the pairs that some columns make, best first as far as the header shows.
 func candidatesAmong(fields []schema.Field, columns []axisColumn) (pairs []candidate) {
 	anyMain := slices.ContainsFunc(columns, func(c axisColumn) bool { return c.ucd == mainPosition })
@@ -78,6 +83,9 @@ func candidatesAmong(fields []schema.Field, columns []axisColumn) (pairs []candi
 		c := candidate{
 			columns: [2]int{pair[0].column, pair[1].column}, frame: frameOfPair(ra, dec), qualifier: pair[0].qualifier,
 			ucd: max(pair[0].ucd, pair[1].ucd), hasUnit: ra.Unit != "" && ra.Type != schema.String, name: nameRank(pair), bond: bond,
+		}
+		if c.name < otherName && isForReaders(fields, pair[0].column) {
+			c.name += len(usualQualifiers)
 		}
 		c.joined = c.qualifier == joinedQualifier && (c.ucd == mainPosition || !anyMain)
 		pairs = append(pairs, c)

@@ -201,3 +201,11 @@ func TestRemarksThatGiveNoOldEquinox(t *testing.T) {
 		checkRefused(t, err, "--frame1 icrs")
 	}
 }
+
+func TestDegreesComeBeforeTheirRoundedForms(t *testing.T) {
+	for _, text := range []string{"RAh,RAm,DE-,DEd,DEm,RAdeg,DEdeg\n1,0,+,20,0,15.001,20.001\n", "RAhms,DEdms,RAdeg,DEdeg\n01 00 00,+20 00 04,15.001,20.001\n",
+		"RAh,RAm,RAs,DEd,DEm,DEs,_RAJ2000,_DEJ2000\n0,57,20,19,43,50,15.001,20.001\n", "RAh,RAm,RAds,DEd,DEm,DEs,RAdeg,DEdeg\n1,0,2,20,0,4,15.001,20.001\n"} {
+		got, err := pointsOfText(t, text, Input{})
+		checkPoints(t, got, err, []healpix.Point{{RA: 15.001, Dec: 20.001}})
+	}
+}

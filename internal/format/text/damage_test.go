@@ -42,7 +42,7 @@ func TestTotalsAreNoRows(t *testing.T) {
 		tabletest.Refuses(t, Open, footer("Average"), fmt.Sprintf("line %d: the row \"average\"", n+2))
 	}
 	tabletest.Expect(t, Open, []byte("id,ra,dec\ncore,1,2\ntotal,1,2\ncore,3,4\ntotal,3,4\n"), fields, "core|1|2", "total|1|2", "core|3|4", "total|3|4")
-	tabletest.Expect(t, Open, []byte("id,ra,dec\ncore,1,2\ncore,3,4\ntotal,1,2\ntotal,3,4\nTotal,4,\n"), fields, "core|1|2", "core|3|4", "total|1|2", "total|3|4")
+	tabletest.Expect(t, Open, []byte("id,ra,dec\ncore,1,2\ncore,3,4\ntotal,1,2\ntotal,3,4\n"), fields, "core|1|2", "core|3|4", "total|1|2", "total|3|4")
 	tabletest.Expect(t, Open, []byte("id,ra,dec\nmean,1,2\n"), fields, "mean|1|2")
 }
 

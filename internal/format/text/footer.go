@@ -39,24 +39,15 @@ func (d *Dialect) hasLabels(rows [][]string) bool {
 func hasCategories(rows [][]string) bool {
 	seen := map[string]bool{}
 	for _, row := range rows {
-		if len(row) == 0 || row[0] == "" || hasNumbers(row[:1]) {
+		first := slices.IndexFunc(row, func(cell string) bool { return cell != "" })
+		if first < 0 || hasNumbers(row[first:first+1]) {
 			continue
-		} else if seen[row[0]] {
+		} else if seen[row[first]] {
 			return true
 		}
-		seen[row[0]] = true
+		seen[row[first]] = true
 	}
 	return false
-}
-
-// lastRowIsFull reports whether the batch's last row has no empty cell.
-func (r *reader) lastRowIsFull() bool {
-	for _, c := range r.cells[(r.rows-1)*r.width : r.rows*r.width] {
-		if c.start == c.end {
-			return false
-		}
-	}
-	return true
 }
 
 // dropFooter takes the totals that end the table out of the batch. An average could be a source, so it is refused.
@@ -65,7 +56,7 @@ func (r *reader) dropFooter() error {
 	for ; r.table.footer && r.rows > 0; r.rows-- {
 		first := int(r.cells[(r.rows-1)*r.width].start)
 		label := d.footerLabel(r.data[first:indexOrEnd(r.data, first, d.Newline)])
-		if label == "" || r.table.categories && slices.Contains(totalLabels, label) && r.lastRowIsFull() {
+		if label == "" || r.table.categories && slices.Contains(totalLabels, label) {
 			return nil
 		}
 		if last, err := r.table.onlyFooterFrom(r.offset + int64(first)); !last {

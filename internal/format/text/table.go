@@ -16,7 +16,7 @@ type Layout struct {
 	several bool
 	// footer says that rows of totals may end the table.
 	footer bool
-	// categories says that the first column repeats its words, so that a full row is an ordinary one.
+	// categories says that the first column repeats its words, so that "total" may be one of them.
 	categories bool
 }
 
