@@ -35,13 +35,28 @@ func (d *Dialect) hasLabels(rows [][]string) bool {
 	return first == 0 || first > 0 && slices.ContainsFunc(rows[first:], func(row []string) bool { return !labelled(row) && hasNumbers(row) })
 }
 
+// hasCategories reports whether rows start with words that recur, among which "total" may be one more.
+func hasCategories(rows [][]string) bool {
+	seen := map[string]bool{}
+	for _, row := range rows {
+		first := slices.IndexFunc(row, func(cell string) bool { return cell != "" })
+		if first < 0 || hasNumbers(row[first:first+1]) {
+			continue
+		} else if seen[row[first]] {
+			return true
+		}
+		seen[row[first]] = true
+	}
+	return false
+}
+
 // dropFooter takes the totals that end the table out of the batch. An average could be a source, so it is refused.
 func (r *reader) dropFooter() error {
 	d := &r.table.Dialect
 	for ; r.table.footer && r.rows > 0; r.rows-- {
 		first := int(r.cells[(r.rows-1)*r.width].start)
 		label := d.footerLabel(r.data[first:indexOrEnd(r.data, first, d.Newline)])
-		if label == "" {
+		if label == "" || r.table.categories && slices.Contains(totalLabels, label) {
 			return nil
 		}
 		if last, err := r.table.onlyFooterFrom(r.offset + int64(first)); !last {
