@@ -35,10 +35,13 @@ const SpanBytes = 16
 // mostSpans is how many spans of a MOC are few enough to be copied freely.
 const mostSpans = 1 << 16
 
+// IsLarge reports whether a MOC, which may be nil, has too many spans to be written out.
+func (m *MOC) IsLarge() bool { return m != nil && len(m.Coverage) > mostSpans }
+
 // MarshalJSON gives a large MOC by a digest, which tells it from any other but cannot be read back.
 func (m MOC) MarshalJSON() ([]byte, error) {
 	var coverage any = m.Coverage
-	if len(m.Coverage) > mostSpans {
+	if m.IsLarge() {
 		digest, span := sha256.New(), make([]byte, 0, SpanBytes)
 		for _, s := range m.Coverage {
 			digest.Write(binary.LittleEndian.AppendUint64(binary.LittleEndian.AppendUint64(span, uint64(s.First)), uint64(s.End)))

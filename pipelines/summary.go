@@ -41,4 +41,6 @@ type InputSummary struct {
 	RowsWithZeroError   int64 `json:"rows_with_zero_error"`
 	RowsWithoutMotion   int64 `json:"rows_without_proper_motion"`
 	RowsWithoutEpoch    int64 `json:"rows_without_epoch"`
+	// RowsOfTotals end a spreadsheet, and are not among its Rows.
+	RowsOfTotals int64 `json:"rows_of_totals,omitempty"`
 }

@@ -36,6 +36,9 @@ func describeInput(in *pipelines.InputSummary) string {
 			text += fmt.Sprintf(", %s %s", humanize.Comma(some.rows), some.what)
 		}
 	}
+	if in.RowsOfTotals > 0 {
+		text += "; " + counted(in.RowsOfTotals, "row") + " of totals skipped"
+	}
 	if in.RowsRead < in.Rows {
 		text += fmt.Sprintf("; %s read", humanize.Comma(in.RowsRead))
 	}

@@ -53,6 +53,7 @@ var usualQualifiers = []string{"", "icrs", "winj2000", "j2000", "2000", "deg", "
 const (
 	otherName = iota + 100
 	greekName
+	pointingName
 	noName
 )
 
@@ -62,12 +63,21 @@ func nameRank(pair [2]axisColumn) int {
 	switch {
 	case !ra.named || !dec.named:
 		return noName
+	case isPointing(ra.qualifier):
+		return pointingName
 	case (ra.greek || dec.greek) && !containsAny(ra.qualifier, "2000", icrs):
 		return greekName
 	case usual < 0 || isBand(ra.unit, dec.unit):
 		return otherName
 	}
 	return usual
+}
+
+// isPointing knows the qualifiers of a position that is the telescope's, and not the source's.
+func isPointing(qualifier string) bool {
+	return slices.ContainsFunc(strings.FieldsFunc(qualifier, func(r rune) bool { return r == '_' || r == '*' }), func(word string) bool {
+		return slices.Contains([]string{"pnt", "pointing", "nom", "tel", "telescope", "plate", "field", "tile", "boresight"}, word)
+	})
 }
 
 // isForReaders knows RAh with RAm, and RAhms, whose position is often rounded, or of an old equinox, beside one in degrees.

@@ -29,6 +29,8 @@ type Scanner struct {
 	Part int
 	// Findings is what the Text columns have held so far, for each packed field.
 	Findings []cell.Findings
+	// Totals is the rows so far that were not read because they sum up a table.
+	Totals int64
 	// Wanted, if set, lets a catalogue that is Placed skip the row groups whose span it is false of.
 	Wanted func(healpix.Span) bool
 	// Unnumbered spares reading an index's row numbers. Those that rows are given then mean nothing.
@@ -104,6 +106,9 @@ func (s *Scanner) scanPart(ctx context.Context, part Part, visit func() error) (
 		rows, err := s.reader.Next()
 		if err == io.EOF { //nolint:errorlint // a wrapped one is a lost connection
 			s.noteFindings()
+			if text, ok := s.file.plain.(interface{ TakeTotals() int64 }); ok {
+				s.Totals += text.TakeTotals()
+			}
 			return nil
 		} else if err != nil {
 			return s.Explain(err, 0)

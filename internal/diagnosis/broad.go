@@ -47,9 +47,10 @@ func (d *Diagnosis) broadExcess(r *ring, furthest healpix.Angle) Missed {
 		evidence := evidenceOf(pairs, (1+allowance)*chance+area/r.number.area()) / (1 + area/r.number.area())
 		if evidence >= leastEvidence && pairs-(1+allowance/2)*chance > best {
 			best, m.Pairs, m.evidence = pairs-(1+allowance/2)*chance, pairs-chance, evidence
+			m.noise = math.Sqrt(chance*(1+area/r.number.area())) * r.samples[0].Halvings.Weight()
 		}
 	}
 	m.Radius = (first + bin(max(slices.IndexFunc(excesses, m.isNearlyAll), 0))).end()
-	m.Pairs = math.Max(min(m.Pairs, probes-found), 0) * r.samples[0].Halvings.Weight()
+	m.Pairs = max(min(m.Pairs, probes-found), 0) * r.samples[0].Halvings.Weight()
 	return m
 }

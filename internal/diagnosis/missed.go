@@ -15,6 +15,8 @@ type Missed struct {
 	Radius healpix.Angle
 	// evidence is that against chance having made the excess.
 	evidence float64
+	// noise is the standard deviation of Pairs, and ofProbes the share of the probes that it was found around.
+	noise, ofProbes float64
 }
 
 // leastEvidence is what an excess needs to count: chance gives as much once in 400 times.
@@ -28,7 +30,7 @@ func (d *Diagnosis) missed(all *probes, own crowding) (*Missed, error) {
 	radius := arcsec(d.Radius)
 	furthest := max(30*healpix.Arcmin, 10*radius)
 	near, broad := d.nearExcess(all, furthest), d.broadExcess(all.ring, furthest)
-	if broad.Pairs > 1.15*near.Pairs {
+	if broad.Pairs > 1.1*near.Pairs+2*broad.noise {
 		// Rows of the other catalogue may cluster around the probes as those of their own do.
 		perRow := d.Rows[1-d.Probed].standsFor() / own.rows.standsFor()
 		clustered, err := own.excess(radius, broad.Radius, all.ring.number)
@@ -40,7 +42,7 @@ func (d *Diagnosis) missed(all *probes, own crowding) (*Missed, error) {
 		return &near, nil
 	}
 	clustered, err := own.excess(radius, near.Radius, ringAt(near.Radius)+2)
-	if err != nil || clustered > near.Pairs/2 {
+	if err != nil || clustered*near.ofProbes > near.Pairs/2 {
 		return &Missed{}, err
 	}
 	return &near, nil
@@ -64,6 +66,8 @@ func (d *Diagnosis) nearExcess(all *probes, furthest healpix.Angle) Missed {
 		furthest = min(furthest, max(leastShift, 30*arcsec(d.Radius)))
 	}
 	m, more := excessOf(alone, all.ring.number, furthest), excessOf(paired, all.ring.number, furthest)
+
+	m.ofProbes, more.ofProbes = float64(len(alone))/float64(len(all.each)), float64(len(paired))/float64(len(all.each))
 
 	keepsOne, listsOnce := d.MostPartners[d.Probed] == 1, pairs-chance <= 1.1*float64(len(paired))
 	if keepsOne {

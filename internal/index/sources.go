@@ -62,6 +62,11 @@ func (p *Plan) NewSources(ctx context.Context, spec *catalog.Spec, appending boo
 			return nil, nil, nil, fmt.Errorf("%s: it has changed since it was indexed, so rows could be there twice; "+
 				"append only the new rows, from a file of another name, or index all the files afresh with --overwrite", s.path)
 		}
+		// An index may have recorded a large MOC in another form, so that the same rows would not be recognised.
+		if spec.Region.MOC.IsLarge() && slices.ContainsFunc(held, s.mayBeFileOf) {
+			return nil, nil, nil, fmt.Errorf("%s: the index holds rows of it that may be in this MOC, so they could be there twice; "+
+				"leave the file out, or index all the files afresh with --overwrite", s.path)
+		}
 		if err := s.refuseGrown(ctx, spec, held); err != nil {
 			return nil, nil, nil, err
 		}
@@ -76,6 +81,11 @@ func (p *Plan) NewSources(ctx context.Context, spec *catalog.Spec, appending boo
 // isSameAs compares sources that have the same Digest.
 func (s *source) isSameAs(old schema.IndexSource) bool {
 	return s.Checksum != "" && s.Checksum == old.Checksum || s.Place != "" && s.Version != "" && s.Place == old.Place && s.Version == old.Version
+}
+
+// mayBeFileOf compares sources whatever rows were chosen of them.
+func (s *source) mayBeFileOf(old schema.IndexSource) bool {
+	return s.Checksum == old.Checksum || old.Checksum == "" && s.Name == old.Name
 }
 
 // refuseGrown stops at a file that starts with all of one that the index holds, under whatever name.

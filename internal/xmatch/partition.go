@@ -172,6 +172,7 @@ func (p *partitioner) flush(run *shuffle.Run) error {
 func (p *partitioner) Finish() ([]schema.Pack, schema.Report, error) {
 	for _, in := range p.of {
 		p.facts.Findings = append(p.facts.Findings, in.Findings)
+		p.report.Count(Totals.Of(in.catalogue), in.Totals)
 	}
 	if _, err := stageValue(p.area, factsPrefix, &p.facts); err != nil {
 		return nil, p.report, err

@@ -50,6 +50,7 @@ const (
 	ZeroError  Tally = "zero_error"
 	NoMotion   Tally = "no_motion"
 	NoDate     Tally = "no_date"
+	Totals     Tally = "totals"
 	MatchedBy  Tally = "matched_by" // rows of the first catalogue that have a partner in this one
 )
 

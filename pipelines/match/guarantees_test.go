@@ -172,6 +172,15 @@ func TestALoneMatchRAIsTheUsersOwn(t *testing.T) {
 	}
 }
 
+func TestTotalsAreCountedAndPointingsPassedOver(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "a.csv")
+	testkit.Must(t, os.WriteFile(path, []byte("name,RA_PNT,DEC_PNT,SC_RA,SC_DEC\na,50,5,50.1,5.1\nb,50,5,50.2,5.2\nTotal,100,10,100.3,10.3\n"), 0o666))
+	_, result := run(t, match.Job{Catalogs: []match.Catalog{match.File(path)}})
+	if in := result.Inputs[0]; in.Rows != 2 || in.RowsOfTotals != 1 || in.RA != "SC_RA" {
+		t.Errorf("A is summed up as %+v", in)
+	}
+}
+
 // A few rows with very many partners make one range of the order, which is far larger than can be sorted at once.
 func TestOrderOfManyPartners(t *testing.T) {
 	r := rand.New(rand.NewPCG(4, 4))

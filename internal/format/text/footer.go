@@ -65,9 +65,13 @@ func (r *reader) dropFooter() error {
 		if slices.Contains(averageLabels, label) {
 			return fmt.Errorf("%s: the row %q seems to sum up the table; delete it, or give it another name if it is a source", r.lineAt(first), label)
 		}
+		r.table.totals.Add(1)
 	}
 	return nil
 }
+
+// TakeTotals returns how many rows of totals its readers have left out since the last call.
+func (t *Table) TakeTotals() int64 { return t.totals.Swap(0) }
 
 // onlyFooterFrom reports whether no ordinary row follows an offset.
 func (t *Table) onlyFooterFrom(offset int64) (bool, error) {

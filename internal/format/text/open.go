@@ -106,7 +106,7 @@ func (h *head) table(src *table.Source, found *header) (table.Table, error) {
 	rows := float64(h.size-found.Start) / float64(max(len(body), 1)) * float64(bytes.Count(body, []byte{h.newline}))
 	found.Start += h.offset
 	info := table.Info{Format: found.format, Table: found.number, Fields: table.NameApart(found.fields), Rows: int64(rows), Estimated: true}
-	return &Table{found.Layout, src, info}, nil
+	return &Table{Layout: found.Layout, src: src, info: info}, nil
 }
 
 // readHead reads past the comments and some lines more.

@@ -1,6 +1,8 @@
 package text
 
 import (
+	"sync/atomic"
+
 	"github.com/skybeam-project/skybeam/internal/table"
 )
 
@@ -25,6 +27,8 @@ type Table struct {
 	Layout
 	src  *table.Source
 	info table.Info
+	// totals counts the rows of totals that readers have left out.
+	totals atomic.Int64
 }
 
 // Info implements table.Table.

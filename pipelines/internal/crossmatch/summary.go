@@ -20,7 +20,7 @@ func summaryOf(plan *xmatch.Plan, report *schema.Report) pipelines.Summary {
 			RA: c.Fields[c.Position.RA.Field].Name, Dec: c.Fields[c.Position.Dec.Field].Name, Position: c.DescribePosition(),
 			Rows: n[xmatch.Read.Of(i)], RowsLeftOut: n[xmatch.LeftOut.Of(i)], RowsWithoutPosition: n[xmatch.NoPosition.Of(i)],
 			RowsWithoutError: n[xmatch.NoError.Of(i)], RowsWithZeroError: n[xmatch.ZeroError.Of(i)],
-			RowsWithoutMotion: n[xmatch.NoMotion.Of(i)], RowsWithoutEpoch: n[xmatch.NoDate.Of(i)],
+			RowsWithoutMotion: n[xmatch.NoMotion.Of(i)], RowsWithoutEpoch: n[xmatch.NoDate.Of(i)], RowsOfTotals: n[xmatch.Totals.Of(i)],
 		}
 		if in.RowsRead = in.Rows; c.Index != nil {
 			describeIndex(&in, c, n[xmatch.Kept.Of(i)])
