@@ -1,6 +1,7 @@
 package diagnosis
 
 import (
+	"context"
 	"math"
 	"slices"
 
@@ -10,38 +11,53 @@ import (
 // Where errors are as large as the spacing of the rows, as for radio sources in an optical survey, a probe's
 // true partner is often not among its nearest. The true pairs then show only as a broad, low excess over all the probes.
 
-// broadExcess returns that excess, over the density in a ring around the probes. It is
-// empty if the true pairs end within the rule, since any excess beyond is then of real neighbours.
-func (d *Diagnosis) broadExcess(r *ring, furthest healpix.Angle) Missed {
-	const allowance = 0.08
-	perArea, probes := float64(len(r.pairs))/r.number.area(), float64(r.samples[0].Len())
-	var ruleArea, inner, outer float64
-	for _, p := range r.pairs {
-		ruleArea += capArea(d.limit(r, p)) / float64(len(r.pairs))
+// tally sorts the pairs inside a ring around the probes by the rule.
+type tally struct {
+	// perArea is the density in the ring, and ruleArea the mean area in which a pair meets the rule.
+	perArea, ruleArea float64
+	// found is the pairs that meet the rule less those expected by chance, and outer those of them in its outer half.
+	found, outer float64
+	beyond       histogram
+}
+
+func (d *Diagnosis) tally(r *ring) tally {
+	t := tally{perArea: float64(len(r.pairs)) / r.number.area(), beyond: histogram{}}
+	some := r.pairs[:min(len(r.pairs), 1000)]
+	for _, p := range some {
+		t.ruleArea += capArea(d.limit(r, p)) / float64(len(some))
 	}
-	beyond, first := histogram{}, binOf(furthest)
+	t.found, t.outer = -t.perArea*t.ruleArea, -0.75*t.perArea*t.ruleArea
 	for _, p := range r.inside {
-		switch limit := d.limit(r, p); {
-		case p.sep <= limit/2:
-			inner++
-		case p.sep <= limit:
-			outer++
-		default:
-			beyond.add(p.sep, 1)
-			first = min(first, binOf(p.sep))
+		if limit := d.limit(r, p); p.sep > limit {
+			t.beyond.add(p.sep, 1)
+		} else {
+			t.found, t.outer = t.found+1, t.outer+float64(count(p.sep > limit/2))
 		}
 	}
-	found := inner + outer - perArea*ruleArea
-	if hasEnded := outer-0.75*perArea*ruleArea < 0.3*found; hasEnded && found > 0.1*probes {
-		return Missed{}
+	return t
+}
+
+// truePairsEnd reports whether many true pairs are found, and thin out within the rule.
+// Any broad excess is then of real neighbours.
+func (d *Diagnosis) truePairsEnd(r *ring) bool {
+	t := d.tally(r)
+	return t.found > 0.1*float64(r.samples[0].Len()) && t.outer < 0.3*t.found
+}
+
+// broadExcess returns the excess over the density in a ring around the probes.
+func (d *Diagnosis) broadExcess(r *ring, furthest healpix.Angle) Missed {
+	const allowance = 0.08
+	t, first := d.tally(r), binOf(furthest)
+	for b := range t.beyond {
+		first = min(first, b)
 	}
 	var pairs, best float64
 	var m Missed
 	var excesses []float64
 	for b := first; b.end() <= min(furthest, r.inner); b++ {
-		pairs += beyond[b]
-		area := max(capArea(b.end())-ruleArea, 0)
-		chance := perArea * area
+		pairs += t.beyond[b]
+		area := max(capArea(b.end())-t.ruleArea, 0)
+		chance := t.perArea * area
 		excesses = append(excesses, pairs-chance)
 		// The ring's own count is uncertain too.
 		evidence := evidenceOf(pairs, (1+allowance)*chance+area/r.number.area()) / (1 + area/r.number.area())
@@ -51,6 +67,26 @@ func (d *Diagnosis) broadExcess(r *ring, furthest healpix.Angle) Missed {
 		}
 	}
 	m.Radius = (first + bin(max(slices.IndexFunc(excesses, m.isNearlyAll), 0))).end()
-	m.Pairs = max(min(m.Pairs, probes-found), 0) * r.samples[0].Halvings.Weight()
+	m.Pairs = max(min(m.Pairs, float64(r.samples[0].Len())-t.found), 0) * r.samples[0].Halvings.Weight()
 	return m
+}
+
+// broadMissed returns the broad excess if it is clearly more than the near one, and clustering does not explain it. Else it returns nil.
+func (d *Diagnosis) broadMissed(ctx context.Context, own crowding, first ringNumber, near Missed, furthest healpix.Angle) (*Missed, error) {
+	const neighboursEach = 9
+	r, err := d.findLastRing(ctx, first, neighboursEach)
+	if err != nil {
+		return nil, err
+	}
+	broad := d.broadExcess(r, furthest)
+	if broad.Pairs <= 1.1*near.Pairs+2*broad.noise {
+		return nil, nil
+	}
+	// Rows of the other catalogue may cluster around the probes as those of their own do.
+	perRow := d.Rows[1-d.Probed].standsFor() / own.rows.standsFor()
+	clustered, err := own.excess(arcsec(d.Radius), broad.Radius, r.number)
+	if err != nil || clustered*max(perRow, 1) >= broad.Pairs/4 {
+		return nil, err
+	}
+	return &broad, nil
 }

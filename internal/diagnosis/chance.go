@@ -76,9 +76,14 @@ const widestRing = 30 * healpix.Degree
 
 // findChanceRing returns nil if no ring has enough pairs.
 func findChanceRing(ctx context.Context, a, b *RowSample, first ringNumber) (*ring, error) {
-	const enoughPairs, mostPairs, ringsToLevel = 600, 8 << 10, 4
+	const enoughPairs, mostPairs, ringsToLevel = 600, 16 << 10, 4
 	enough := max(min(enoughPairs, float64(a.Len())*float64(b.Len())/50), 1)
-	search := newRingSearch(ctx, a, b, mostPairs)
+	// The ring will have about one pair for each object, so a few objects are enough.
+	samples, smaller := [2]*RowSample{a, b}, count(b.standsFor() < a.standsFor())
+	spare := float64(samples[smaller].Len()) / (2 * enoughPairs * samples[1-smaller].Halvings.Weight())
+	samples[smaller] = samples[smaller].thinned(Halvings(math.Log2(max(spare, 1))))
+	wanted := max(enough, float64(samples[smaller].Len())/samples[1-smaller].Halvings.Weight())
+	search := newRingSearch(ctx, samples[0], samples[1], mostPairs)
 	var usable []*ring
 	for n := first; n.inner() < widestRing && len(usable) <= ringsToLevel; {
 		r, err := search.find(n)
@@ -95,7 +100,7 @@ func findChanceRing(ctx context.Context, a, b *RowSample, first ringNumber) (*ri
 		case len(usable) > 0:
 			return usable[0], nil
 		default:
-			n = r.next(enough)
+			n = r.next(wanted)
 		}
 	}
 	if len(usable) == 0 {

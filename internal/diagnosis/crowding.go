@@ -14,7 +14,7 @@ type crowding struct {
 }
 
 func (c crowding) pairsOutTo(n ringNumber) (*ring, error) {
-	const mostPairs = 64 << 10
+	const mostPairs = 16 << 10
 	return newRingSearch(c.ctx, c.rows, c.rows, mostPairs).find(n)
 }
 

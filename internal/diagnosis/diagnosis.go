@@ -6,6 +6,7 @@ import (
 	"math"
 	"slices"
 	"strconv"
+	"sync"
 
 	"github.com/skybeam-project/skybeam/healpix"
 	"github.com/skybeam-project/skybeam/internal/rule"
@@ -46,10 +47,14 @@ func (j Job) Diagnose(ctx context.Context, s *Sample) (*Diagnosis, error) {
 		usual[catalogue] = healpix.Angle(quantile(slices.Sorted(slices.Values(s.Rows[catalogue].Reach)), 0.95))
 	}
 	d.Radius = max(j.Rule.LimitOfReaches(usual[0], usual[1]), healpix.Mas).Arcsec()
-	d.Separations = sorted(s.Offsets, func(o Offset) float32 { return o.Sep })
-	d.Median = quantile(d.Separations, 0.5)
-	d.East = quantile(sorted(s.Offsets, func(o Offset) float32 { return o.East }), 0.5)
-	d.North = quantile(sorted(s.Offsets, func(o Offset) float32 { return o.North }), 0.5)
+	var medians sync.WaitGroup // the estimates need none of them, and in a small job take no longer
+	defer medians.Wait()
+	medians.Go(func() {
+		d.Separations = sorted(s.Offsets, func(o Offset) float32 { return o.Sep })
+		d.Median = quantile(d.Separations, 0.5)
+		d.East = quantile(sorted(s.Offsets, func(o Offset) float32 { return o.East }), 0.5)
+		d.North = quantile(sorted(s.Offsets, func(o Offset) float32 { return o.North }), 0.5)
+	})
 	if j.NoEstimates {
 		return d, nil
 	}
@@ -75,7 +80,7 @@ func (d *Diagnosis) estimate(ctx context.Context) error {
 	if local := d.places(probes, left); probes.ring.number >= first && densityOf(local) > 1.2*densityOf(d.Chance.places) {
 		d.Chance.places = local
 	}
-	d.Missed, err = d.missed(probes, own)
+	d.Missed, err = d.missed(ctx, probes, own, first)
 	return err
 }
 

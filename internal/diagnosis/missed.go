@@ -1,6 +1,7 @@
 package diagnosis
 
 import (
+	"context"
 	"math"
 	"slices"
 
@@ -25,17 +26,14 @@ const leastEvidence = 6
 func (m *Missed) isNearlyAll(pairs float64) bool { return pairs >= 0.97*m.Pairs }
 
 // missed leaves out an excess that clustering could explain.
-func (d *Diagnosis) missed(all *probes, own crowding) (*Missed, error) {
+func (d *Diagnosis) missed(ctx context.Context, all *probes, own crowding, first ringNumber) (*Missed, error) {
 	// No instrument's errors are larger, unless the rule says so.
 	radius := arcsec(d.Radius)
 	furthest := max(30*healpix.Arcmin, 10*radius)
-	near, broad := d.nearExcess(all, furthest), d.broadExcess(all.ring, furthest)
-	if broad.Pairs > 1.1*near.Pairs+2*broad.noise {
-		// Rows of the other catalogue may cluster around the probes as those of their own do.
-		perRow := d.Rows[1-d.Probed].standsFor() / own.rows.standsFor()
-		clustered, err := own.excess(radius, broad.Radius, all.ring.number)
-		if err != nil || clustered*max(perRow, 1) < broad.Pairs/4 {
-			return &broad, err
+	near := d.nearExcess(all, furthest)
+	if !d.truePairsEnd(all.ring) {
+		if broad, err := d.broadMissed(ctx, own, first, near, furthest); broad != nil || err != nil {
+			return broad, err
 		}
 	}
 	if near.Pairs == 0 {

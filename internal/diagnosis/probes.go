@@ -32,11 +32,11 @@ func (p *probes) weight() float64 { return p.ring.samples[0].Halvings.Weight() }
 
 // lookAround returns nil if the sky is so crowded that no probe is left. No repeated detections lie in the ring first.
 func (d *Diagnosis) lookAround(ctx context.Context, first ringNumber) (*probes, error) {
-	r, err := findLastRing(ctx, &d.Surroundings, first, densityOf(d.Chance.places))
+	const neighboursEach = 3.5
+	r, err := d.findLastRing(ctx, first, neighboursEach)
 	if err != nil || (r.samples[0].Len() == 0 && r.samples[0].Halvings > 0) {
 		return nil, err
 	}
-	d.refine(r)
 	all := &probes{make([]probe, r.samples[0].Len()), r}
 	for i, pairs := range pairsByProbe(r) {
 		all.each[i] = d.describe(r, pairs, first.inner())
@@ -44,20 +44,23 @@ func (d *Diagnosis) lookAround(ctx context.Context, first ringNumber) (*probes, 
 	return all, nil
 }
 
-// findLastRing returns the nearest ring within which the probes have many neighbours each that are not repeated
-// detections of their own objects, or else the last to which the neighbours are known. density is that of the chance pairs.
-func findLastRing(ctx context.Context, s *Surroundings, first ringNumber, density float64) (*ring, error) {
-	const pairsEach, mostPairs = 9, 96 << 10
+// findLastRing returns the nearest ring within which the probes have so many neighbours each that are not repeated
+// detections of their own objects, or else the last to which the neighbours are known.
+func (d *Diagnosis) findLastRing(ctx context.Context, first ringNumber, pairsEach float64) (*ring, error) {
+	const mostPairs = 64 << 10
+	s, density := &d.Surroundings, densityOf(d.Chance.places)
 	search := newRingSearch(ctx, &s.Probes, &RowSample{Rows: s.Neighbours}, mostPairs)
 	search.keepsSecond = true
 	for n := min(ringAt(max(capRadius(pairsEach*s.Probes.standsFor()/max(density, 1)), leastReach)), s.Last); ; n++ {
 		r, err := search.find(n)
-		if err != nil || n >= s.Last {
-			return r, err
+		if err != nil {
+			return nil, err
 		}
+		d.refine(r)
 		// A few rows in a small field have fewer neighbours in all.
 		enough := min(pairsEach, 0.3*float64(s.Neighbours.Len())) * float64(r.samples[0].Len())
-		if float64(len(r.pairs)+len(r.inside)) >= max(enough, 2.5*float64(r.samples[0].Len())) && (n >= first || r.density() <= 2*density) {
+		hasEnough := float64(len(r.pairs)+len(r.inside)) >= max(enough, 2.5*float64(r.samples[0].Len()))
+		if n >= s.Last || (hasEnough && (n >= first || r.density() <= 2*density)) {
 			return r, nil
 		}
 	}

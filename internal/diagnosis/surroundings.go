@@ -27,7 +27,7 @@ type Surroundings struct {
 }
 
 const (
-	mostNeighbours = 192 << 10
+	mostNeighbours = 160 << 10
 	// Of ampleNeighbours in the cells around a probe, about ten are within its reach once that has shrunk.
 	ampleNeighbours = 110
 	// leastReach takes in the scatter of an object's repeated detections, however crowded they are.
@@ -38,9 +38,9 @@ const (
 // NewSurroundings returns an empty sample for a rule of about this radius. The
 // numbers are how many rows of the probes' and the neighbours' catalogues it will surely see, or 0.
 func NewSurroundings(radius healpix.Angle, probed, others int64) Surroundings {
-	// There is no use in starting wider than would fill the sample several times over, were the others spread over the whole sky.
-	const skyArea, cellsArea, times = 41253, 20, 2 // in square degrees, and in square reaches
-	filling := math.Sqrt(times * mostNeighbours * skyArea / (cellsArea * float64(min(probed, mostProbes)) * float64(others)))
+	// There is no use in starting wider than would fill the sample, were the others spread over the whole sky.
+	const skyArea, cellsArea = 41253, 20 // in square degrees, and in square reaches
+	filling := math.Sqrt(mostNeighbours * skyArea / (cellsArea * float64(min(probed, mostProbes/2)) * float64(others)))
 	least := ringAt(max(leastReach, 3*radius))
 	return Surroundings{
 		Probes: RowSample{Halvings: halvingsFor(probed, mostProbes)},
@@ -65,7 +65,7 @@ func (s *Surroundings) MoveOn() { s.covered, s.cells = s.Probes.Len(), nil }
 func (s *Surroundings) AddNeighbours(rows *rule.Rows, isOwn func(row int) bool) {
 	const step = 16 << 10
 	for first := 0; first < rows.Len() && s.covered < s.Probes.Len(); first += step {
-		s.picked = s.cellsOfProbes().AppendInside(s.picked[:0], rows.Slice(first, min(first+step, rows.Len())))
+		s.picked = s.cellsOfProbes().Inside(s.picked, rows.Slice(first, min(first+step, rows.Len())))
 		for i := range s.picked {
 			s.picked[i] += int32(first)
 		}
@@ -107,7 +107,7 @@ func (s *Surroundings) limit() {
 func (s *Surroundings) isSaturated() bool { return s.cellsOfProbes().Overlap() > 2 }
 
 func (s *Surroundings) dropFarNeighbours() {
-	s.picked = s.cellsOfProbes().AppendInside(s.picked[:0], s.Neighbours.Points)
+	s.picked = s.cellsOfProbes().Inside(s.picked, s.Neighbours.Points)
 	if len(s.picked) < s.Neighbours.Len() {
 		s.Neighbours.Keep(s.picked)
 	}

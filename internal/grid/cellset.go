@@ -1,6 +1,7 @@
 package grid
 
 import (
+	"math/bits"
 	"slices"
 
 	"github.com/skybeam-project/skybeam/healpix"
@@ -9,44 +10,58 @@ import (
 // CellSet is the cells that a few thousand points cover. Unlike an Occupancy,
 // it lets through almost no row from elsewhere, however many are tried.
 type CellSet struct {
-	grid   Grid
-	words  [1 << (32 - cellSetShift)]uint32 // a Bloom filter that spares most rows the map
-	cells  map[uint32]struct{}
+	grid Grid
+	// words is a Bloom filter, which spares most rows the table. That has each cell's hash with its last bit set.
+	words  [1 << (32 - cellSetShift)]uint32
+	table  []uint32
+	cells  int
 	marks  []Mark
 	hashes []uint32
 }
 
-const cellSetShift = 17
+const cellSetShift = 18
 
 // Cover makes the set that of the cells within reach of points.
 func (s *CellSet) Cover(points healpix.Points, reach healpix.Angle) {
 	s.grid = New(reach, 2)
 	s.marks = s.grid.Cover(s.marks[:0], points)
-	if s.cells == nil {
-		s.cells = make(map[uint32]struct{}, len(s.marks))
-	}
-	clear(s.cells)
+	s.table, s.cells = append(s.table[:0], make([]uint32, 2<<bits.Len(uint(len(s.marks))))...), 0
 	clear(s.words[:])
 	for _, m := range s.marks {
 		s.words[m.Hash>>cellSetShift] |= bitsOf(m.Hash)
-		s.cells[m.Hash] = struct{}{}
+		if slot := s.slotOf(m.Hash); *slot == 0 {
+			*slot, s.cells = m.Hash|1, s.cells+1
+		}
 	}
 }
 
-// Overlap returns how many of the points cover each of the cells, on average.
-func (s *CellSet) Overlap() float64 { return float64(len(s.marks)) / float64(max(len(s.cells), 1)) }
+// slotOf returns the place in the table that has a hash, or else the empty one that would.
+func (s *CellSet) slotOf(hash uint32) *uint32 {
+	last := len(s.table) - 1
+	at := int(uint64(hash) * uint64(len(s.table)) >> 32)
+	for s.table[at] != 0 && s.table[at] != hash|1 {
+		at = (at + 1) & last
+	}
+	return &s.table[at]
+}
 
-// AppendInside appends the rows whose points are in the set's cells.
-func (s *CellSet) AppendInside(rows []int32, points healpix.Points) []int32 {
+// Overlap returns how many of the points cover each of the cells, on average.
+func (s *CellSet) Overlap() float64 { return float64(len(s.marks)) / float64(max(s.cells, 1)) }
+
+// Inside returns the rows whose points are in the set's cells, in the room of rows.
+func (s *CellSet) Inside(rows []int32, points healpix.Points) []int32 {
 	s.hashes = s.grid.Hash(s.hashes[:0], points)
-	rows = slices.Grow(rows, len(s.hashes))
+	rows = slices.Grow(rows[:0], len(s.hashes))[:len(s.hashes)]
+	n := uint64(0)
 	for row, hash := range s.hashes {
-		if bitsOf(hash)&^s.words[hash>>cellSetShift] != 0 {
-			continue
-		}
-		if _, inside := s.cells[hash]; inside && !points.At(row).IsNaN() {
-			rows = append(rows, int32(row))
+		rows[n] = int32(row)
+		n += (uint64(bitsOf(hash)&^s.words[hash>>cellSetShift]) - 1) >> 63 // a branch here could not be predicted
+	}
+	inside := rows[:0]
+	for _, row := range rows[:n] {
+		if *s.slotOf(s.hashes[row]) != 0 && !points.At(int(row)).IsNaN() {
+			inside = append(inside, row)
 		}
 	}
-	return rows
+	return inside
 }

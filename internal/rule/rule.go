@@ -5,6 +5,7 @@ package rule
 import (
 	"cmp"
 	"math"
+	"slices"
 
 	"github.com/skybeam-project/skybeam/healpix"
 	"github.com/skybeam-project/skybeam/internal/catalog"
@@ -86,8 +87,13 @@ func (r *Rows) Append(from *Rows, rows []int32) {
 	}
 	for i, dst := range r.columns()[:len(src)] {
 		if values := *src[i]; len(values) > 0 {
-			for _, row := range rows {
-				*dst = append(*dst, values[row])
+			n := len(*dst)
+			if n+len(rows) > cap(*dst) {
+				*dst = slices.Grow(*dst, max(len(rows), n))
+			}
+			*dst = (*dst)[:n+len(rows)]
+			for i, added := 0, (*dst)[n:]; i < len(added); i++ {
+				added[i] = values[rows[i]]
 			}
 		}
 	}

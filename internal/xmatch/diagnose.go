@@ -26,6 +26,7 @@ func newLaneSample(p *Plan) *laneSample {
 		}
 	}
 	s := &laneSample{Sample: diagnosis.NewSample(rows)}
+	s.NotesB = p.Find != All
 	radius := p.Rule.LimitOfReaches(p.Usual[0], p.Usual[1])
 	s.Surroundings = diagnosis.NewSurroundings(radius, rows[p.Surveyed()], rows[1-p.Surveyed()])
 	return s
