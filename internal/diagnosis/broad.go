@@ -37,11 +37,12 @@ func (d *Diagnosis) tally(r *ring) tally {
 	return t
 }
 
-// truePairsEnd reports whether many true pairs are found, and thin out within the rule.
-// Any broad excess is then of real neighbours.
-func (d *Diagnosis) truePairsEnd(r *ring) bool {
-	t := d.tally(r)
-	return t.found > 0.1*float64(r.samples[0].Len()) && t.outer < 0.3*t.found
+// truePairsEnd reports whether there are many true pairs, and they thin out within the rule, or
+// beyond it but well within the spacing of the rows. Any broad excess is then of real neighbours.
+func (d *Diagnosis) truePairsEnd(r *ring, near Missed) bool {
+	t, probes := d.tally(r), float64(r.samples[0].Len())
+	isCompact := near.Pairs > 0 && t.perArea*capArea(near.Radius) < 0.15*probes
+	return (t.found > 0.1*probes && t.outer < 0.3*t.found) || (isCompact && t.found+near.Pairs/r.samples[0].Halvings.Weight() > 0.1*probes)
 }
 
 // broadExcess returns the excess over the density in a ring around the probes.

@@ -9,81 +9,79 @@ import (
 
 // Chance is the pairs that unrelated rows are expected to give.
 //
-// Pairing the rows in a ring is the same as shifting one catalogue in every direction at once.
-// The ring does not depend on the rule. It is the nearest that true pairs cannot
-// fill, and so follows the density through patchy footprints. Each pair in it
-// stands for chance pairs in the area where its rows would have been kept.
+// Pairing the sampled rows in a ring is the same as shifting one catalogue in every direction at once.
+// The ring is the nearest that is free of true pairs, and so follows the density through clusters and
+// patchy footprints. Each pair in it stands for chance pairs in the area where its rows would have been kept.
 type Chance struct {
-	places []place
-	// allChance is where the ring ends. Every pair that is further apart is chance.
+	// limits has, for each pair in the ring, the area in which it would have been kept.
+	limits []float64
+	// density is how many pairs there would be if that area were the whole sky.
+	density float64
+	// allChance is a separation beyond which every pair is chance.
 	allChance healpix.Angle
 }
 
-// place is some of the chance pairs: the area in which they would be kept, and how many there would be if that were the whole sky.
-type place struct{ limit, density float64 }
-
 // within returns how many chance pairs are expected at up to a separation.
-func (c *Chance) within(sep healpix.Angle) (pairs float64) {
+func (c *Chance) within(sep healpix.Angle) float64 {
+	var sum float64
 	area := capArea(sep)
-	for _, p := range c.places {
-		pairs += p.density * min(p.limit, area)
+	for _, limit := range c.limits {
+		sum += min(limit, area)
 	}
-	return pairs
+	return c.density * sum / float64(len(c.limits))
 }
 
-func densityOf(places []place) (sum float64) {
-	for _, p := range places {
-		sum += p.density
+// chanceIn returns the chance pairs that a ring gives. Without one, the rows are too few to show any crowding.
+func (d *Diagnosis) chanceIn(r *ring) *Chance {
+	if r == nil {
+		return &Chance{[]float64{capArea(arcsec(d.Radius))}, d.Rows[0].standsFor() * d.Rows[1].standsFor(), widestRing}
 	}
-	return sum
-}
-
-// chance also returns the share of the chance pairs that is left once the rows of the catalogue without probes have chosen.
-func (d *Diagnosis) chance(ctx context.Context, first ringNumber) (c *Chance, left float64, err error) {
-	r, err := findChanceRing(ctx, &d.Rows[0], &d.Rows[1], first)
-	if err != nil {
-		return nil, 0, err
-	}
-	if r == nil { // the rows are too few to show any crowding
-		return &Chance{[]place{{capArea(arcsec(d.Radius)), d.Rows[0].standsFor() * d.Rows[1].standsFor()}}, widestRing}, 1, nil
-	}
-	c = &Chance{allChance: r.outer}
-	var before, after float64
+	c := &Chance{density: r.density(), allChance: r.outer}
 	for _, p := range r.pairs {
-		limit := capArea(d.Rule.Limit(&r.samples[0].Rows, p.rows[0], &r.samples[1].Rows, p.rows[1]))
-		limit = d.openArea(d.Probed, r.samples[d.Probed].At(int(p.rows[d.Probed])), limit)
-		before += limit
-		limit = d.openArea(1-d.Probed, r.samples[1-d.Probed].At(int(p.rows[1-d.Probed])), limit)
-		after += limit
-		c.places = append(c.places, place{limit, r.weight() / r.number.area()})
+		limit := d.Rule.Limit(&r.samples[0].Rows, p.rows[0], &r.samples[1].Rows, p.rows[1])
+		for catalogue, most := range d.MostPartners {
+			if most == 0 {
+				continue
+			}
+			// A row that keeps only its best would have taken a stranger only from nearer than the partner that it has.
+			if has := d.Partners[catalogue][KeyOf(r.samples[catalogue].At(int(p.rows[catalogue])))]; has.Count >= most {
+				limit = min(limit, has.Furthest)
+			}
+		}
+		c.limits = append(c.limits, capArea(limit))
 	}
-	return c, after / max(before, math.SmallestNonzeroFloat64), nil
+	return c
 }
 
-// openArea returns the part of an area around a sampled row in which it would have taken an unrelated partner.
-// If it keeps only its best, that is nearer than the partner that it has.
-func (d *Diagnosis) openArea(catalogue int, row healpix.Point, area float64) float64 {
-	if most := d.MostPartners[catalogue]; most > 0 {
-		if has := d.Partners[catalogue][KeyOf(row)]; has.Count >= most {
-			return min(area, capArea(has.Furthest))
+// The pairs that a ring needs for its density to be known, and the most that are worth listing.
+const enoughPairs, mostRingPairs = 600, 16 << 10
+
+// nearerRing returns the first ring from first on that has enough pairs, or nil if there is none before last.
+func nearerRing(ctx context.Context, a, b *RowSample, first, last ringNumber) (*ring, error) {
+	search := newRingSearch(ctx, a, b, mostRingPairs)
+	for n := first; n < last; {
+		r, err := search.find(n)
+		if err != nil || len(r.pairs) >= enoughPairs {
+			return r, err
 		}
+		n = r.next(enoughPairs)
 	}
-	return area
+	return nil, nil
 }
 
 // Past widestRing the density is no longer local in any sense.
 const widestRing = 30 * healpix.Degree
 
-// findChanceRing returns nil if no ring has enough pairs.
-func findChanceRing(ctx context.Context, a, b *RowSample, first ringNumber) (*ring, error) {
-	const enoughPairs, mostPairs, ringsToLevel = 600, 16 << 10, 4
+// ringPastTruePairs returns the first ring that true pairs cannot fill, however far they scatter, or nil if none has enough pairs.
+func ringPastTruePairs(ctx context.Context, a, b *RowSample, first ringNumber) (*ring, error) {
+	const ringsToLevel = 4
 	enough := max(min(enoughPairs, float64(a.Len())*float64(b.Len())/50), 1)
 	// The ring will have about one pair for each object, so a few objects are enough.
 	samples, smaller := [2]*RowSample{a, b}, count(b.standsFor() < a.standsFor())
 	spare := float64(samples[smaller].Len()) / (2 * enoughPairs * samples[1-smaller].Halvings.Weight())
 	samples[smaller] = samples[smaller].thinned(Halvings(math.Log2(max(spare, 1))))
 	wanted := max(enough, float64(samples[smaller].Len())/samples[1-smaller].Halvings.Weight())
-	search := newRingSearch(ctx, samples[0], samples[1], mostPairs)
+	search := newRingSearch(ctx, samples[0], samples[1], mostRingPairs)
 	var usable []*ring
 	for n := first; n.inner() < widestRing && len(usable) <= ringsToLevel; {
 		r, err := search.find(n)

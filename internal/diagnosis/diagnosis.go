@@ -68,19 +68,28 @@ func (d *Diagnosis) estimate(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	var left float64
-	if d.Chance, left, err = d.chance(ctx, first); err != nil {
+	far, err := ringPastTruePairs(ctx, &d.Rows[0], &d.Rows[1], first)
+	if err != nil {
 		return err
 	}
+	d.Chance = d.chanceIn(far)
 	probes, err := d.lookAround(ctx, first)
 	if probes == nil {
 		return err
 	}
-	// The ring may be too wide for compact clusters, and the probes too few for rows that come in clumps.
-	if local := d.places(probes, left); probes.ring.number >= first && densityOf(local) > 1.2*densityOf(d.Chance.places) {
-		d.Chance.places = local
+	if d.Missed, err = d.missed(ctx, probes, own, first); err != nil || far == nil {
+		return err
 	}
-	d.Missed, err = d.missed(ctx, probes, own, first)
+	// That ring may be too wide for compact clusters. It is now known where the true pairs end.
+	end := 1.5 * arcsec(d.Radius)
+	if d.Missed.Pairs > 0 {
+		end = max(end, 2*d.Missed.Radius)
+	}
+	near, err := nearerRing(ctx, &d.Rows[0], &d.Rows[1], max(first, ringAt(end)+1), far.number)
+	if near != nil && near.density() > 1.35*far.density() { // a nearer ring is noisier
+		d.Chance = d.chanceIn(near)
+		d.Chance.allChance = far.outer
+	}
 	return err
 }
 
@@ -141,7 +150,7 @@ func (d *Diagnosis) TruePairs() (pairs float64) {
 	if d.Chance != nil && evidenceOf(float64(d.Pairs), 1.5*d.falsePairs()) >= evidence {
 		pairs = float64(d.Pairs) - d.falsePairs()
 	}
-	if d.Missed != nil && d.Missed.evidence >= evidence {
+	if d.Missed != nil && d.Missed.evidence >= evidence && d.Missed.Pairs >= 2*d.Chance.density*capArea(d.Missed.Radius) {
 		pairs += d.Missed.Pairs
 	}
 	return pairs

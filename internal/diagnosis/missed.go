@@ -31,7 +31,7 @@ func (d *Diagnosis) missed(ctx context.Context, all *probes, own crowding, first
 	radius := arcsec(d.Radius)
 	furthest := max(30*healpix.Arcmin, 10*radius)
 	near := d.nearExcess(all, furthest)
-	if !d.truePairsEnd(all.ring) {
+	if !d.truePairsEnd(all.ring, near) {
 		if broad, err := d.broadMissed(ctx, own, first, near, furthest); broad != nil || err != nil {
 			return broad, err
 		}

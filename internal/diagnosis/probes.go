@@ -48,7 +48,7 @@ func (d *Diagnosis) lookAround(ctx context.Context, first ringNumber) (*probes, 
 // detections of their own objects, or else the last to which the neighbours are known.
 func (d *Diagnosis) findLastRing(ctx context.Context, first ringNumber, pairsEach float64) (*ring, error) {
 	const mostPairs = 64 << 10
-	s, density := &d.Surroundings, densityOf(d.Chance.places)
+	s, density := &d.Surroundings, d.Chance.density
 	search := newRingSearch(ctx, &s.Probes, &RowSample{Rows: s.Neighbours}, mostPairs)
 	search.keepsSecond = true
 	for n := min(ringAt(max(capRadius(pairsEach*s.Probes.standsFor()/max(density, 1)), leastReach)), s.Last); ; n++ {
@@ -142,19 +142,4 @@ func (d *Diagnosis) describe(r *ring, pairs []pair, shift healpix.Angle) (p prob
 	}
 	p.ruleArea, p.nearArea, p.density = capArea(radius), capArea(near), float64(others)/(capArea(to)-capArea(from))
 	return p
-}
-
-// places returns the chance pairs that the probes expect, of which a share is left by the other catalogue's choice.
-func (d *Diagnosis) places(all *probes, left float64) []place {
-	const flukes = 5 // such as one source that is listed in several parts, which would outweigh all the rest
-	densities, places := make([]float64, len(all.each)), make([]place, len(all.each))
-	for i := range all.each {
-		densities[i] = all.each[i].density
-	}
-	slices.Sort(densities)
-	for i, p := range all.each {
-		density := min(p.density, densities[max(len(densities)-1-flukes, 0)])
-		places[i] = place{left * d.openArea(d.Probed, all.ring.samples[0].At(i), p.ruleArea), density * all.weight()}
-	}
-	return places
 }

@@ -92,6 +92,8 @@ func (f *facts) numbersIn(split int64) int64 {
 	switch c := f.plan.Catalogs[catalogue]; {
 	case c.Indexed.Numbered && within == 0:
 		return c.Index.Manifest.NextNumber
+	case !c.Indexed.Numbered && f.plan.Stored(): // its leaves' rows may only be estimated, so leave room for any number
+		return int64(schema.FirstRowNumber(1))
 	case c.Indexed.Numbered || f.Splits[split] == nil:
 		return 0
 	}

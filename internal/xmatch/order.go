@@ -66,7 +66,7 @@ func newOrderPost(b *block, fields []schema.Field) *orderPost {
 		first, end := b.facts.ordinals(catalogue)
 		expected := []int64{pairs, 0}[catalogue]
 		if b.plan.Join.keeps(catalogue) {
-			expected = max(expected, end-first)
+			expected = max(expected, b.plan.Catalogs[catalogue].Rows)
 		}
 		ranges := b.plan.cutCount(expected, expected*rowSize*2/sortBytes(b.plan.Budget), expected*rowSize)
 		o.first[catalogue], o.firstRange[catalogue], o.rangeRows[catalogue] = first, int64(o.blocks), (end-first)/ranges+1

@@ -112,7 +112,9 @@ func (w *rowWriter) endPiece(order int64, report *schema.Report) error {
 
 func (w *rowWriter) finish(report schema.Report) ([]schema.Pack, schema.Report, error) {
 	if w.order != nil {
-		return w.order.finish(report, w.order.run)
+		packs, report, err := w.order.finish(report, w.order.run)
+		report.Count(Packs, -int64(len(packs))) // the summary counts those that bring rows to blocks
+		return packs, report, err
 	}
 	return nil, report, nil
 }

@@ -1,6 +1,7 @@
 package xmatch
 
 import (
+	"math"
 	"math/bits"
 	"slices"
 
@@ -19,7 +20,7 @@ type sorter struct {
 	run    *shuffle.Run
 	report schema.Report
 
-	sorted, ends []int32
+	sorted, unsorted []int32
 }
 
 // sortBytes is the most that a lane sorts at once.
@@ -67,7 +68,11 @@ func (s *sorter) writeTile() error {
 	if err := s.side.Load(s.side.All[0]); err != nil {
 		return err
 	}
-	s.sort(sortKeysOf(s.side.Tile))
+	s.sorted = s.sorted[:0]
+	for row := range int32(s.side.Tile.Len()) {
+		s.sorted = append(s.sorted, row)
+	}
+	s.sort(s.sorted, new(sortKeysOf(s.side.Tile)))
 	for rows := range slices.Chunk(s.sorted, min(s.sink.Room(s.side.Tile.MaxRowSize()), 8192)) {
 		s.sink.Rows.AppendRows(s.side.Tile, rows)
 		if err := s.sink.Added(); err != nil {
@@ -77,28 +82,35 @@ func (s *sorter) writeTile() error {
 	return s.area.Err()
 }
 
-// sort sets sorted. It counts the rows into buckets of ordinals, and compares only those of one bucket.
-func (s *sorter) sort(keys sortKeys) {
-	least, most, n := slices.Min(keys.ordinals), slices.Max(keys.ordinals), len(keys.ordinals)
-	shift := bits.Len64(uint64(most-least) / uint64(4*n))
-	s.ends = append(s.ends[:0], make([]int32, (most-least)>>shift+1)...)
-	s.sorted = slices.Grow(s.sorted[:0], n)[:n]
-	ends, total := s.ends, int32(0)
-	for _, ordinal := range keys.ordinals {
-		ends[(ordinal-least)>>shift]++
+// sort puts rows in the order of their keys. It counts them into buckets of ordinals, and compares only those of a small bucket.
+func (s *sorter) sort(rows []int32, keys *sortKeys) {
+	const fewRows = 24
+	least, most := int64(math.MaxInt64), int64(0)
+	for _, row := range rows {
+		least, most = min(least, keys.ordinals[row]), max(most, keys.ordinals[row])
 	}
-	for bucket, rows := range ends {
-		ends[bucket], total = total, total+rows
+	if len(rows) <= fewRows || least == most {
+		slices.SortFunc(rows, func(a, b int32) int { return compareKeys(keys.at(a), keys.at(b)) })
+		return
 	}
-	for row, ordinal := range keys.ordinals {
-		end := &ends[(ordinal-least)>>shift]
-		s.sorted[*end] = int32(row)
+	shift := bits.Len64(uint64(most-least) / uint64(4*len(rows)))
+	ends, total := make([]int32, (most-least)>>shift+1), int32(0)
+	for _, row := range rows {
+		ends[(keys.ordinals[row]-least)>>shift]++
+	}
+	for bucket, n := range ends {
+		ends[bucket], total = total, total+n
+	}
+	s.unsorted = append(s.unsorted[:0], rows...)
+	for _, row := range s.unsorted {
+		end := &ends[(keys.ordinals[row]-least)>>shift]
+		rows[*end] = row
 		*end++
 	}
-	start, compare := int32(0), func(a, b int32) int { return compareKeys(keys.at(a), keys.at(b)) }
+	start := int32(0)
 	for _, end := range ends {
 		if end-start > 1 {
-			slices.SortFunc(s.sorted[start:end], compare)
+			s.sort(rows[start:end], keys)
 		}
 		start = end
 	}

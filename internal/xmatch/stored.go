@@ -15,7 +15,7 @@ import (
 // That takes a reach which is known beforehand, and rows that stay where they are stored.
 func (p *Plan) Stored() bool {
 	for i, c := range p.Catalogs {
-		needsOrdinals := p.KeepOrder || p.Find == Friends
+		needsOrdinals := p.Find == Friends // the order needs only numbers that rise
 		if !c.Indexed.Placed || p.Rule.Sides[i].Motion != nil || needsOrdinals && !c.Indexed.Numbered {
 			return false
 		}

@@ -38,7 +38,7 @@ func newPair(t *testing.T, seed uint64, flags ...string) pair {
 var modes = []string{
 	"--find all", "--find best1", "--find best2", "--find mutual --join 1or2", "--find best --join 1xor2", "--neighbours 3 --counts",
 	"--join all1 --where2 mag<5", "--find best1 --join all2 --where1 mag>2", "--cone 0,0,3arcmin --join 1or2", "--box 359.98,91,-1,41.82 --find best1",
-	"--find best1 --join outer --keep-order", "--error1 mag:arcsec --error2 9arcsec", "--error1 12arcsec", "--block-rows 100 --find best",
+	"--find best1 --join outer", "--error1 mag:arcsec --error2 9arcsec", "--error1 12arcsec", "--block-rows 100 --find best",
 }
 
 func TestIndexedAndRawRunsGiveTheSameRows(t *testing.T) {
@@ -57,7 +57,7 @@ func TestIndexedAndRawRunsGiveTheSameRows(t *testing.T) {
 			for n, inputs := range [][]string{{p.indexedA, p.indexedB}, {p.a, p.indexedB}, {p.indexedA, p.b}} {
 				got := run(t, slices.Concat([]string{"match"}, inputs, flags)...)
 				checkSame(t, []any{seed, n, flags}, got, want)
-				if strings.Contains(mode, "keep-order") && !slices.EqualFunc(got.Rows, want.Rows, slices.Equal) {
+				if !slices.EqualFunc(got.Rows, want.Rows, slices.Equal) {
 					t.Errorf("seed %d, inputs %d: the order differs", seed, n)
 				}
 				if n == 0 && i < 2 && got.count("packs") != 0 {
@@ -163,11 +163,16 @@ func TestPublishedCatalogues(t *testing.T) {
 		if got.count("matched_rows") != c.matched || got.count("packs") != 0 {
 			t.Errorf("%s: %v; SciPy matches %d rows", c.a, got.summary, c.matched)
 		}
+		// A row's own error, here the same for all, makes the job read the leaves as splits.
+		outer := []string{"match", filepath.Join(pairs, c.b), filepath.Join(pairs, c.a), "--join", "1xor2"}
+		if stored, shuffled := run(t, outer...), run(t, append(outer, "--error1", "1arcsec")...); !slices.EqualFunc(stored.Rows, shuffled.Rows, slices.Equal) {
+			t.Errorf("%s comes in another order when it is shuffled", c.b)
+		}
 	}
 
 	dir := filepath.Join(pairs, "ps1_delve")
 	got := run(t, "match", filepath.Join(dir, "ps1_small"), filepath.Join(dir, "delve_small"), "--find", "best1", "--radius", "3600",
-		"--columns1", "objID", "--columns2", "QUICK_OBJECT_ID", "--keep-order")
+		"--columns1", "objID", "--columns2", "QUICK_OBJECT_ID")
 	want := testkit.ReadTable(t, filepath.Join(dir, "expected_nearest.csv"))
 	if len(got.Rows) != len(want.Rows) {
 		t.Fatalf("%d rows; LSDB finds %d", len(got.Rows), len(want.Rows))

@@ -31,13 +31,23 @@ func TestFalseShareIsNearTheTruth(t *testing.T) {
 				wrong := len(slices.DeleteFunc(slices.Clone(table.Rows), func(row []string) bool { return row[0] == row[1] }))
 				truth := float64(wrong) / float64(len(table.Rows))
 				t.Logf("%s, %v arcsec, %s: %.4f estimated, %.4f true (%d pairs)", sky, float64(radius), find, *result.FalseShare, truth, wrong)
-				if math.Abs(*result.FalseShare/truth-1) > map[string]float64{"galaxy": 0.2}[sky]+0.2 || (result.Hint != "" && radius > 1) {
+				if math.Abs(*result.FalseShare/truth-1) > 0.25 || (result.Hint != "" && radius > 1) {
 					t.Errorf("that is too far off, or has the hint %q", result.Hint)
 				}
 				if seps := slices.Sorted(slices.Values(numbers(t, table, "sep_arcsec", 0))); math.Abs(result.MedianSeparation/seps[len(seps)/2]-1) > 0.05 {
 					t.Errorf("the median is given as %v, and is %v", result.MedianSeparation, seps[len(seps)/2])
 				}
 			}
+		}
+	}
+}
+
+func TestClusteredSkyMissesOnlyTruePairs(t *testing.T) {
+	catalogs, made := synthesise(t, synth.Job{Sky: "galaxy", RowsA: 100_000, RowsB: 400_000})
+	for _, radius := range []healpix.Angle{0.02, 0.3, 0.6, 3} {
+		result := summarise(t, match.Job{Catalogs: catalogs, Radius: radius * healpix.Arcsec})
+		if missed := float64(made.Counterparts - result.Pairs); math.Abs(float64(*result.MissedPairs)-missed) > 0.2*missed+500 {
+			t.Errorf("at %v arcsec %d pairs are said to be missed, and %v are", float64(radius), *result.MissedPairs, missed)
 		}
 	}
 }

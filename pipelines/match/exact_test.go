@@ -107,7 +107,8 @@ func (s *scenario) check(t *testing.T, rule brute.Rule, extra ...string) {
 		job.Catalogs = make([]match.Catalog, 2)
 	}
 	for i, stars := range [][]brute.Star{s.a, s.b}[:len(job.Catalogs)] {
-		job.Catalogs[i].Path = brute.Write(t, stars, extra...)
+		// Some of these fields are so odd that they would pair better in another unit.
+		job.Catalogs[i].Path, job.Catalogs[i].Unit = brute.Write(t, stars, extra...), "deg"
 	}
 	job.Output = pick(s.random, "", filepath.Join(t.TempDir(), "out.parquet"), t.TempDir()+"/out/")
 	table, result := run(t, job)
@@ -256,6 +257,7 @@ func TestThreeCataloguesEachMatchTheFirst(t *testing.T) {
 		c := s.a[len(s.a)/2:]
 		for _, stars := range [][]brute.Star{s.a, s.b, c} {
 			s.job.Catalogs = append(s.job.Catalogs, match.File(brute.Write(t, stars)))
+			s.job.Catalogs[len(s.job.Catalogs)-1].Unit = "deg"
 		}
 		s.job.Join, s.job.Suffixes, s.job.KeepOrder = pick(s.random, "inner", "left"), []string{"_g", "_r", "_i"}, true
 		table, result := run(t, s.job)
