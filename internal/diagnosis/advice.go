@@ -54,7 +54,7 @@ func (d *Diagnosis) missesMany() bool {
 
 // Hints returns what needs the user's attention, the most pressing first. unusedMotion is the hint on proper motions, if there is one.
 func (d *Diagnosis) Hints(unusedMotion string) (hints []string) {
-	if d.Pairs == 0 && !d.missesMany() && d.Rows[0].Len() > 0 && d.Rows[1].Len() > 0 && !d.overlap() {
+	if d.Pairs == 0 && !d.Self && !d.missesMany() && d.Rows[0].Len() > 0 && d.Rows[1].Len() > 0 && !d.overlap() {
 		return []string{"A and B seem not to cover the same sky; check their position columns, units and frames"}
 	}
 	share, _ := d.FalseShare()

@@ -213,8 +213,11 @@ func TestHints(t *testing.T) {
 			t.Errorf("the offset is given as %v, %v", result.OffsetRA, result.OffsetDec)
 		}
 	}
-	_, err := match.Run(t.Context(), match.Job{Catalogs: []match.Catalog{gaia}, Output: t.TempDir() + "/out.csv", Report: t.TempDir() + "/self.html"})
-	testkit.Must(t, err)
+	for _, alone := range []match.Catalog{gaia, match.File(brute.Write(t, a[:1]))} {
+		if result := summarise(t, match.Job{Catalogs: []match.Catalog{alone}, Report: t.TempDir() + "/self.html"}); result.Hint != "" {
+			t.Errorf("a catalogue matched with itself has the hint %q", result.Hint)
+		}
+	}
 }
 
 func TestFastStarsGetAHintWithoutDates(t *testing.T) {
