@@ -131,7 +131,7 @@ func (w *weighing) weighNulls() error {
 	})
 	var full *candidate
 	for i, c := range slices.Backward(w.eligible) {
-		if 10*filled[i] >= 9*rows && isReadable(c.frame) && (c.name < greekName || c.ucd <= somePosition || c.hasUnit) {
+		if 10*filled[i] >= 9*rows && isReadable(c.frame) && (c.name < greekName || c.name == pointingName || c.ucd <= somePosition || c.hasUnit) {
 			full = &c
 		}
 	}

@@ -213,7 +213,7 @@ func TestHints(t *testing.T) {
 			t.Errorf("the offset is given as %v, %v", result.OffsetRA, result.OffsetDec)
 		}
 	}
-	for _, alone := range []match.Catalog{gaia, match.File(brute.Write(t, a[:1]))} {
+	for _, alone := range []match.Catalog{gaia, match.File(brute.Write(t, away[:1]))} {
 		if result := summarise(t, match.Job{Catalogs: []match.Catalog{alone}, Report: t.TempDir() + "/self.html"}); result.Hint != "" {
 			t.Errorf("a catalogue matched with itself has the hint %q", result.Hint)
 		}
