@@ -51,7 +51,7 @@ func TestClustersGiveTheLocalRows(t *testing.T) {
 	eachCluster(t, nothing, func(t *testing.T, c cluster) {
 		a, b := makeSky(t, "--rows1", "2e4", "--rows2", "6e4", "--sky", "field", "--wide", "--format", "csv")
 		t.Chdir(filepath.Dir(a)) // the workers have another
-		c.checkSame(t, "match", "a.csv", "b.csv", "--radius", "30", "--find", "best", "--join", "outer", "--keep-order", "--block-rows", "2000")
+		c.checkSame(t, "match", "a.csv", "b.csv", "--radius", "30", "--find", "best", "--join", "outer", "--block-rows", "2000")
 		c.checkSame(t, "group", b, "--radius", "15", "--keep", "min:mag0", "--block-rows", "2000")
 		if c.flags[1] == "flink" {
 			c.checkSame(t, "match", a, b, "--error1", "flux0:arcsec", "--error2", "flux1:arcsec", "--probability", "--find", "mutual", "--counts",
@@ -91,7 +91,7 @@ func writers(dir, prefix string) map[string]bool {
 func TestClustersSpreadWorkAndSurviveKills(t *testing.T) {
 	eachCluster(t, nothing, func(t *testing.T, c cluster) {
 		a, b := makeSky(t, "--rows1", "2e6", "--rows2", "9.4e6")
-		args := []string{"match", a, b, "--radius", "20", "--find", "best1", "--memory", "64MiB", "--columns1", "id", "--columns2", "id"}
+		args := []string{"match", a, b, "--radius", "20", "--find", "best1", "--memory", "64MiB", "--columns1", "id", "--columns2", "id", "--keep-order=false"}
 		want := localLines(t, args...)
 		killWorker := func() error { return c.KillWorker(c.Workers()[0]) }
 		killExecutor := func() error { return c.KillExecutor(c.Executors()[0]) }
