@@ -84,8 +84,8 @@ func (s sparkCluster) arguments(job portableJob, jar string) []string {
 		"spark.scheduler.minRegisteredResourcesRatio=1",
 		"spark.scheduler.maxRegisteredResourcesWaitingTime=15s",
 		"spark.locality.wait=0",
-		"spark.task.maxFailures=8", // Retries come at once: enough to outlast a dead worker's expiry.
-		"spark.log.level=INFO",     // For watchDriver.
+		"spark.task.maxFailures=24", // Retries come at once: enough to outlast a dead worker's expiry.
+		"spark.log.level=INFO",      // For watchDriver.
 	} {
 		arguments = append(arguments, "--conf", setting)
 	}
