@@ -3,7 +3,6 @@ package diagnosis
 import (
 	"context"
 	"math"
-	"slices"
 
 	"github.com/skybeam-project/skybeam/healpix"
 )
@@ -67,7 +66,7 @@ func (d *Diagnosis) broadExcess(r *ring, furthest healpix.Angle) Missed {
 			m.noise = math.Sqrt(chance*(1+area/r.number.area())) * r.samples[0].Halvings.Weight()
 		}
 	}
-	m.Radius = (first + bin(max(slices.IndexFunc(excesses, m.isNearlyAll), 0))).end()
+	m.Radius = radiusOf(m.Pairs, first, excesses)
 	m.Pairs = max(min(m.Pairs, float64(r.samples[0].Len())-t.found), 0) * r.samples[0].Halvings.Weight()
 	return m
 }

@@ -20,10 +20,14 @@ type Missed struct {
 	noise, ofProbes float64
 }
 
+// radiusOf returns the separation that takes in nearly all of so many pairs, given the excess up to the end of each bin from first on.
+func radiusOf(pairs float64, first bin, excesses []float64) healpix.Angle {
+	at := slices.IndexFunc(excesses, func(excess float64) bool { return excess >= 0.97*pairs })
+	return (first + bin(max(at, 0))).end()
+}
+
 // leastEvidence is what an excess needs to count: chance gives as much once in 400 times.
 const leastEvidence = 6
-
-func (m *Missed) isNearlyAll(pairs float64) bool { return pairs >= 0.97*m.Pairs }
 
 // missed leaves out an excess that clustering could explain.
 func (d *Diagnosis) missed(ctx context.Context, all *probes, own crowding, first ringNumber) (*Missed, error) {
@@ -103,7 +107,7 @@ func excessOf(probes []probe, last ringNumber, furthest healpix.Angle) (m Missed
 			best, m.Pairs, m.evidence = gain, found-chances[0], evidence
 		}
 	}
-	m.Radius = (first + bin(max(slices.IndexFunc(excesses, m.isNearlyAll), 0))).end()
+	m.Radius = radiusOf(m.Pairs, first, excesses)
 	return m
 }
 

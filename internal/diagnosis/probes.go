@@ -1,6 +1,7 @@
 package diagnosis
 
 import (
+	"cmp"
 	"context"
 	"slices"
 
@@ -103,7 +104,7 @@ func pairsByProbe(r *ring) [][]pair {
 		}
 	}
 	for _, pairs := range each {
-		slices.SortFunc(pairs, func(p, q pair) int { return count(p.sep > q.sep) - count(p.sep < q.sep) })
+		slices.SortFunc(pairs, func(p, q pair) int { return cmp.Compare(p.sep, q.sep) })
 	}
 	return each
 }
