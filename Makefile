@@ -20,7 +20,7 @@ dist:
 		name=skybeam-$(VERSION)-$${target%/*}-$${target#*/}; echo $$name; \
 		rm -rf build/dist/$$name build/dist/$$name.*; mkdir -p build/dist/$$name; \
 		CGO_ENABLED=0 GOOS=$${target%/*} GOARCH=$${target#*/} go build $(TAGS) -trimpath -o build/dist/$$name/ \
-			-ldflags '-s -w -X github.com/skybeam-project/skybeam/internal/version.release=$(VERSION)' ./cmd/skybeam; \
+			-ldflags '-s -w -X github.com/skybeam-project/skybeam/internal/engine.release=$(VERSION)' ./cmd/skybeam; \
 		cp -R LICENSE README.md docs build/dist/$$name/; \
 		tar -C build/dist -czf build/dist/$$name.tar.gz $$name; rm -r build/dist/$$name; \
 	done

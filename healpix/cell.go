@@ -11,25 +11,25 @@ type Cell struct {
 	Index uint64
 }
 
-// Leaf is the nested index of a cell of MaxOrder. The leaves of any cell are consecutive.
-type Leaf uint64
+// FineCell is the nested index of a cell of MaxOrder. The fine cells of any cell are consecutive.
+type FineCell uint64
 
-// Leaves is the number of leaves on the sphere.
-const Leaves Leaf = 12 << (2 * MaxOrder)
+// FineCells is the number of fine cells on the sphere.
+const FineCells FineCell = 12 << (2 * MaxOrder)
 
 // CellAt returns the cell of the given order, 0 to MaxOrder, that holds p.
-func CellAt(p Point, order int) Cell { return LeafAt(p).Cell(order) }
+func CellAt(p Point, order int) Cell { return FineCellAt(p).Cell(order) }
 
-// LeafAt returns the leaf that holds p.
-func LeafAt(p Point) Leaf { return Leaf(project(p).index(MaxOrder)) }
+// FineCellAt returns the fine cell that holds p.
+func FineCellAt(p Point) FineCell { return FineCell(project(p).index(MaxOrder)) }
 
 // Cell returns the cell of the given order that holds l.
-func (l Leaf) Cell(order int) Cell { return Cell{order, uint64(l) >> (2 * (MaxOrder - order))} }
+func (l FineCell) Cell(order int) Cell { return Cell{order, uint64(l) >> (2 * (MaxOrder - order))} }
 
-// Range returns c's first leaf, and the leaf after its last.
-func (c Cell) Range() (first, end Leaf) {
+// Range returns c's first fine cell, and the fine cell after its last.
+func (c Cell) Range() (first, end FineCell) {
 	shift := 2 * (MaxOrder - c.Order)
-	return Leaf(c.Index << shift), Leaf((c.Index + 1) << shift)
+	return FineCell(c.Index << shift), FineCell((c.Index + 1) << shift)
 }
 
 // At returns the point at (u, v) within c, where each runs from 0 to 1: (0, 0)
@@ -66,29 +66,29 @@ const (
 )
 
 const (
-	leafSide = 1 << MaxOrder
-	sqrt6    = 2.449489742783178
+	fineCellSide = 1 << MaxOrder
+	sqrt6        = 2.449489742783178
 	// capDec is asin(2/3) in degrees, where the polar caps begin.
 	capDec = 41.810314895778596
 )
 
-// project returns the leaf that holds p.
+// project returns the fine cell that holds p.
 func project(p Point) square {
 	quarters := WrapRA(p.RA) / 90
 	if math.Abs(p.Dec) <= capDec {
 		// Count the diagonal lines of each family between RA 0 and the point.
 		rise := float64(0.75 * sinQuadrant(Angle(p.Dec).Radians()))
-		rising, falling := int64(leafSide*(0.5+quarters-rise)), int64(leafSide*(0.5+quarters+rise))
+		rising, falling := int64(fineCellSide*(0.5+quarters-rise)), int64(fineCellSide*(0.5+quarters+rise))
 		a, b := rising>>MaxOrder, falling>>MaxOrder
 		face := min(a, b)&3 + 4*(equatorialRow+a-b)
-		return square{face, falling & (leafSide - 1), ^rising & (leafSide - 1)}
+		return square{face, falling & (fineCellSide - 1), ^rising & (fineCellSide - 1)}
 	}
 	column := min(int64(quarters), 3)
 	across := quarters - float64(column)
-	width := leafSide * sqrt6 * sinQuadrant(Angle(90-math.Abs(p.Dec)).Radians()/2)
-	west, east := min(int64(across*width), leafSide-1), min(int64((1-across)*width), leafSide-1)
+	width := fineCellSide * sqrt6 * sinQuadrant(Angle(90-math.Abs(p.Dec)).Radians()/2)
+	west, east := min(int64(across*width), fineCellSide-1), min(int64((1-across)*width), fineCellSide-1)
 	if p.Dec > 0 {
-		return square{column, leafSide - 1 - east, leafSide - 1 - west}
+		return square{column, fineCellSide - 1 - east, fineCellSide - 1 - west}
 	}
 	return square{4*southernRow + column, west, east}
 }

@@ -7,13 +7,13 @@ import (
 	"sort"
 )
 
-// Span is the leaves from First up to End.
-type Span struct{ First, End Leaf }
+// Span is the fine cells from First up to End.
+type Span struct{ First, End FineCell }
 
 // Sky is the whole sphere.
-var Sky = Span{0, Leaves}
+var Sky = Span{0, FineCells}
 
-// Span returns c's leaves.
+// Span returns c's fine cells.
 func (c Cell) Span() Span {
 	first, end := c.Range()
 	return Span{first, end}
@@ -22,10 +22,10 @@ func (c Cell) Span() Span {
 // Child returns the ith of c's four cells of the next order.
 func (c Cell) Child(i int) Cell { return Cell{c.Order + 1, 4*c.Index + uint64(i)} }
 
-// Holds reports whether a leaf is in s.
-func (s Span) Holds(l Leaf) bool { return l >= s.First && l < s.End }
+// Holds reports whether a fine cell is in s.
+func (s Span) Holds(l FineCell) bool { return l >= s.First && l < s.End }
 
-// Overlaps reports whether s and t share a leaf.
+// Overlaps reports whether s and t share a fine cell.
 func (s Span) Overlaps(t Span) bool { return max(s.First, t.First) < min(s.End, t.End) }
 
 // Cells appends the fewest cells that make up s, in order.
@@ -63,12 +63,12 @@ func (c Coverage) add(s Span) Coverage {
 	return append(c, s)
 }
 
-// from returns the spans that end after a leaf.
-func (c Coverage) from(l Leaf) Coverage {
+// from returns the spans that end after a fine cell.
+func (c Coverage) from(l FineCell) Coverage {
 	return c[sort.Search(len(c), func(i int) bool { return c[i].End > l }):]
 }
 
-// Overlaps reports whether c has a leaf of s.
+// Overlaps reports whether c has a fine cell of s.
 func (c Coverage) Overlaps(s Span) bool {
 	rest := c.from(s.First)
 	return len(rest) > 0 && rest[0].Overlaps(s)
@@ -115,7 +115,7 @@ func (c Coverage) Coarsen(most int) Coverage {
 // Share returns the part of the sphere that c covers, from 0 to 1.
 func (c Coverage) Share() (share float64) {
 	for _, s := range c {
-		share += float64(s.End-s.First) / float64(Leaves)
+		share += float64(s.End-s.First) / float64(FineCells)
 	}
 	return share
 }

@@ -14,14 +14,14 @@ func NewFootprint(reach Angle) *Footprint {
 	return &Footprint{order, make([]uint64, (12<<(2*order)+63)/64)}
 }
 
-// Add marks the cells within a margin of a leaf.
-func (f *Footprint) Add(leaf Leaf, margin Margin) {
-	first, end := margin.Bounds(leaf)
-	if own := leaf.Cell(f.Order); own.Span().First <= first && end <= own.Span().End {
+// Add marks the cells within a margin of a fine cell.
+func (f *Footprint) Add(fineCell FineCell, margin Margin) {
+	first, end := margin.Bounds(fineCell)
+	if own := fineCell.Cell(f.Order); own.Span().First <= first && end <= own.Span().End {
 		f.Bits[own.Index/64] |= 1 << (own.Index % 64)
 		return
 	}
-	for _, cell := range margin.Cover(make([]Cell, 0, 12), leaf) {
+	for _, cell := range margin.Cover(make([]Cell, 0, 12), fineCell) {
 		for word, mask := range f.words(cell.Span()) {
 			f.Bits[word] |= mask
 		}
@@ -43,7 +43,7 @@ func (f *Footprint) words(s Span) func(yield func(word, mask uint64) bool) {
 	}
 }
 
-// Overlaps reports whether a marked cell has a leaf of s, which must not be empty.
+// Overlaps reports whether a marked cell has a fine cell of s, which must not be empty.
 func (f *Footprint) Overlaps(s Span) bool {
 	for word, mask := range f.words(s) {
 		if f.Bits[word]&mask != 0 {

@@ -22,8 +22,8 @@ func TestAgreesWithHealpy(t *testing.T) {
 			return f
 		}
 		p := healpix.Point{RA: number(0), Dec: number(1)}
-		if leaf := healpix.LeafAt(p); fmt.Sprint(leaf) != row[2] {
-			t.Errorf("%v is in leaf %d, want %s", p, leaf, row[2])
+		if fineCell := healpix.FineCellAt(p); fmt.Sprint(fineCell) != row[2] {
+			t.Errorf("%v is in leaf %d, want %s", p, fineCell, row[2])
 		}
 		cell := healpix.CellAt(p, int(number(3)))
 		var around []string
@@ -59,8 +59,8 @@ func TestTwentyFourCellsHaveSevenNeighbours(t *testing.T) {
 	}
 }
 
-func covers(cells []healpix.Cell, leaf healpix.Leaf) bool {
-	return slices.ContainsFunc(cells, func(c healpix.Cell) bool { return leaf.Cell(c.Order) == c })
+func covers(cells []healpix.Cell, fineCell healpix.FineCell) bool {
+	return slices.ContainsFunc(cells, func(c healpix.Cell) bool { return fineCell.Cell(c.Order) == c })
 }
 
 // step returns the point at a distance from p, at an angle from north.
@@ -81,11 +81,11 @@ func TestReportedCones(t *testing.T) {
 		{healpix.Point{RA: 82.815758, Dec: -69.825513}, healpix.Arcsec, 12, 135565728},
 		{healpix.Point{RA: 90, Dec: -1.1617 * healpix.Radian.Degrees()}, 5 * healpix.Arcsec, 11, 0},
 	} {
-		cover, touched := healpix.NewMargin(c.radius).Cover(nil, healpix.LeafAt(c.centre)), map[uint64]bool{}
+		cover, touched := healpix.NewMargin(c.radius).Cover(nil, healpix.FineCellAt(c.centre)), map[uint64]bool{}
 		for angle := 0.0; angle < 2*math.Pi; angle += 1e-4 {
-			leaf := healpix.LeafAt(step(c.centre, c.radius, angle))
-			if touched[leaf.Cell(c.order).Index] = true; leaf >= healpix.Leaves || !covers(cover, leaf) {
-				t.Fatalf("%v misses leaf %d", c, leaf)
+			fineCell := healpix.FineCellAt(step(c.centre, c.radius, angle))
+			if touched[fineCell.Cell(c.order).Index] = true; fineCell >= healpix.FineCells || !covers(cover, fineCell) {
+				t.Fatalf("%v misses leaf %d", c, fineCell)
 			}
 		}
 		if c.has != 0 && !touched[c.has] {
@@ -105,10 +105,10 @@ func TestMarginHoldsEverythingWithinReach(t *testing.T) {
 		centre := brute.Centres[r.IntN(len(brute.Centres))]
 		p := step(healpix.Point{RA: centre.RA, Dec: centre.Dec}, reach*healpix.Angle(8*r.Float64()), 7*r.Float64())
 		margin := healpix.NewMargin(reach)
-		leaf := healpix.LeafAt(p)
-		first, end := margin.Bounds(leaf)
-		other := healpix.LeafAt(step(p, reach, 7*r.Float64()))
-		if other < first || other >= end || !covers(margin.Cover(nil, leaf), other) {
+		fineCell := healpix.FineCellAt(p)
+		first, end := margin.Bounds(fineCell)
+		other := healpix.FineCellAt(step(p, reach, 7*r.Float64()))
+		if other < first || other >= end || !covers(margin.Cover(nil, fineCell), other) {
 			t.Fatalf("the margin of %v at %v misses leaf %d", p, reach, other)
 		}
 	}

@@ -28,45 +28,45 @@ import (
 // Hence |∇x| <= √2.108 < 1.452 everywhere.
 const maxStretch = 1.452
 
-// roundingLeaves covers the rounding in placing two points and in their separation.
-const roundingLeaves = 2
+// roundingFineCells covers the rounding in placing two points and in their separation.
+const roundingFineCells = 2
 
 // Margin finds the cells that hold everything within some reach of a point.
 type Margin struct {
-	leaves int64 // the reach, in leaf widths, at the greatest stretch
-	step   Leaf  // the same, spread as a leaf's x is
+	fineCells int64    // the reach, in fine cell widths, at the greatest stretch
+	step      FineCell // the same, spread as a fine cell's x is
 }
 
 // NewMargin returns the Margin for a reach of 0 or more.
 func NewMargin(reach Angle) Margin {
-	leaves := int64(math.Ceil(reach.Radians()*maxStretch*leafSide)) + roundingLeaves
-	return Margin{leaves, Leaf(spread(min(leaves, leafSide)))}
+	fineCells := int64(math.Ceil(reach.Radians()*maxStretch*fineCellSide)) + roundingFineCells
+	return Margin{fineCells, FineCell(spread(min(fineCells, fineCellSide)))}
 }
 
 // Order returns the finest order whose cells are at least as wide as the
 // margin. It is negative if a whole face is too narrow.
-func (m Margin) Order() int { return MaxOrder - bits.Len64(uint64(m.leaves-1)) }
+func (m Margin) Order() int { return MaxOrder - bits.Len64(uint64(m.fineCells-1)) }
 
-// Bounds returns a range of leaves that holds every point within reach of any
-// point of leaf; the whole sphere if the reach may cross a face's edge. Most
+// Bounds returns a range of fine cells that holds every point within reach of any
+// point of fine cell; the whole sphere if the reach may cross a face's edge. Most
 // points lie far from any border that matters, and this cheap test shows it.
 //
-// By maxStretch, a path no longer than the reach stays within m.leaves of its
+// By maxStretch, a path no longer than the reach stays within m.fine cells of its
 // start in both coordinates for as long as it stays on the face. If that box lies
 // inside the face, the path therefore never leaves the box. Nested numbers rise
 // with each coordinate, so the box's lie between those of two of its corners.
-func (m Margin) Bounds(leaf Leaf) (first, end Leaf) {
+func (m Margin) Bounds(fineCell FineCell) (first, end FineCell) {
 	const xs, ys = 0x0155555555555555, 0x02aaaaaaaaaaaaaa
-	x, y, face := leaf&xs, leaf&ys, leaf&^(xs|ys)
+	x, y, face := fineCell&xs, fineCell&ys, fineCell&^(xs|ys)
 	if min(x, x^xs, y>>1, (y^ys)>>1) < m.step {
-		return 0, Leaves
+		return 0, FineCells
 	}
 	// Carries and borrows pass through the other coordinate's bits.
 	return face | (x-m.step)&xs | (y-2*m.step)&ys, (face | (x+ys+m.step)&xs | (y+xs+2*m.step)&ys) + 1
 }
 
 // Cover appends to dst cells that together hold every point within reach of any
-// point of leaf: its cell of m.Order() with that cell's neighbours.
+// point of fine cell: its cell of m.Order() with that cell's neighbours.
 //
 // Proof. Let C be that cell and w its width in face coordinates. Define f on the
 // sphere: 0 on C; on a neighbour along an edge, the coordinate distance from that
@@ -76,7 +76,7 @@ func (m Margin) Bounds(leaf Leaf) (first, end Leaf) {
 // seven neighbours as with eight. Within each cell it changes by at most
 // maxStretch / w a radian. So a path from C to a point outside the neighbours,
 // where f is 1, is at least w / maxStretch long, which is more than the reach.
-func (m Margin) Cover(dst []Cell, leaf Leaf) []Cell {
+func (m Margin) Cover(dst []Cell, fineCell FineCell) []Cell {
 	order := m.Order()
 	if order < 0 {
 		for face := range uint64(12) {
@@ -84,6 +84,6 @@ func (m Margin) Cover(dst []Cell, leaf Leaf) []Cell {
 		}
 		return dst
 	}
-	centre := leaf.Cell(order)
+	centre := fineCell.Cell(order)
 	return centre.Neighbours(append(dst, centre))
 }

@@ -100,7 +100,7 @@ func asinTiny(x float64) float64 { return x + x*x*x*(1./6+x*x*(3./40)) }
 // range reduction, it has no branch to mispredict and is several times faster
 // than math.Sin. The first term left out is under 2e-18.
 func sinQuadrant(x float64) float64 {
-	// The conversions forbid fused operations, so that a point has one leaf on every processor.
+	// The conversions forbid fused operations, so that a point has one fine cell on every processor.
 	x2 := x * x
 	x4 := x2 * x2
 	x8 := x4 * x4

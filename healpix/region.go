@@ -123,8 +123,8 @@ func (m *MOC) contains(p Point) bool {
 	if p.IsNaN() {
 		return false
 	}
-	leaf := LeafAt(p)
-	return m.Coverage.Overlaps(Span{leaf, leaf + 1})
+	fineCell := FineCellAt(p)
+	return m.Coverage.Overlaps(Span{fineCell, fineCell + 1})
 }
 
 // Bound returns a cone that holds c. The distance from a cell's centre to its farthest

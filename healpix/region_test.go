@@ -100,7 +100,7 @@ func TestWideningAndFootprintsHoldAllWithinReach(t *testing.T) {
 		for range 30 {
 			inside := func() float64 { return []float64{1e-4, 1 - 1e-4, 0.01 + 0.98*r.Float64()}[r.IntN(3)] }
 			p := cell.At(inside(), inside())
-			footprint.Add(healpix.LeafAt(p), healpix.NewMargin(reach))
+			footprint.Add(healpix.FineCellAt(p), healpix.NewMargin(reach))
 			if q := stepFrom(r, p, reach); !wide.Overlaps(spanAt(q)) || !footprint.Overlaps(spanAt(q)) {
 				t.Fatalf("%v is within %v of %v in cell %v, and is missed", q, reach, p, cell)
 			} else if far := stepFrom(r, p, 90); reach < 0.1 && cell.Order > 3 && footprint.Order > 3 && (wide.Overlaps(spanAt(far)) || footprint.Overlaps(spanAt(far))) {

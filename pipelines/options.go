@@ -3,7 +3,7 @@
 package pipelines
 
 import (
-	"github.com/skybeam-project/skybeam/internal/staging"
+	"github.com/skybeam-project/skybeam/internal/engine/staging"
 	"github.com/skybeam-project/skybeam/runners"
 )
 

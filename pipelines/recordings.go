@@ -1,6 +1,6 @@
 package pipelines
 
-import "github.com/skybeam-project/skybeam/internal/meteor"
+import "github.com/skybeam-project/skybeam/internal/swath/meteor"
 
 // Recordings is the input of a swath job: Meteor-M bit streams and, for a map, scenes too.
 type Recordings struct {

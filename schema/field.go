@@ -122,7 +122,7 @@ func ListOf(name string, element Type) Field {
 	}}
 }
 
-// IsNested reports whether f's values are held as nested cells; see Leaf.
+// IsNested reports whether f's values are held as nested cells; see Primitive.
 func (f *Field) IsNested() bool { return f.Type == Group || f.Repeated }
 
 // Width returns the bytes that each value takes in a Column, or 0 if that varies.

@@ -23,15 +23,15 @@ type IndexManifest struct {
 	// Fingerprint digests the inputs and options of the run that wrote it.
 	Fingerprint string        `json:"fingerprint,omitempty"`
 	Sources     []IndexSource `json:"sources"`
-	// Tiles are in the order of their leaves, and do not overlap.
-	Tiles []IndexTile `json:"tiles"`
+	// Leaves are in the order of their cells, and do not overlap.
+	Leaves []IndexLeaf `json:"tiles"`
 }
 
-// IndexTile is a HEALPix cell that has rows in it, or within the margin around it.
-type IndexTile struct {
+// IndexLeaf is a HEALPix cell that has rows in it, or within the margin around it.
+type IndexLeaf struct {
 	Order  int       `json:"order"`
 	Pixel  uint64    `json:"pixel"`
-	Leaf   IndexFile `json:"leaf,omitzero"`
+	Own    IndexFile `json:"leaf,omitzero"`
 	Margin IndexFile `json:"margin,omitzero"`
 }
 

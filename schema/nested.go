@@ -2,24 +2,24 @@ package schema
 
 import "encoding/binary"
 
-// Leaf is a field with no children, with its place in a top-level field.
+// Primitive is a field with no children, with its place in a top-level field.
 //
 // A nested value travels as one opaque cell, so that matching never looks
-// inside it. The cell holds, for each leaf in turn, the entries that Parquet
+// inside it. The cell holds, for each primitive in turn, the entries that Parquet
 // would store (Melnik et al. 2010): a repetition level, a definition level and,
-// if that is MaxDefinition, the value. The first entry of a leaf, and no other,
+// if that is MaxDefinition, the value. The first entry of a primitive, and no other,
 // has repetition level 0.
-type Leaf struct {
+type Primitive struct {
 	Field                        *Field
 	Path                         []string
 	Width                        int // of each value, or 0 if that varies
 	MaxRepetition, MaxDefinition byte
 }
 
-// Leaves returns f's leaves, depth first. A flat field is its own only leaf.
-func (f *Field) Leaves() []Leaf { return f.appendLeaves(nil, Leaf{}) }
+// Primitives returns f's primitives, depth first. A flat field is its own only primitive.
+func (f *Field) Primitives() []Primitive { return f.appendPrimitives(nil, Primitive{}) }
 
-func (f *Field) appendLeaves(leaves []Leaf, at Leaf) []Leaf {
+func (f *Field) appendPrimitives(primitives []Primitive, at Primitive) []Primitive {
 	at.Field, at.Width = f, f.valueWidth()
 	at.Path = append(at.Path[:len(at.Path):len(at.Path)], f.Name)
 	if f.Repeated {
@@ -29,22 +29,22 @@ func (f *Field) appendLeaves(leaves []Leaf, at Leaf) []Leaf {
 		at.MaxDefinition++
 	}
 	if f.Type != Group {
-		return append(leaves, at)
+		return append(primitives, at)
 	}
 	for i := range f.Children {
-		leaves = f.Children[i].appendLeaves(leaves, at)
+		primitives = f.Children[i].appendPrimitives(primitives, at)
 	}
-	return leaves
+	return primitives
 }
 
-// Entry is one value of a leaf, or the mark of a null or an empty list above it.
+// Entry is one value of a primitive, or the mark of a null or an empty list above it.
 type Entry struct {
 	Repetition, Definition byte
 	Value                  []byte
 }
 
 // AppendEntry appends e to a nested cell.
-func (l *Leaf) AppendEntry(cell []byte, e Entry) []byte {
+func (l *Primitive) AppendEntry(cell []byte, e Entry) []byte {
 	cell = append(cell, e.Repetition, e.Definition)
 	if e.Definition < l.MaxDefinition {
 		return cell
@@ -56,8 +56,8 @@ func (l *Leaf) AppendEntry(cell []byte, e Entry) []byte {
 }
 
 // CutEntries appends to dst the entries of l, with which cell must start, and
-// returns the rest of the cell, where the next leaf starts.
-func (l *Leaf) CutEntries(dst []Entry, cell []byte) (entries []Entry, rest []byte) {
+// returns the rest of the cell, where the next primitive starts.
+func (l *Primitive) CutEntries(dst []Entry, cell []byte) (entries []Entry, rest []byte) {
 	for first := true; len(cell) > 0 && (first || cell[0] > 0); first = false {
 		e := Entry{Repetition: cell[0], Definition: cell[1]}
 		cell = cell[2:]
@@ -84,16 +84,16 @@ const (
 
 // AppendList adds a row to a column made by ListOf, holding the rows of elements from lo up to hi.
 func (c *Column) AppendList(elements *Column, lo, hi int) {
-	leaf := Leaf{Width: elements.Width, MaxRepetition: 1, MaxDefinition: presentElement}
+	primitive := Primitive{Width: elements.Width, MaxRepetition: 1, MaxDefinition: presentElement}
 	if lo == hi {
-		c.Data = leaf.AppendEntry(c.Data, Entry{Definition: emptyList})
+		c.Data = primitive.AppendEntry(c.Data, Entry{Definition: emptyList})
 	}
 	for row := lo; row < hi; row++ {
 		e := Entry{byte(min(row-lo, 1)), presentElement, elements.Value(row)}
 		if elements.IsNull(row) {
 			e.Definition = nullElement
 		}
-		c.Data = leaf.AppendEntry(c.Data, e)
+		c.Data = primitive.AppendEntry(c.Data, e)
 	}
 	c.EndValue()
 }
@@ -102,14 +102,14 @@ func (c *Column) AppendList(elements *Column, lo, hi int) {
 func (c *Column) AppendNullList() { c.AppendValue([]byte{0, nullList}) }
 
 // AppendAsNullable adds a cell of a Group that cannot be null to a column of that field made Nullable.
-func (c *Column) AppendAsNullable(leaves []Leaf, cell []byte) {
+func (c *Column) AppendAsNullable(primitives []Primitive, cell []byte) {
 	var entries []Entry
-	for _, leaf := range leaves {
-		entries, cell = leaf.CutEntries(entries[:0], cell)
-		leaf.MaxDefinition++
+	for _, primitive := range primitives {
+		entries, cell = primitive.CutEntries(entries[:0], cell)
+		primitive.MaxDefinition++
 		for _, e := range entries {
 			e.Definition++
-			c.Data = leaf.AppendEntry(c.Data, e)
+			c.Data = primitive.AppendEntry(c.Data, e)
 		}
 	}
 	c.EndValue()

@@ -44,13 +44,13 @@ type BlockGroup struct {
 // Piece is a finished, encoded part of an output, in staging.
 type Piece struct {
 	Object      string
-	Order       int64 // pieces are joined in this order
+	Sequence    int64 // pieces are joined in this order
 	Rows, Bytes int64
 }
 
-// Report is what some of a job's work came to. Reports travel through the
+// Tally is what some of a job's work came to. Tallies travel through the
 // pipeline, so unlike Beam's metrics they count retried work once.
-type Report struct {
+type Tally struct {
 	Counts map[string]int64
 	Maxima map[string]float64
 	Pieces []Piece
@@ -59,31 +59,31 @@ type Report struct {
 }
 
 // Count adds n to a counter.
-func (r *Report) Count(name string, n int64) {
-	if r.Counts == nil {
-		r.Counts = map[string]int64{}
+func (t *Tally) Count(name string, n int64) {
+	if t.Counts == nil {
+		t.Counts = map[string]int64{}
 	}
-	r.Counts[name] += n
+	t.Counts[name] += n
 }
 
 // Raise makes a maximum at least value.
-func (r *Report) Raise(name string, value float64) {
-	if r.Maxima == nil {
-		r.Maxima = map[string]float64{}
+func (t *Tally) Raise(name string, value float64) {
+	if t.Maxima == nil {
+		t.Maxima = map[string]float64{}
 	}
-	if most, ok := r.Maxima[name]; !ok || value > most {
-		r.Maxima[name] = value
+	if most, ok := t.Maxima[name]; !ok || value > most {
+		t.Maxima[name] = value
 	}
 }
 
-// Add takes in another report.
-func (r *Report) Add(other Report) {
+// Add takes in another tally.
+func (t *Tally) Add(other Tally) {
 	for name, n := range other.Counts {
-		r.Count(name, n)
+		t.Count(name, n)
 	}
 	for name, value := range other.Maxima {
-		r.Raise(name, value)
+		t.Raise(name, value)
 	}
-	r.Pieces = append(r.Pieces, other.Pieces...)
-	r.Values = append(r.Values, other.Values...)
+	t.Pieces = append(t.Pieces, other.Pieces...)
+	t.Values = append(t.Values, other.Values...)
 }

@@ -12,7 +12,7 @@ import (
 // By default a struct travels as a Beam row, which Flink decodes and encodes again, and garbles
 // if the struct has a nil map or slice. With a coder of our own it passes the bytes on untouched.
 func init() {
-	for _, t := range []reflect.Type{reflect.TypeFor[schema.Report](), reflect.TypeFor[schema.BlockGroup](), reflect.TypeFor[schema.Tile]()} {
+	for _, t := range []reflect.Type{reflect.TypeFor[schema.Tally](), reflect.TypeFor[schema.BlockGroup](), reflect.TypeFor[schema.Tile]()} {
 		beam.RegisterCoder(t, encodeOpaque, decodeOpaque)
 	}
 }

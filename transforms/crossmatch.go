@@ -15,11 +15,11 @@ import (
 	"github.com/apache/beam/sdks/v2/go/pkg/beam/register"
 
 	"github.com/skybeam-project/skybeam/healpix"
-	"github.com/skybeam-project/skybeam/internal/lease"
-	"github.com/skybeam-project/skybeam/internal/rule"
-	"github.com/skybeam-project/skybeam/internal/staging"
+	"github.com/skybeam-project/skybeam/internal/engine/staging"
+	"github.com/skybeam-project/skybeam/internal/match/rule"
+	"github.com/skybeam-project/skybeam/internal/match/xmatch"
 	"github.com/skybeam-project/skybeam/internal/storage"
-	"github.com/skybeam-project/skybeam/internal/xmatch"
+	"github.com/skybeam-project/skybeam/internal/storage/lease"
 	"github.com/skybeam-project/skybeam/schema"
 )
 
@@ -27,7 +27,7 @@ func init() {
 	beam.RegisterType(reflect.TypeFor[healpix.Point]())
 	beam.RegisterType(reflect.TypeFor[schema.Piece]())
 	register.DoFn3x1[healpix.Point, beam.T, emitReport, error](&stageRowsFn{})
-	register.DoFn3x1[int, func(*schema.Report) bool, func([]byte), error](&planRowsFn{})
+	register.DoFn3x1[int, func(*schema.Tally) bool, func([]byte), error](&planRowsFn{})
 	register.Function2x0(piecesOf)
 	register.DoFn2x1[schema.Piece, func(beam.X, beam.Y), error](&readPairsFn{})
 	register.Emitter2[int64, schema.Piece]()
@@ -142,7 +142,7 @@ func (f *stageRowsFn) FinishBundle(ctx context.Context, emit emitReport) error {
 		return nil
 	}
 	defer writer.Close()
-	var report schema.Report
+	var report schema.Tally
 	err := cmp.Or(ctx.Err(), writer.Finish(f.Catalogue, &report))
 	if err == nil {
 		emit(report)
@@ -155,7 +155,7 @@ type planRowsFn struct {
 	Job xmatch.ForeignJob
 }
 
-func (f *planRowsFn) ProcessElement(_ int, next func(*schema.Report) bool, ready func([]byte)) error {
+func (f *planRowsFn) ProcessElement(_ int, next func(*schema.Tally) bool, ready func([]byte)) error {
 	staged := addUp(next)
 	var planned bool
 	err := work(f.Dir, func(area *staging.Area) (err error) {
@@ -168,9 +168,9 @@ func (f *planRowsFn) ProcessElement(_ int, next func(*schema.Report) bool, ready
 	return err
 }
 
-func piecesOf(report schema.Report, emit func(int64, schema.Piece)) {
+func piecesOf(report schema.Tally, emit func(int64, schema.Piece)) {
 	for _, piece := range report.Pieces {
-		emit(piece.Order>>32, piece)
+		emit(piece.Sequence>>32, piece)
 	}
 }
 

@@ -4,8 +4,8 @@ import (
 	"github.com/apache/beam/sdks/v2/go/pkg/beam"
 	"github.com/apache/beam/sdks/v2/go/pkg/beam/register"
 
-	"github.com/skybeam-project/skybeam/internal/staging"
-	"github.com/skybeam-project/skybeam/internal/xmatch"
+	"github.com/skybeam-project/skybeam/internal/engine/staging"
+	"github.com/skybeam-project/skybeam/internal/match/xmatch"
 )
 
 func init() {
@@ -13,7 +13,7 @@ func init() {
 }
 
 // MatchGraph adds the cross-match whose plan is in staging, or will be once the one element of after has arrived.
-// It is the same graph on every runner; a stage that the job does not need is absent. It returns PCollections of schema.Report.
+// It is the same graph on every runner; a stage that the job does not need is absent. It returns PCollections of schema.Tally.
 func MatchGraph(s beam.Scope, dir string, shape xmatch.Shape, after ...beam.PCollection) (reports []beam.PCollection) {
 	reported := func(result, report beam.PCollection) beam.PCollection {
 		reports = append(reports, report)

@@ -4,8 +4,8 @@ import (
 	"github.com/apache/beam/sdks/v2/go/pkg/beam"
 	"github.com/apache/beam/sdks/v2/go/pkg/beam/register"
 
-	"github.com/skybeam-project/skybeam/internal/staging"
-	"github.com/skybeam-project/skybeam/internal/xmatch"
+	"github.com/skybeam-project/skybeam/internal/engine/staging"
+	"github.com/skybeam-project/skybeam/internal/match/xmatch"
 	"github.com/skybeam-project/skybeam/schema"
 )
 

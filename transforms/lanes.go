@@ -8,7 +8,7 @@ import (
 	"context"
 	"sync"
 
-	"github.com/skybeam-project/skybeam/internal/staging"
+	"github.com/skybeam-project/skybeam/internal/engine/staging"
 )
 
 // worker does one lane's part of a bundle.

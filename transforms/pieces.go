@@ -6,8 +6,8 @@ import (
 	"github.com/apache/beam/sdks/v2/go/pkg/beam"
 	"github.com/apache/beam/sdks/v2/go/pkg/beam/register"
 
-	"github.com/skybeam-project/skybeam/internal/sky"
-	"github.com/skybeam-project/skybeam/internal/staging"
+	"github.com/skybeam-project/skybeam/internal/engine/staging"
+	"github.com/skybeam-project/skybeam/internal/source/sky"
 	"github.com/skybeam-project/skybeam/internal/swath"
 	"github.com/skybeam-project/skybeam/schema"
 )
@@ -16,7 +16,7 @@ func init() {
 	register.DoFn3x1[context.Context, int64, emitReport, error](&pieceFn{})
 }
 
-// Generate writes the numbered pieces (int64) of a synthetic sky, and returns schema.Reports that name them.
+// Generate writes the numbered pieces (int64) of a synthetic sky, and returns tallies that name them.
 func Generate(s beam.Scope, dir string, pieces beam.PCollection) beam.PCollection {
 	return beam.ParDo(s.Scope("Generate"), &pieceFn{Dir: dir, Stage: "Generate"}, pieces)
 }
@@ -24,7 +24,7 @@ func Generate(s beam.Scope, dir string, pieces beam.PCollection) beam.PCollectio
 // reporter is a worker whose only result is a report.
 type reporter[In any] interface {
 	worker[In]
-	Report() schema.Report
+	Report() schema.Tally
 }
 
 var pieceStages = map[string]func(*staging.Area) (reporter[int64], error){

@@ -7,18 +7,18 @@ import (
 	"github.com/apache/beam/sdks/v2/go/pkg/beam"
 	"github.com/apache/beam/sdks/v2/go/pkg/beam/register"
 
-	"github.com/skybeam-project/skybeam/internal/staging"
+	"github.com/skybeam-project/skybeam/internal/engine/staging"
 	"github.com/skybeam-project/skybeam/schema"
 )
 
 func init() {
-	beam.RegisterType(reflect.TypeFor[schema.Report]())
-	register.DoFn3x1[context.Context, int, func(*schema.Report) bool, error](&sumFn{})
-	register.Emitter1[schema.Report]()
-	register.Iter1[schema.Report]()
+	beam.RegisterType(reflect.TypeFor[schema.Tally]())
+	register.DoFn3x1[context.Context, int, func(*schema.Tally) bool, error](&sumFn{})
+	register.Emitter1[schema.Tally]()
+	register.Iter1[schema.Tally]()
 }
 
-// Sum adds up PCollections of schema.Report, and leaves the total in staging for the launcher.
+// Sum adds up PCollections of schema.Tally, and leaves the total in staging for the launcher.
 func Sum(s beam.Scope, dir string, reports ...beam.PCollection) {
 	s = s.Scope("Sum")
 	beam.ParDo0(s, &sumFn{dir}, beam.GroupByKey(s, beam.AddFixedKey(s, beam.Flatten(s, reports...))))
@@ -26,7 +26,7 @@ func Sum(s beam.Scope, dir string, reports ...beam.PCollection) {
 
 type sumFn struct{ Dir string }
 
-func (f *sumFn) ProcessElement(ctx context.Context, _ int, next func(*schema.Report) bool) error {
+func (f *sumFn) ProcessElement(ctx context.Context, _ int, next func(*schema.Tally) bool) error {
 	total := addUp(next)
 	if err := ctx.Err(); err != nil {
 		return err // the reports may be cut short
@@ -34,7 +34,7 @@ func (f *sumFn) ProcessElement(ctx context.Context, _ int, next func(*schema.Rep
 	return work(f.Dir, func(area *staging.Area) error { return area.Put(staging.ReportName, &total) })
 }
 
-func addUp(next func(*schema.Report) bool) (total schema.Report) {
+func addUp(next func(*schema.Tally) bool) (total schema.Tally) {
 	for _, report := range collect(next) {
 		total.Add(report)
 	}

@@ -12,13 +12,13 @@ func Tile(s beam.Scope, dir string, splits beam.PCollection) beam.PCollection {
 }
 
 // WriteLeaves sends the rows of splits (int64) to their tiles, with copies in the margins, and encodes each
-// tile, sorted, as a HATS leaf and its margin. It returns two collections of schema.Report, which name the pieces.
+// tile, sorted, as a HATS leaf and its margin. It returns two collections of schema.Tally, which name the pieces.
 func WriteLeaves(s beam.Scope, dir string, splits beam.PCollection) []beam.PCollection {
 	return scatterAndWrite(s, dir, "ToTiles", "WriteLeaves", splits)
 }
 
 // WriteCone encodes the rows of splits (int64) that lie in a cone, with their distance from its centre.
-// It returns two collections of schema.Report, which name the pieces.
+// It returns two collections of schema.Tally, which name the pieces.
 func WriteCone(s beam.Scope, dir string, splits beam.PCollection) []beam.PCollection {
 	return scatterAndWrite(s, dir, "InCone", "WriteCone", splits)
 }

@@ -6,7 +6,7 @@ import (
 	"github.com/apache/beam/sdks/v2/go/pkg/beam"
 	"github.com/apache/beam/sdks/v2/go/pkg/beam/register"
 
-	"github.com/skybeam-project/skybeam/internal/staging"
+	"github.com/skybeam-project/skybeam/internal/engine/staging"
 	"github.com/skybeam-project/skybeam/internal/swath"
 )
 
@@ -53,7 +53,7 @@ func (f *planScenesFn) ProcessElement(_ int, next func(*string) bool, emit func(
 	return err
 }
 
-// CutScenes decodes the numbered scenes (int64) into Avro files, and returns schema.Reports that name them.
+// CutScenes decodes the numbered scenes (int64) into Avro files, and returns tallies that name them.
 func CutScenes(s beam.Scope, dir string, scenes beam.PCollection) beam.PCollection {
 	return beam.ParDo(s.Scope("CutScenes"), &pieceFn{Dir: dir, Stage: "CutScenes"}, scenes)
 }

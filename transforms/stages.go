@@ -7,16 +7,16 @@ import (
 	"github.com/apache/beam/sdks/v2/go/pkg/beam"
 	"github.com/apache/beam/sdks/v2/go/pkg/beam/register"
 
-	"github.com/skybeam-project/skybeam/internal/cone"
-	"github.com/skybeam-project/skybeam/internal/index"
-	"github.com/skybeam-project/skybeam/internal/staging"
-	"github.com/skybeam-project/skybeam/internal/xmatch"
+	"github.com/skybeam-project/skybeam/internal/engine/staging"
+	"github.com/skybeam-project/skybeam/internal/match/xmatch"
+	"github.com/skybeam-project/skybeam/internal/source/cone"
+	"github.com/skybeam-project/skybeam/internal/source/index"
 	"github.com/skybeam-project/skybeam/schema"
 )
 
 type (
 	emitPack   = func(schema.BlockKey, schema.Pack)
-	emitReport = func(schema.Report)
+	emitReport = func(schema.Tally)
 )
 
 func init() {
@@ -41,7 +41,7 @@ var (
 )
 
 // Partition reads splits (int64), and sends their rows to blocks, with copies in the margins.
-// It returns KV<schema.BlockKey, schema.Pack>, and schema.Reports.
+// It returns KV<schema.BlockKey, schema.Pack>, and tallies.
 func Partition(s beam.Scope, dir string, splits beam.PCollection) (packs, reports beam.PCollection) {
 	return beam.ParDo2(s.Scope("Partition"), &splitFn{Dir: dir, Stage: xmatch.PartitionStage}, splits)
 }
@@ -57,13 +57,13 @@ func Settle(s beam.Scope, dir string, notes beam.PCollection) (settled, reports 
 	return beam.ParDo2(s, &blockFn{Dir: dir, Stage: "Settle"}, groupPacks(s, &groupFn{Whole: true}, notes))
 }
 
-// Match matches each schema.BlockGroup, and returns schema.Reports that name its encoded
+// Match matches each schema.BlockGroup, and returns tallies that name its encoded
 // pieces. If the job keeps its input's order, it returns packs of finished rows in their place.
 func Match(s beam.Scope, dir string, groups beam.PCollection) (rows, reports beam.PCollection) {
 	return beam.ParDo2(s.Scope("Match"), &blockFn{Dir: dir, Stage: "Match"}, groups)
 }
 
-// Order sorts Match's packs of finished rows, and returns schema.Reports that name the encoded pieces.
+// Order sorts Match's packs of finished rows, and returns tallies that name the encoded pieces.
 func Order(s beam.Scope, dir string, rows beam.PCollection) beam.PCollection {
 	s = s.Scope("Order")
 	_, reports := beam.ParDo2(s, &blockFn{Dir: dir, Stage: "Order"}, groupPacks(s, &groupFn{Whole: true}, rows))

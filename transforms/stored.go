@@ -4,8 +4,8 @@ import (
 	"github.com/apache/beam/sdks/v2/go/pkg/beam"
 	"github.com/apache/beam/sdks/v2/go/pkg/beam/register"
 
-	"github.com/skybeam-project/skybeam/internal/staging"
-	"github.com/skybeam-project/skybeam/internal/xmatch"
+	"github.com/skybeam-project/skybeam/internal/engine/staging"
+	"github.com/skybeam-project/skybeam/internal/match/xmatch"
 	"github.com/skybeam-project/skybeam/schema"
 )
 
@@ -14,7 +14,7 @@ func init() {
 }
 
 // StoredBlocks takes the place of Survey, Partition and GroupBlocks where all the catalogues are indexed. It returns
-// a schema.BlockGroup for each block that has work, the same as KV<schema.BlockKey, schema.Pack>, and a schema.Report.
+// a schema.BlockGroup for each block that has work, the same as KV<schema.BlockKey, schema.Pack>, and a schema.Tally.
 // The packs name no rows: each block reads its own from the indexes.
 func StoredBlocks(s beam.Scope, dir string) (groups, packs, report beam.PCollection) {
 	s = s.Scope("StoredBlocks")

@@ -8,7 +8,7 @@ import (
 	"log"
 	"os"
 
-	"github.com/skybeam-project/skybeam/internal/meteor/meteortest"
+	"github.com/skybeam-project/skybeam/internal/swath/meteor/meteortest"
 )
 
 func main() {

@@ -11,7 +11,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/skybeam-project/skybeam/internal/version"
+	"github.com/skybeam-project/skybeam/internal/engine"
 	"github.com/skybeam-project/skybeam/pipelines"
 	"github.com/skybeam-project/skybeam/runners"
 )
@@ -36,7 +36,7 @@ func run(args []string) int {
 	root := &cobra.Command{
 		Use:           "skybeam",
 		Short:         "Cross-match astronomical catalogues, on one machine or a cluster",
-		Version:       version.String(),
+		Version:       engine.Version(),
 		SilenceErrors: true,
 		SilenceUsage:  true,
 	}

@@ -6,7 +6,7 @@ import (
 
 	"github.com/dustin/go-humanize"
 
-	"github.com/skybeam-project/skybeam/internal/diagnosis"
+	"github.com/skybeam-project/skybeam/internal/match/diagnosis"
 	"github.com/skybeam-project/skybeam/pipelines/match"
 )
 

@@ -10,8 +10,8 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/skybeam-project/skybeam/healpix"
-	"github.com/skybeam-project/skybeam/internal/cell"
-	"github.com/skybeam-project/skybeam/internal/moc"
+	"github.com/skybeam-project/skybeam/internal/source/moc"
+	"github.com/skybeam-project/skybeam/internal/table/textvalue"
 )
 
 // addRegionFlags adds the flags that select rows of the first catalogue by where they lie.
@@ -89,7 +89,7 @@ func parseBox(s string) (*healpix.Box, error) {
 // parseCentre returns an RA and a Dec in degrees. A sexagesimal RA is in hours, unless it is marked as degrees.
 func parseCentre(words []string) (centre [2]float64, err error) {
 	for axis, word := range words {
-		angle, ok := cell.ParseSexagesimal([]byte(word))
+		angle, ok := textvalue.ParseSexagesimal([]byte(word))
 		if !ok {
 			if angle.Value, err = strconv.ParseFloat(strings.TrimSpace(word), 64); err != nil {
 				return centre, fmt.Errorf("%q is not a number of degrees, or an angle such as 12:30:45.6", strings.TrimSpace(word))

@@ -9,7 +9,7 @@ import (
 	"reflect"
 	"testing"
 
-	"github.com/skybeam-project/skybeam/internal/meteor/meteortest"
+	"github.com/skybeam-project/skybeam/internal/swath/meteor/meteortest"
 	"github.com/skybeam-project/skybeam/internal/testkit"
 )
 

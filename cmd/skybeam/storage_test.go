@@ -10,8 +10,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/skybeam-project/skybeam/internal/publish"
 	"github.com/skybeam-project/skybeam/internal/storage"
+	"github.com/skybeam-project/skybeam/internal/storage/publish"
 	"github.com/skybeam-project/skybeam/internal/storage/storagetest"
 	"github.com/skybeam-project/skybeam/internal/testkit"
 )

@@ -7,7 +7,7 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
-	"github.com/skybeam-project/skybeam/internal/spelling"
+	"github.com/skybeam-project/skybeam/schema/option"
 )
 
 // suggestFlag adds to the error for an unknown flag the one that was probably meant.
@@ -25,7 +25,7 @@ func nearestFlag(flags *pflag.FlagSet, typed, dashes string) string {
 			names = append(names, flag.Name)
 		}
 	})
-	if near := spelling.Nearest(typed, names); near != "" {
+	if near := option.Nearest(typed, names); near != "" {
 		return fmt.Sprintf("; did you mean %s%s?", dashes, near)
 	}
 	return ""

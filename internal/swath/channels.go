@@ -6,8 +6,8 @@ import (
 	"slices"
 	"time"
 
-	"github.com/skybeam-project/skybeam/internal/meteor"
-	"github.com/skybeam-project/skybeam/internal/warp"
+	"github.com/skybeam-project/skybeam/internal/swath/meteor"
+	"github.com/skybeam-project/skybeam/internal/swath/warp"
 	"github.com/skybeam-project/skybeam/schema"
 )
 

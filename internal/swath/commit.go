@@ -5,9 +5,9 @@ import (
 	"io"
 	"slices"
 
-	"github.com/skybeam-project/skybeam/internal/geotiff"
-	"github.com/skybeam-project/skybeam/internal/output"
-	"github.com/skybeam-project/skybeam/internal/staging"
+	"github.com/skybeam-project/skybeam/internal/engine/staging"
+	"github.com/skybeam-project/skybeam/internal/swath/geotiff"
+	"github.com/skybeam-project/skybeam/internal/table/output"
 	"github.com/skybeam-project/skybeam/schema"
 )
 

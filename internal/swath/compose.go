@@ -4,9 +4,9 @@ import (
 	"cmp"
 	"slices"
 
-	"github.com/skybeam-project/skybeam/internal/geotiff"
-	"github.com/skybeam-project/skybeam/internal/staging"
-	"github.com/skybeam-project/skybeam/internal/warp"
+	"github.com/skybeam-project/skybeam/internal/engine/staging"
+	"github.com/skybeam-project/skybeam/internal/swath/geotiff"
+	"github.com/skybeam-project/skybeam/internal/swath/warp"
 	"github.com/skybeam-project/skybeam/schema"
 )
 

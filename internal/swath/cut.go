@@ -1,8 +1,8 @@
 package swath
 
 import (
-	"github.com/skybeam-project/skybeam/internal/scene"
-	"github.com/skybeam-project/skybeam/internal/staging"
+	"github.com/skybeam-project/skybeam/internal/engine/staging"
+	"github.com/skybeam-project/skybeam/internal/swath/scene"
 	"github.com/skybeam-project/skybeam/schema"
 )
 
@@ -30,7 +30,7 @@ func (c *Cutter) Do(number int64) error {
 	if err := w.Close(); err != nil {
 		return err
 	}
-	c.report.Pieces = append(c.report.Pieces, schema.Piece{Object: object.Name, Order: number, Rows: int64(source.Scene.Strips), Bytes: object.Size})
+	c.report.Pieces = append(c.report.Pieces, schema.Piece{Object: object.Name, Sequence: number, Rows: int64(source.Scene.Strips), Bytes: object.Size})
 	c.finishScene(Cutting)
 	return object.Close()
 }

@@ -1,8 +1,8 @@
 package swath
 
 import (
-	"github.com/skybeam-project/skybeam/internal/meteor"
-	"github.com/skybeam-project/skybeam/internal/staging"
+	"github.com/skybeam-project/skybeam/internal/engine/staging"
+	"github.com/skybeam-project/skybeam/internal/swath/meteor"
 	"github.com/skybeam-project/skybeam/schema"
 )
 
@@ -12,7 +12,7 @@ type lane struct {
 	plan   *Plan
 	layout *Layout
 	reader meteor.Reader
-	report schema.Report
+	report schema.Tally
 }
 
 func newLane(area *staging.Area) (l lane, err error) {
@@ -24,7 +24,7 @@ func newLane(area *staging.Area) (l lane, err error) {
 }
 
 // Report returns what the lane's work has come to.
-func (l *lane) Report() schema.Report { return l.report }
+func (l *lane) Report() schema.Tally { return l.report }
 
 // Close does nothing.
 func (l *lane) Close() {}

@@ -6,10 +6,10 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/skybeam-project/skybeam/internal/geotiff"
-	"github.com/skybeam-project/skybeam/internal/meteor"
-	"github.com/skybeam-project/skybeam/internal/staging"
-	"github.com/skybeam-project/skybeam/internal/warp"
+	"github.com/skybeam-project/skybeam/internal/engine/staging"
+	"github.com/skybeam-project/skybeam/internal/swath/geotiff"
+	"github.com/skybeam-project/skybeam/internal/swath/meteor"
+	"github.com/skybeam-project/skybeam/internal/swath/warp"
 )
 
 // Layout is what the surveys show: the job's scenes, and the map that they make.

@@ -8,9 +8,9 @@ import (
 	"strings"
 	"time"
 
-	"github.com/skybeam-project/skybeam/internal/geotiff"
-	"github.com/skybeam-project/skybeam/internal/meteor"
-	"github.com/skybeam-project/skybeam/internal/warp"
+	"github.com/skybeam-project/skybeam/internal/swath/geotiff"
+	"github.com/skybeam-project/skybeam/internal/swath/meteor"
+	"github.com/skybeam-project/skybeam/internal/swath/warp"
 )
 
 func (l *Layout) planMap(options *MapOptions) error {

@@ -13,11 +13,11 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"github.com/skybeam-project/skybeam/internal/meteor"
-	"github.com/skybeam-project/skybeam/internal/scene"
-	"github.com/skybeam-project/skybeam/internal/staging"
+	"github.com/skybeam-project/skybeam/internal/engine/staging"
 	"github.com/skybeam-project/skybeam/internal/storage"
-	"github.com/skybeam-project/skybeam/internal/warp"
+	"github.com/skybeam-project/skybeam/internal/swath/meteor"
+	"github.com/skybeam-project/skybeam/internal/swath/scene"
+	"github.com/skybeam-project/skybeam/internal/swath/warp"
 )
 
 // Plan is what the launcher knows of a job before any line is read.

@@ -3,9 +3,9 @@ package swath
 import (
 	"errors"
 
-	"github.com/skybeam-project/skybeam/internal/scene"
-	"github.com/skybeam-project/skybeam/internal/staging"
-	"github.com/skybeam-project/skybeam/internal/warp"
+	"github.com/skybeam-project/skybeam/internal/engine/staging"
+	"github.com/skybeam-project/skybeam/internal/swath/scene"
+	"github.com/skybeam-project/skybeam/internal/swath/warp"
 	"github.com/skybeam-project/skybeam/schema"
 )
 

@@ -7,7 +7,7 @@ import (
 	"io"
 	"slices"
 
-	"github.com/skybeam-project/skybeam/internal/warp"
+	"github.com/skybeam-project/skybeam/internal/swath/warp"
 )
 
 // previewLevel returns the finest level that is small enough for a quicklook.

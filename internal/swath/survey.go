@@ -5,10 +5,10 @@ import (
 	"fmt"
 	"io"
 
-	"github.com/skybeam-project/skybeam/internal/meteor"
-	"github.com/skybeam-project/skybeam/internal/scene"
-	"github.com/skybeam-project/skybeam/internal/staging"
+	"github.com/skybeam-project/skybeam/internal/engine/staging"
 	"github.com/skybeam-project/skybeam/internal/storage"
+	"github.com/skybeam-project/skybeam/internal/swath/meteor"
+	"github.com/skybeam-project/skybeam/internal/swath/scene"
 	"github.com/skybeam-project/skybeam/schema"
 )
 

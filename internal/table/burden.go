@@ -1,8 +1,8 @@
 package table
 
-// CellCopies is how many copies of a cell one lane may hold between reading and
+// ValueCopies is how many copies of a cell one lane may hold between reading and
 // writing it, with their garbage. It matters only for cells larger than a batch.
-const CellCopies = 8
+const ValueCopies = 8
 
 // Burdened is a Table that may have a part which cannot be cut smaller, such as a page or a cell.
 type Burdened interface {

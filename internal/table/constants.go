@@ -3,7 +3,7 @@ package table
 import (
 	"slices"
 
-	"github.com/skybeam-project/skybeam/internal/cell"
+	"github.com/skybeam-project/skybeam/internal/table/textvalue"
 	"github.com/skybeam-project/skybeam/schema"
 )
 
@@ -84,8 +84,8 @@ func (r *constantReader) Append(dst *schema.Column, n int, as schema.Type, rows 
 		return r.Reader.Append(dst, r.places[n], as, rows)
 	}
 	one := schema.NewColumn(&schema.Field{Type: as})
-	if err := cell.Append(&one, as, text); err != nil {
-		return &CellError{Err: err}
+	if err := textvalue.Append(&one, as, text); err != nil {
+		return &ValueError{Err: err}
 	}
 	dst.AppendRows(&one, firstRow[:len(AllRows(rows, r.rows))])
 	return nil
@@ -93,13 +93,13 @@ func (r *constantReader) Append(dst *schema.Column, n int, as schema.Type, rows 
 
 var firstRow [BatchRows]int32
 
-func (r *constantReader) Findings(n int) cell.Findings {
+func (r *constantReader) Kinds(n int) textvalue.Kinds {
 	text, ok := r.constant(n)
 	switch {
 	case !ok:
-		return FindingsOf(r.Reader, r.places[n])
+		return KindsOf(r.Reader, r.places[n])
 	case !r.anyRows:
 		return 0
 	}
-	return cell.Classify(text, '.')
+	return textvalue.Classify(text, '.')
 }

@@ -42,7 +42,7 @@ func ApplyMasks(t Table) Table {
 }
 
 func canMask(mask, f *schema.Field) bool {
-	marks, values := mask.Leaves(), f.Leaves()
+	marks, values := mask.Primitives(), f.Primitives()
 	return len(marks) == 1 && len(values) == 1 && marks[0].Field.Type == schema.Bool && mask.IsNested() == f.IsNested() &&
 		(!f.IsNested() || values[0].Field.Nullable)
 }
@@ -99,7 +99,7 @@ func (r *maskReader) Append(dst *schema.Column, n int, as schema.Type, rows []in
 		if err := r.Reader.Append(&r.lists, n, as, rows); err != nil {
 			return err
 		}
-		return r.maskElements(dst, f.Leaves()[0], mask.Leaves()[0])
+		return r.maskElements(dst, f.Primitives()[0], mask.Primitives()[0])
 	}
 	first := dst.Len()
 	if err := r.Reader.Append(dst, n, as, rows); err != nil {
@@ -114,19 +114,19 @@ func (r *maskReader) Append(dst *schema.Column, n int, as schema.Type, rows []in
 }
 
 // maskElements adds r.lists to dst, with null for the elements that r.marks has as true.
-func (r *maskReader) maskElements(dst *schema.Column, leaf, maskLeaf schema.Leaf) error {
+func (r *maskReader) maskElements(dst *schema.Column, primitive, maskPrimitive schema.Primitive) error {
 	var entries, marks []schema.Entry
 	for row := range r.lists.Len() {
-		entries, _ = leaf.CutEntries(entries[:0], r.lists.Value(row))
-		marks, _ = maskLeaf.CutEntries(marks[:0], r.marks.Value(row))
+		entries, _ = primitive.CutEntries(entries[:0], r.lists.Value(row))
+		marks, _ = maskPrimitive.CutEntries(marks[:0], r.marks.Value(row))
 		if len(marks) != len(entries) {
 			return errors.New("an array and its mask have different lengths")
 		}
 		for i, e := range entries {
 			if len(marks[i].Value) == 1 && marks[i].Value[0] != 0 {
-				e.Definition = min(e.Definition, leaf.MaxDefinition-1)
+				e.Definition = min(e.Definition, primitive.MaxDefinition-1)
 			}
-			dst.Data = leaf.AppendEntry(dst.Data, e)
+			dst.Data = primitive.AppendEntry(dst.Data, e)
 		}
 		dst.EndValue()
 	}

@@ -1,19 +1,19 @@
 package table
 
 import (
-	"github.com/skybeam-project/skybeam/internal/cell"
+	"github.com/skybeam-project/skybeam/internal/table/textvalue"
 )
 
 // TextReader is a Reader of Text columns, which notes what sorts of cell they have.
 type TextReader interface {
-	// Findings returns what has been found in the nth column, if it was read as Text.
-	Findings(n int) cell.Findings
+	// Kinds returns what has been found in the nth column, if it was read as Text.
+	Kinds(n int) textvalue.Kinds
 }
 
-// FindingsOf returns what a reader has found in its nth column.
-func FindingsOf(r Reader, n int) cell.Findings {
+// KindsOf returns what a reader has found in its nth column.
+func KindsOf(r Reader, n int) textvalue.Kinds {
 	if text, ok := r.(TextReader); ok {
-		return text.Findings(n)
+		return text.Kinds(n)
 	}
 	return 0
 }

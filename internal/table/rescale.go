@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strconv"
 
-	"github.com/skybeam-project/skybeam/internal/cell"
+	"github.com/skybeam-project/skybeam/internal/table/textvalue"
 	"github.com/skybeam-project/skybeam/schema"
 )
 
@@ -41,7 +41,7 @@ func Rescale(t Table, units map[string]string) Table {
 
 // FactorFor returns what Rescale multiplies a field's values by to have them in a unit, if it can.
 func FactorFor(f *schema.Field, unit string) (float64, bool) {
-	factor, ok := cell.UnitFactor(f.Unit, unit)
+	factor, ok := textvalue.UnitFactor(f.Unit, unit)
 	return factor, ok && (factor == 1 || f.Type.IsFloat() || f.Type == schema.Text)
 }
 
@@ -78,7 +78,7 @@ func (r *scaleReader) Append(dst *schema.Column, n int, as schema.Type, rows []i
 
 func scale[T float32 | float64](values []T, factor float64) {
 	for i, value := range values {
-		values[i] = T(cell.Convert(float64(value), factor))
+		values[i] = T(textvalue.Convert(float64(value), factor))
 	}
 }
 
@@ -89,20 +89,20 @@ func (r *scaleReader) appendText(dst *schema.Column, n int, rows []int32) error 
 		return err
 	}
 	for row := range r.cells.Len() {
-		value, ok := cell.ParseFloat(r.cells.Value(row))
+		value, ok := textvalue.ParseFloat(r.cells.Value(row))
 		if !ok || math.IsNaN(value) {
 			dst.AppendRange(&r.cells, row, row+1)
 			continue
 		}
-		dst.Data = strconv.AppendFloat(dst.Data, cell.Convert(value, r.factors[n]), 'g', -1, 64)
+		dst.Data = strconv.AppendFloat(dst.Data, textvalue.Convert(value, r.factors[n]), 'g', -1, 64)
 		dst.EndValue()
 	}
 	return nil
 }
 
-func (r *scaleReader) Findings(n int) cell.Findings {
+func (r *scaleReader) Kinds(n int) textvalue.Kinds {
 	if r.factors[n] != 0 {
-		return FindingsOf(r.Reader, n) | cell.FoundFloat
+		return KindsOf(r.Reader, n) | textvalue.KindFloat
 	}
-	return FindingsOf(r.Reader, n)
+	return KindsOf(r.Reader, n)
 }

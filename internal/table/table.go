@@ -90,14 +90,14 @@ type Reader interface {
 	Close() error
 }
 
-// CellError is a fault in one value, at a row of the current batch.
-type CellError struct {
+// ValueError is a fault in one value, at a row of the current batch.
+type ValueError struct {
 	Row int
 	Err error
 }
 
-func (e *CellError) Error() string { return e.Err.Error() }
-func (e *CellError) Unwrap() error { return e.Err }
+func (e *ValueError) Error() string { return e.Err.Error() }
+func (e *ValueError) Unwrap() error { return e.Err }
 
 // EvenParts cuts start..end into equal parts of about size bytes, given the bytes of the whole.
 func EvenParts(start, end, bytes, size int64) []Part {

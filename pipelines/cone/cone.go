@@ -10,11 +10,12 @@ import (
 
 	"github.com/apache/beam/sdks/v2/go/pkg/beam"
 
-	"github.com/skybeam-project/skybeam/internal/catalog"
-	"github.com/skybeam-project/skybeam/internal/cone"
-	"github.com/skybeam-project/skybeam/internal/output"
-	"github.com/skybeam-project/skybeam/internal/publish"
-	"github.com/skybeam-project/skybeam/internal/scatter"
+	"github.com/skybeam-project/skybeam/internal/source"
+	"github.com/skybeam-project/skybeam/internal/source/cone"
+	"github.com/skybeam-project/skybeam/internal/source/scatter"
+	"github.com/skybeam-project/skybeam/internal/storage/publish"
+	"github.com/skybeam-project/skybeam/internal/table/format"
+	"github.com/skybeam-project/skybeam/internal/table/output"
 	"github.com/skybeam-project/skybeam/pipelines"
 	"github.com/skybeam-project/skybeam/pipelines/internal/launch"
 	"github.com/skybeam-project/skybeam/runners"
@@ -40,15 +41,15 @@ type Result struct {
 	Seconds float64 `json:"seconds"`
 }
 
-func (j *Job) check() (output.Format, error) {
+func (j *Job) check() (format.Extension, error) {
 	switch {
 	case j.Input.Path == "":
 		return "", errors.New("the name of the catalogue is empty")
 	case j.Input.Region.Cone == nil:
 		return "", errors.New("the input's Region has no Cone")
 	}
-	format, err := output.FormatOf(j.Output)
-	return format, cmp.Or(launch.CheckStdout(j.Output, j.Stdout, j.Options), err, j.Input.Check(1), j.Runner.Validate())
+	extension, err := format.ForOutput(j.Output)
+	return extension, cmp.Or(launch.CheckStdout(j.Output, j.Stdout, j.Options), err, j.Input.Check(1), j.Runner.Validate())
 }
 
 // Run does a cone search. Its output appears whole, or not at all.
@@ -58,11 +59,11 @@ func Run(ctx context.Context, job Job) (Result, error) {
 
 func stage(ctx context.Context, commit *publish.Commit, job Job) (Result, error) {
 	start := time.Now()
-	format, err := job.check()
+	extension, err := job.check()
 	if err != nil {
 		return Result{}, pipelines.Usage(err)
 	}
-	spec := catalog.Spec{Input: job.Input, Number: 1}
+	spec := source.Spec{Input: job.Input, Number: 1}
 	if err := spec.FindFiles(ctx); err != nil {
 		return Result{}, err
 	}
@@ -74,14 +75,14 @@ func stage(ctx context.Context, commit *publish.Commit, job Job) (Result, error)
 	if err != nil {
 		return Result{}, err
 	}
-	specs := []catalog.Spec{spec}
+	specs := []source.Spec{spec}
 	release, err := launch.CopyStreams(ctx, job.Options, job.Output, specs)
 	defer release()
 	if err != nil {
 		return Result{}, err
 	}
-	plan := &cone.Plan{Format: format}
-	if plan.Catalog, err = catalog.Open(ctx, specs[0], runner.Capacity().Workers); err != nil {
+	plan := &cone.Plan{Format: extension}
+	if plan.Catalog, err = source.Open(ctx, specs[0], runner.Capacity().Workers); err != nil {
 		return Result{}, err
 	}
 	rows, err := job.execute(ctx, commit, runner, plan, out)
@@ -91,7 +92,7 @@ func stage(ctx context.Context, commit *publish.Commit, job Job) (Result, error)
 func (j *Job) execute(ctx context.Context, commit *publish.Commit, runner runners.Runner, plan *cone.Plan, out *launch.Output) (rows int64, err error) {
 	c := plan.Catalog
 	l, err := launch.Start(ctx, j.Options, runner, launch.Job{
-		Output: j.Output, Provenance: out.Provenance, Inputs: []*catalog.Catalog{c}, Stages: []launch.Stage{{Name: scatter.Reading, Total: c.Rows, Weight: 0.9}},
+		Output: j.Output, Provenance: out.Provenance, Inputs: []*source.Catalog{c}, Stages: []launch.Stage{{Name: scatter.Reading, Total: c.Rows, Weight: 0.9}},
 	})
 	if err != nil {
 		return 0, err

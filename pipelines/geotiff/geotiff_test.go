@@ -11,8 +11,8 @@ import (
 
 	"github.com/golang/geo/r3"
 
-	"github.com/skybeam-project/skybeam/internal/meteor/meteortest"
-	"github.com/skybeam-project/skybeam/internal/orbit"
+	"github.com/skybeam-project/skybeam/internal/swath/meteor/meteortest"
+	"github.com/skybeam-project/skybeam/internal/swath/orbit"
 	"github.com/skybeam-project/skybeam/internal/testkit"
 	"github.com/skybeam-project/skybeam/pipelines"
 	"github.com/skybeam-project/skybeam/pipelines/geotiff"

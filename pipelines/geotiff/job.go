@@ -10,7 +10,7 @@ import (
 
 	"github.com/skybeam-project/skybeam/internal/storage"
 	"github.com/skybeam-project/skybeam/internal/swath"
-	"github.com/skybeam-project/skybeam/internal/warp"
+	"github.com/skybeam-project/skybeam/internal/swath/warp"
 	"github.com/skybeam-project/skybeam/pipelines"
 )
 

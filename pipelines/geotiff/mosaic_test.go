@@ -6,7 +6,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/skybeam-project/skybeam/internal/meteor/meteortest"
+	"github.com/skybeam-project/skybeam/internal/swath/meteor/meteortest"
 	"github.com/skybeam-project/skybeam/internal/testkit"
 	"github.com/skybeam-project/skybeam/pipelines"
 	"github.com/skybeam-project/skybeam/pipelines/geotiff"

@@ -8,9 +8,9 @@ import (
 	"github.com/apache/beam/sdks/v2/go/pkg/beam"
 	"golang.org/x/sync/errgroup"
 
-	"github.com/skybeam-project/skybeam/internal/output"
-	"github.com/skybeam-project/skybeam/internal/publish"
+	"github.com/skybeam-project/skybeam/internal/storage/publish"
 	"github.com/skybeam-project/skybeam/internal/swath"
+	"github.com/skybeam-project/skybeam/internal/table/output"
 	"github.com/skybeam-project/skybeam/pipelines"
 	"github.com/skybeam-project/skybeam/pipelines/internal/launch"
 	"github.com/skybeam-project/skybeam/schema"
@@ -93,7 +93,9 @@ func (j *Job) execute(ctx context.Context, commit *publish.Commit, plan *swath.P
 		both.Go(func() error { return commit.File(tiff.Target, tiff.Fingerprint, finished.WriteGeoTIFF) })
 	}
 	if !quicklook.Unchanged {
-		both.Go(func() error { return commit.SideFile(quicklook.Target, quicklook.Fingerprint, finished.WriteQuicklook) })
+		both.Go(func() error {
+			return commit.Companion(quicklook.Target, quicklook.Fingerprint, finished.WriteQuicklook)
+		})
 	}
 	return result, both.Wait()
 }

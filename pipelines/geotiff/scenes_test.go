@@ -9,9 +9,9 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/skybeam-project/skybeam/internal/meteor/meteortest"
 	"github.com/skybeam-project/skybeam/internal/storage"
 	"github.com/skybeam-project/skybeam/internal/storage/storagetest"
+	"github.com/skybeam-project/skybeam/internal/swath/meteor/meteortest"
 	"github.com/skybeam-project/skybeam/internal/testkit"
 	"github.com/skybeam-project/skybeam/pipelines"
 	"github.com/skybeam-project/skybeam/pipelines/geotiff"

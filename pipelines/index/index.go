@@ -12,12 +12,12 @@ import (
 	"github.com/apache/beam/sdks/v2/go/pkg/beam"
 
 	"github.com/skybeam-project/skybeam/healpix"
-	"github.com/skybeam-project/skybeam/internal/catalog"
-	"github.com/skybeam-project/skybeam/internal/index"
-	"github.com/skybeam-project/skybeam/internal/output"
-	"github.com/skybeam-project/skybeam/internal/publish"
-	"github.com/skybeam-project/skybeam/internal/scatter"
+	"github.com/skybeam-project/skybeam/internal/source"
+	"github.com/skybeam-project/skybeam/internal/source/index"
+	"github.com/skybeam-project/skybeam/internal/source/scatter"
 	"github.com/skybeam-project/skybeam/internal/storage"
+	"github.com/skybeam-project/skybeam/internal/storage/publish"
+	"github.com/skybeam-project/skybeam/internal/table/output"
 	"github.com/skybeam-project/skybeam/pipelines"
 	"github.com/skybeam-project/skybeam/pipelines/internal/launch"
 	"github.com/skybeam-project/skybeam/runners"
@@ -99,7 +99,7 @@ func stage(ctx context.Context, commit *publish.Commit, job Job) (Result, error)
 	if err := job.check(); err != nil {
 		return Result{}, pipelines.Usage(err)
 	}
-	spec := catalog.Spec{Input: job.Input, Number: 1}
+	spec := source.Spec{Input: job.Input, Number: 1}
 	if err := spec.FindFiles(ctx); err != nil {
 		return Result{}, err
 	}
@@ -110,7 +110,7 @@ func stage(ctx context.Context, commit *publish.Commit, job Job) (Result, error)
 	if err != nil || out.Unchanged {
 		return Result{Skipped: err == nil}, err
 	}
-	specs := []catalog.Spec{spec}
+	specs := []source.Spec{spec}
 	release, err := launch.CopyStreams(ctx, job.Options, job.Output, specs)
 	defer release()
 	if err != nil {
@@ -120,7 +120,7 @@ func stage(ctx context.Context, commit *publish.Commit, job Job) (Result, error)
 }
 
 // Stage is Run for another job, which has found the input's files and checked the output, and will publish the commit.
-func (j *Job) Stage(ctx context.Context, commit *publish.Commit, spec catalog.Spec, out *launch.Collection) (result Result, err error) {
+func (j *Job) Stage(ctx context.Context, commit *publish.Commit, spec source.Spec, out *launch.Collection) (result Result, err error) {
 	start := time.Now()
 	plan := &index.Plan{Margin: cmp.Or(j.Margin, DefaultMargin), LeafRows: j.LeafRows}
 	update := index.Commit{In: commit, Fingerprint: out.Fingerprint}
@@ -157,8 +157,8 @@ func (j *Job) Stage(ctx context.Context, commit *publish.Commit, spec catalog.Sp
 }
 
 // openOld plans to add to the index that is there, whose position columns become the input's default.
-func (j *Job) openOld(ctx context.Context, plan *index.Plan, spec *catalog.Spec) (err error) {
-	old := catalog.Spec{Input: pipelines.Input{Path: j.Output}, Number: 1}
+func (j *Job) openOld(ctx context.Context, plan *index.Plan, spec *source.Spec) (err error) {
+	old := source.Spec{Input: pipelines.Input{Path: j.Output}, Number: 1}
 	if err := old.FindFiles(ctx); err != nil {
 		return err
 	}
@@ -175,7 +175,7 @@ func (j *Job) openOld(ctx context.Context, plan *index.Plan, spec *catalog.Spec)
 		plan.LeafRows = cmp.Or(plan.LeafRows, old.Index.Manifest.LeafRows)
 		return nil
 	}
-	if plan.Old, err = catalog.Open(ctx, old, 1); err != nil {
+	if plan.Old, err = source.Open(ctx, old, 1); err != nil {
 		return err
 	}
 	spec.Follow(plan.Old)
@@ -184,7 +184,7 @@ func (j *Job) openOld(ctx context.Context, plan *index.Plan, spec *catalog.Spec)
 
 func (j *Job) execute(ctx context.Context, runner runners.Runner, plan *index.Plan, update index.Commit, out *launch.Collection, r *Result) error {
 	c := plan.Catalog
-	l, err := launch.Start(ctx, j.Options, runner, launch.Job{Output: out.Path, Provenance: out.Provenance, Inputs: []*catalog.Catalog{c}, Reserve: plan.Reserve(), Stages: []launch.Stage{
+	l, err := launch.Start(ctx, j.Options, runner, launch.Job{Output: out.Path, Provenance: out.Provenance, Inputs: []*source.Catalog{c}, Reserve: plan.Reserve(), Stages: []launch.Stage{
 		{Name: index.Sampling, Total: c.Rows, Weight: 0.1},
 		{Name: scatter.Reading, Total: c.Rows, Weight: 0.35},
 		{Name: index.Sorting, Total: c.Rows, Weight: 0.45},
@@ -211,8 +211,8 @@ func (j *Job) execute(ctx context.Context, runner runners.Runner, plan *index.Pl
 	}
 	r.RowsAdded, r.FilesWritten, r.SpilledBytes = update.RowsAdded, len(report.Pieces), report.Counts[scatter.SpilledBytes]
 	r.Rows, r.RowsWithoutPosition, r.MarginArcsec = m.Rows+m.NoPosition.Rows, m.NoPosition.Rows, m.MarginArcsec
-	for _, t := range m.Tiles {
-		r.Leaves, r.Bytes = r.Leaves+int(min(t.Leaf.Rows, 1)), r.Bytes+t.Leaf.Bytes
+	for _, t := range m.Leaves {
+		r.Leaves, r.Bytes = r.Leaves+int(min(t.Own.Rows, 1)), r.Bytes+t.Own.Bytes
 		r.MarginRows, r.MarginBytes = r.MarginRows+t.Margin.Rows, r.MarginBytes+t.Margin.Bytes
 	}
 	return nil

@@ -13,7 +13,7 @@ import (
 	"testing"
 
 	"github.com/skybeam-project/skybeam/healpix"
-	"github.com/skybeam-project/skybeam/internal/hats"
+	"github.com/skybeam-project/skybeam/internal/source/hats"
 	"github.com/skybeam-project/skybeam/internal/storage"
 	"github.com/skybeam-project/skybeam/internal/storage/storagetest"
 	"github.com/skybeam-project/skybeam/internal/testkit"
@@ -42,7 +42,7 @@ func checkStored(t *testing.T, dir string, input testkit.Table) {
 		for _, row := range stored.Rows {
 			key, _ := strconv.ParseInt(row[0], 10, 64)
 			id, _ := strconv.Atoi(row[1])
-			if p, ok := pointOf(row[1:]); !slices.Equal(row[1:6], input.Rows[id]) || row[6] != row[1] || ok && key != int64(healpix.LeafAt(p)) {
+			if p, ok := pointOf(row[1:]); !slices.Equal(row[1:6], input.Rows[id]) || row[6] != row[1] || ok && key != int64(healpix.FineCellAt(p)) {
 				t.Fatalf("%s has %v for %v", leaf.Path, row, input.Rows[id])
 			}
 			keys, ids = append(keys, key), append(ids, row[1])
@@ -68,13 +68,13 @@ func checkStored(t *testing.T, dir string, input testkit.Table) {
 	}
 	for _, row := range input.Rows {
 		p, ok := pointOf(row)
-		if ok && (!own[row[0]].Span().Holds(healpix.LeafAt(p)) || slices.Contains(near[row[0]], own[row[0]])) {
+		if ok && (!own[row[0]].Span().Holds(healpix.FineCellAt(p)) || slices.Contains(near[row[0]], own[row[0]])) {
 			t.Fatalf("row %v is in leaf %v and margins %v", row, own[row[0]], near[row[0]])
 		}
 		for axis := 0; axis < 6 && ok; axis++ {
 			v := p.Vector()
 			v[axis/2] += float64(axis%2*2-1) * c.Margin.Radians()
-			reached := healpix.LeafAt(healpix.PointOf(v))
+			reached := healpix.FineCellAt(healpix.PointOf(v))
 			if !slices.ContainsFunc(append(near[row[0]], own[row[0]]), func(c healpix.Cell) bool { return c.Span().Holds(reached) }) {
 				t.Fatalf("row %v is not in the margin of the cell at %v", row, healpix.PointOf(v))
 			}

@@ -5,7 +5,7 @@ import (
 	"context"
 	"runtime"
 
-	"github.com/skybeam-project/skybeam/internal/catalog"
+	"github.com/skybeam-project/skybeam/internal/source"
 	"github.com/skybeam-project/skybeam/internal/storage"
 	"github.com/skybeam-project/skybeam/pipelines"
 	"github.com/skybeam-project/skybeam/pipelines/internal/launch"
@@ -44,7 +44,7 @@ func Run(ctx context.Context, input pipelines.Input, count bool) (Result, error)
 	if err := input.Check(1); err != nil {
 		return Result{}, pipelines.Usage(err)
 	}
-	specs := []catalog.Spec{{Input: input, Number: 1}}
+	specs := []source.Spec{{Input: input, Number: 1}}
 	if err := specs[0].FindFiles(ctx); err != nil {
 		return Result{}, err
 	}
@@ -54,7 +54,7 @@ func Run(ctx context.Context, input pipelines.Input, count bool) (Result, error)
 		return Result{}, err
 	}
 	r := Result{Path: storage.Redact(input.Path)}
-	c, err := catalog.Open(ctx, specs[0], runtime.NumCPU())
+	c, err := source.Open(ctx, specs[0], runtime.NumCPU())
 	if err == nil {
 		r.Position = c.DescribePosition()
 		r.First, err = firstPosition(ctx, c)
@@ -62,7 +62,7 @@ func Run(ctx context.Context, input pipelines.Input, count bool) (Result, error)
 	if err != nil {
 		r.Problem = err.Error()
 	}
-	contents, err := catalog.Inspect(ctx, specs[0], c, count)
+	contents, err := source.Inspect(ctx, specs[0], c, count)
 	if err != nil {
 		return Result{}, err
 	}
@@ -73,7 +73,7 @@ func Run(ctx context.Context, input pipelines.Input, count bool) (Result, error)
 	return r, nil
 }
 
-func firstPosition(ctx context.Context, c *catalog.Catalog) (first []float64, err error) {
+func firstPosition(ctx context.Context, c *source.Catalog) (first []float64, err error) {
 	s := c.NewScanner()
 	defer s.Close()
 	if len(c.Splits) == 0 {

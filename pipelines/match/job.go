@@ -10,8 +10,8 @@ import (
 	"strings"
 
 	"github.com/skybeam-project/skybeam/healpix"
-	"github.com/skybeam-project/skybeam/internal/rule"
-	"github.com/skybeam-project/skybeam/internal/xmatch"
+	"github.com/skybeam-project/skybeam/internal/match/rule"
+	"github.com/skybeam-project/skybeam/internal/match/xmatch"
 	"github.com/skybeam-project/skybeam/pipelines"
 )
 

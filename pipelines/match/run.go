@@ -5,9 +5,9 @@ import (
 	"context"
 
 	"github.com/skybeam-project/skybeam/healpix"
-	"github.com/skybeam-project/skybeam/internal/publish"
-	"github.com/skybeam-project/skybeam/internal/rule"
-	"github.com/skybeam-project/skybeam/internal/xmatch"
+	"github.com/skybeam-project/skybeam/internal/match/rule"
+	"github.com/skybeam-project/skybeam/internal/match/xmatch"
+	"github.com/skybeam-project/skybeam/internal/storage/publish"
 	"github.com/skybeam-project/skybeam/pipelines"
 	"github.com/skybeam-project/skybeam/pipelines/internal/crossmatch"
 	"github.com/skybeam-project/skybeam/pipelines/internal/launch"
@@ -77,7 +77,7 @@ func stage(ctx context.Context, commit *publish.Commit, job Job) (Result, error)
 		return Result{}, pipelines.Usage(err)
 	}
 	if job.Report != "" {
-		work.Sides = []string{job.Report}
+		work.Companions = []string{job.Report}
 	}
 	outcome, err := work.Stage(ctx, commit)
 	if err != nil {

@@ -11,10 +11,11 @@ import (
 
 	"github.com/apache/beam/sdks/v2/go/pkg/beam"
 
-	"github.com/skybeam-project/skybeam/internal/output"
-	"github.com/skybeam-project/skybeam/internal/publish"
-	"github.com/skybeam-project/skybeam/internal/sky"
+	"github.com/skybeam-project/skybeam/internal/source/sky"
 	"github.com/skybeam-project/skybeam/internal/storage"
+	"github.com/skybeam-project/skybeam/internal/storage/publish"
+	"github.com/skybeam-project/skybeam/internal/table/format"
+	"github.com/skybeam-project/skybeam/internal/table/output"
 	"github.com/skybeam-project/skybeam/pipelines"
 	"github.com/skybeam-project/skybeam/pipelines/internal/launch"
 	"github.com/skybeam-project/skybeam/runners"
@@ -62,8 +63,8 @@ func (j *Job) plan() (*sky.Plan, error) {
 	case !(model.Footprint >= 0.01 && model.Footprint <= 1):
 		return nil, errors.New("--footprint must be from 0.01 to 1")
 	}
-	format, err := output.FormatOf("a." + cmp.Or(j.Format, "parquet"))
-	return &sky.Plan{Model: model, Format: format}, cmp.Or(err, j.Runner.Validate())
+	extension, err := format.ForOutput("a." + cmp.Or(j.Format, "parquet"))
+	return &sky.Plan{Model: model, Format: extension}, cmp.Or(err, j.Runner.Validate())
 }
 
 // Run writes the catalogues. Both appear whole, or not at all.
@@ -117,7 +118,7 @@ func (j *Job) execute(ctx context.Context, commit *publish.Commit, plan *sky.Pla
 	var tables [2]output.Table
 	for i := range tables {
 		first, end := plan.Pieces(i)
-		others := func(p schema.Piece) bool { return p.Order < first || p.Order >= end }
+		others := func(p schema.Piece) bool { return p.Sequence < first || p.Sequence >= end }
 		tables[i] = output.Table{Format: plan.Format, Fields: plan.Fields(i), Pieces: slices.DeleteFunc(slices.Clone(report.Pieces), others)}
 	}
 	l.BeginCommit(tables[:]...)

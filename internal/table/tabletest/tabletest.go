@@ -13,8 +13,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/skybeam-project/skybeam/internal/cell"
 	"github.com/skybeam-project/skybeam/internal/table"
+	"github.com/skybeam-project/skybeam/internal/table/textvalue"
 	"github.com/skybeam-project/skybeam/schema"
 )
 
@@ -77,7 +77,7 @@ func Lines(fields []schema.Field, rows schema.Batch) []string {
 	}
 	lines := make([]string, rows.Len())
 	for i := range fields {
-		format := cell.FormatterFor(&fields[i])
+		format := textvalue.FormatterFor(&fields[i])
 		for row := range lines {
 			text := Null
 			if !rows[i].IsNull(row) {

@@ -4,9 +4,9 @@ import (
 	"context"
 	"strings"
 
-	"github.com/skybeam-project/skybeam/internal/catalog"
-	"github.com/skybeam-project/skybeam/internal/publish"
+	"github.com/skybeam-project/skybeam/internal/source"
 	"github.com/skybeam-project/skybeam/internal/storage"
+	"github.com/skybeam-project/skybeam/internal/storage/publish"
 	"github.com/skybeam-project/skybeam/pipelines"
 	"github.com/skybeam-project/skybeam/pipelines/index"
 	"github.com/skybeam-project/skybeam/pipelines/internal/launch"
@@ -17,7 +17,7 @@ func isHATS(output string) bool {
 }
 
 // runToHATS writes the rows to a folder of shards in staging, and indexes that.
-func (j *Job) runToHATS(ctx context.Context, commit *publish.Commit, specs []catalog.Spec, recipe launch.Recipe) (Outcome, error) {
+func (j *Job) runToHATS(ctx context.Context, commit *publish.Commit, specs []source.Spec, recipe launch.Recipe) (Outcome, error) {
 	out, err := launch.NewCollection(ctx, j.Output, j.Options, recipe)
 	if err != nil || out.Unchanged {
 		return Outcome{Summary: pipelines.Summary{Skipped: err == nil}}, err
@@ -48,7 +48,7 @@ func (j *Job) runToHATS(ctx context.Context, commit *publish.Commit, specs []cat
 	if err := shards.Publish(); err != nil {
 		return Outcome{}, err
 	}
-	rows := catalog.Spec{Input: pipelines.Input{Path: first.Output, RA: outcome.position[0], Dec: outcome.position[1], Unit: "deg", Frame: "icrs"}, Number: 1}
+	rows := source.Spec{Input: pipelines.Input{Path: first.Output, RA: outcome.position[0], Dec: outcome.position[1], Unit: "deg", Frame: "icrs"}, Number: 1}
 	if err := rows.FindFiles(ctx); err != nil {
 		return Outcome{}, err
 	}

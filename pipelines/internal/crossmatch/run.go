@@ -11,14 +11,15 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/skybeam-project/skybeam/healpix"
-	"github.com/skybeam-project/skybeam/internal/catalog"
-	"github.com/skybeam-project/skybeam/internal/diagnosis"
-	"github.com/skybeam-project/skybeam/internal/output"
-	"github.com/skybeam-project/skybeam/internal/publish"
-	"github.com/skybeam-project/skybeam/internal/rule"
-	"github.com/skybeam-project/skybeam/internal/staging"
+	"github.com/skybeam-project/skybeam/internal/engine/staging"
+	"github.com/skybeam-project/skybeam/internal/match/diagnosis"
+	"github.com/skybeam-project/skybeam/internal/match/rule"
+	"github.com/skybeam-project/skybeam/internal/match/xmatch"
+	"github.com/skybeam-project/skybeam/internal/source"
 	"github.com/skybeam-project/skybeam/internal/storage"
-	"github.com/skybeam-project/skybeam/internal/xmatch"
+	"github.com/skybeam-project/skybeam/internal/storage/publish"
+	"github.com/skybeam-project/skybeam/internal/table/format"
+	"github.com/skybeam-project/skybeam/internal/table/output"
 	"github.com/skybeam-project/skybeam/pipelines"
 	"github.com/skybeam-project/skybeam/pipelines/internal/launch"
 	"github.com/skybeam-project/skybeam/runners"
@@ -28,8 +29,8 @@ import (
 
 // Job is a match or a group job whose own options have been checked.
 type Job struct {
-	// Sides are the files that the caller adds to the commit.
-	Sides []string
+	// Companions are the files that the caller adds to the commit.
+	Companions []string
 
 	Name   string
 	Inputs []pipelines.Input
@@ -82,7 +83,7 @@ func (j *Job) check() error {
 	if err := j.Runner.Validate(); err != nil || isHATS(j.Output) {
 		return err
 	}
-	_, err := output.FormatOf(j.Output)
+	_, err := format.ForOutput(j.Output)
 	return err
 }
 
@@ -92,9 +93,9 @@ func (j *Job) Stage(ctx context.Context, commit *publish.Commit) (Outcome, error
 	if err := j.check(); err != nil {
 		return Outcome{}, pipelines.Usage(err)
 	}
-	specs, recipe := make([]catalog.Spec, len(j.Inputs)), launch.Recipe{Sides: j.Sides, Options: []any{j.Name, j.Recipe}}
+	specs, recipe := make([]source.Spec, len(j.Inputs)), launch.Recipe{Companions: j.Companions, Options: []any{j.Name, j.Recipe}}
 	for i, in := range j.Inputs {
-		specs[i] = catalog.Spec{Input: in, Number: i + 1}
+		specs[i] = source.Spec{Input: in, Number: i + 1}
 		if err := specs[i].FindFiles(ctx); err != nil {
 			return Outcome{}, err
 		}
@@ -111,8 +112,8 @@ func (j *Job) Stage(ctx context.Context, commit *publish.Commit) (Outcome, error
 	return outcome, err
 }
 
-func (j *Job) runToTable(ctx context.Context, commit *publish.Commit, specs []catalog.Spec, recipe launch.Recipe) (Outcome, error) {
-	format, _ := output.FormatOf(j.Output) // it has been checked
+func (j *Job) runToTable(ctx context.Context, commit *publish.Commit, specs []source.Spec, recipe launch.Recipe) (Outcome, error) {
+	extension, _ := format.ForOutput(j.Output) // it has been checked
 	out, err := launch.NewOutput(ctx, j.Output, j.Options, recipe)
 	if err != nil || out.Unchanged {
 		return Outcome{Summary: pipelines.Summary{Skipped: err == nil}}, err
@@ -126,9 +127,9 @@ func (j *Job) runToTable(ctx context.Context, commit *publish.Commit, specs []ca
 	if err != nil {
 		return Outcome{}, err
 	}
-	plan := &xmatch.Plan{Mode: j.Mode, Format: format, BlockRows: j.BlockRows, Order: j.Order, Workers: runner.Capacity().Workers}
+	plan := &xmatch.Plan{Mode: j.Mode, Format: extension, BlockRows: j.BlockRows, Order: j.Order, Workers: runner.Capacity().Workers}
 	for i, spec := range specs {
-		c, err := catalog.Open(ctx, spec, plan.Workers, j.Rule.Needs(i, j.Rank))
+		c, err := source.Open(ctx, spec, plan.Workers, j.Rule.Needs(i, j.Rank))
 		if err != nil {
 			return Outcome{}, err
 		}
@@ -180,7 +181,7 @@ func (j *Job) execute(ctx context.Context, commit *publish.Commit, runner runner
 	return outcome, err
 }
 
-func (j *Job) runGraph(l *launch.Launch, plan *xmatch.Plan) (*schema.Report, error) {
+func (j *Job) runGraph(l *launch.Launch, plan *xmatch.Plan) (*schema.Tally, error) {
 	if err := plan.Share(l.Area); err != nil {
 		return nil, err
 	}
@@ -191,7 +192,7 @@ func (j *Job) runGraph(l *launch.Launch, plan *xmatch.Plan) (*schema.Report, err
 	return report, plan.CheckDone(report)
 }
 
-func (j *Job) diagnose(area *staging.Area, plan *xmatch.Plan, report *schema.Report, outcome *Outcome) error {
+func (j *Job) diagnose(area *staging.Area, plan *xmatch.Plan, report *schema.Tally, outcome *Outcome) error {
 	d, err := xmatch.Diagnose(area, plan, report)
 	if d == nil || err != nil {
 		return err

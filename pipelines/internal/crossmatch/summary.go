@@ -1,14 +1,14 @@
 package crossmatch
 
 import (
-	"github.com/skybeam-project/skybeam/internal/catalog"
+	"github.com/skybeam-project/skybeam/internal/match/xmatch"
+	"github.com/skybeam-project/skybeam/internal/source"
 	"github.com/skybeam-project/skybeam/internal/storage"
-	"github.com/skybeam-project/skybeam/internal/xmatch"
 	"github.com/skybeam-project/skybeam/pipelines"
 	"github.com/skybeam-project/skybeam/schema"
 )
 
-func summaryOf(plan *xmatch.Plan, report *schema.Report) pipelines.Summary {
+func summaryOf(plan *xmatch.Plan, report *schema.Tally) pipelines.Summary {
 	n := report.Counts
 	s := pipelines.Summary{Blocks: n[xmatch.Blocks], Packs: n[xmatch.Packs], CopiedRows: n[xmatch.CopiedRows], SpilledBytes: n[xmatch.SpilledBytes]}
 	for _, piece := range report.Pieces {
@@ -34,7 +34,7 @@ func summaryOf(plan *xmatch.Plan, report *schema.Report) pipelines.Summary {
 }
 
 // describeIndex completes the summary of a catalogue that may have been read only in part.
-func describeIndex(in *pipelines.InputSummary, c *catalog.Catalog, kept int64) {
+func describeIndex(in *pipelines.InputSummary, c *source.Catalog, kept int64) {
 	in.Files, in.Rows = len(c.Index.Leaves), c.Index.AllRows()
 	if lost := c.Index.NoPosition; lost != nil && c.Indexed.Placed && c.Region.IsSky() {
 		in.RowsWithoutPosition = lost.Rows

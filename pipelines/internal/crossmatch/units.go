@@ -5,13 +5,13 @@ import (
 	"fmt"
 
 	"github.com/skybeam-project/skybeam/healpix"
-	"github.com/skybeam-project/skybeam/internal/catalog"
-	"github.com/skybeam-project/skybeam/internal/diagnosis"
-	"github.com/skybeam-project/skybeam/internal/output"
-	"github.com/skybeam-project/skybeam/internal/rule"
-	"github.com/skybeam-project/skybeam/internal/staging"
+	"github.com/skybeam-project/skybeam/internal/engine/staging"
+	"github.com/skybeam-project/skybeam/internal/match/diagnosis"
+	"github.com/skybeam-project/skybeam/internal/match/rule"
+	"github.com/skybeam-project/skybeam/internal/match/xmatch"
+	"github.com/skybeam-project/skybeam/internal/source"
 	"github.com/skybeam-project/skybeam/internal/storage"
-	"github.com/skybeam-project/skybeam/internal/xmatch"
+	"github.com/skybeam-project/skybeam/internal/table/format"
 	"github.com/skybeam-project/skybeam/pipelines/internal/launch"
 	"github.com/skybeam-project/skybeam/runners"
 	"github.com/skybeam-project/skybeam/schema"
@@ -29,7 +29,7 @@ type doubt struct {
 }
 
 // doubtsOf returns the doubts that a finished job leaves.
-func doubtsOf(plan *xmatch.Plan, report *schema.Report) (doubts []doubt) {
+func doubtsOf(plan *xmatch.Plan, report *schema.Tally) (doubts []doubt) {
 	if plan.Self || len(plan.Catalogs) == 1 {
 		return nil
 	}
@@ -84,18 +84,18 @@ func (j *Job) checkUnits(ctx context.Context, runner runners.Runner, plan *xmatc
 
 // try matches the positions of suspect, in a unit, with those of other. It writes nothing.
 // No mode keeps fewer pairs than Mutual, so none can make the other unit look better than it is.
-func (j *Job) try(ctx context.Context, runner runners.Runner, radius healpix.Angle, suspect, other *catalog.Catalog, unit string) (*diagnosis.Diagnosis, error) {
+func (j *Job) try(ctx context.Context, runner runners.Runner, radius healpix.Angle, suspect, other *source.Catalog, unit string) (*diagnosis.Diagnosis, error) {
 	plan := &xmatch.Plan{
 		Mode: xmatch.Mode{Find: xmatch.Mutual, Neighbours: 1, Join: xmatch.Joins["inner"], Suffixes: []string{"_1", "_2"}},
-		Rule: &rule.Rule{Radius: radius, Sides: make([]rule.Side, 2)}, Format: output.Parquet, Workers: runner.Capacity().Workers,
+		Rule: &rule.Rule{Radius: radius, Sides: make([]rule.Side, 2)}, Format: format.Parquet, Workers: runner.Capacity().Workers,
 	}
-	for _, c := range []*catalog.Catalog{suspect, other} {
+	for _, c := range []*source.Catalog{suspect, other} {
 		spec := c.Spec
 		spec.Columns = []string{c.Fields[c.Position.RA.Field].Name}
 		if c == suspect {
 			spec.Unit = unit
 		}
-		opened, err := catalog.Open(ctx, spec, plan.Workers)
+		opened, err := source.Open(ctx, spec, plan.Workers)
 		if err != nil {
 			return nil, err
 		}

@@ -4,10 +4,10 @@ import (
 	"context"
 	"strings"
 
-	"github.com/skybeam-project/skybeam/internal/hats"
-	"github.com/skybeam-project/skybeam/internal/index"
-	"github.com/skybeam-project/skybeam/internal/publish"
+	"github.com/skybeam-project/skybeam/internal/source/hats"
+	"github.com/skybeam-project/skybeam/internal/source/index"
 	"github.com/skybeam-project/skybeam/internal/storage"
+	"github.com/skybeam-project/skybeam/internal/storage/publish"
 	"github.com/skybeam-project/skybeam/pipelines"
 )
 

@@ -9,9 +9,9 @@ import (
 
 	"github.com/apache/beam/sdks/v2/go/pkg/beam"
 
-	"github.com/skybeam-project/skybeam/internal/catalog"
-	"github.com/skybeam-project/skybeam/internal/lease"
-	"github.com/skybeam-project/skybeam/internal/staging"
+	"github.com/skybeam-project/skybeam/internal/engine/staging"
+	"github.com/skybeam-project/skybeam/internal/source"
+	"github.com/skybeam-project/skybeam/internal/storage/lease"
 	"github.com/skybeam-project/skybeam/pipelines"
 	"github.com/skybeam-project/skybeam/runners"
 	"github.com/skybeam-project/skybeam/schema"
@@ -35,7 +35,7 @@ type Job struct {
 	Output     string
 	Provenance string
 	// Inputs are the catalogues that it reads. Without any, Reader is the memory that reading holds in each lane.
-	Inputs []*catalog.Catalog
+	Inputs []*source.Catalog
 	Reader int64
 	// Reserve is the most that a lane may need to borrow.
 	Reserve int64
@@ -77,7 +77,7 @@ func Start(ctx context.Context, options pipelines.Options, runner runners.Runner
 }
 
 // Run builds a graph and runs it. The graph must end in transforms.Sum, whose total is returned.
-func (l *Launch) Run(name string, build func(beam.Scope)) (*schema.Report, error) {
+func (l *Launch) Run(name string, build func(beam.Scope)) (*schema.Tally, error) {
 	pipeline, root := beam.NewPipelineWithRoot()
 	build(root.Scope(name))
 	err := l.runner.Run(l.Context(), pipeline, runners.Job{Name: "skybeam-" + name, Staging: l.Dir(), Submitted: l.options.Submitted})
@@ -88,7 +88,7 @@ func (l *Launch) Run(name string, build func(beam.Scope)) (*schema.Report, error
 	if err = cmp.Or(l.Err(), err); err != nil {
 		return nil, err
 	}
-	return staging.Take[schema.Report](l.Area, staging.ReportName)
+	return staging.Take[schema.Tally](l.Area, staging.ReportName)
 }
 
 // Close stops the job's work and removes its staging.

@@ -5,8 +5,8 @@ import (
 	"errors"
 	"os"
 
-	"github.com/skybeam-project/skybeam/internal/lease"
 	"github.com/skybeam-project/skybeam/internal/storage"
+	"github.com/skybeam-project/skybeam/internal/storage/lease"
 	"github.com/skybeam-project/skybeam/pipelines"
 )
 

@@ -8,7 +8,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/skybeam-project/skybeam/internal/catalog"
+	"github.com/skybeam-project/skybeam/internal/source"
 	"github.com/skybeam-project/skybeam/internal/storage"
 	st "github.com/skybeam-project/skybeam/internal/storage/storagetest"
 	"github.com/skybeam-project/skybeam/pipelines"
@@ -21,7 +21,7 @@ var onCluster = pipelines.Options{Runner: runners.Options{Name: "flink", Master:
 func TestAStreamIsCopiedToWhereAClusterSeesIt(t *testing.T) {
 	bucket, stream := st.S3(t), filepath.Join(t.TempDir(), "pipe")
 	st.Write(t, stream, "ra,dec\n1,2\n")
-	specs := []catalog.Spec{{Origin: catalog.Origin{Stream: true}, Files: []storage.Entry{{Path: stream}}}}
+	specs := []source.Spec{{Origin: source.Origin{Stream: true}, Files: []storage.Entry{{Path: stream}}}}
 	release, err := CopyStreams(t.Context(), onCluster, bucket+"/stars.hats", specs)
 	defer release()
 	st.Must(t, err)

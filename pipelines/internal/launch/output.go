@@ -11,10 +11,10 @@ import (
 	"os"
 	"slices"
 
-	"github.com/skybeam-project/skybeam/internal/output"
-	"github.com/skybeam-project/skybeam/internal/publish"
+	"github.com/skybeam-project/skybeam/internal/engine"
 	"github.com/skybeam-project/skybeam/internal/storage"
-	"github.com/skybeam-project/skybeam/internal/version"
+	"github.com/skybeam-project/skybeam/internal/storage/publish"
+	"github.com/skybeam-project/skybeam/internal/table/output"
 	"github.com/skybeam-project/skybeam/pipelines"
 )
 
@@ -22,13 +22,13 @@ import (
 type Recipe struct {
 	Inputs  []storage.Entry
 	Options []any
-	// Sides are the files that the job writes beside its output. It is not skipped while one is missing.
-	Sides []string `json:"-"`
+	// Companions are the files that the job writes beside its output. It is not skipped while one is missing.
+	Companions []string `json:"-"`
 }
 
 // Fingerprint digests the recipe and Skybeam's version.
 func (r Recipe) Fingerprint() (string, error) {
-	digested := []any{version.String(), r}
+	digested := []any{engine.Version(), r}
 	// Some web servers tell only a file's size, which does not show that it is the same.
 	if slices.ContainsFunc(r.Inputs, func(e storage.Entry) bool { return storage.IsWeb(e.Path) && e.Version == "" }) {
 		digested = append(digested, rand.Text())
@@ -62,7 +62,7 @@ func CheckStdout(path string, stdout io.Writer, options pipelines.Options) error
 func NewOutput(ctx context.Context, path string, options pipelines.Options, recipe Recipe) (*Output, error) {
 	out := &Output{Target: publish.Target{Path: path, Overwrite: options.Overwrite}, Provenance: recipe.provenance()}
 	if path == "" {
-		return out, recipe.checkSides(ctx, options)
+		return out, recipe.checkCompanions(ctx, options)
 	}
 	if err := refuseInputs(path, recipe.Inputs); err != nil {
 		return nil, err
@@ -89,14 +89,14 @@ func NewOutput(ctx context.Context, path string, options pipelines.Options, reci
 func (r Recipe) admit(ctx context.Context, path string, options pipelines.Options, same bool, checkOutput func() error) (skip bool, err error) {
 	why := "its inputs, its options or Skybeam's version have changed, or it was made without --if-changed; pass --overwrite to replace it"
 	if same {
-		missing := slices.IndexFunc(r.Sides, func(side string) bool {
+		missing := slices.IndexFunc(r.Companions, func(side string) bool {
 			_, err := storage.Stat(ctx, side)
 			return err != nil
 		})
 		if missing < 0 {
 			return true, nil
 		}
-		why = fmt.Sprintf("nothing has changed, but %s is missing; pass --overwrite to make both again", storage.Redact(r.Sides[missing]))
+		why = fmt.Sprintf("nothing has changed, but %s is missing; pass --overwrite to make both again", storage.Redact(r.Companions[missing]))
 	}
 	switch err := checkOutput(); {
 	case options.IfChanged && errors.Is(err, publish.ErrExists):
@@ -104,11 +104,11 @@ func (r Recipe) admit(ctx context.Context, path string, options pipelines.Option
 	case err != nil:
 		return false, err
 	}
-	return false, r.checkSides(ctx, options)
+	return false, r.checkCompanions(ctx, options)
 }
 
-func (r Recipe) checkSides(ctx context.Context, options pipelines.Options) error {
-	for _, side := range r.Sides {
+func (r Recipe) checkCompanions(ctx context.Context, options pipelines.Options) error {
+	for _, side := range r.Companions {
 		if err := (publish.Target{Path: side, Overwrite: options.Overwrite}).Check(ctx); err != nil {
 			return err
 		}

@@ -3,7 +3,7 @@ package launch
 import (
 	"time"
 
-	"github.com/skybeam-project/skybeam/internal/output"
+	"github.com/skybeam-project/skybeam/internal/table/output"
 	"github.com/skybeam-project/skybeam/pipelines"
 )
 

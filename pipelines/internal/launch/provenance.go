@@ -6,8 +6,8 @@ import (
 	"strings"
 	"unicode/utf16"
 
+	"github.com/skybeam-project/skybeam/internal/engine"
 	"github.com/skybeam-project/skybeam/internal/storage"
-	"github.com/skybeam-project/skybeam/internal/version"
 )
 
 // provenance returns JSON that says what made an output. It has no date, so that
@@ -16,7 +16,7 @@ func (r Recipe) provenance() string {
 	var job any
 	encoded, _ := json.Marshal(r.Options) // the fingerprint reports options that cannot be encoded
 	_ = json.Unmarshal(encoded, &job)
-	encoded, _ = json.Marshal(map[string]any{"version": version.String(), "job": stated(job)})
+	encoded, _ = json.Marshal(map[string]any{"version": engine.Version(), "job": stated(job)})
 	var text strings.Builder
 	for _, unit := range utf16.Encode([]rune(string(encoded))) {
 		if unit < 0x7f {

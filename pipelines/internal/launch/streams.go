@@ -4,22 +4,22 @@ import (
 	"context"
 	"fmt"
 
-	"github.com/skybeam-project/skybeam/internal/catalog"
-	"github.com/skybeam-project/skybeam/internal/lease"
+	"github.com/skybeam-project/skybeam/internal/source"
 	"github.com/skybeam-project/skybeam/internal/storage"
+	"github.com/skybeam-project/skybeam/internal/storage/lease"
 	"github.com/skybeam-project/skybeam/pipelines"
 )
 
 // CopyStreams copies standard input and pipes to staging, where workers can read them again and in
-// parts. It comes between FindFiles and catalog.Open. The caller must call release, even after an error.
-func CopyStreams(ctx context.Context, options pipelines.Options, output string, specs []catalog.Spec) (release func(), err error) {
+// parts. It comes between FindFiles and source.Open. The caller must call release, even after an error.
+func CopyStreams(ctx context.Context, options pipelines.Options, output string, specs []source.Spec) (release func(), err error) {
 	var held *lease.Lease
 	release = func() {
 		if held != nil {
 			_ = held.Release() // what is left is cleared by a later job
 		}
 	}
-	copied := map[string]*catalog.Spec{}
+	copied := map[string]*source.Spec{}
 	for i := range specs {
 		spec := &specs[i]
 		if !spec.Stream {

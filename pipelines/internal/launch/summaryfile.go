@@ -8,8 +8,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/skybeam-project/skybeam/internal/publish"
 	"github.com/skybeam-project/skybeam/internal/storage"
+	"github.com/skybeam-project/skybeam/internal/storage/publish"
 	"github.com/skybeam-project/skybeam/pipelines"
 )
 
@@ -26,7 +26,7 @@ func (s summaryFile) stage(commit *publish.Commit, result any) error {
 	if err != nil {
 		return fmt.Errorf("--summary %s: %w", storage.Redact(string(s)), err)
 	}
-	return commit.SideFile(s.target(), "", storage.Bytes(append(encoded, '\n')))
+	return commit.Companion(s.target(), "", storage.Bytes(append(encoded, '\n')))
 }
 
 // encodeSummary leaves out what a skipped job does not know, which would read as zeros.

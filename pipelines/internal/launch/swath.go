@@ -9,12 +9,12 @@ import (
 	"strings"
 	"time"
 
-	"github.com/skybeam-project/skybeam/internal/meteor"
-	"github.com/skybeam-project/skybeam/internal/orbit"
-	"github.com/skybeam-project/skybeam/internal/publish"
-	"github.com/skybeam-project/skybeam/internal/staging"
+	"github.com/skybeam-project/skybeam/internal/engine/staging"
 	"github.com/skybeam-project/skybeam/internal/storage"
+	"github.com/skybeam-project/skybeam/internal/storage/publish"
 	"github.com/skybeam-project/skybeam/internal/swath"
+	"github.com/skybeam-project/skybeam/internal/swath/meteor"
+	"github.com/skybeam-project/skybeam/internal/swath/orbit"
 	"github.com/skybeam-project/skybeam/pipelines"
 	"github.com/skybeam-project/skybeam/runners"
 	"github.com/skybeam-project/skybeam/schema"
@@ -109,7 +109,7 @@ func StartSwath(ctx context.Context, options pipelines.Options, out *Output, pla
 }
 
 // Reception returns what a swath job that has run has found.
-func (l *Launch) Reception(report *schema.Report) (*swath.Layout, pipelines.Reception, error) {
+func (l *Launch) Reception(report *schema.Tally) (*swath.Layout, pipelines.Reception, error) {
 	layout, err := swath.LayoutOf(l.Area)
 	if err != nil {
 		return nil, pipelines.Reception{}, err

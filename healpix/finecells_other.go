@@ -1,0 +1,5 @@
+//go:build !amd64 || purego
+
+package healpix
+
+func fineCellsVector([]FineCell, []float64, []float64) int { return 0 }

@@ -1,0 +1,147 @@
+package grid
+
+import (
+	"encoding/binary"
+	"errors"
+	"math"
+	"math/bits"
+	"slices"
+	"sync"
+
+	"github.com/skybeam-project/skybeam/healpix"
+	"github.com/skybeam-project/skybeam/internal/engine/slab"
+	"github.com/skybeam-project/skybeam/schema"
+)
+
+// Occupancy is a Bloom filter of the cells that one catalogue covers. A row of
+// the other catalogue that it rules out has no partner, and in a sparse match
+// that is most of them.
+type Occupancy struct {
+	reach healpix.Angle
+	// Rows that reach further are marked on coarser grids. Bit k is set if level k has any.
+	levels uint64
+	mu     sync.Mutex // for writing words
+	words  []uint32   // a power of two of them
+}
+
+const (
+	// Larger cells are fewer to mark, and let more rows through.
+	occupancyReaches = 6
+	minWords         = 1 << 10
+	maxWords         = 1 << 28
+)
+
+// NewOccupancy returns an empty filter for about this many rows, in at most this many bytes.
+func NewOccupancy(reach healpix.Angle, rows, bytes int64) *Occupancy {
+	words := min(max(min(rows*3/2, bytes/4), minWords), maxWords)
+	words = 1 << (bits.Len64(uint64(words)) - 1)
+	return &Occupancy{reach: reach, levels: 1, words: schema.Cast[uint32](slab.Large(4 * int(words)))}
+}
+
+// grid returns the grid for rows that reach up to 8^level times the usual.
+func (o *Occupancy) grid(level int) Grid {
+	return New(o.reach*healpix.Angle(uint64(1)<<(3*level)), occupancyReaches)
+}
+
+// Size returns the filter's bytes.
+func (o *Occupancy) Size() int64 { return 4 * int64(len(o.words)) }
+
+// A hash picks a word by its high bits, and two bits within that word.
+func (o *Occupancy) shift() int { return bits.LeadingZeros32(uint32(len(o.words)-1)) & 31 }
+
+func bitsOf(hash uint32) uint32 {
+	hash *= 0x297a2d39
+	return 1<<(hash>>27) | 1<<(hash>>22&31)
+}
+
+// Scratch is one goroutine's working memory.
+type Scratch struct {
+	marks  []Mark
+	hashes []uint32
+	absent []uint32
+}
+
+// Add marks what points cover: out to the filter's reach, and to their own reaches
+// plus extra where those are given and go further. It may be called concurrently.
+func (o *Occupancy) Add(points healpix.Points, reaches []float64, extra healpix.Angle, s *Scratch) {
+	s.marks = o.grid(0).Cover(s.marks[:0], points)
+	var levels uint64
+	for row, reach := range reaches {
+		if times := (healpix.Angle(reach) + extra) / o.reach; times > 1 && !points.At(row).IsNaN() {
+			level := (bits.Len64(uint64(times)) + 2) / 3
+			s.marks, levels = o.grid(level).Cover(s.marks, points.Slice(row, row+1)), levels|1<<level
+		}
+	}
+	s.hashes = slices.Grow(s.hashes[:0], len(s.marks))[:len(s.marks)]
+	for i, m := range s.marks {
+		s.hashes[i] = m.Hash
+	}
+	words, shift := o.words, o.shift()
+	prefetch(words, shift, s.hashes) // so that the lock is held only briefly
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	o.levels |= levels
+	for _, hash := range s.hashes {
+		words[hash>>shift] |= bitsOf(hash)
+	}
+}
+
+// Absent returns, for each point, a number that is 0 if it may be within reach of
+// an added point. The caller may change them. A missing point gets any number.
+func (o *Occupancy) Absent(points healpix.Points, s *Scratch) []uint32 {
+	s.absent = o.absentAt(0, points, s.absent)
+	for level := 1; o.levels>>level > 0; level++ {
+		if o.levels>>level&1 == 1 {
+			s.hashes = o.absentAt(level, points, s.hashes)
+			for i, absent := range s.hashes {
+				s.absent[i] = min(s.absent[i], absent)
+			}
+		}
+	}
+	return s.absent
+}
+
+// absentAt fetches words well before it reads them, so that their cache misses overlap.
+func (o *Occupancy) absentAt(level int, points healpix.Points, buffer []uint32) []uint32 {
+	buffer = o.grid(level).Hash(buffer[:0], points)
+	words, shift := o.words, o.shift()
+	const step = 32
+	for rest := buffer; len(rest) > 0; {
+		n := min(step, len(rest))
+		prefetch(words, shift, rest[min(2*step, len(rest)):min(3*step, len(rest))])
+		for i, hash := range rest[:n] {
+			rest[i] = bitsOf(hash) &^ words[hash>>shift]
+		}
+		rest = rest[n:]
+	}
+	return buffer
+}
+
+// Merge adds everything in a filter that was made with the same arguments.
+func (o *Occupancy) Merge(other *Occupancy) {
+	if o != other {
+		o.levels |= other.levels
+		for i, word := range other.words {
+			o.words[i] |= word
+		}
+	}
+}
+
+// MarshalBinary implements encoding.BinaryMarshaler.
+func (o *Occupancy) MarshalBinary() ([]byte, error) {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	return slices.Concat(schema.Cast[byte]([]uint64{math.Float64bits(o.reach.Degrees()), o.levels}), schema.Cast[byte](o.words)), nil
+}
+
+// UnmarshalBinary implements encoding.BinaryUnmarshaler.
+func (o *Occupancy) UnmarshalBinary(data []byte) error {
+	const headerSize = 16
+	if len(data) < headerSize+4*minWords {
+		return errors.New("a staged occupancy filter is cut short")
+	}
+	o.reach, o.levels = healpix.Angle(math.Float64frombits(binary.LittleEndian.Uint64(data))), binary.LittleEndian.Uint64(data[8:])
+	o.words = schema.Cast[uint32](slab.Large(len(data) - headerSize))
+	copy(schema.Cast[byte](o.words), data[headerSize:])
+	return nil
+}

@@ -1,0 +1,118 @@
+// Package report writes a match's diagnosis as one HTML page that needs no script and no network.
+package report
+
+import (
+	_ "embed"
+	"fmt"
+	"html/template"
+	"io"
+	"slices"
+
+	"github.com/dustin/go-humanize"
+	"golang.org/x/sync/errgroup"
+	"gonum.org/v1/plot"
+
+	"github.com/skybeam-project/skybeam/internal/match/diagnosis"
+)
+
+// Page is what a report shows.
+type Page struct {
+	*diagnosis.Diagnosis
+	Rule             string
+	Hints            []string
+	Inputs           []Input
+	MatchedRows      int64
+	MatchedShare     float64
+	Command, Version string
+}
+
+// Input is one catalogue's line in the report.
+type Input struct {
+	Path, Format, Position string
+	Rows, WithoutPosition  int64
+}
+
+type figure struct {
+	Title, Caption string
+	SVG            template.HTML
+}
+
+//go:embed page.html
+var pageText string
+
+// Write writes the page.
+func (p *Page) Write(w io.Writer) error {
+	page, err := template.New("page").Funcs(template.FuncMap{
+		"count": humanize.Comma, "letter": func(i int) string { return string(rune('A' + i)) },
+	}).Parse(pageText)
+	if err != nil {
+		return err
+	}
+	figures, err := p.figures()
+	if err != nil {
+		return err
+	}
+	return page.Execute(w, struct {
+		*Page
+		Facts   [][2]string
+		Figures []figure
+	}{p, p.facts(), figures})
+}
+
+func (p *Page) facts() [][2]string {
+	facts := [][2]string{
+		{"Pairs", humanize.Comma(p.Pairs)},
+		{"Rows of A matched", fmt.Sprintf("%s (%.1f%%)", humanize.Comma(p.MatchedRows), 100*p.MatchedShare)},
+	}
+	if missed, known := p.MissedPairs(); known {
+		facts = append(facts, [2]string{"Estimated missed pairs", humanize.Comma(missed)})
+	}
+	if p.Pairs == 0 {
+		return facts
+	}
+	facts = append(facts,
+		[2]string{"Median separation", fmt.Sprintf("%.3g arcsec", p.Median)},
+		[2]string{"Median offset in RA, Dec", fmt.Sprintf("%+.3f, %+.3f arcsec", p.East, p.North)})
+	share, known := p.FalseShare()
+	if !known {
+		return facts
+	}
+	advice := "none: chance explains the pairs"
+	if radius, larger := p.Suggestion(); larger && radius <= p.Radius {
+		advice = "over " + diagnosis.Arcsec(p.Radius) + " arcsec"
+	} else if radius > 0 {
+		advice = diagnosis.Arcsec(radius) + " arcsec"
+	}
+	return append(facts, [2]string{"Estimated false pairs", diagnosis.Percent(share)}, [2]string{"Suggested radius", advice})
+}
+
+func (p *Page) figures() ([]figure, error) {
+	type chart struct {
+		title, caption string
+		wanted         bool
+		draw           func(*plot.Plot) error
+	}
+	sky := newFrame(p.Rows[0].Points, p.Rows[1].Points)
+	charts := []chart{
+		{"Separations", "True pairs make a peak above the curve expected by chance, and the radius should end where the two meet.", p.Pairs > 0, p.drawSeparations},
+		{"False pairs against radius", "The share of the pairs within a radius that is expected by chance, from the density of rows around them.", p.Pairs > 0 && p.Chance != nil, p.drawFalseShare},
+		{"Offsets", "Where B's row lies from A's. The cross is the median, which should be at the centre.", p.Pairs > 0, p.drawOffsets},
+		{"Match rate", "The share of A's rows that are in a pair. A patch that stands out is a gap in B, or a fault in its positions.", p.Rows[0].Len() > 0, p.drawMatchRate(newFrame(p.Rows[0].Points))},
+		{"Coverage of A", "From a sample of the rows.", p.Rows[0].Len() > 0, p.drawCoverage(sky, 0)},
+		{"Coverage of B", "From a sample of the rows.", p.Rows[1].Len() > 0, p.drawCoverage(sky, 1)},
+	}
+	charts = slices.DeleteFunc(charts, func(c chart) bool { return !c.wanted })
+	figures := make([]figure, len(charts))
+	var drawing errgroup.Group
+	for i, c := range charts {
+		drawing.Go(func() error {
+			svg, err := render(c.draw)
+			if err != nil {
+				return fmt.Errorf("cannot draw %q: %w", c.title, err)
+			}
+			figures[i] = figure{c.title, c.caption, svg}
+			return nil
+		})
+	}
+	return figures, drawing.Wait()
+}

@@ -1,0 +1,207 @@
+package rule
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/skybeam-project/skybeam/healpix"
+	"github.com/skybeam-project/skybeam/internal/source"
+	"github.com/skybeam-project/skybeam/internal/table"
+	"github.com/skybeam-project/skybeam/internal/table/textvalue"
+	"github.com/skybeam-project/skybeam/schema"
+)
+
+// Quantity is a number for each row: a column times a scale, or else a constant.
+type Quantity struct {
+	Name     string // of the column, or empty
+	Field    int    // in the catalogue's Fields
+	Scale    float64
+	Constant float64
+	IsEpoch  bool
+	// Otherwise names a column of epochs for the rows that this one gives none.
+	Otherwise string
+	Angle     AngleUnits
+}
+
+// AngleUnits is the units of a column of angles, whose files need not all give one.
+type AngleUnits struct {
+	Scaled   string // that Scale is for
+	Stated   string // by the first file
+	Unstated string // that of a file which gives none, if it is known
+	Flag     string
+}
+
+// factor returns what turns the values of a file that gives some unit into those that Scale is for.
+func (u *AngleUnits) factor(name, own string) (float64, error) {
+	if u.Scaled == "" || own == u.Stated {
+		return 1, nil
+	}
+	from, err := angleOf(name, cmp.Or(own, u.Unstated), u.Flag)
+	to, _ := textvalue.AngleUnit(u.Scaled)
+	return float64(from / to), err
+}
+
+// read returns the values for the scanner's batch, with NaN for a missing one.
+func (q *Quantity) read(s *source.Scanner, dst []float64) ([]float64, error) {
+	return q.readRanks(s, dst, nil)
+}
+
+// readRanks is read for values that are only compared, if rests is given: it gets what a float64 loses of a 64-bit integer.
+func (q *Quantity) readRanks(s *source.Scanner, dst, rests []float64) ([]float64, error) {
+	dst = slices.Grow(dst[:0], s.Points.Len())[:s.Points.Len()]
+	if q.Name == "" {
+		for row := range dst {
+			dst[row] = q.Constant
+		}
+		return dst, nil
+	}
+	column, f, err := s.Column(q.Field)
+	if err != nil {
+		return nil, err
+	}
+	clear(rests)
+	// Dates and decimals rank as the integers that hold them do.
+	if (f.Logical.Kind == "" || rests != nil) && (f.Type.IsInteger() || f.Type.IsFloat()) {
+		if dst = column.AppendFloats(dst[:0], f.Type); rests != nil {
+			textvalue.AppendRests(rests[:0], column, f.Type)
+		}
+	} else if err := q.parse(dst, rests, column, f, s.Rows); err != nil {
+		return nil, s.Explain(err, q.Field)
+	}
+	if q.IsEpoch {
+		return q.toYears(s, dst)
+	}
+	factor, err := q.Angle.factor(q.Name, s.UnitOf(q.Field))
+	if err != nil {
+		return nil, s.Explain(err, q.Field)
+	}
+	for row, value := range dst {
+		if factor != 1 {
+			value = textvalue.Convert(value, factor)
+		}
+		dst[row] = value*q.Scale + (value - value) // an infinity is missing too
+	}
+	return dst, nil
+}
+
+func (q *Quantity) toYears(s *source.Scanner, dates []float64) ([]float64, error) {
+	for row, date := range dates {
+		dates[row] = textvalue.YearOf(date)
+	}
+	if q.Otherwise == "" || !slices.ContainsFunc(dates, math.IsNaN) {
+		return dates, nil
+	}
+	field, found := s.FieldNamed(q.Otherwise)
+	if !found {
+		return dates, nil // only a hint reads the one column without the other
+	}
+	others, err := (&Quantity{Name: q.Otherwise, Field: field, IsEpoch: true}).read(s, nil)
+	for row, other := range others {
+		if math.IsNaN(dates[row]) {
+			dates[row] = other
+		}
+	}
+	return dates, err
+}
+
+func (q *Quantity) parse(dst, rests []float64, column *schema.Column, f *schema.Field, rows []int32) error {
+	format := textvalue.FormatterFor(f)
+	var text []byte
+	for row := range dst {
+		dst[row] = math.NaN()
+	}
+	for _, row := range rows {
+		if column.IsNull(int(row)) {
+			continue
+		}
+		text = format(text[:0], column.Value(int(row)))
+		value, ok := textvalue.ParseFloat(text)
+		if rests != nil {
+			rests[row] = textvalue.RestOf(text, value)
+		}
+		if !ok && (q.IsEpoch || rests != nil) {
+			value, ok = textvalue.ParseDate(string(text))
+		}
+		switch {
+		case ok:
+			dst[row] = value
+		case textvalue.IsNull(text):
+		case q.IsEpoch:
+			return &table.ValueError{Row: int(row), Err: fmt.Errorf("is %.40q, which is not %s", text, epochForms)}
+		default:
+			return &table.ValueError{Row: int(row), Err: textvalue.Mismatch(schema.Float64, text)}
+		}
+	}
+	return nil
+}
+
+// resolver turns the words of one catalogue's flags into quantities.
+type resolver struct {
+	fields  []schema.Field
+	ra      *schema.Field
+	include func(column int) int
+	number  int
+	example string // of the flag that is being read, with a unit
+}
+
+func (r *resolver) flag(stem string) string { return fmt.Sprint("--", stem, r.number) }
+
+func (r *resolver) column(name, flag string) (Quantity, *schema.Field, error) {
+	at, err := source.Find(r.fields, name, flag)
+	if err != nil {
+		return Quantity{}, nil, err
+	}
+	f := &r.fields[at]
+	if f.IsNested() {
+		return Quantity{}, nil, fmt.Errorf("column %s, which %s names, is %s and not one number", f.Name, flag, f.TypeName())
+	}
+	return Quantity{Name: f.Name, Field: r.include(at), Scale: 1}, f, nil
+}
+
+// has returns the name of the first of these columns that the table has, or "".
+func (r *resolver) has(names ...string) string {
+	for _, name := range names {
+		if at, err := source.Find(r.fields, name, ""); err == nil {
+			return r.fields[at].Name
+		}
+	}
+	return ""
+}
+
+// splitColumns reads COL[,COL...][:UNIT].
+func (r *resolver) splitColumns(value string) (names []string, unit string) {
+	if at := strings.LastIndex(value, ":"); at >= 0 && r.has(value[strings.LastIndex(value, ",")+1:]) == "" {
+		value, unit = value[:at], value[at+1:]
+	}
+	return strings.Split(value, ","), strings.TrimSpace(unit)
+}
+
+// angleOf returns the angle that a column's unit stands for.
+func angleOf(name, unit, flag string) (healpix.Angle, error) {
+	switch angle, _ := textvalue.AngleUnit(unit); {
+	case unit == "":
+		return 0, fmt.Errorf("it gives no unit for %s, though the first file does; give it one, or end %s with the unit of all the files", name, flag)
+	case angle == 0 || angle == healpix.Hour:
+		return 0, fmt.Errorf("the unit of %s is %q, which is not known; end %s with :mas, :arcsec, :arcmin, :deg or :rad", name, unit, flag)
+	default:
+		return angle, nil
+	}
+}
+
+// angleColumn returns a column of angles, or of angles a year, in the unit of into.
+// Its own unit is the one given, else the file's, else the usual one, if there is such a thing.
+func (r *resolver) angleColumn(name, flag, given, usual string, into healpix.Angle) (q Quantity, unit string, err error) {
+	q, f, err := r.column(name, flag)
+	if err != nil {
+		return q, "", err
+	}
+	if unit = cmp.Or(given, f.Unit, usual); unit == "" {
+		return q, "", fmt.Errorf("it gives no unit for %s, and files differ by a factor of 1,000; end %s with one, as in %s", f.Name, flag, r.example)
+	}
+	angle, err := angleOf(f.Name, unit, flag)
+	q.Scale, q.Angle = float64(angle/into), AngleUnits{Scaled: unit, Stated: f.Unit, Unstated: cmp.Or(given, usual), Flag: flag}
+	return q, unit, err
+}

@@ -1,0 +1,211 @@
+// Package rule says how far each row reaches, and scores a candidate pair: by
+// distance alone, by the rows' errors, or at the date when one was observed.
+package rule
+
+import (
+	"cmp"
+	"math"
+	"slices"
+
+	"github.com/skybeam-project/skybeam/healpix"
+	"github.com/skybeam-project/skybeam/internal/match/kernel"
+	"github.com/skybeam-project/skybeam/internal/source"
+	"github.com/skybeam-project/skybeam/schema"
+)
+
+// Rule decides which rows are a pair.
+type Rule struct {
+	// Radius is the greatest separation. With errors it is only a cap, and 0 is none.
+	Radius healpix.Angle
+	// Sigma, if it is not 0, makes errors Gaussian, and is the greatest Mahalanobis distance.
+	Sigma float64
+	// Epoch is the Julian year that positions are moved to, or 0.
+	Epoch float64
+	Sides []Side
+}
+
+// Side is what the rule needs from one catalogue.
+type Side struct {
+	Errors *Errors
+	Motion *Motion
+	// Dates is set where each row has the date at which the other catalogue is compared with it.
+	Dates *Quantity
+	// Rank is a column to carry along, by which a group picks its best row.
+	Rank *Quantity
+}
+
+// HasErrors reports whether pairs are scored by their errors.
+func (r *Rule) HasErrors() bool {
+	for _, s := range r.Sides {
+		if s.Errors != nil {
+			return true
+		}
+	}
+	return false
+}
+
+// Dated returns the catalogue that has Dates, or -1.
+func (r *Rule) Dated() int {
+	for i, s := range r.Sides {
+		if s.Dates != nil {
+			return i
+		}
+	}
+	return -1
+}
+
+// Varies reports whether rows have reaches of their own. Otherwise the radius decides.
+func (r *Rule) Varies() bool { return r.HasErrors() || r.Dated() >= 0 }
+
+// Rows is a view of what the rule knows of some rows. Its Points are where the
+// rows are placed: for a row that moves, not where it was observed.
+type Rows struct {
+	kernel.Rows
+	// Error is a circle's radius, or an ellipse's covariances east-east, north-north and east-north, in arcseconds.
+	Error [3][]float64
+	// Date is the row's own, in Julian years.
+	Date []float64
+	// Velocity, in units of the star's distance a year, is set where pairs have dates of their own.
+	Velocity [3][]float64
+	// Rank is a value and its rest, as cell.SplitInt has them.
+	Rank     [2][]float64
+	Observed healpix.Points
+}
+
+func (r *Rows) columns() []*[]float64 {
+	return []*[]float64{
+		&r.RA, &r.Dec, &r.Reach, &r.Error[0], &r.Error[1], &r.Error[2], &r.Date,
+		&r.Velocity[0], &r.Velocity[1], &r.Velocity[2], &r.Observed.RA, &r.Observed.Dec,
+	}
+}
+
+// Append adds what the rule needs to test some rows of from. They lose their Numbers and Rank.
+func (r *Rows) Append(from *Rows, rows []int32) {
+	src := from.columns()
+	if from.Velocity[0] == nil {
+		src = src[:len(src)-2] // only rows that move for each pair need their observed place
+	}
+	for i, dst := range r.columns()[:len(src)] {
+		if values := *src[i]; len(values) > 0 {
+			n := len(*dst)
+			if n+len(rows) > cap(*dst) {
+				*dst = slices.Grow(*dst, max(len(rows), n))
+			}
+			*dst = (*dst)[:n+len(rows)]
+			for i, added := 0, (*dst)[n:]; i < len(added); i++ {
+				added[i] = values[rows[i]]
+			}
+		}
+	}
+}
+
+// Keep leaves only the given rows, which ascend, of those that Append added.
+func (r *Rows) Keep(rows []int32) {
+	all := *r
+	for _, column := range r.columns() {
+		*column = (*column)[:0]
+	}
+	r.Append(&all, rows)
+}
+
+// traits returns where rows keeps the columns that travel after a catalogue's own.
+func (r *Rule) traits(catalogue int, rows *Rows) (traits []*[]float64) {
+	s := &r.Sides[catalogue]
+	add := func(wanted bool, more ...*[]float64) {
+		if wanted {
+			traits = append(traits, more...)
+		}
+	}
+	eachPair := s.Motion != nil && r.Dated() >= 0
+	add(s.Motion != nil, &rows.RA, &rows.Dec)
+	add(r.Varies(), &rows.Reach)
+	add(s.Errors != nil, &rows.Error[0])
+	add(s.Errors.isEllipse(), &rows.Error[1], &rows.Error[2])
+	add(s.Dates != nil || eachPair, &rows.Date)
+	add(eachPair, &rows.Velocity[0], &rows.Velocity[1], &rows.Velocity[2])
+	add(s.Rank != nil, &rows.Rank[0], &rows.Rank[1])
+	return traits
+}
+
+// TraitFields returns the fields that travel after a catalogue's packed ones.
+func (r *Rule) TraitFields(catalogue int) (fields []schema.Field) {
+	for range r.traits(catalogue, &Rows{}) {
+		fields = append(fields, schema.Field{Type: schema.Float64})
+	}
+	return fields
+}
+
+// View returns the rows of a batch that starts as packed rows do, and ends with the catalogue's traits.
+func (r *Rule) View(catalogue int, batch schema.Batch) *Rows {
+	rows := &Rows{Observed: source.PointsOf(batch)}
+	rows.Points, rows.Numbers = rows.Observed, schema.Values[uint64](&batch[source.NumberColumn])
+	traits := r.traits(catalogue, rows)
+	for i, trait := range traits {
+		*trait = schema.Values[float64](&batch[len(batch)-len(traits)+i])
+	}
+	return rows
+}
+
+// Search returns the search for pairs of a and b.
+func (r *Rule) Search(a, b *Rows) kernel.Search {
+	s := kernel.Search{A: a.Rows, B: b.Rows, Radius: r.Radius}
+	if !r.Varies() {
+		return s
+	}
+	hasErrors := r.HasErrors()
+	s.Score = func(i, j int32) (healpix.Angle, float64, bool) {
+		p, q := a.Meeting(i, b, j), b.Meeting(j, a, i)
+		sep, ok := healpix.Separation(p, q), true
+		if r.Radius > 0 {
+			sep, ok = kernel.Within(sep, r.Radius)
+		}
+		if !ok || !hasErrors || sep == 0 {
+			return sep, sep.Degrees(), ok
+		}
+		unit := r.combinedError(a, i, p, b, j, q)
+		if r.Sigma == 0 {
+			sep, ok = kernel.Within(sep, unit)
+			return sep, float64(sep / unit), ok
+		}
+		distance := float64(sep / unit)
+		return sep, distance, distance <= r.Sigma
+	}
+	return s
+}
+
+// combinedError returns the separation, in the direction from p to q, at which two rows have a score of 1.
+func (r *Rule) combinedError(a *Rows, i int32, p healpix.Point, b *Rows, j int32, q healpix.Point) healpix.Angle {
+	switch {
+	case r.Sigma > 0:
+		return healpix.Angle(a.covariance(i, p, q).plus(b.covariance(j, q, p)).radius() / 3600)
+	case a.Error[1] == nil && b.Error[1] == nil:
+		return healpix.Angle((a.circle(i) + b.circle(j)) / 3600)
+	}
+	return healpix.Angle(touchingDistance(a.covariance(i, p, q), b.covariance(j, q, p)) / 3600)
+}
+
+// Limit returns the greatest separation at which two rows would be a pair, in the direction in which they lie.
+func (r *Rule) Limit(a *Rows, i int32, b *Rows, j int32) healpix.Angle {
+	if !r.HasErrors() {
+		return r.Radius
+	}
+	unit := r.combinedError(a, i, a.Meeting(i, b, j), b, j, b.Meeting(j, a, i))
+	return min(unit*healpix.Angle(cmp.Or(r.Sigma, 1)), cmp.Or(r.Radius, 180))
+}
+
+// LimitOfReaches returns about the greatest separation at which rows of these reaches are a pair.
+func (r *Rule) LimitOfReaches(a, b healpix.Angle) healpix.Angle {
+	switch {
+	case !r.HasErrors():
+		return r.Radius
+	case r.Sigma > 0:
+		return min(healpix.Angle(math.Hypot(a.Degrees(), b.Degrees())), cmp.Or(r.Radius, 180))
+	}
+	return min(a+b, cmp.Or(r.Radius, 180))
+}
+
+// Likelihood returns the probability density, for each square arcsecond, of a pair's offset if its rows are one object.
+func Likelihood(a *Rows, i int32, b *Rows, j int32, score float64) float64 {
+	p, q := a.Meeting(i, b, j), b.Meeting(j, a, i)
+	return math.Exp(-score*score/2) / (2 * math.Pi * math.Sqrt(a.covariance(i, p, q).plus(b.covariance(j, q, p)).determinant()))
+}

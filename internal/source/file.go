@@ -1,0 +1,122 @@
+package source
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"math"
+	"path/filepath"
+
+	"github.com/skybeam-project/skybeam/internal/storage"
+	"github.com/skybeam-project/skybeam/internal/table"
+	"github.com/skybeam-project/skybeam/internal/table/format"
+	"github.com/skybeam-project/skybeam/schema"
+)
+
+// File is one file of a catalogue.
+type File struct {
+	Path string
+	Size int64
+	// Version is the storage's, where the file was listed or looked up.
+	Version string
+}
+
+func fileOf(e storage.Entry) File { return File{e.Path, e.Size, e.Version} }
+
+// Name is the path without any secret in its query.
+func (f File) Name() string { return storage.Redact(f.Path) }
+
+// openFile is a File with its header read.
+type openFile struct {
+	File
+	table.Table
+	io.Closer
+	// plain is the table as its format shows it. The first stored of Table's fields are from that.
+	plain  table.Table
+	stored int
+}
+
+// whole returns all the table as one part.
+func (f *openFile) whole() table.Part { return f.Parts(math.MaxInt64 / 4)[0] }
+
+func (s Spec) open(ctx context.Context, f File) (*openFile, error) {
+	stored, err := s.reopen(ctx, f)
+	if err != nil {
+		return nil, err
+	}
+	// A leaf is known only by its size, but a local collection is replaced together with its description.
+	if f.Version == "" && s.Index != nil && len(s.Index.Described) > 0 && storage.IsLocal(f.Path) {
+		description, err := s.reopen(ctx, fileOf(s.Index.Described[0]))
+		if err != nil {
+			_ = stored.Close()
+			return nil, err
+		}
+		_ = description.Close()
+	}
+	t, err := s.readHeader(stored, f.Size)
+	if err != nil {
+		_ = stored.Close()
+		return nil, fmt.Errorf("%s: %w", f.Name(), err)
+	}
+	opened := &openFile{File: f, Closer: stored, plain: t}
+	opened.Table, opened.stored = s.conform(t, f.Path)
+	return opened, nil
+}
+
+func (s Spec) reopen(ctx context.Context, f File) (storage.File, error) {
+	was := storage.Entry{Path: f.Path, Size: f.Size, Version: f.Version}
+	if s.Copy != "" {
+		was.Path, was.Version = s.Copy, ""
+	}
+	isWorker := s.Launcher.Process != "" && s.Launcher.Process != thisProcess()
+	if isWorker && storage.IsLocal(was.Path) && !filepath.IsAbs(was.Path) {
+		was.Path = s.Launcher.Folder + string(filepath.Separator) + was.Path
+	}
+	stored, err := storage.Reopen(ctx, was)
+	if errors.Is(err, fs.ErrNotExist) && isWorker {
+		return nil, fmt.Errorf("a worker cannot see %s; put the inputs where all the nodes have them under the same name", storage.Redact(was.Path))
+	}
+	return stored, err
+}
+
+func (s Spec) readHeader(stored io.ReaderAt, size int64) (table.Table, error) {
+	src, err := table.NewSource(stored, size)
+	if err != nil {
+		return nil, err
+	}
+	src.Choice, src.AcceptOverflow = s.Table, s.AcceptOverflow
+	head, _, err := src.Head(0, 1024)
+	if err != nil {
+		return nil, err
+	}
+	if len(head) == 0 {
+		return nil, errors.New("the file is empty")
+	}
+	return format.OpenerFor(head)(src, func(fields []schema.Field) bool {
+		_, err := s.findPosition(fields)
+		return err == nil || errors.Is(err, errOtherFrame)
+	})
+}
+
+// locate returns the places in this file of the fields that the catalogue's first file has.
+func (f *openFile) locate(fields []schema.Field) ([]int, error) {
+	own := f.Info().Fields
+	byName := schema.Places(own)
+	columns := make([]int, len(fields))
+	for i := range fields {
+		at, ok := byName[fields[i].Name]
+		if !ok {
+			return nil, fmt.Errorf("%s: it has no column %s, which the first file has", f.Name(), fields[i].Name)
+		}
+		if !own[at].SameType(&fields[i]) {
+			return nil, fmt.Errorf("%s: column %s is %s, but in the first file it is %s", f.Name(), own[at].Name, own[at].TypeName(), fields[i].TypeName())
+		}
+		if own[at].Unit != fields[i].Unit && own[at].Unit != "" && fields[i].Unit != "" {
+			return nil, fmt.Errorf("%s: column %s is in %s, but in the first file it is in %s", f.Name(), own[at].Name, own[at].Unit, fields[i].Unit)
+		}
+		columns[i] = at
+	}
+	return columns, nil
+}

@@ -1,0 +1,185 @@
+package source
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/skybeam-project/skybeam/healpix"
+	"github.com/skybeam-project/skybeam/schema"
+)
+
+// Position is the columns that place a row.
+type Position struct {
+	RA, Dec Coordinate
+	// Equinoxes are the columns that may say, row by row, that the position is in another frame.
+	Equinoxes []Equinox
+	// Others names the pairs that could have been chosen too, best first.
+	Others []string
+	// OtherTables names the first file's tables that have positions too, besides Table, which is read.
+	Table       string
+	OtherTables []string
+
+	// These are of the first file's first rows, and are known only while the job is planned.
+	hasTwin, mayBeOtherUnit bool
+}
+
+// IsAssumed reports whether RA is taken to be in degrees only because no flag, header or other column says what it is in.
+func (p *Position) IsAssumed() bool { return p.RA.Assumed && !p.RA.Galactic }
+
+// in returns an assumed position as it is read in a unit of the --unit flags.
+func (p Position) in(unit string) Position {
+	p.RA.Unit, p.RA.Assumed = units[unit], false
+	if p.Dec.Assumed && unit != "hour" {
+		p.Dec.Unit = units[unit]
+	}
+	p.Dec.Assumed = false
+	return p
+}
+
+// renumber gives each of the position's columns its place in another list of fields.
+func (p *Position) renumber(place func(field int) int) {
+	p.RA.Field, p.Dec.Field = place(p.RA.Field), place(p.Dec.Field)
+	for _, fields := range [][]int{p.RA.Parts, p.Dec.Parts, p.Dec.Sign} {
+		for i := range fields {
+			fields[i] = place(fields[i])
+		}
+	}
+	for i := range p.Equinoxes {
+		p.Equinoxes[i].Field = place(p.Equinoxes[i].Field)
+	}
+}
+
+var axes = [2]string{"ra", "dec"}
+
+// findPosition returns the best position as far as a header shows.
+func (s Spec) findPosition(fields []schema.Field) (Position, error) {
+	pairs, err := s.eligiblePairs(fields, len(fields))
+	if err != nil {
+		return Position{}, err
+	}
+	return s.positionOf(fields, &pairs[0])
+}
+
+// eligiblePairs returns the pairs that the flags allow, best first. A field past those that the file stores counts only if it is named.
+func (s Spec) eligiblePairs(fields []schema.Field, stored int) (_ []candidate, err error) {
+	named := [2]int{-1, -1}
+	for axis, name := range []string{s.RA, s.Dec} {
+		if name == "" {
+			continue
+		}
+		if named[axis], err = Find(fields, name, fmt.Sprint("--", axes[axis], s.Number)); err != nil {
+			return nil, err
+		}
+	}
+	if ra, dec := named[0], named[1]; ra >= 0 && ra == dec {
+		return nil, fmt.Errorf("--ra%d and --dec%[1]d name the same column", s.Number)
+	} else if ra >= 0 && dec >= 0 {
+		pair := [2]axisColumn{nameOf(&fields[ra]), nameOf(&fields[dec])}
+		c := candidate{columns: named, frame: frameOfPair(&fields[ra], &fields[dec]), qualifier: pair[0].qualifier, name: nameRank(pair)}
+		c.joined = c.qualifier == joinedQualifier
+		return []candidate{c}, nil
+	}
+	pairs := slices.DeleteFunc(candidatesAmong(fields, axisColumns(fields[:stored])), func(c candidate) bool {
+		return (named[0] >= 0 && c.columns[0] != named[0]) || (named[1] >= 0 && c.columns[1] != named[1])
+	})
+	// --frame says what the columns are only if no pair says so itself.
+	asked := func(c candidate) bool { return c.frame == strings.ToLower(s.Frame) }
+	if slices.ContainsFunc(pairs, asked) {
+		pairs = slices.DeleteFunc(pairs, func(c candidate) bool { return !asked(c) })
+	}
+	if len(pairs) == 0 {
+		why := "cannot tell which columns are the position"
+		if len(fields) > 1 && fields[0].Name == "col1" && fields[1].Name == "col2" {
+			why = "it has no names for its columns, so they go by number"
+		}
+		return nil, fmt.Errorf("%s; name the position with --ra%d and --dec%[2]d, from %s", why, s.Number, list(schema.Names(fields)))
+	}
+	return pairs, nil
+}
+
+// positionOf returns how the header and the flags say that a pair is read.
+func (s Spec) positionOf(fields []schema.Field, c *candidate) (p Position, err error) {
+	frame := cmp.Or(strings.ToLower(s.Frame), c.frame)
+	if !isReadable(frame) {
+		return p, fmt.Errorf("%s are in %s, and %w; convert them, or pass --frame%d icrs if they are J2000 after all",
+			c.names(fields, " and "), frame, errOtherFrame, s.Number)
+	}
+	given := unitsOf(&fields[c.columns[0]], &fields[c.columns[1]])
+	for axis, coordinate := range []*Coordinate{&p.RA, &p.Dec} {
+		if c.joined {
+			given[axis] = cmp.Or(given[axis], "deg")
+		}
+		if *coordinate, err = s.newCoordinate(&fields[c.columns[axis]], given[axis], axis, frame == galactic); err != nil {
+			return p, err
+		}
+		coordinate.Field = c.columns[axis]
+	}
+	return p, nil
+}
+
+// checkPosition refuses a later file whose position is not read as the first's is. Columns places c.Fields among its own.
+func (c *Catalog) checkPosition(f *openFile, columns []int) error {
+	own, want := f.Info().Fields, &c.Position
+	ra, dec := want.RA.Field, want.Dec.Field
+	words := func(f *schema.Field) [4]string { return [4]string{f.Unit, f.UCD, f.Description, f.Frame} }
+	if !want.hasTwin && words(&own[columns[ra]]) == words(&c.Fields[ra]) && words(&own[columns[dec]]) == words(&c.Fields[dec]) {
+		return nil // with thousands of small files, the rest is a tenth of the job
+	}
+	frame, first := frameOfPair(&own[columns[ra]], &own[columns[dec]]), frameOfPair(&c.Fields[ra], &c.Fields[dec])
+	if c.Frame == "" && frame != first {
+		return fmt.Errorf("its position is in %s, but the first file's is in %s; convert it, or pass --frame%d if the files are alike after all", frame, first, c.Number)
+	}
+	named := c.Spec
+	named.RA, named.Dec = c.Fields[ra].Name, c.Fields[dec].Name
+	got, err := named.weighPosition(f)
+	if err != nil || got.IsAssumed() && want.hasTwin && c.Fields[ra].Unit == "" { // its twin is empty, so the first file's speaks for it
+		return err
+	}
+	for axis, want := range c.coordinates() {
+		got := [2]Coordinate{got.RA, got.Dec}[axis]
+		// The unit of plain numbers says nothing of sexagesimal cells.
+		if want.Sexagesimal && !want.isSplit() {
+			got.Unit, want.Unit = got.FirstPart, want.FirstPart
+		}
+		if got.Unit != want.Unit {
+			return fmt.Errorf("column %s is read in %s, but in the first file in %s; convert it, or pass --unit%d if the files are alike after all",
+				own[got.Field].Name, unitNames[got.Unit], unitNames[want.Unit], c.Number)
+		}
+	}
+	return nil
+}
+
+var unitNames = map[healpix.Angle]string{healpix.Degree: "degrees", healpix.Radian: "radians", healpix.Hour: "hours"}
+
+// DescribePosition says how a catalogue's positions are read, as in "ra and dec (sexagesimal)".
+func (c *Catalog) DescribePosition() string {
+	p := c.Position
+	var names [2]string
+	for axis, coordinate := range c.coordinates() {
+		for _, field := range slices.Concat(coordinate.Sign, []int{coordinate.Field}, coordinate.Parts) {
+			names[axis] = strings.TrimSpace(names[axis] + " " + c.Fields[field].Name)
+		}
+	}
+	text := names[0] + " and " + names[1]
+	var notes []string
+	if p.RA.Galactic {
+		notes = append(notes, "Galactic")
+	}
+	if p.RA.Sexagesimal {
+		notes = append(notes, "sexagesimal")
+	} else if p.RA.Unit != healpix.Degree {
+		notes = append(notes, unitNames[p.RA.Unit])
+	}
+	if notes != nil {
+		text += " (" + strings.Join(notes, ", ") + ")"
+	}
+	if len(p.Others) > 0 {
+		text += ", not " + strings.Join(p.Others[:min(len(p.Others), 3)], " or ")
+	}
+	if len(p.OtherTables) > 0 {
+		text += fmt.Sprintf(" of table %s; not read, though with positions: %s", p.Table, list(p.OtherTables))
+	}
+	return text
+}

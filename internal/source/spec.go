@@ -1,0 +1,91 @@
+package source
+
+import (
+	"context"
+	"crypto/rand"
+	"fmt"
+	"os"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/skybeam-project/skybeam/healpix"
+	"github.com/skybeam-project/skybeam/internal/source/hats"
+	"github.com/skybeam-project/skybeam/internal/storage"
+	"github.com/skybeam-project/skybeam/internal/storage/publish"
+)
+
+// Input is what the user says about a catalogue.
+type Input struct {
+	// Path is a file, a folder, a glob or a URL.
+	Path string
+	// RA and Dec name the position columns. By default they are found.
+	RA, Dec string
+	// Unit is that of the position columns, deg, rad or hour, where the file does not say.
+	Unit string
+	// Frame is that of the position columns, icrs or galactic, where the file does not say.
+	Frame string
+	// Columns are the ones to carry to the output. By default all are.
+	Columns []string
+	// Where keeps only the rows for which this expression is true.
+	Where string
+	// Region keeps only the rows that lie in it.
+	Region healpix.Region
+	// AcceptOverflow reads the result of a query even if the service says that it cut it short.
+	AcceptOverflow bool
+}
+
+// Spec is an input with its files.
+type Spec struct {
+	Input
+	Origin
+	Common
+	Number int             // 1 for the first catalogue, as in the flags that messages name
+	Files  []storage.Entry // set by FindFiles; of a HATS catalogue, those that describe it
+	Index  *hats.Catalog   // nil unless it is HATS
+	// Launcher is the process that found the files, and the folder that relative paths start from.
+	Launcher struct{ Process, Folder string }
+}
+
+var thisProcess = sync.OnceValue(rand.Text)
+
+// FindFiles lists the input's files.
+func (s *Spec) FindFiles(ctx context.Context) (err error) {
+	s.Launcher.Process = thisProcess()
+	s.Launcher.Folder, _ = os.Getwd() // without one, no relative path is found
+	found, err := s.findOrigin(ctx)
+	if err == nil && !found {
+		err = s.findStored(ctx)
+	}
+	// A file that is named by itself is read as it is, wherever it lies.
+	if err != nil || s.Index != nil || s.Stream || len(s.Files) == 1 && strings.HasPrefix(s.Path, s.Files[0].Path) {
+		return err
+	}
+	s.findPartitions()
+	return s.refuseVersioned(ctx)
+}
+
+func (s *Spec) findStored(ctx context.Context) (err error) {
+	if s.Index, err = hats.Open(ctx, s.Path); err != nil {
+		return err
+	}
+	if s.Index != nil {
+		s.Files = s.Index.Described
+		return nil
+	}
+	if s.Files, err = publish.Files(ctx, s.Path); err != nil {
+		return err
+	}
+	return hats.RefuseWithin(s.Path, s.Files)
+}
+
+// Check finds what is wrong with the flags of catalogue n.
+func (in Input) Check(n int) error {
+	if !slices.Contains([]string{"", "deg", "rad", "hour"}, in.Unit) {
+		return fmt.Errorf("--unit%d is %q; it must be deg, rad or hour", n, in.Unit)
+	}
+	if !slices.Contains([]string{"", icrs, galactic}, strings.ToLower(in.Frame)) {
+		return fmt.Errorf("--frame%d is %q; it must be icrs or galactic", n, in.Frame)
+	}
+	return in.Region.Validate()
+}

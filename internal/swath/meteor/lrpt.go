@@ -1,0 +1,178 @@
+package meteor
+
+import (
+	"encoding/binary"
+	"math"
+	"math/bits"
+	"sync"
+
+	"github.com/skybeam-project/skybeam/internal/swath/orbit"
+)
+
+const (
+	vcduSize     = 892
+	lrptWidth    = 1568
+	firstAPID    = 64 // channel 1
+	serviceAPID  = 70
+	packetHeader = 14 // with the time
+	// longestPacket is above what 14 blocks of the longest codes take.
+	longestPacket = 3200
+	noHeader      = 2047
+)
+
+// randomiser is the CCSDS sequence, for one frame.
+var randomiser = sync.OnceValue(func() (sequence *[interleaving * codeLength]byte) {
+	sequence = new([interleaving * codeLength]byte)
+	register := byte(0xFF) // the next eight bits
+	for i := range sequence {
+		sequence[i] = register
+		for range 8 {
+			register = register<<1 | byte(bits.OnesCount8(register&0b10010101)&1)
+		}
+	}
+	return sequence
+})
+
+// openCADU undoes a frame's randomiser, if it has one, and its errors.
+func (s *scanner) openCADU(frame []byte, at int64) (vcdu []byte, ok bool) {
+	copy(s.block[:], frame[4:])
+	// The VCDU's fixed bytes are nearer to their plain or to their randomised form.
+	const plain, fixed = 0x4005 << 48, 0xFFFF000000FFFFFF
+	sequence := randomiser()
+	head := binary.BigEndian.Uint64(s.block[:]) ^ plain
+	if bits.OnesCount64((head^binary.BigEndian.Uint64(sequence[:]))&fixed) < bits.OnesCount64(head&fixed) {
+		for i, b := range sequence {
+			s.block[i] ^= b
+		}
+	}
+	wrong, ok := theCode().correct(&s.block)
+	if !ok {
+		s.count(at, &s.losses.BadFrames)
+	} else if wrong > 0 {
+		s.count(at, &s.losses.CorrectedFrames)
+	}
+	return s.block[:vcduSize], ok || s.ignoreParity
+}
+
+// scanLRPT joins the frames' packets.
+func (s *scanner) scanLRPT(data []byte, base int64, visit func(item)) {
+	var packets assembler
+	emit := func(p []byte, at int64) {
+		if apid := apidOf(p); s.owns(at) && apid >= firstAPID && apid <= serviceAPID && len(p) > packetHeader+6 {
+			t, dated := packetTime(p)
+			visit(item{at: at, key: int64(binary.BigEndian.Uint64(p[6:])), time: t, dated: dated, data: p})
+		}
+	}
+	for bit, vcdu := range s.format.framing.frames(data) {
+		at, ok := base+int64(bit/8), true
+		s.count(at, &s.losses.Frames)
+		if s.format.framing == &caduFraming {
+			vcdu, ok = s.openCADU(vcdu, at)
+		}
+		const idleChannel = 63
+		if ok && vcdu[1]&63 != idleChannel && !packets.add(vcdu, at, emit) {
+			s.count(at, &s.losses.Breaks)
+		}
+	}
+	packets.flush(emit)
+}
+
+// assembler carries a packet from one frame to the next.
+type assembler struct {
+	partial []byte
+	at      int64
+	counter uint32
+	started bool
+	stuck   bool // the frame counter stood still last time, so its next jump means nothing
+}
+
+// flush emits the packet that was being carried, which may have been cut short.
+func (a *assembler) flush(emit func(packet []byte, at int64)) {
+	if len(a.partial) > packetHeader {
+		emit(a.partial, a.at)
+	}
+	a.partial = a.partial[:0]
+}
+
+// add emits the packets that end in a frame. It reports whether the frame follows on from the last.
+func (a *assembler) add(vcdu []byte, at int64, emit func(packet []byte, at int64)) (follows bool) {
+	counter := binary.BigEndian.Uint32(vcdu[1:])
+	step := (counter - a.counter) & 0xFFFFFF
+	follows = step <= 1 || a.stuck || !a.started
+	a.counter, a.stuck, a.started = counter, step == 0, true
+	zone, first := vcdu[10:], int(binary.BigEndian.Uint16(vcdu[8:])&noHeader)
+	if carried := len(a.partial); follows && carried > 0 {
+		a.partial = append(a.partial, zone[:min(first, len(zone))]...)
+		size := packetSize(a.partial)
+		if first == noHeader && size > len(a.partial) {
+			return true
+		}
+		if follows = size == len(a.partial); !follows {
+			a.partial = a.partial[:carried]
+		}
+	}
+	a.flush(emit)
+	for zone = zone[min(first, len(zone)):]; len(zone) > 0; {
+		size := packetSize(zone)
+		if size == 0 {
+			return false
+		}
+		if size > len(zone) {
+			a.partial, a.at = append(a.partial, zone...), at
+			break
+		}
+		emit(zone[:size], at)
+		zone = zone[size:]
+	}
+	return follows
+}
+
+// packetSize returns 0 for what is no packet, and the most there can be for a header that is not all there.
+func packetSize(p []byte) int {
+	if len(p) < 6 {
+		return longestPacket
+	}
+	if size := int(binary.BigEndian.Uint16(p[4:])) + 7; p[0]>>4 == 0 && size <= longestPacket {
+		return size
+	}
+	return 0
+}
+
+func apidOf(p []byte) int { return int(binary.BigEndian.Uint16(p) & 2047) }
+
+// packetTime returns Unix seconds or, if it is not dated, seconds of the UTC day.
+func packetTime(p []byte) (t float64, dated bool) {
+	day := int(binary.BigEndian.Uint16(p[6:]))
+	t = float64(binary.BigEndian.Uint32(p[8:]))/1e3 + float64(binary.BigEndian.Uint16(p[12:]))/1e6
+	const dayZero, launch = 11322, 6760 // 2000-12-31 as a Unix day; the day on which N2-2, the first to send one, flew
+	switch {
+	case t > orbit.Day+1:
+		return math.NaN(), false
+	case day == 0: // N2
+		return t - moscow, false
+	case day < launch: // a clock that has been reset
+		return t, false
+	}
+	return t + float64(day+dayZero)*orbit.Day, true
+}
+
+// paintPacket decodes an image packet into its strip. Of one that was cut short, the blocks before the cut are good.
+func paintPacket(strip *canvas, p []byte, _ int) bool {
+	if apidOf(p) == serviceAPID {
+		return true
+	}
+	band := strip.band(apidOf(p) - firstAPID + 1)
+	if band == nil {
+		return true
+	}
+	var pixels [8][packetColumns]byte
+	column := 8 * int(p[14])
+	blocks, sound := decodeBlocks(&pixels, p[20:], int(p[19]))
+	if column%packetColumns != 0 || column >= lrptWidth || !sound && len(p) == packetSize(p) {
+		return false
+	}
+	for y := range pixels {
+		copy(strip.receive(band, y*lrptWidth+column, 8*blocks), pixels[y][:])
+	}
+	return true
+}

@@ -1,0 +1,69 @@
+package text
+
+import (
+	"sync/atomic"
+
+	"github.com/skybeam-project/skybeam/internal/table"
+)
+
+// Layout is what a header says about the rows that follow it.
+type Layout struct {
+	Dialect Dialect
+	Start   int64 // where the rows begin
+	// Comments says that a line that starts with # is no row, even if it has the cells of one.
+	Comments bool
+	// Nulls, if set, is for each column a word that stands for null.
+	Nulls []string
+	// several says that another table may follow.
+	several bool
+	// footer says that rows of totals may end the table.
+	footer bool
+	// categories says that the first column repeats its words, so that "total" may be one of them.
+	categories bool
+}
+
+// Table is a file of delimited rows.
+type Table struct {
+	Layout
+	src  *table.Source
+	info table.Info
+	// totals counts the rows of totals that readers have left out.
+	totals atomic.Int64
+}
+
+// Info implements table.Table.
+func (t *Table) Info() table.Info { return t.info }
+
+// Parts implements table.Table. A part's range is in bytes, and is moved to the
+// start of a record when it is read.
+func (t *Table) Parts(size int64) []table.Part {
+	if t.several {
+		return t.src.PartsBefore(t.Start, size, vizierTable)
+	}
+	return t.src.PartsBefore(t.Start, size)
+}
+
+// ReaderMemory implements table.Table.
+func (t *Table) ReaderMemory([]int) int64 {
+	return 16*chunkSize + 2*maxQuotedSize + table.ValueCopies*t.longRow()
+}
+
+// Read implements table.Table.
+func (t *Table) Read(part table.Part, columns []int) (table.Reader, error) {
+	start, err := t.boundary(part.Start)
+	if err != nil {
+		return nil, err
+	}
+	end, err := t.boundary(part.End)
+	if err != nil {
+		return nil, err
+	}
+	if end < start {
+		return nil, errNoBoundary
+	}
+	stream, err := t.src.Stream(start)
+	if err != nil {
+		return nil, err
+	}
+	return newReader(t, stream, start, end, columns), nil
+}

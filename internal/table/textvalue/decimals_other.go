@@ -1,0 +1,5 @@
+//go:build !amd64 || purego
+
+package textvalue
+
+func scanDecimals(dst []decimal, _ []byte, _ []Span) { leaveAll(dst) }

@@ -1,0 +1,123 @@
+package textvalue
+
+import (
+	"fmt"
+	"strconv"
+	"unicode/utf8"
+
+	"github.com/skybeam-project/skybeam/schema"
+)
+
+// IsNull reports whether s is one of the ways that tools write a missing number.
+func IsNull(s []byte) bool {
+	switch string(s) {
+	case "", "null", "NULL", "Null", "nan", "NaN", "NAN", "NA", "N/A", "n/a", "#N/A", "None", "-", "--", "---", `\N`:
+		return true
+	}
+	return false
+}
+
+func parseBool(s []byte) (value, ok bool) {
+	switch string(s) {
+	case "true", "True", "TRUE", "T", "t", "1":
+		return true, true
+	case "false", "False", "FALSE", "F", "f", "0":
+		return false, true
+	}
+	return false, false
+}
+
+// Append parses s as a value of type t, and adds it to dst. An empty cell is
+// null; in a column that is not text, so are the other forms that IsNull knows.
+func Append(dst *schema.Column, t schema.Type, s []byte) error {
+	if appendValue(dst, t, s) {
+		return nil
+	}
+	if IsNull(s) {
+		dst.AppendNull()
+		return nil
+	}
+	return Mismatch(t, s)
+}
+
+// Mismatch is the error for a cell that is not a value of type t.
+func Mismatch(t schema.Type, s []byte) error {
+	switch {
+	case t == schema.String || t == schema.Text:
+		return fmt.Errorf("is %.40q, which is not UTF-8 text; save the file as UTF-8", s)
+	case t.IsFloat():
+		return fmt.Errorf("is %.40q, which is not a number", s)
+	}
+	return fmt.Errorf("is %.40q, which is not a value of its type, %s", s, t)
+}
+
+func appendValue(dst *schema.Column, t schema.Type, s []byte) bool {
+	switch {
+	case t == schema.Float64:
+		f, ok := ParseFloat(s)
+		if ok = ok && f == f; ok {
+			schema.Append(dst, f)
+		}
+		return ok
+	case t.IsInteger():
+		return appendInteger(dst, t, s)
+	case t == schema.Float32:
+		f, err := strconv.ParseFloat(string(s), 32)
+		ok := err == nil && f == f
+		if ok {
+			schema.Append(dst, float32(f))
+		}
+		return ok
+	case t == schema.Bool:
+		value, ok := parseBool(s)
+		if ok {
+			dst.AppendValue(schema.Cast[byte]([]bool{value}))
+		}
+		return ok
+	case len(s) > 0 && utf8.Valid(s):
+		dst.AppendValue(s)
+		return true
+	}
+	return false
+}
+
+func appendInteger(dst *schema.Column, t schema.Type, s []byte) bool {
+	n, negative, ok := parseInteger(s)
+	most := ^uint64(0) >> (64 - t.Bits())
+	switch {
+	case t.IsSigned() && negative:
+		most = most/2 + 1
+	case t.IsSigned():
+		most /= 2
+	case negative:
+		most = 0
+	}
+	if !ok || n > most {
+		return false
+	}
+	if negative {
+		n = -n
+	}
+	if dst.Width == 8 {
+		schema.Append(dst, n)
+	} else {
+		schema.Append(dst, uint32(n))
+	}
+	return true
+}
+
+// AppendRows parses the given rows of a Text column as the type that its findings resolved to.
+func AppendRows(dst *schema.Column, t schema.Type, src *schema.Column, rows []int32) error {
+	if t == schema.String {
+		dst.AppendRows(src, rows)
+		return nil
+	}
+	for _, row := range rows {
+		if src.IsNull(int(row)) {
+			dst.AppendNull()
+		} else if err := Append(dst, t, src.Value(int(row))); err != nil {
+			return err
+		}
+	}
+	return nil
+}
