@@ -13,6 +13,7 @@ type Message struct {
 }
 
 // Sprintf is fmt.Sprintf for a text whose arguments may be a Name, a Mention or another Message, each for a %s.
+// It keeps the arguments until the text is worded, so none may be a buffer that is used again.
 func Sprintf(format string, args ...any) Message { return Message{format, args} }
 
 // In returns the text in a wording.

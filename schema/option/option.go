@@ -60,6 +60,36 @@ const (
 	Staging   Name = "staging"
 )
 
+// The options that choose a runner.
+const (
+	Runner     Name = "runner"
+	Master     Name = "master"
+	Endpoint   Name = "endpoint"
+	Jars       Name = "jars"
+	WorkerPath Name = "worker-path"
+	Workers    Name = "workers"
+)
+
+// The options of a job on satellite recordings, and of its map.
+const (
+	TLE          Name = "tle"
+	Date         Name = "date"
+	Satellite    Name = "satellite"
+	IgnoreParity Name = "ignore-parity"
+	Channels     Name = "channels"
+	Camera       Name = "camera"
+	BBox         Name = "bbox"
+	Resolution   Name = "resolution"
+	Resampling   Name = "resampling"
+	Quicklook    Name = "quicklook"
+)
+
+// The options of a synthetic sky.
+const (
+	Sky       Name = "sky"
+	Footprint Name = "footprint"
+)
+
 // Mention is an option as a message names it.
 type Mention struct {
 	Name Name

@@ -1,6 +1,8 @@
 package option_test
 
 import (
+	"bytes"
+	"encoding/gob"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -42,6 +44,18 @@ func TestAWordedErrorKeepsItsCauseAndItsOptions(t *testing.T) {
 	want := []option.Mention{{Name: option.Output}, option.RA.Of(1).As("dec"), option.Dec.Of(1).As("ra")}
 	if !errors.Is(err, fs.ErrInvalid) || !ok || !slices.Equal(typed.Mentions(), want) {
 		t.Errorf("got %#v", err)
+	}
+}
+
+func TestMessagesKeepTheirOptionsThroughGob(t *testing.T) {
+	var wire bytes.Buffer
+	var got []option.Message
+	sent := []option.Message{option.Sprintf("%s", swapped()), option.Sprintf("%s", "100%\xff"), {}}
+	if err := errors.Join(gob.NewEncoder(&wire).Encode(sent), gob.NewDecoder(&wire).Decode(&got)); err != nil {
+		t.Fatal(err)
+	}
+	if texts := option.Flags.Texts(got); !slices.Equal(texts, []string{asFlags, "100%\xff", ""}) {
+		t.Errorf("got %q", texts)
 	}
 }
 

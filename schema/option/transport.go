@@ -1,7 +1,9 @@
 package option
 
 import (
+	"bytes"
 	"crypto/rand"
+	"encoding/gob"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -14,16 +16,27 @@ type sent struct {
 	Mentions []Mention
 }
 
-// Encode returns err in a form from which Decode, in another process, gets its message with the options still to be worded.
-func Encode(err error) []byte {
-	var s sent
+func sentOf(err error) (s sent) {
 	mark := rand.Text() // stands for a verb's %, and is in no user's text
 	text := Wording(func(m Mention) string {
 		s.Mentions = append(s.Mentions, m)
 		return fmt.Sprintf("%s[%d]s", mark, len(s.Mentions))
 	}).Text(err)
 	s.Format = strings.NewReplacer("%", "%%", mark, "%").Replace(text)
-	encoded, _ := json.Marshal(s) // it has only strings and numbers
+	return s
+}
+
+func (s sent) message() Message {
+	var args []any
+	for _, m := range s.Mentions {
+		args = append(args, m)
+	}
+	return Sprintf(s.Format, args...)
+}
+
+// Encode returns err in a form from which Decode, in another process, gets its message with the options still to be worded.
+func Encode(err error) []byte {
+	encoded, _ := json.Marshal(sentOf(err)) // it has only strings and numbers
 	return encoded
 }
 
@@ -33,9 +46,20 @@ func Decode(encoded []byte) error {
 	if err := json.Unmarshal(encoded, &s); err != nil {
 		return errors.New(string(encoded))
 	}
-	var args []any
-	for _, m := range s.Mentions {
-		args = append(args, m)
-	}
-	return Errorf(s.Format, args...)
+	return &Error{s.message()}
+}
+
+// GobEncode lets a Message go to another process with its options still to be worded.
+func (m Message) GobEncode() ([]byte, error) {
+	var encoded bytes.Buffer // not JSON, which would change a file name that is not UTF-8
+	err := gob.NewEncoder(&encoded).Encode(sentOf(&Error{m}))
+	return encoded.Bytes(), err
+}
+
+// GobDecode is the inverse of GobEncode.
+func (m *Message) GobDecode(encoded []byte) error {
+	var s sent
+	err := gob.NewDecoder(bytes.NewReader(encoded)).Decode(&s)
+	*m = s.message()
+	return err
 }

@@ -51,6 +51,14 @@ func (w Wording) Text(err error) string {
 	return text
 }
 
+// Texts returns messages in this wording.
+func (w Wording) Texts(messages []Message) (texts []string) {
+	for _, m := range messages {
+		texts = append(texts, m.In(w))
+	}
+	return texts
+}
+
 // Wrap returns an error whose message is in this wording, and which another interface can word again. It keeps nil.
 func (w Wording) Wrap(err error) error {
 	if err == nil || w.Text(err) == err.Error() {
