@@ -12,6 +12,8 @@ import (
 	"regexp"
 	"strings"
 	"time"
+
+	"github.com/skybeam-project/skybeam/schema/option"
 )
 
 const (
@@ -47,18 +49,19 @@ func connectFlink(ctx context.Context, o Options) (submitter, Capacity, error) {
 	}
 	base, err := url.Parse(address)
 	if err != nil {
-		return nil, Capacity{}, fmt.Errorf("--master: %w; give Flink's REST address, as HOST:8081", networkCause(err))
+		return nil, Capacity{}, option.Errorf("%s: %w; give Flink's REST address, as HOST:8081", option.Master, networkCause(err))
 	}
 	f := flinkCluster{api: restAPI{base}}
 	version, slots, err := f.describe(ctx)
 	capacity := slots.capacity(o.Workers)
 	switch {
 	case err != nil:
-		err = fmt.Errorf("cannot reach Flink at %s: %w; --master is its REST address, as HOST:8081", f.api.address(), err)
+		err = option.Errorf("cannot reach Flink at %s: %w; %s is its REST address, as HOST:8081", f.api.address(), err, option.Master)
 	case o.Jars == "" && !strings.HasPrefix(version, flinkVersion+"."):
-		err = fmt.Errorf("the cluster at %s runs Flink %s, not %s; give --jars with Beam's runner for that version", f.api.address(), version, flinkVersion)
+		err = option.Errorf("the cluster at %s runs Flink %s, not %s; give %s with Beam's runner for that version",
+			f.api.address(), version, flinkVersion, option.Jars)
 	case capacity.Workers == 0:
-		err = fmt.Errorf("the cluster at %s has no slots; start a TaskManager, or give --workers if it starts them on demand", f.api.address())
+		err = option.Errorf("the cluster at %s has no slots; start a TaskManager, or give %s if it starts them on demand", f.api.address(), option.Workers)
 	default:
 		f.jars, err = runnerJars(ctx, o)
 	}

@@ -3,7 +3,6 @@ package runners
 import (
 	"archive/zip"
 	"context"
-	"fmt"
 	"io"
 	"os"
 	"path/filepath"
@@ -12,6 +11,7 @@ import (
 	"google.golang.org/protobuf/encoding/protojson"
 
 	"github.com/skybeam-project/skybeam/runners/internal/cache"
+	"github.com/skybeam-project/skybeam/schema/option"
 )
 
 // runnerJars returns the jars of the Beam runner that o names.
@@ -19,13 +19,13 @@ func runnerJars(ctx context.Context, o Options) ([]string, error) {
 	if o.Jars != "" {
 		jars, err := cache.JarsIn(o.Jars)
 		if err != nil {
-			return nil, fmt.Errorf("--jars: %w", err)
+			return nil, option.Errorf("%s: %w", option.Jars, err)
 		}
 		return jars, nil
 	}
 	jars, err := cache.BeamJars(ctx, o.Name)
 	if err != nil {
-		return nil, fmt.Errorf("cannot fetch Beam's jars for %s: %w; they need Maven once, or give --jars DIR", o.Name, err)
+		return nil, option.Errorf("cannot fetch Beam's jars for %s: %w; they need Maven once, or give %s", o.Name, err, option.Jars.As("DIR"))
 	}
 	return jars, nil
 }

@@ -2,9 +2,9 @@ package runners
 
 import (
 	"cmp"
-	"errors"
-	"fmt"
 	"strings"
+
+	"github.com/skybeam-project/skybeam/schema/option"
 )
 
 const (
@@ -31,9 +31,11 @@ type Options struct {
 }
 
 // Validate reports a wrong combination of options. It does no I/O.
-func (o Options) Validate() error {
+func (o Options) Validate() error { return option.Flags.Wrap(o.validate()) }
+
+func (o Options) validate() error {
 	if o.Workers < 0 {
-		return fmt.Errorf("--workers is %d; give 1 or more", o.Workers)
+		return option.Errorf("%s is %d; give 1 or more", option.Workers, o.Workers)
 	}
 	switch o.Name {
 	case "", directName, prismName:
@@ -41,17 +43,17 @@ func (o Options) Validate() error {
 	case flinkName, sparkName:
 		return o.validateCluster()
 	default:
-		return fmt.Errorf("--runner is %q; give direct, prism, flink or spark", o.Name)
+		return option.Errorf("%s is %q; give direct, prism, flink or spark", option.Runner, o.Name)
 	}
 }
 
 func (o Options) validateLocal() error {
-	for _, flag := range []struct{ name, value string }{
-		{"--master", o.Master}, {"--endpoint", o.Endpoint}, {"--jars", o.Jars}, {"--worker-path", o.WorkerPath},
+	for _, given := range []option.Mention{
+		option.Master.As(o.Master), option.Endpoint.As(o.Endpoint), option.Jars.As(o.Jars), option.WorkerPath.As(o.WorkerPath),
 	} {
-		if flag.value != "" {
-			return fmt.Errorf("%s needs --runner flink or --runner spark; %s runs on this machine",
-				flag.name, cmp.Or(o.Name, directName))
+		if given.Value != "" {
+			return option.Errorf("%s needs %s or %s; %s runs on this machine",
+				given.Name, option.Runner.As("flink"), option.Runner.As("spark"), cmp.Or(o.Name, directName))
 		}
 	}
 	return nil
@@ -61,15 +63,15 @@ func (o Options) validateCluster() error {
 	switch {
 	case o.Master == "" && o.Endpoint == "":
 		example := map[string]string{flinkName: "HOST:8081", sparkName: "spark://HOST:7077"}[o.Name]
-		return fmt.Errorf("--runner %s needs --master %s, or --endpoint for a running job server", o.Name, example)
+		return option.Errorf("%s needs %s, or %s for a running job server", option.Runner.As(o.Name), option.Master.As(example), option.Endpoint)
 	case o.Master != "" && o.Endpoint != "":
-		return errors.New("give --master or --endpoint, not both; a job server knows its own cluster")
+		return option.Errorf("give %s or %s, not both; a job server knows its own cluster", option.Master, option.Endpoint)
 	case o.Endpoint != "" && o.Jars != "":
-		return errors.New("--jars has no use with --endpoint; a job server brings its own jars")
+		return option.Errorf("%s has no use with %s; a job server brings its own jars", option.Jars, option.Endpoint)
 	case o.Endpoint != "" && o.Workers == 0:
-		return errors.New("--endpoint needs --workers; a job server does not tell how many slots its cluster has")
+		return option.Errorf("%s needs %s; a job server does not tell how many slots its cluster has", option.Endpoint, option.Workers)
 	case o.WorkerPath != "" && !strings.HasPrefix(o.WorkerPath, "/"):
-		return fmt.Errorf("--worker-path is %q; give the binary's absolute path on the nodes", o.WorkerPath)
+		return option.Errorf("%s is %q; give the binary's absolute path on the nodes", option.WorkerPath, o.WorkerPath)
 	}
 	return nil
 }

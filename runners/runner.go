@@ -11,6 +11,8 @@ import (
 	"time"
 
 	"github.com/apache/beam/sdks/v2/go/pkg/beam"
+
+	"github.com/skybeam-project/skybeam/schema/option"
 )
 
 // A Runner runs pipelines. It is safe for concurrent use.
@@ -84,7 +86,7 @@ func runUnlessCancelled(ctx context.Context, run func() error) error {
 	if ctx.Err() != nil {
 		return context.Cause(ctx)
 	}
-	return err
+	return option.Flags.Wrap(err) // the fields of Options are the command's flags
 }
 
 // outlive returns a context that ends cancelTimeout after ctx does, for the

@@ -2,7 +2,6 @@ package runners
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"net"
 	"net/http"
@@ -13,6 +12,8 @@ import (
 	"runtime"
 	"strings"
 	"time"
+
+	"github.com/skybeam-project/skybeam/schema/option"
 )
 
 // sparkMasterWebPort is where a standalone master lists its workers, by default.
@@ -43,7 +44,8 @@ func connectSpark(ctx context.Context, o Options) (submitter, Capacity, error) {
 	}
 	capacity := slots.capacity(o.Workers)
 	if capacity.Workers == 0 {
-		return nil, capacity, fmt.Errorf("give --workers: %s shows no cores to count (a standalone master lists them on port %s)", o.Master, sparkMasterWebPort)
+		return nil, capacity, option.Errorf("give %s: %s shows no cores to count (a standalone master lists them on port %s)",
+			option.Workers, o.Master, sparkMasterWebPort)
 	}
 	s := sparkCluster{master: o.Master, workers: capacity.Workers}
 	if s.sparkSubmit, err = findSparkSubmit(); err == nil {
@@ -60,7 +62,7 @@ func findSparkSubmit() (string, error) {
 	}
 	path, err := exec.LookPath("spark-submit")
 	if err != nil {
-		return "", errors.New("--runner spark needs spark-submit; put it on PATH, or set SPARK_HOME")
+		return "", option.Errorf("%s needs spark-submit; put it on PATH, or set SPARK_HOME", option.Runner.As("spark"))
 	}
 	return path, nil
 }

@@ -8,6 +8,8 @@ import (
 	"time"
 
 	fnpb "github.com/apache/beam/sdks/v2/go/pkg/beam/model/fnexecution_v1"
+
+	"github.com/skybeam-project/skybeam/schema/option"
 )
 
 func TestWorkerRefusesAnotherBuildOrUnseenStaging(t *testing.T) {
@@ -34,7 +36,7 @@ func TestWorkerRefusesAnotherBuildOrUnseenStaging(t *testing.T) {
 
 func TestFlinkNeedsWorkerPathWithAnObjectStore(t *testing.T) {
 	_, err := provideWorker(Options{Name: flinkName, Master: "host:8081"}, "s3://bucket/staging")
-	if err == nil || !strings.Contains(err.Error(), "--worker-path") {
+	if err == nil || !strings.Contains(option.Flags.Text(err), "--worker-path") {
 		t.Errorf("got %v", err)
 	}
 }

@@ -13,6 +13,8 @@ import (
 	"runtime/debug"
 	"strconv"
 	"strings"
+
+	"github.com/skybeam-project/skybeam/schema/option"
 )
 
 // workerBinary is how a job's nodes start this program as their worker.
@@ -44,7 +46,7 @@ func provideWorker(o Options, staging string) (workerBinary, error) {
 		w.copy, err = copyExecutable(os.TempDir())
 		w.command, w.shipped = "./"+filepath.Base(w.copy), true
 	default:
-		return w, fmt.Errorf("the nodes cannot run this program from %s; install it on each, and give --worker-path", staging)
+		return w, option.Errorf("the nodes cannot run this program from %s; install it on each, and give %s", staging, option.WorkerPath)
 	}
 	if err != nil {
 		return w, fmt.Errorf("cannot prepare the worker binary: %w", err)
@@ -79,7 +81,7 @@ func (w workerBinary) startFailure(report string) error {
 		case errno == noSuchFile && w.copy != "":
 			return stagingUnseen(filepath.Dir(w.copy))
 		case errno == noSuchFile || errno == permissionDenied:
-			return fmt.Errorf("the nodes cannot run %s: %s; install this program on each, and give its path as --worker-path", w.command, reason)
+			return option.Errorf("the nodes cannot run %s: %s; install this program on each, and give its path as %s", w.command, reason, option.WorkerPath)
 		}
 	}
 	if match := diedAtStart.FindStringSubmatch(report); match != nil {
@@ -89,7 +91,8 @@ func (w workerBinary) startFailure(report string) error {
 		case exitStagingUnseen:
 			return stagingUnseen(w.env[stagingVariable])
 		case 0, 2, 126, 127: // Another program, or a shell's verdict on a foreign binary.
-			return fmt.Errorf("%s does not start as a worker on the nodes (exit status %d); give --worker-path a build of this program for their system", w.command, status)
+			return option.Errorf("%s does not start as a worker on the nodes (exit status %d); give %s a build of this program for their system",
+				w.command, status, option.WorkerPath)
 		}
 	}
 	return nil
@@ -105,13 +108,13 @@ func (w workerBinary) failure(report string) error {
 	case strings.Contains(report, bundleFailed):
 		return errors.New(cause)
 	case strings.HasPrefix(cause, "CANCELLED: "): // gRPC's word for a peer that has gone.
-		return errors.New("a worker died on every attempt; if the nodes ran out of memory, lower --memory")
+		return option.Errorf("a worker died on every attempt; if the nodes ran out of memory, lower %s", option.Memory)
 	}
 	return fmt.Errorf("the job failed: %s", cause)
 }
 
 func stagingUnseen(folder string) error {
-	return fmt.Errorf("the nodes cannot see %s; give --staging a folder that they share with this machine", folder)
+	return option.Errorf("the nodes cannot see %s; give %s a folder that they share with this machine", folder, option.Staging)
 }
 
 // buildIdentity is equal for two binaries that may work on one job: builds of the

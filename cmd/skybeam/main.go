@@ -14,6 +14,7 @@ import (
 	"github.com/skybeam-project/skybeam/internal/engine"
 	"github.com/skybeam-project/skybeam/pipelines"
 	"github.com/skybeam-project/skybeam/runners"
+	"github.com/skybeam-project/skybeam/schema/option"
 )
 
 // Exit statuses.
@@ -46,6 +47,7 @@ func run(args []string) int {
 	root.SetFlagErrorFunc(suggestFlag)
 	root.SetArgs(shieldNegatives(args))
 	cmd, err := root.ExecuteContextC(ctx)
+	err = option.Flags.Wrap(err)
 
 	var failure jobFailure
 	switch {

@@ -13,6 +13,7 @@ import (
 	"github.com/skybeam-project/skybeam/internal/storage"
 	"github.com/skybeam-project/skybeam/internal/table"
 	"github.com/skybeam-project/skybeam/schema"
+	"github.com/skybeam-project/skybeam/schema/option"
 )
 
 // Catalog is the plan for reading an input.
@@ -150,7 +151,8 @@ func (c *Catalog) readHeader(ctx context.Context, entry storage.Entry, splitByte
 	}
 	if len(c.Columns) == 0 && c.Index == nil && len(info.Fields) > len(c.Fields) {
 		extra := slices.IndexFunc(info.Fields, func(f schema.Field) bool { return !slices.Contains(schema.Names(c.Fields), f.Name) })
-		return header{}, fmt.Errorf("%s: it has a column %s, which the first file lacks; choose the common ones with --columns%d", f.Name(), info.Fields[extra].Name, c.Number)
+		return header{}, option.Errorf("%s: it has a column %s, which the first file lacks; choose the common ones with %s",
+			f.Name(), info.Fields[extra].Name, option.Columns.Of(c.Number))
 	}
 	h := header{rows: info.Rows, memory: f.ReaderMemory(columns), epoch: info.Fields[columns[c.Position.RA.Field]].Epoch}
 	if h.memory > table.UsualReaderMemory {
@@ -185,7 +187,7 @@ func (c *Catalog) add(h header, splitBytes int64) {
 	}
 }
 
-// choose settles which columns are read.
+// choose decides which columns are read.
 func (c *Catalog) choose(f *openFile, needs []Needs) (err error) {
 	all := f.Info().Fields
 	if c.Position, err = c.choosePosition(f); err != nil {
@@ -210,7 +212,7 @@ func (c *Catalog) choose(f *openFile, needs []Needs) (err error) {
 		c.Columns = nil
 	}
 	for _, name := range c.Columns {
-		column, err := Find(all, name, fmt.Sprint("--columns", c.Number))
+		column, err := Find(all, name, option.Columns.Of(c.Number))
 		if err != nil {
 			return err
 		}

@@ -13,6 +13,7 @@ import (
 	"github.com/skybeam-project/skybeam/internal/table"
 	"github.com/skybeam-project/skybeam/internal/table/textvalue"
 	"github.com/skybeam-project/skybeam/schema"
+	"github.com/skybeam-project/skybeam/schema/option"
 )
 
 // Common is what lets files be read as one table, although each says its own things of its rows.
@@ -90,7 +91,8 @@ func (c *Catalog) notePositionUnits() error {
 		f := &c.Fields[coordinate.Field]
 		earlier, _ := textvalue.AngleUnit(c.Units[f.Name])
 		if coordinate.Assumed && earlier != 0 && earlier != healpix.Degree {
-			return fmt.Errorf("it gives no unit for %s, which in the index is in %s; pass --unit%d to say what it is in", f.Name, c.Units[f.Name], c.Number)
+			return option.Errorf("it gives no unit for %s, which in the index is in %s; pass %s to say what it is in",
+				f.Name, c.Units[f.Name], option.Unit.Of(c.Number))
 		}
 		if !coordinate.Sexagesimal {
 			c.Units[f.Name] = cmp.Or(c.Units[f.Name], f.Unit, unitNames[coordinate.Unit])

@@ -9,6 +9,7 @@ import (
 	"github.com/skybeam-project/skybeam/healpix"
 	"github.com/skybeam-project/skybeam/internal/table/textvalue"
 	"github.com/skybeam-project/skybeam/schema"
+	"github.com/skybeam-project/skybeam/schema/option"
 )
 
 // Coordinate is a position column, and how to read it.
@@ -103,7 +104,8 @@ func (s Spec) newCoordinate(f *schema.Field, unit string, axis int, galactic boo
 	case !holdsAngles(f):
 		return c, fmt.Errorf("column %s is %s, so it cannot be a position", f.Name, f.TypeName())
 	case c.Unit == 0:
-		return c, fmt.Errorf("column %s is in %q, and a position must be in degrees, radians or hours; if it is, pass --unit%d", f.Name, cmp.Or(f.Unit, unit), s.Number)
+		return c, option.Errorf("column %s is in %q, and a position must be in degrees, radians or hours; if it is, pass %s",
+			f.Name, cmp.Or(f.Unit, unit), option.Unit.Of(s.Number))
 	}
 	return c, nil
 }
@@ -161,7 +163,7 @@ func (c Coordinate) parseSexagesimal(text []byte) (float64, error) {
 		unit = healpix.Degree
 	}
 	if unit == healpix.Hour && math.Abs(angle.Value) > 24 {
-		return 0, fmt.Errorf("is %.40q, which is more than 24 hours; if it is in degrees, pass --unit%d deg", text, c.Catalogue)
+		return 0, option.Errorf("is %.40q, which is more than 24 hours; if it is in degrees, pass %s", string(text), option.Unit.Of(c.Catalogue).As("deg"))
 	}
 	return angle.Value * float64(unit/c.Unit), nil
 }

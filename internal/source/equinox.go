@@ -2,13 +2,13 @@ package source
 
 import (
 	"bytes"
-	"fmt"
 	"slices"
 	"strings"
 
 	"github.com/skybeam-project/skybeam/internal/table"
 	"github.com/skybeam-project/skybeam/internal/table/textvalue"
 	"github.com/skybeam-project/skybeam/schema"
+	"github.com/skybeam-project/skybeam/schema/option"
 )
 
 // Equinox is a column that gives the frame of each row's position.
@@ -78,8 +78,8 @@ func (e Equinox) check(from columnSource, rows []int32, catalogue int) error {
 		}
 		passed = column.Value(int(row))
 		if text := format(nil, passed); e.isOtherFrame(text) {
-			return cellError(e.Field, int(row), fmt.Errorf("is %.20s, and %w; convert the positions, or pass --frame%d icrs if they are J2000 after all",
-				text, errOtherFrame, catalogue))
+			return cellError(e.Field, int(row), option.Errorf("is %.20s, and %w; convert the positions, or pass %s if they are J2000 after all",
+				string(text), errOtherFrame, option.Frame.Of(catalogue).As("icrs")))
 		}
 	}
 	return nil

@@ -1,13 +1,13 @@
 package source
 
 import (
-	"fmt"
 	"math"
 	"slices"
 	"strings"
 
 	"github.com/skybeam-project/skybeam/healpix"
 	"github.com/skybeam-project/skybeam/internal/table/textvalue"
+	"github.com/skybeam-project/skybeam/schema/option"
 )
 
 // weighing checks a file's candidates against their values, and against each other.
@@ -145,8 +145,8 @@ func (w *weighing) weighNulls() error {
 	}
 	sortByRank(w.eligible)
 	if best := &w.eligible[0]; best.sparse && best.ucd >= full.ucd {
-		return fmt.Errorf("%s are empty in most rows, and %s are full but give other places; name the position with --ra%d and --dec%[3]d",
-			best.names(w.fields, " and "), full.names(w.fields, " and "), w.Number)
+		return option.Errorf("%s are empty in most rows, and %s are full but give other places; name the position with %s and %s",
+			best.names(w.fields, " and "), full.names(w.fields, " and "), option.RA.Of(w.Number), option.Dec.Of(w.Number))
 	}
 	return nil
 }
@@ -225,8 +225,8 @@ func (w *weighing) hearWitnesses(best *candidate, p *Position) error {
 		case unit != "" && p.IsAssumed() && !witness.IsAssumed():
 			*p = p.in(unit)
 		case differ && twin && w.RA+w.Dec+w.Unit == "":
-			return fmt.Errorf("%s give other places than %s; name the right ones with --ra%d and --dec%[3]d",
-				best.names(w.fields, " and "), c.names(w.fields, " and "), w.Number)
+			return option.Errorf("%s give other places than %s; name the right ones with %s and %s",
+				best.names(w.fields, " and "), c.names(w.fields, " and "), option.RA.Of(w.Number), option.Dec.Of(w.Number))
 		}
 	}
 	return nil

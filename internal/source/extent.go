@@ -2,11 +2,11 @@ package source
 
 import (
 	"context"
-	"fmt"
 	"slices"
 
 	"github.com/skybeam-project/skybeam/healpix"
 	"github.com/skybeam-project/skybeam/internal/storage"
+	"github.com/skybeam-project/skybeam/schema/option"
 )
 
 // extent is the range of some positions, as they are written.
@@ -21,7 +21,7 @@ func mustBeDegrees(ras []float64) bool {
 }
 
 // checkExtent refuses a position with no unit if a sample of the input just fills the range of hours or of radians.
-// One tile of many says nothing of that, so the sample is from files all along the input.
+// One field of a survey says nothing of that, so the sample is from files all along the input.
 func (c *Catalog) checkExtent(ctx context.Context) error {
 	if !c.Position.mayBeOtherUnit || c.Index != nil {
 		return nil
@@ -34,14 +34,14 @@ func (c *Catalog) checkExtent(ctx context.Context) error {
 			return err
 		}
 	}
-	var unit, flag string
+	var unit string
 	switch width, height := e.most.RA-e.least.RA, e.most.Dec-e.least.Dec; {
 	case e.rows < leastRows:
 		return nil
 	case e.most.RA <= 6.2832 && width > 4.7 && max(e.most.Dec, -e.least.Dec) <= 1.5708 && height > 0.5:
-		unit, flag = "radians", "rad"
+		unit = "rad"
 	case e.least.RA >= 0 && width > 18 && height > 30:
-		unit, flag = "hours", "hour"
+		unit = "hour"
 	default:
 		return nil
 	}
@@ -49,8 +49,8 @@ func (c *Catalog) checkExtent(ctx context.Context) error {
 	if len(c.Files) == 1 {
 		name = c.Files[0].Path
 	}
-	return fmt.Errorf("%s: it gives no unit for %s, whose range is that of %s; pass --unit%d %s, or --unit%[4]d deg if it is in degrees",
-		storage.Redact(name), c.Fields[c.Position.RA.Field].Name, unit, c.Number, flag)
+	return option.Errorf("%s: it gives no unit for %s, whose range is that of %s; pass %s, or %s if it is in degrees",
+		storage.Redact(name), c.Fields[c.Position.RA.Field].Name, unitNames[units[unit]], option.Unit.Of(c.Number).As(unit), option.Unit.Of(c.Number).As("deg"))
 }
 
 // measure widens e by some batches of a file.

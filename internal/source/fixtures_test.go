@@ -13,6 +13,7 @@ import (
 	"github.com/skybeam-project/skybeam/internal/table/tabletest"
 	"github.com/skybeam-project/skybeam/internal/testkit"
 	"github.com/skybeam-project/skybeam/schema"
+	"github.com/skybeam-project/skybeam/schema/option"
 )
 
 // seeded runs a test with each of some seeds.
@@ -113,7 +114,7 @@ func checkPoints(t *testing.T, got []healpix.Point, err error, want []healpix.Po
 func checkRefused(t *testing.T, err error, phrases ...string) {
 	t.Helper()
 	for _, phrase := range phrases {
-		if err == nil || !strings.Contains(err.Error(), phrase) {
+		if err == nil || !strings.Contains(option.Flags.Text(err), phrase) {
 			t.Fatalf("the error is %v, want %q in it", err, phrase)
 		}
 	}

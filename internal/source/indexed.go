@@ -12,6 +12,7 @@ import (
 	"github.com/skybeam-project/skybeam/internal/source/hats"
 	"github.com/skybeam-project/skybeam/internal/storage"
 	"github.com/skybeam-project/skybeam/schema"
+	"github.com/skybeam-project/skybeam/schema/option"
 )
 
 // Indexed is the plan for reading a HATS catalogue. Each leaf is a split, so that
@@ -40,7 +41,7 @@ func (c *Catalog) Slack() healpix.Angle {
 // RimOrders is how much finer than a block the rim around it is cut: well below a row group.
 const RimOrders = 5
 
-// Stored returns a coverage that holds the stored cell of every row whose position is in sky.
+// Stored returns a coverage that holds the stored fine cell of every row whose position is in sky.
 func (c *Catalog) Stored(sky healpix.Coverage) healpix.Coverage {
 	if c.Slack() == 0 {
 		return sky
@@ -55,7 +56,7 @@ func (c *Catalog) planIndexed(ctx context.Context, needs []Needs) error {
 		c.RA, c.Dec = index.RA, index.Dec
 	}
 	if slices.ContainsFunc(c.Columns, func(name string) bool { return strings.EqualFold(name, hats.NumberColumn) }) {
-		return fmt.Errorf("%s is for Skybeam's own use; leave it out of --columns%d", hats.NumberColumn, c.Number)
+		return option.Errorf("%s is for Skybeam's own use; leave it out of %s", hats.NumberColumn, option.Columns.Of(c.Number))
 	}
 	entry, err := storage.Stat(ctx, index.Model())
 	if err != nil {
@@ -89,11 +90,11 @@ func (c *Catalog) choosePosition(f *openFile) (Position, error) {
 	if c.Index == nil || c.RA != c.Index.RA || c.Dec != c.Index.Dec {
 		return c.weighPosition(f)
 	}
-	flags := c.Spec
-	if c.Index.Manifest != nil { // whatever its columns say, which flags may have overruled
-		flags.Unit, flags.Frame = cmp.Or(c.Unit, "deg"), cmp.Or(c.Frame, icrs)
+	spec := c.Spec
+	if c.Index.Manifest != nil { // whatever its columns say, which options may have overruled
+		spec.Unit, spec.Frame = cmp.Or(c.Unit, "deg"), cmp.Or(c.Frame, icrs)
 	}
-	p, err := flags.findPosition(f.Info().Fields)
+	p, err := spec.findPosition(f.Info().Fields)
 	p.RA.Assumed, p.Dec.Assumed = false, false
 	return p, err
 }

@@ -36,8 +36,8 @@ func (s *Scanner) ScanNear(ctx context.Context, block healpix.Span, reach healpi
 	}
 	wanted = wanted.Intersect(c.Indexed.Cover)
 	inLeaves := wanted
-	if tile, ok := c.TileAround(block); ok && reach > 0 && c.HasMargin(reach) {
-		inLeaves = healpix.Coverage{tile.Span()}.Intersect(wanted)
+	if cell, ok := c.LeafAround(block); ok && reach > 0 && c.HasMargin(reach) {
+		inLeaves = healpix.Coverage{cell.Span()}.Intersect(wanted)
 		if lo, hi := Overlapping(c.Index.Margins, block); lo < hi {
 			if err := s.scanLeaf(ctx, c.Index.Margins[lo], 0, healpix.Sky, wanted, visit); err != nil {
 				return err
@@ -56,7 +56,7 @@ func (s *Scanner) ScanNear(ctx context.Context, block healpix.Span, reach healpi
 	return nil
 }
 
-// scanLeaf reads the row groups that may have a wanted leaf, of a file whose rows are all in a span.
+// scanLeaf reads the row groups that may have a wanted fine cell, of a file whose rows are all in a span.
 func (s *Scanner) scanLeaf(ctx context.Context, leaf hats.Leaf, split int, all healpix.Span, within healpix.Coverage, visit func(healpix.Span) error) error {
 	wanted := func(span healpix.Span) bool { return within.Overlaps(span) && (s.Wanted == nil || s.Wanted(span)) }
 	if !wanted(all) {

@@ -8,8 +8,8 @@ import (
 	"github.com/skybeam-project/skybeam/schema/option"
 )
 
-// Find returns the field of a name that was given with a flag. Case matters only where it must.
-func Find(fields []schema.Field, name, flag string) (int, error) {
+// Find returns the field of a name that was given by an option. Case matters only where it must.
+func Find(fields []schema.Field, name string, by option.Mention) (int, error) {
 	name = strings.TrimSpace(name)
 	var alike []int
 	for i := range fields {
@@ -23,12 +23,11 @@ func Find(fields []schema.Field, name, flag string) (int, error) {
 	if len(alike) == 1 {
 		return alike[0], nil
 	}
+	guess := ""
 	if near := option.Nearest(name, schema.Names(fields)); near != "" {
-		flag += " names (did you mean " + near + "?)"
-	} else {
-		flag += " names"
+		guess = " (did you mean " + near + "?)"
 	}
-	return 0, fmt.Errorf("it has no column %q, which %s; its columns are %s", name, flag, list(schema.Names(fields)))
+	return 0, option.Errorf("it has no column %q, which %s names%s; its columns are %s", name, by, guess, list(schema.Names(fields)))
 }
 
 // list joins names for a message, leaving out those past a screenful.

@@ -22,12 +22,12 @@ func (c *Catalog) HasMargin(reach healpix.Angle) bool {
 	return c.Index.Margin > 0 && reach <= c.Index.Margin*rounding
 }
 
-// TileAround returns the cell of a leaf or a margin that overlaps a span, if there is one, and whether it holds all the span.
-func (c *Catalog) TileAround(span healpix.Span) (healpix.Cell, bool) {
+// LeafAround returns the cell of a leaf or a margin that overlaps a span, if there is one, and whether it holds all the span.
+func (c *Catalog) LeafAround(span healpix.Span) (healpix.Cell, bool) {
 	for _, leaves := range [][]hats.Leaf{c.Index.Leaves, c.Index.Margins} {
 		if lo, hi := Overlapping(leaves, span); lo < hi {
-			tile := leaves[lo].Cell
-			return tile, tile.Span().First <= span.First && span.End <= tile.Span().End
+			cell := leaves[lo].Cell
+			return cell, cell.Span().First <= span.First && span.End <= cell.Span().End
 		}
 	}
 	return healpix.Cell{}, false

@@ -1,11 +1,11 @@
 package source
 
 import (
-	"fmt"
 	"slices"
 
 	"github.com/skybeam-project/skybeam/internal/table/where"
 	"github.com/skybeam-project/skybeam/schema"
+	"github.com/skybeam-project/skybeam/schema/option"
 )
 
 // Needs lets a job read columns for its own use, whether or not they are carried.
@@ -18,10 +18,10 @@ func (c *Catalog) compileWhere(fields []schema.Field) (*where.Filter, error) {
 	if c.Where == "" {
 		return nil, nil
 	}
-	flag := fmt.Sprint("--where", c.Number)
-	filter, err := where.Compile(c.Where, fields, func(name string) (int, error) { return Find(fields, name, flag) })
+	by := option.Where.Of(c.Number)
+	filter, err := where.Compile(c.Where, fields, func(name string) (int, error) { return Find(fields, name, by) })
 	if err != nil {
-		return nil, fmt.Errorf("cannot use %s %.80q: %w", flag, c.Where, err)
+		return nil, option.Errorf("cannot use %s %.80q: %w", by, c.Where, err)
 	}
 	return filter, nil
 }

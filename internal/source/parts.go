@@ -12,6 +12,7 @@ import (
 
 	"github.com/skybeam-project/skybeam/healpix"
 	"github.com/skybeam-project/skybeam/schema"
+	"github.com/skybeam-project/skybeam/schema/option"
 )
 
 // partNames match the minutes and the seconds of an angle. Their groups are the stems of RA and of Dec.
@@ -205,8 +206,8 @@ func refuseScaledSeconds(fields []schema.Field, parts []int) error {
 func (s Spec) refuseHalfSplit(p *peek, position *Position) error {
 	for _, c := range []Coordinate{position.RA, position.Dec} {
 		if !c.isSplit() && s.Unit == "" && p.holdsOnly(c.Field, isWhole) && p.rows > 0 {
-			return fmt.Errorf("%s is whole numbers, and no column is named as its minutes; name the parts %s, or pass --unit%d if it has none",
-				p.fields[c.Field].Name, usualParts, s.Number)
+			return option.Errorf("%s is whole numbers, and no column is named as its minutes; name the parts %s, or pass %s if it has none",
+				p.fields[c.Field].Name, usualParts, option.Unit.Of(s.Number))
 		}
 	}
 	return nil
@@ -227,8 +228,9 @@ func (s Spec) refuseUnnamedParts(p *peek, pair [2]int) error {
 	if ras := p.degrees(Coordinate{Field: pair[0], Unit: healpix.Degree}); len(ras) == 0 || mustBeDegrees(ras) {
 		return nil
 	}
-	return fmt.Errorf("%s and %s are whole numbers, and the two columns after each look like minutes and seconds; "+
-		"if they are, name the six %s in a header, or else pass --unit%d deg", p.fields[pair[0]].Name, p.fields[pair[1]].Name, usualParts, s.Number)
+	return option.Errorf("%s and %s are whole numbers, and the two columns after each look like minutes and seconds; "+
+		"if they are, name the six %s in a header, or else pass %s",
+		p.fields[pair[0]].Name, p.fields[pair[1]].Name, usualParts, option.Unit.Of(s.Number).As("deg"))
 }
 
 func isWhole(v float64) bool     { return v == math.Trunc(v) }
@@ -257,7 +259,8 @@ func (c Coordinate) addParts(from columnSource, values []float64) error {
 		if !isWhole(value) && !math.IsNaN(value) {
 			return cellError(c.Field, row, fmt.Errorf("is %g, which is not a whole number, though minutes follow it", value))
 		} else if c.Unit == healpix.Hour && math.Abs(value) > 24 {
-			return cellError(c.Field, row, fmt.Errorf("is %g, which is more than 24 hours; if it is in degrees, pass --unit%d deg", value, c.Catalogue))
+			return cellError(c.Field, row, option.Errorf("is %g, which is more than 24 hours; if it is in degrees, pass %s",
+				value, option.Unit.Of(c.Catalogue).As("deg")))
 		}
 		// A column of integers cannot hold -0.
 		signed[row], values[row] = value != 0 || !c.MayBeNegative || c.Sign != nil || !first.Type.IsInteger(), math.Abs(value)

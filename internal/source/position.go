@@ -8,6 +8,7 @@ import (
 
 	"github.com/skybeam-project/skybeam/healpix"
 	"github.com/skybeam-project/skybeam/schema"
+	"github.com/skybeam-project/skybeam/schema/option"
 )
 
 // Position is the columns that place a row.
@@ -25,10 +26,10 @@ type Position struct {
 	hasTwin, mayBeOtherUnit bool
 }
 
-// IsAssumed reports whether RA is taken to be in degrees only because no flag, header or other column says what it is in.
+// IsAssumed reports whether RA is taken to be in degrees only because no option, header or other column says what it is in.
 func (p *Position) IsAssumed() bool { return p.RA.Assumed && !p.RA.Galactic }
 
-// in returns an assumed position as it is read in a unit of the --unit flags.
+// in returns an assumed position as it is read in a unit that Input.Unit may name.
 func (p Position) in(unit string) Position {
 	p.RA.Unit, p.RA.Assumed = units[unit], false
 	if p.Dec.Assumed && unit != "hour" {
@@ -51,7 +52,7 @@ func (p *Position) renumber(place func(field int) int) {
 	}
 }
 
-var axes = [2]string{"ra", "dec"}
+var axisOptions = [2]option.Name{option.RA, option.Dec}
 
 // findPosition returns the best position as far as a header shows.
 func (s Spec) findPosition(fields []schema.Field) (Position, error) {
@@ -62,19 +63,19 @@ func (s Spec) findPosition(fields []schema.Field) (Position, error) {
 	return s.positionOf(fields, &pairs[0])
 }
 
-// eligiblePairs returns the pairs that the flags allow, best first. A field past those that the file stores counts only if it is named.
+// eligiblePairs returns the pairs that the options allow, best first. A field past those that the file stores counts only if it is named.
 func (s Spec) eligiblePairs(fields []schema.Field, stored int) (_ []candidate, err error) {
 	named := [2]int{-1, -1}
 	for axis, name := range []string{s.RA, s.Dec} {
 		if name == "" {
 			continue
 		}
-		if named[axis], err = Find(fields, name, fmt.Sprint("--", axes[axis], s.Number)); err != nil {
+		if named[axis], err = Find(fields, name, axisOptions[axis].Of(s.Number)); err != nil {
 			return nil, err
 		}
 	}
 	if ra, dec := named[0], named[1]; ra >= 0 && ra == dec {
-		return nil, fmt.Errorf("--ra%d and --dec%[1]d name the same column", s.Number)
+		return nil, option.Errorf("%s and %s name the same column", option.RA.Of(s.Number), option.Dec.Of(s.Number))
 	} else if ra >= 0 && dec >= 0 {
 		pair := [2]axisColumn{nameOf(&fields[ra]), nameOf(&fields[dec])}
 		c := candidate{columns: named, frame: frameOfPair(&fields[ra], &fields[dec]), qualifier: pair[0].qualifier, name: nameRank(pair)}
@@ -84,7 +85,7 @@ func (s Spec) eligiblePairs(fields []schema.Field, stored int) (_ []candidate, e
 	pairs := slices.DeleteFunc(candidatesAmong(fields, axisColumns(fields[:stored])), func(c candidate) bool {
 		return (named[0] >= 0 && c.columns[0] != named[0]) || (named[1] >= 0 && c.columns[1] != named[1])
 	})
-	// --frame says what the columns are only if no pair says so itself.
+	// Input.Frame says what the columns are only if no pair says so itself.
 	asked := func(c candidate) bool { return c.frame == strings.ToLower(s.Frame) }
 	if slices.ContainsFunc(pairs, asked) {
 		pairs = slices.DeleteFunc(pairs, func(c candidate) bool { return !asked(c) })
@@ -94,17 +95,18 @@ func (s Spec) eligiblePairs(fields []schema.Field, stored int) (_ []candidate, e
 		if len(fields) > 1 && fields[0].Name == "col1" && fields[1].Name == "col2" {
 			why = "it has no names for its columns, so they go by number"
 		}
-		return nil, fmt.Errorf("%s; name the position with --ra%d and --dec%[2]d, from %s", why, s.Number, list(schema.Names(fields)))
+		return nil, option.Errorf("%s; name the position with %s and %s, from %s",
+			why, option.RA.Of(s.Number), option.Dec.Of(s.Number), list(schema.Names(fields)))
 	}
 	return pairs, nil
 }
 
-// positionOf returns how the header and the flags say that a pair is read.
+// positionOf returns how the header and the options say that a pair is read.
 func (s Spec) positionOf(fields []schema.Field, c *candidate) (p Position, err error) {
 	frame := cmp.Or(strings.ToLower(s.Frame), c.frame)
 	if !isReadable(frame) {
-		return p, fmt.Errorf("%s are in %s, and %w; convert them, or pass --frame%d icrs if they are J2000 after all",
-			c.names(fields, " and "), frame, errOtherFrame, s.Number)
+		return p, option.Errorf("%s are in %s, and %w; convert them, or pass %s if they are J2000 after all",
+			c.names(fields, " and "), frame, errOtherFrame, option.Frame.Of(s.Number).As("icrs"))
 	}
 	given := unitsOf(&fields[c.columns[0]], &fields[c.columns[1]])
 	for axis, coordinate := range []*Coordinate{&p.RA, &p.Dec} {
@@ -129,7 +131,8 @@ func (c *Catalog) checkPosition(f *openFile, columns []int) error {
 	}
 	frame, first := frameOfPair(&own[columns[ra]], &own[columns[dec]]), frameOfPair(&c.Fields[ra], &c.Fields[dec])
 	if c.Frame == "" && frame != first {
-		return fmt.Errorf("its position is in %s, but the first file's is in %s; convert it, or pass --frame%d if the files are alike after all", frame, first, c.Number)
+		return option.Errorf("its position is in %s, but the first file's is in %s; convert it, or pass %s if the files are alike after all",
+			frame, first, option.Frame.Of(c.Number))
 	}
 	named := c.Spec
 	named.RA, named.Dec = c.Fields[ra].Name, c.Fields[dec].Name
@@ -139,13 +142,13 @@ func (c *Catalog) checkPosition(f *openFile, columns []int) error {
 	}
 	for axis, want := range c.coordinates() {
 		got := [2]Coordinate{got.RA, got.Dec}[axis]
-		// The unit of plain numbers says nothing of sexagesimal cells.
+		// The unit of plain numbers says nothing of sexagesimal values.
 		if want.Sexagesimal && !want.isSplit() {
 			got.Unit, want.Unit = got.FirstPart, want.FirstPart
 		}
 		if got.Unit != want.Unit {
-			return fmt.Errorf("column %s is read in %s, but in the first file in %s; convert it, or pass --unit%d if the files are alike after all",
-				own[got.Field].Name, unitNames[got.Unit], unitNames[want.Unit], c.Number)
+			return option.Errorf("column %s is read in %s, but in the first file in %s; convert it, or pass %s if the files are alike after all",
+				own[got.Field].Name, unitNames[got.Unit], unitNames[want.Unit], option.Unit.Of(c.Number))
 		}
 	}
 	return nil

@@ -9,6 +9,7 @@ import (
 
 	"github.com/skybeam-project/skybeam/healpix"
 	"github.com/skybeam-project/skybeam/schema"
+	"github.com/skybeam-project/skybeam/schema/option"
 )
 
 func TestWhichColumnsAreThePosition(t *testing.T) {
@@ -112,7 +113,7 @@ func TestAmbiguousUnits(t *testing.T) {
 		sky(50, 24, 80): "--unit1 hour", sky(200_000, 24, 80): "--unit1 hour", sky(50, 6.28, 1.5): "--unit1 rad", "ra,dec\n187:30:00,1\n": "--unit1 deg",
 		sky(50, 24, 1): "", sky(50, 3, 1): "", sky(130_000, 360, 80): "",
 	} {
-		if _, err := pointsOfText(t, text, Input{}); (err == nil) != (flag == "") || (err != nil && !strings.Contains(err.Error(), flag)) {
+		if _, err := pointsOfText(t, text, Input{}); (err == nil) != (flag == "") || (err != nil && !strings.Contains(option.Flags.Text(err), flag)) {
 			t.Errorf("%.50q: the error is %v, want %q", text, err, flag)
 		}
 	}

@@ -7,7 +7,7 @@ import (
 	"github.com/skybeam-project/skybeam/schema"
 )
 
-// Sample appends the leaves of a share, from 0 to 1, of the batch's points, which may have been moved.
+// Sample appends the fine cells of a share, from 0 to 1, of the batch's points, which may have been moved.
 func (s *Scanner) Sample(dst []healpix.FineCell, points healpix.Points, share float64) []healpix.FineCell {
 	threshold := uint64(share * math.MaxUint32)
 	for i := range points.Len() {

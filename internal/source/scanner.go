@@ -13,6 +13,7 @@ import (
 	"github.com/skybeam-project/skybeam/internal/table/textvalue"
 	"github.com/skybeam-project/skybeam/internal/table/where"
 	"github.com/skybeam-project/skybeam/schema"
+	"github.com/skybeam-project/skybeam/schema/option"
 )
 
 // Scanner reads splits a batch at a time: the positions first, and the rest of a row only if it is taken.
@@ -233,7 +234,8 @@ func (s *Scanner) checkPoint(row int) error {
 	case math.Abs(p.Dec) > 90:
 		err := fmt.Errorf("is %.10g, outside -90..90", p.Dec)
 		if math.Abs(p.RA) <= 90 && p.Dec <= 360 && p.Dec >= -180 {
-			err = fmt.Errorf("%w; if %s and %s are swapped, pass --ra%d %[3]s --dec%[4]d %[2]s", err, c.Fields[ra].Name, c.Fields[dec].Name, c.Number)
+			err = option.Errorf("%w; if %s and %s are swapped, pass %s %s",
+				err, c.Fields[ra].Name, c.Fields[dec].Name, option.RA.Of(c.Number).As(c.Fields[dec].Name), option.Dec.Of(c.Number).As(c.Fields[ra].Name))
 		}
 		return s.Explain(&table.ValueError{Row: row, Err: err}, dec)
 	case !math.IsNaN(p.RA) && (p.RA < minRA || p.RA > maxRA || !math.IsNaN(p.Dec)):
@@ -291,7 +293,7 @@ func (s *Scanner) addKinds() {
 	}
 }
 
-// Explain says where an error is: in which file and, for a fault in a cell of the field, on which row.
+// Explain says where an error is: in which file and, for a fault in a value of the field, on which row.
 func (s *Scanner) Explain(err error, field int) error {
 	if in, ok := errors.AsType[*table.ValueError](err); ok {
 		return fmt.Errorf("%s, %s: %s %w", s.file.Name(), s.reader.Where(in.Row), s.catalog.Fields[field].Name, in.Err)

@@ -3,7 +3,6 @@ package source
 import (
 	"context"
 	"crypto/rand"
-	"fmt"
 	"os"
 	"slices"
 	"strings"
@@ -13,6 +12,7 @@ import (
 	"github.com/skybeam-project/skybeam/internal/source/hats"
 	"github.com/skybeam-project/skybeam/internal/storage"
 	"github.com/skybeam-project/skybeam/internal/storage/publish"
+	"github.com/skybeam-project/skybeam/schema/option"
 )
 
 // Input is what the user says about a catalogue.
@@ -40,7 +40,7 @@ type Spec struct {
 	Input
 	Origin
 	Common
-	Number int             // 1 for the first catalogue, as in the flags that messages name
+	Number int             // 1 for the first catalogue, as in the options that messages name
 	Files  []storage.Entry // set by FindFiles; of a HATS catalogue, those that describe it
 	Index  *hats.Catalog   // nil unless it is HATS
 	// Launcher is the process that found the files, and the folder that relative paths start from.
@@ -79,13 +79,13 @@ func (s *Spec) findStored(ctx context.Context) (err error) {
 	return hats.RefuseWithin(s.Path, s.Files)
 }
 
-// Check finds what is wrong with the flags of catalogue n.
+// Check finds what is wrong with the options of catalogue n.
 func (in Input) Check(n int) error {
 	if !slices.Contains([]string{"", "deg", "rad", "hour"}, in.Unit) {
-		return fmt.Errorf("--unit%d is %q; it must be deg, rad or hour", n, in.Unit)
+		return option.Errorf("%s is %q; it must be deg, rad or hour", option.Unit.Of(n), in.Unit)
 	}
 	if !slices.Contains([]string{"", icrs, galactic}, strings.ToLower(in.Frame)) {
-		return fmt.Errorf("--frame%d is %q; it must be icrs or galactic", n, in.Frame)
+		return option.Errorf("%s is %q; it must be icrs or galactic", option.Frame.Of(n), in.Frame)
 	}
 	return in.Region.Validate()
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/skybeam-project/skybeam/internal/swath/meteor"
 	"github.com/skybeam-project/skybeam/internal/swath/warp"
 	"github.com/skybeam-project/skybeam/schema"
+	"github.com/skybeam-project/skybeam/schema/option"
 )
 
 // scenePass is the scenes of one pass. Scene files do not name their pass, so it is told from their times and channels.
@@ -125,19 +126,19 @@ func (l *Layout) chooseChannels(wanted []int) error {
 		l.Channels = commonChannels(mainPasses(passes))
 	}
 	if len(l.Channels) == 0 {
-		return fmt.Errorf("no channel runs through all the passes; choose among %v with --channels", numbersOf(found))
+		return option.Errorf("no channel runs through all the passes; choose among %v with %s", numbersOf(found), option.Channels)
 	}
 	for _, p := range passes {
-		sent := fmt.Sprintf("channels %v, and the map has %v; choose others with --channels", numbersOf(p.Channels), l.Channels)
+		sent := option.Sprintf("channels %v, and the map has %v; choose others with %s", numbersOf(p.Channels), l.Channels, option.Channels)
 		if !hasChannels(p.Scene, l.Channels) {
-			l.LeftOut = append(l.LeftOut, fmt.Sprintf("%s: it has %s", p.name(), sent))
+			l.LeftOut = append(l.LeftOut, option.Sprintf("%s: it has %s", p.name(), sent))
 		} else if share := p.shareWith(l.Channels); share < unbroken {
-			l.LeftOut = append(l.LeftOut, fmt.Sprintf("about %.0f%% of %s: the satellite switched among %s", 100*(1-share), p.name(), sent))
+			l.LeftOut = append(l.LeftOut, option.Sprintf("about %.0f%% of %s: the satellite switched among %s", 100*(1-share), p.name(), sent))
 		}
 	}
 	l.Sources = slices.DeleteFunc(l.Sources, func(s Source) bool { return !hasChannels(&s.Scene, l.Channels) })
 	if len(l.Sources) == 0 {
-		return fmt.Errorf("no pass has all of --channels %v; the channels received are %v", wanted, numbersOf(found))
+		return option.Errorf("no pass has all of %s; the channels received are %v", option.Channels.As(wanted), numbersOf(found))
 	}
 	return nil
 }

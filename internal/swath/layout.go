@@ -10,6 +10,7 @@ import (
 	"github.com/skybeam-project/skybeam/internal/swath/geotiff"
 	"github.com/skybeam-project/skybeam/internal/swath/meteor"
 	"github.com/skybeam-project/skybeam/internal/swath/warp"
+	"github.com/skybeam-project/skybeam/schema/option"
 )
 
 // Layout is what the surveys show: the job's scenes, and the map that they make.
@@ -20,7 +21,7 @@ type Layout struct {
 	// Unreadable says why each scene that was left out could not be read.
 	Unreadable []string
 	// LeftOut does the same for other files, and for passes.
-	LeftOut       []string
+	LeftOut       []option.Message
 	PassesOffDate int
 	// Unfitted says that some scene's optics were never checked against the ground.
 	Unfitted bool
@@ -88,9 +89,11 @@ func (l *Layout) findScenes(plan *Plan, findings []finding) error {
 		}
 	}
 	l.Passes, l.Losses, l.PassesOffDate = streams.Passes, streams.Losses, streams.PassesOffDate
-	l.LeftOut = slices.Clone(plan.LeftOut)
+	for _, why := range plan.LeftOut {
+		l.LeftOut = append(l.LeftOut, option.Sprintf("%s", why))
+	}
 	for _, fault := range streams.LeftOut {
-		l.LeftOut = append(l.LeftOut, fault.Error())
+		l.LeftOut = append(l.LeftOut, option.Sprintf("%s", fault))
 	}
 	for i, found := range findings {
 		if found.Scene == nil {

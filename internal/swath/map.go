@@ -11,13 +11,14 @@ import (
 	"github.com/skybeam-project/skybeam/internal/swath/geotiff"
 	"github.com/skybeam-project/skybeam/internal/swath/meteor"
 	"github.com/skybeam-project/skybeam/internal/swath/warp"
+	"github.com/skybeam-project/skybeam/schema/option"
 )
 
 func (l *Layout) planMap(options *MapOptions) error {
 	if options.Camera != 0 {
 		l.Sources = slices.DeleteFunc(l.Sources, func(s Source) bool { return s.Scene.Camera == nil || *s.Scene.Camera != options.Camera })
 		if len(l.Sources) == 0 {
-			return fmt.Errorf("no scene is from camera %d; --camera is for KMSS-2", options.Camera)
+			return option.Errorf("no scene is from camera %d; %s is for KMSS-2", options.Camera, option.Camera)
 		}
 	}
 	first := l.Sources[0].Scene
@@ -81,8 +82,8 @@ func (l *Layout) cropTo(box warp.Box, resolution float64) (err error) {
 	l.Sources = kept
 	if len(kept) == 0 {
 		all := warp.Enclose(footprints)
-		return fmt.Errorf("--bbox is off the swath, which lies within %.2f,%.2f,%.2f,%.2f (west, south, east, north)",
-			all.West, all.South, math.Remainder(all.East, 360), all.North)
+		return option.Errorf("%s is off the swath, which lies within %.2f,%.2f,%.2f,%.2f (west, south, east, north)",
+			option.BBox, all.West, all.South, math.Remainder(all.East, 360), all.North)
 	}
 	return nil
 }

@@ -5,6 +5,8 @@ import (
 	"errors"
 	"fmt"
 	"strings"
+
+	"github.com/skybeam-project/skybeam/schema/option"
 )
 
 // StatusName is the name under which a service says how a query ended (IVOA DALI 1.1, section 4.4).
@@ -25,8 +27,8 @@ func (s *Source) CheckStatus(status Status) error {
 	case status.is("ERROR"):
 		return fmt.Errorf("the query that made it failed, so rows may be missing (%s is ERROR: %s); run the query again", StatusName, cmp.Or(words, "no reason is given"))
 	case status.is("OVERFLOW") && !s.AcceptOverflow:
-		return fmt.Errorf("the service cut the result short (%s is OVERFLOW: %s); ask it for more rows, or pass --accept-overflow to use those that are there",
-			StatusName, cmp.Or(words, "it reached its limit of rows"))
+		return option.Errorf("the service cut the result short (%s is OVERFLOW: %s); ask it for more rows, or pass %s to use those that are there",
+			StatusName, cmp.Or(words, "it reached its limit of rows"), option.AcceptOverflow)
 	}
 	return nil
 }

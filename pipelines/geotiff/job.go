@@ -2,8 +2,6 @@
 package geotiff
 
 import (
-	"errors"
-	"fmt"
 	"path"
 	"slices"
 	"strings"
@@ -12,6 +10,7 @@ import (
 	"github.com/skybeam-project/skybeam/internal/swath"
 	"github.com/skybeam-project/skybeam/internal/swath/warp"
 	"github.com/skybeam-project/skybeam/pipelines"
+	"github.com/skybeam-project/skybeam/schema/option"
 )
 
 // Resampling says how a pixel of the map is made from those of the scan.
@@ -64,17 +63,17 @@ func (j *Job) mapOptions() (*swath.MapOptions, error) {
 	channels := slices.Compact(slices.Sorted(slices.Values(j.Channels)))
 	switch {
 	case !named(j.Output, ".tif", ".tiff"):
-		return nil, errors.New("give -o a name that ends in .tif")
+		return nil, option.Errorf("give %s a name that ends in .tif", option.Output)
 	case j.Quicklook != "" && !named(j.Quicklook, ".png"):
-		return nil, errors.New("give --quicklook a name that ends in .png")
+		return nil, option.Errorf("give %s a name that ends in .png", option.Quicklook)
 	case j.Resolution != 0 && !(j.Resolution >= finest && j.Resolution <= 1):
-		return nil, fmt.Errorf("--resolution is in degrees, from %v to 1; 0.01 is about a kilometre", finest)
+		return nil, option.Errorf("%s is in degrees, from %v to 1; 0.01 is about a kilometre", option.Resolution, finest)
 	case j.Resampling != "" && j.Resampling != Bilinear && j.Resampling != Nearest:
-		return nil, fmt.Errorf("--resampling is %q; it must be %s or %s", j.Resampling, Bilinear, Nearest)
+		return nil, option.Errorf("%s is %q; it must be %s or %s", option.Resampling, j.Resampling, Bilinear, Nearest)
 	case len(channels) > 0 && (channels[0] < 1 || slices.Max(channels) > 6):
-		return nil, errors.New("--channels are numbered from 1 to 6")
+		return nil, option.Errorf("%s are numbered from 1 to 6", option.Channels)
 	case j.Camera < 0 || j.Camera > 2:
-		return nil, errors.New("--camera must be 1 or 2")
+		return nil, option.Errorf("%s must be 1 or 2", option.Camera)
 	}
 	options := &swath.MapOptions{
 		Resolution: j.Resolution, Channels: channels, Camera: j.Camera, Nearest: j.Resampling == Nearest, Quicklook: j.Quicklook != "",
@@ -89,7 +88,7 @@ func (j *Job) mapOptions() (*swath.MapOptions, error) {
 		}
 	}
 	if !(b.South >= -90 && b.South < b.North && b.North <= 90 && b.West >= -360 && b.West <= 360 && b.West < b.East && b.East <= b.West+360) {
-		return nil, errors.New("--bbox is WEST,SOUTH,EAST,NORTH in degrees, with south below north")
+		return nil, option.Errorf("%s is WEST,SOUTH,EAST,NORTH in degrees, with south below north", option.BBox)
 	}
 	options.Box = &b
 	return options, j.Runner.Validate()

@@ -2,7 +2,6 @@ package geotiff
 
 import (
 	"context"
-	"errors"
 	"time"
 
 	"github.com/apache/beam/sdks/v2/go/pkg/beam"
@@ -14,6 +13,7 @@ import (
 	"github.com/skybeam-project/skybeam/pipelines"
 	"github.com/skybeam-project/skybeam/pipelines/internal/launch"
 	"github.com/skybeam-project/skybeam/schema"
+	"github.com/skybeam-project/skybeam/schema/option"
 	"github.com/skybeam-project/skybeam/transforms"
 )
 
@@ -81,7 +81,7 @@ func (j *Job) execute(ctx context.Context, commit *publish.Commit, plan *swath.P
 		Box: [4]float64{box.West, box.South, box.East, box.North}, Channels: layout.Channels, Pixels: report.Counts[swath.Pixels],
 	}
 	if result.Pixels == 0 {
-		return Result{}, errors.New("no pixel of the map was received in all its channels; pass fewer --channels, or another --bbox")
+		return Result{}, option.Errorf("no pixel of the map was received in all its channels; pass fewer %s, or another %s", option.Channels, option.BBox)
 	}
 	finished, err := swath.MapOf(l.Area, layout)
 	if err != nil {

@@ -9,6 +9,7 @@ import (
 	"github.com/skybeam-project/skybeam/internal/storage"
 	"github.com/skybeam-project/skybeam/pipelines"
 	"github.com/skybeam-project/skybeam/pipelines/internal/launch"
+	"github.com/skybeam-project/skybeam/schema/option"
 )
 
 // Result describes a catalogue.
@@ -41,6 +42,11 @@ type Column struct {
 // Run describes an input. It reads all the rows of text only if the input is small, or if count is set.
 // A table without positions is described too.
 func Run(ctx context.Context, input pipelines.Input, count bool) (Result, error) {
+	r, err := describe(ctx, input, count)
+	return r, option.Flags.Wrap(err)
+}
+
+func describe(ctx context.Context, input pipelines.Input, count bool) (Result, error) {
 	if err := input.Check(1); err != nil {
 		return Result{}, pipelines.Usage(err)
 	}
@@ -60,7 +66,7 @@ func Run(ctx context.Context, input pipelines.Input, count bool) (Result, error)
 		r.First, err = firstPosition(ctx, c)
 	}
 	if err != nil {
-		r.Problem = err.Error()
+		r.Problem = option.Flags.Text(err)
 	}
 	contents, err := source.Inspect(ctx, specs[0], c, count)
 	if err != nil {

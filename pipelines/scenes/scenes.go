@@ -3,7 +3,6 @@ package scenes
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"strings"
 	"time"
@@ -18,6 +17,7 @@ import (
 	"github.com/skybeam-project/skybeam/pipelines"
 	"github.com/skybeam-project/skybeam/pipelines/internal/launch"
 	"github.com/skybeam-project/skybeam/schema"
+	"github.com/skybeam-project/skybeam/schema/option"
 	"github.com/skybeam-project/skybeam/transforms"
 )
 
@@ -50,7 +50,7 @@ func stage(ctx context.Context, commit *publish.Commit, job Job) (Result, error)
 	start := time.Now()
 	err := job.Runner.Validate()
 	if job.Dir == "" {
-		err = errors.New("give the folder for the scenes with -o")
+		err = option.Errorf("give the folder for the scenes with %s", option.Output)
 	}
 	if err != nil {
 		return Result{}, pipelines.Usage(err)

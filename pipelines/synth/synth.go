@@ -20,6 +20,7 @@ import (
 	"github.com/skybeam-project/skybeam/pipelines/internal/launch"
 	"github.com/skybeam-project/skybeam/runners"
 	"github.com/skybeam-project/skybeam/schema"
+	"github.com/skybeam-project/skybeam/schema/option"
 	"github.com/skybeam-project/skybeam/transforms"
 )
 
@@ -57,11 +58,11 @@ func (j *Job) plan() (*sky.Plan, error) {
 	case j.Dir == "":
 		return nil, errors.New("the name of the folder is empty")
 	case !slices.Contains(sky.Kinds, model.Kind):
-		return nil, fmt.Errorf("--sky is %q; it must be one of %v", j.Sky, sky.Kinds)
+		return nil, option.Errorf("%s is %q; it must be one of %v", option.Sky, j.Sky, sky.Kinds)
 	case min(j.RowsA, j.RowsB) < 0 || max(j.RowsA, j.RowsB) > maxRows:
 		return nil, fmt.Errorf("a catalogue has from 0 to %g rows", maxRows)
 	case !(model.Footprint >= 0.01 && model.Footprint <= 1):
-		return nil, errors.New("--footprint must be from 0.01 to 1")
+		return nil, option.Errorf("%s must be from 0.01 to 1", option.Footprint)
 	}
 	extension, err := format.ForOutput("a." + cmp.Or(j.Format, "parquet"))
 	return &sky.Plan{Model: model, Format: extension}, cmp.Or(err, j.Runner.Validate())

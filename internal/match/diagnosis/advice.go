@@ -9,6 +9,7 @@ import (
 
 	"github.com/skybeam-project/skybeam/healpix"
 	"github.com/skybeam-project/skybeam/internal/match/bayes"
+	"github.com/skybeam-project/skybeam/schema/option"
 )
 
 // Suggestion returns the radius that best trades true pairs for wrong ones, each wrong
@@ -53,29 +54,27 @@ func (d *Diagnosis) missesMany() bool {
 }
 
 // Hints returns what needs the user's attention, the most pressing first. unusedMotion is the hint on proper motions, if there is one.
-func (d *Diagnosis) Hints(unusedMotion string) (hints []string) {
+func (d *Diagnosis) Hints(unusedMotion []option.Message) (hints []option.Message) {
 	if d.Pairs == 0 && !d.Self && !d.missesMany() && d.Rows[0].Len() > 0 && d.Rows[1].Len() > 0 && !d.overlap() {
-		return []string{"A and B seem not to cover the same sky; check their position columns, units and frames"}
+		return []option.Message{option.Sprintf("A and B seem not to cover the same sky; check their position columns, units and frames")}
 	}
 	share, _ := d.FalseShare()
 	if d.missesMany() {
 		hints = append(hints, d.missedHint())
 	}
-	if unusedMotion != "" {
-		hints = append(hints, unusedMotion)
-	}
+	hints = append(hints, unusedMotion...)
 	// The offset must stand out from its own noise, and matter beside the scatter.
 	offset := math.Hypot(d.East, d.North)
 	if offset > 5*d.Median/math.Sqrt(float64(len(d.Offsets))) && offset > d.Median/4 && offset > healpix.Mas.Arcsec()/10 {
-		hints = append(hints, fmt.Sprintf("B is offset from A by %+.2g arcsec in RA and %+.2g arcsec in Dec", d.East, d.North))
+		hints = append(hints, option.Sprintf("B is offset from A by %+.2g arcsec in RA and %+.2g arcsec in Dec", d.East, d.North))
 	}
 	if share > 0.8 && d.Pairs >= 20 && !d.missesMany() {
-		hints = append(hints, "chance explains most of the pairs; the radius may be too large, or the positions further apart than it")
+		hints = append(hints, option.Sprintf("chance explains most of the pairs; the radius may be too large, or the positions further apart than it"))
 	}
 	return hints
 }
 
-func (d *Diagnosis) missedHint() string {
+func (d *Diagnosis) missedHint() option.Message {
 	missed, _ := d.MissedPairs()
 	count := fmt.Sprintf("about %s true pairs lie", humanize.Comma(missed))
 	if missed == 1 {
@@ -84,11 +83,13 @@ func (d *Diagnosis) missedHint() string {
 	radius := Arcsec(d.Missed.Radius.Arcsec()) + "arcsec"
 	switch r := d.Rule; {
 	case !r.HasErrors():
-		return fmt.Sprintf("%s outside the radius; --radius %s would take in nearly all", count, radius)
+		return option.Sprintf("%s outside the radius; %s would take in nearly all", count, option.Radius.As(radius))
 	case r.Sigma == 0:
-		return fmt.Sprintf("%s outside the errors; a 1-sigma circle holds only 39%% of true pairs, so pass --sigma 3 if the errors are standard deviations", count)
+		return option.Sprintf("%s outside the errors; a 1-sigma circle holds only 39%% of true pairs, so pass %s if the errors are standard deviations",
+			count, option.Sigma.As(3))
 	}
-	return fmt.Sprintf("%s outside the rule, nearly all within %s; the errors may be too small, or --sigma or --radius too tight", count, radius)
+	return option.Sprintf("%s outside the rule, nearly all within %s; the errors may be too small, or %s or %s too tight",
+		count, radius, option.Sigma, option.Radius)
 }
 
 // overlap reports whether either catalogue has some of its rows where the other has rows.

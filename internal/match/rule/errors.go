@@ -2,12 +2,12 @@ package rule
 
 import (
 	"cmp"
-	"fmt"
 	"math"
 	"regexp"
 	"strings"
 
 	"github.com/skybeam-project/skybeam/healpix"
+	"github.com/skybeam-project/skybeam/schema/option"
 )
 
 // Errors is how a catalogue gives its positional errors, in arcseconds.
@@ -31,22 +31,22 @@ var (
 )
 
 func (r *resolver) errors(o Options) (*Errors, error) {
-	flag := r.flag("error")
+	by := option.PositionError.Of(r.number)
 	e := &Errors{Floor: o.ErrorFloor.Arcsec()}
 	if angle, err := healpix.ParseAngle(o.Error); err == nil && r.has(o.Error) == "" {
 		e.Parts, e.Words = []Quantity{{Constant: angle.Arcsec() / levels[o.ErrorLevel]}}, angle.String()
 		if angle < 0 {
-			return nil, fmt.Errorf("%s is negative", flag)
+			return nil, option.Errorf("%s is negative", by)
 		}
 		return e, nil
 	}
 	names, given := r.splitColumns(o.Error)
 	if len(names) > 3 {
-		return nil, fmt.Errorf("%s names %d columns; give a radius, or major,minor,angle, or ra_error,dec_error,correlation", flag, len(names))
+		return nil, option.Errorf("%s names %d columns; give a radius, or major,minor,angle, or ra_error,dec_error,correlation", by, len(names))
 	}
-	r.example = flag + " " + strings.Join(names, ",") + ":arcsec"
+	r.example = by.As(strings.Join(names, ",") + ":arcsec")
 	for _, name := range names[:min(len(names), 2)] {
-		q, unit, err := r.angleColumn(name, flag, given, "", healpix.Arcsec*healpix.Angle(levels[o.ErrorLevel]))
+		q, unit, err := r.angleColumn(name, by, given, "", healpix.Arcsec*healpix.Angle(levels[o.ErrorLevel]))
 		if err != nil {
 			return nil, err
 		}
@@ -63,7 +63,7 @@ func (r *resolver) errors(o Options) (*Errors, error) {
 	if !named {
 		role, name = "", names[2]
 	}
-	third, f, err := r.column(name, flag)
+	third, f, err := r.column(name, by)
 	if err != nil {
 		return nil, err
 	}
@@ -71,10 +71,10 @@ func (r *resolver) errors(o Options) (*Errors, error) {
 	case correlationWords.MatchString(about):
 		e.Correlated, e.Words = true, e.Words+" (with a correlation)"
 	case angleWords.MatchString(about):
-		third, _, err = r.angleColumn(name, flag, "", "deg", healpix.Radian)
+		third, _, err = r.angleColumn(name, by, "", "deg", healpix.Radian)
 		e.Words += " (an ellipse)"
 	default:
-		return nil, fmt.Errorf("cannot tell whether %s is an ellipse's angle or a correlation; in %s write angle=%[1]s or corr=%[1]s", f.Name, flag)
+		return nil, option.Errorf("cannot tell whether %s is an ellipse's angle or a correlation; in %s write angle=%[1]s or corr=%[1]s", f.Name, by)
 	}
 	e.Parts = append(e.Parts, third)
 	return e, err

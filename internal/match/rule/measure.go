@@ -57,10 +57,10 @@ func (r *Rule) NewMeasurer(catalogue int, span Span) *Measurer {
 
 // Measure sets Rows from the scanner's batch.
 func (m *Measurer) Measure(s *source.Scanner) (err error) {
-	side, n := &m.rule.Sides[m.catalogue], s.Points.Len()
+	terms, n := &m.rule.Catalogues[m.catalogue], s.Points.Len()
 	m.NoError, m.ZeroError, m.NoMotion, m.NoDate, m.DatesRead = 0, 0, 0, 0, Span{}
 	m.Points, m.Observed = s.Points, s.Points
-	if side.Motion != nil || side.Errors != nil {
+	if terms.Motion != nil || terms.Errors != nil {
 		m.own[0], m.own[1] = append(m.own[0][:0], s.Points.RA...), append(m.own[1][:0], s.Points.Dec...)
 		m.RA, m.Dec = m.own[0], m.own[1]
 	}
@@ -73,17 +73,17 @@ func (m *Measurer) Measure(s *source.Scanner) (err error) {
 			m.Reach[row] = m.rule.Radius.Degrees() / 2
 		}
 	}
-	if side.Rank != nil {
-		m.Rank[0], err = side.Rank.readRanks(s, m.Rank[0], m.Rank[1])
+	if terms.Rank != nil {
+		m.Rank[0], err = terms.Rank.readRanks(s, m.Rank[0], m.Rank[1])
 	}
-	if side.Dates != nil && err == nil {
-		err = m.readDates(s, side.Dates)
+	if terms.Dates != nil && err == nil {
+		err = m.readDates(s, terms.Dates)
 	}
-	if side.Errors != nil && err == nil {
-		err = m.readErrors(s, side.Errors)
+	if terms.Errors != nil && err == nil {
+		err = m.readErrors(s, terms.Errors)
 	}
-	if side.Motion != nil && err == nil {
-		err = m.move(s, side.Motion)
+	if terms.Motion != nil && err == nil {
+		err = m.move(s, terms.Motion)
 	}
 	return err
 }

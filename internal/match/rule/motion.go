@@ -2,7 +2,6 @@ package rule
 
 import (
 	"cmp"
-	"fmt"
 	"math"
 	"strings"
 
@@ -10,6 +9,7 @@ import (
 	"github.com/skybeam-project/skybeam/internal/source"
 	"github.com/skybeam-project/skybeam/internal/table/textvalue"
 	"github.com/skybeam-project/skybeam/schema"
+	"github.com/skybeam-project/skybeam/schema/option"
 )
 
 // Motion is how a catalogue's objects move.
@@ -30,18 +30,19 @@ func (r *resolver) epoch(given string) (*Quantity, error) {
 	if given = cmp.Or(given, r.ra.Epoch, r.has(source.EpochColumn, "ref_epoch")); given == "" {
 		return nil, nil
 	}
+	by := option.Epoch.Of(r.number)
 	if r.has(given) == "" {
 		year, err := ParseEpoch(given)
 		if err != nil {
-			return nil, fmt.Errorf("%s names no column, and %w", r.flag("epoch"), err)
+			return nil, option.Errorf("%s names no column, and %w", by, err)
 		}
 		return &Quantity{Constant: year}, nil
 	}
-	q, _, err := r.column(given, r.flag("epoch"))
+	q, _, err := r.column(given, by)
 	q.IsEpoch = true
 	if err == nil && given == source.EpochColumn && r.has("ref_epoch") != "" {
 		var other Quantity
-		other, _, err = r.column("ref_epoch", r.flag("epoch"))
+		other, _, err = r.column("ref_epoch", by)
 		q.Otherwise = other.Name
 	}
 	return &q, err
@@ -49,7 +50,7 @@ func (r *resolver) epoch(given string) (*Quantity, error) {
 
 // motion returns nil if no columns are given and none are found.
 func (r *resolver) motion(given, usual string) (*Motion, error) {
-	flag := r.flag("pm")
+	by := option.Motion.Of(r.number)
 	names, unit := r.splitColumns(given)
 	if given == "" {
 		if names = []string{r.has("pmra", "pm_ra", "pmra_cosdec", "pm_ra_cosdec"), r.has("pmdec", "pm_dec", "pmde")}; names[0] == "" || names[1] == "" {
@@ -60,18 +61,18 @@ func (r *resolver) motion(given, usual string) (*Motion, error) {
 		}
 	}
 	if len(names) != 2 && len(names) != 4 {
-		return nil, fmt.Errorf("%s takes the columns pmra,pmdec or pmra,pmdec,parallax,radial_velocity", flag)
+		return nil, option.Errorf("%s takes the columns pmra,pmdec or pmra,pmdec,parallax,radial_velocity", by)
 	}
 	m := &Motion{}
-	r.example = flag + " " + strings.Join(names, ",") + ":mas/yr"
+	r.example = by.As(strings.Join(names, ",") + ":mas/yr")
 	var err [4]error
-	m.Parts[0], _, err[0] = r.angleColumn(names[0], flag, unit, usual, healpix.Radian)
-	m.Parts[1], unit, err[1] = r.angleColumn(names[1], flag, unit, usual, healpix.Radian)
+	m.Parts[0], _, err[0] = r.angleColumn(names[0], by, unit, usual, healpix.Radian)
+	m.Parts[1], unit, err[1] = r.angleColumn(names[1], by, unit, usual, healpix.Radian)
 	m.Words = strings.Join(names[:2], ", ") + " in " + unit
 	if len(names) == 4 {
 		var rv *schema.Field
-		m.Parts[2], unit, err[2] = r.angleColumn(names[2], flag, "", "mas", healpix.Radian)
-		if m.Parts[3], rv, err[3] = r.column(names[3], flag); err[3] == nil && strings.HasPrefix(rv.Unit, "m") {
+		m.Parts[2], unit, err[2] = r.angleColumn(names[2], by, "", "mas", healpix.Radian)
+		if m.Parts[3], rv, err[3] = r.column(names[3], by); err[3] == nil && strings.HasPrefix(rv.Unit, "m") {
 			m.Parts[3].Scale = 1e-3 // m/s
 		}
 		m.Words += ", with " + names[2] + " in " + unit + " and " + names[3]

@@ -12,6 +12,7 @@ import (
 	"github.com/skybeam-project/skybeam/internal/table"
 	"github.com/skybeam-project/skybeam/internal/table/textvalue"
 	"github.com/skybeam-project/skybeam/schema"
+	"github.com/skybeam-project/skybeam/schema/option"
 )
 
 // Quantity is a number for each row: a column times a scale, or else a constant.
@@ -28,10 +29,10 @@ type Quantity struct {
 
 // AngleUnits is the units of a column of angles, whose files need not all give one.
 type AngleUnits struct {
-	Scaled   string // that Scale is for
-	Stated   string // by the first file
-	Unstated string // that of a file which gives none, if it is known
-	Flag     string
+	Scaled   string         // that Scale is for
+	Stated   string         // by the first file
+	Unstated string         // that of a file which gives none, if it is known
+	Option   option.Mention // that names the column
 }
 
 // factor returns what turns the values of a file that gives some unit into those that Scale is for.
@@ -39,7 +40,7 @@ func (u *AngleUnits) factor(name, own string) (float64, error) {
 	if u.Scaled == "" || own == u.Stated {
 		return 1, nil
 	}
-	from, err := angleOf(name, cmp.Or(own, u.Unstated), u.Flag)
+	from, err := angleOf(name, cmp.Or(own, u.Unstated), u.Option)
 	to, _ := textvalue.AngleUnit(u.Scaled)
 	return float64(from / to), err
 }
@@ -138,25 +139,23 @@ func (q *Quantity) parse(dst, rests []float64, column *schema.Column, f *schema.
 	return nil
 }
 
-// resolver turns the words of one catalogue's flags into quantities.
+// resolver turns the words of one catalogue's options into quantities.
 type resolver struct {
 	fields  []schema.Field
 	ra      *schema.Field
 	include func(column int) int
 	number  int
-	example string // of the flag that is being read, with a unit
+	example option.Mention // of the option that is being read, with a unit
 }
 
-func (r *resolver) flag(stem string) string { return fmt.Sprint("--", stem, r.number) }
-
-func (r *resolver) column(name, flag string) (Quantity, *schema.Field, error) {
-	at, err := source.Find(r.fields, name, flag)
+func (r *resolver) column(name string, by option.Mention) (Quantity, *schema.Field, error) {
+	at, err := source.Find(r.fields, name, by)
 	if err != nil {
 		return Quantity{}, nil, err
 	}
 	f := &r.fields[at]
 	if f.IsNested() {
-		return Quantity{}, nil, fmt.Errorf("column %s, which %s names, is %s and not one number", f.Name, flag, f.TypeName())
+		return Quantity{}, nil, option.Errorf("column %s, which %s names, is %s and not one number", f.Name, by, f.TypeName())
 	}
 	return Quantity{Name: f.Name, Field: r.include(at), Scale: 1}, f, nil
 }
@@ -164,7 +163,7 @@ func (r *resolver) column(name, flag string) (Quantity, *schema.Field, error) {
 // has returns the name of the first of these columns that the table has, or "".
 func (r *resolver) has(names ...string) string {
 	for _, name := range names {
-		if at, err := source.Find(r.fields, name, ""); err == nil {
+		if at, err := source.Find(r.fields, name, option.Mention{}); err == nil {
 			return r.fields[at].Name
 		}
 	}
@@ -180,12 +179,12 @@ func (r *resolver) splitColumns(value string) (names []string, unit string) {
 }
 
 // angleOf returns the angle that a column's unit stands for.
-func angleOf(name, unit, flag string) (healpix.Angle, error) {
+func angleOf(name, unit string, by option.Mention) (healpix.Angle, error) {
 	switch angle, _ := textvalue.AngleUnit(unit); {
 	case unit == "":
-		return 0, fmt.Errorf("it gives no unit for %s, though the first file does; give it one, or end %s with the unit of all the files", name, flag)
+		return 0, option.Errorf("it gives no unit for %s, though the first file does; give it one, or end %s with the unit of all the files", name, by)
 	case angle == 0 || angle == healpix.Hour:
-		return 0, fmt.Errorf("the unit of %s is %q, which is not known; end %s with :mas, :arcsec, :arcmin, :deg or :rad", name, unit, flag)
+		return 0, option.Errorf("the unit of %s is %q, which is not known; end %s with :mas, :arcsec, :arcmin, :deg or :rad", name, unit, by)
 	default:
 		return angle, nil
 	}
@@ -193,15 +192,15 @@ func angleOf(name, unit, flag string) (healpix.Angle, error) {
 
 // angleColumn returns a column of angles, or of angles a year, in the unit of into.
 // Its own unit is the one given, else the file's, else the usual one, if there is such a thing.
-func (r *resolver) angleColumn(name, flag, given, usual string, into healpix.Angle) (q Quantity, unit string, err error) {
-	q, f, err := r.column(name, flag)
+func (r *resolver) angleColumn(name string, by option.Mention, given, usual string, into healpix.Angle) (q Quantity, unit string, err error) {
+	q, f, err := r.column(name, by)
 	if err != nil {
 		return q, "", err
 	}
 	if unit = cmp.Or(given, f.Unit, usual); unit == "" {
-		return q, "", fmt.Errorf("it gives no unit for %s, and files differ by a factor of 1,000; end %s with one, as in %s", f.Name, flag, r.example)
+		return q, "", option.Errorf("it gives no unit for %s, and files differ by a factor of 1,000; end %s with one, as in %s", f.Name, by, r.example)
 	}
-	angle, err := angleOf(f.Name, unit, flag)
-	q.Scale, q.Angle = float64(angle/into), AngleUnits{Scaled: unit, Stated: f.Unit, Unstated: cmp.Or(given, usual), Flag: flag}
+	angle, err := angleOf(f.Name, unit, by)
+	q.Scale, q.Angle = float64(angle/into), AngleUnits{Scaled: unit, Stated: f.Unit, Unstated: cmp.Or(given, usual), Option: by}
 	return q, unit, err
 }

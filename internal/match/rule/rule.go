@@ -21,11 +21,12 @@ type Rule struct {
 	Sigma float64
 	// Epoch is the Julian year that positions are moved to, or 0.
 	Epoch float64
-	Sides []Side
+	// Catalogues has the terms of each catalogue, in their order.
+	Catalogues []Terms
 }
 
-// Side is what the rule needs from one catalogue.
-type Side struct {
+// Terms is what the rule needs from one catalogue.
+type Terms struct {
 	Errors *Errors
 	Motion *Motion
 	// Dates is set where each row has the date at which the other catalogue is compared with it.
@@ -36,8 +37,8 @@ type Side struct {
 
 // HasErrors reports whether pairs are scored by their errors.
 func (r *Rule) HasErrors() bool {
-	for _, s := range r.Sides {
-		if s.Errors != nil {
+	for _, terms := range r.Catalogues {
+		if terms.Errors != nil {
 			return true
 		}
 	}
@@ -46,8 +47,8 @@ func (r *Rule) HasErrors() bool {
 
 // Dated returns the catalogue that has Dates, or -1.
 func (r *Rule) Dated() int {
-	for i, s := range r.Sides {
-		if s.Dates != nil {
+	for i, terms := range r.Catalogues {
+		if terms.Dates != nil {
 			return i
 		}
 	}
@@ -67,7 +68,7 @@ type Rows struct {
 	Date []float64
 	// Velocity, in units of the star's distance a year, is set where pairs have dates of their own.
 	Velocity [3][]float64
-	// Rank is a value and its rest, as cell.SplitInt has them.
+	// Rank is a value and its rest, as textvalue.SplitInt has them.
 	Rank     [2][]float64
 	Observed healpix.Points
 }
@@ -110,20 +111,20 @@ func (r *Rows) Keep(rows []int32) {
 
 // traits returns where rows keeps the columns that travel after a catalogue's own.
 func (r *Rule) traits(catalogue int, rows *Rows) (traits []*[]float64) {
-	s := &r.Sides[catalogue]
+	terms := &r.Catalogues[catalogue]
 	add := func(wanted bool, more ...*[]float64) {
 		if wanted {
 			traits = append(traits, more...)
 		}
 	}
-	eachPair := s.Motion != nil && r.Dated() >= 0
-	add(s.Motion != nil, &rows.RA, &rows.Dec)
+	eachPair := terms.Motion != nil && r.Dated() >= 0
+	add(terms.Motion != nil, &rows.RA, &rows.Dec)
 	add(r.Varies(), &rows.Reach)
-	add(s.Errors != nil, &rows.Error[0])
-	add(s.Errors.isEllipse(), &rows.Error[1], &rows.Error[2])
-	add(s.Dates != nil || eachPair, &rows.Date)
+	add(terms.Errors != nil, &rows.Error[0])
+	add(terms.Errors.isEllipse(), &rows.Error[1], &rows.Error[2])
+	add(terms.Dates != nil || eachPair, &rows.Date)
 	add(eachPair, &rows.Velocity[0], &rows.Velocity[1], &rows.Velocity[2])
-	add(s.Rank != nil, &rows.Rank[0], &rows.Rank[1])
+	add(terms.Rank != nil, &rows.Rank[0], &rows.Rank[1])
 	return traits
 }
 

@@ -8,6 +8,7 @@ import (
 
 	"github.com/skybeam-project/skybeam/healpix"
 	"github.com/skybeam-project/skybeam/internal/source"
+	"github.com/skybeam-project/skybeam/schema/option"
 )
 
 // unusedMotion is what a catalogue has that could have moved its rows, or another's.
@@ -31,33 +32,33 @@ func (r *resolver) findUnused() (u unusedMotion) {
 	return u
 }
 
-// UnusedMotion returns a hint if one of the first two catalogues has proper motions that were not used,
+// UnusedMotion returns one hint if one of the first two catalogues has proper motions that were not used,
 // and either the other is of a different epoch, or a date is unknown and the motions matter beside the radius.
-func (b *Builder) UnusedMotion(ctx context.Context, catalogs []*source.Catalog, radius healpix.Angle) string {
+func (b *Builder) UnusedMotion(ctx context.Context, catalogs []*source.Catalog, radius healpix.Angle) []option.Message {
 	for mover, u := range b.unused[:2] {
 		if u.motion == nil {
 			continue
 		}
 		other, names := b.unused[1-mover], [2]rune{'A' + rune(mover), 'B' - rune(mover)}
 		to, from := firstYear(ctx, catalogs[1-mover], other.epoch), firstYear(ctx, catalogs[mover], u.epoch)
-		ownDate := ""
+		var ownDate option.Message
 		if math.IsNaN(from) {
-			ownDate = fmt.Sprintf(" and --epoch%d with the date of %c's positions", mover+1, names[0])
+			ownDate = option.Sprintf(" and %s with the date of %c's positions", option.Epoch.Of(mover+1), names[0])
 		}
 		switch {
 		case math.Abs(to-from) < 0.1:
 		case !math.IsNaN(to):
-			flags := fmt.Sprintf("--epoch %.1f", to)
+			remedy := option.Epoch.As(fmt.Sprintf("%.1f", to))
 			if other.epoch.Name != "" && other.motion == nil {
-				flags = fmt.Sprintf("--epoch%d %s", 2-mover, other.epoch.Name)
+				remedy = option.Epoch.Of(2 - mover).As(other.epoch.Name)
 			}
-			return fmt.Sprintf("%c has proper motions, and %c is from about %.0f; to use them, pass %s%s", names[0], names[1], to, flags, ownDate)
+			return []option.Message{option.Sprintf("%c has proper motions, and %c is from about %.0f; to use them, pass %s%s", names[0], names[1], to, remedy, ownDate)}
 		case outruns(ctx, catalogs[mover], u.motion, radius):
-			return fmt.Sprintf("%c has proper motions that carry some stars past the radius within ten years, and they were not used; "+
-				"to use them, pass --epoch with the date of %c's positions%s", names[0], names[1], ownDate)
+			return []option.Message{option.Sprintf("%c has proper motions that carry some stars past the radius within ten years, and they were not used; "+
+				"to use them, pass %s with the date of %c's positions%s", names[0], option.Epoch, names[1], ownDate)}
 		}
 	}
-	return ""
+	return nil
 }
 
 // firstYear returns the date of a catalogue's first rows, or NaN.

@@ -24,13 +24,13 @@ func (r *Rule) String() string {
 
 // Words names the columns or constants that a catalogue's errors, motions and epochs come from.
 func (r *Rule) Words(catalogue int) (errors, motion, epoch string) {
-	s := &r.Sides[catalogue]
-	dates := s.Dates
-	if s.Errors != nil {
-		errors = s.Errors.Words
+	terms := &r.Catalogues[catalogue]
+	dates := terms.Dates
+	if terms.Errors != nil {
+		errors = terms.Errors.Words
 	}
-	if s.Motion != nil {
-		motion, dates = s.Motion.Words, &s.Motion.Epoch
+	if terms.Motion != nil {
+		motion, dates = terms.Motion.Words, &terms.Motion.Epoch
 	}
 	if dates != nil {
 		if epoch = dates.Name; epoch == "" {

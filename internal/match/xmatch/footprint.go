@@ -10,7 +10,7 @@ import (
 
 // canPass reports whether rows of a catalogue that have no partner may go unread.
 func (p *Plan) canPass(catalogue int) bool {
-	in, side := p.Catalogs[catalogue], &p.Rule.Sides[catalogue]
+	in, side := p.Catalogs[catalogue], &p.Rule.Catalogues[catalogue]
 	reachIsBounded := side.Motion == nil && (side.Errors == nil || p.Rule.Radius > 0)
 	return catalogue != p.Surveyed() && in.Indexed.Placed && reachIsBounded && !p.Join.keeps(catalogue) && !p.Probability
 }

@@ -72,7 +72,7 @@ func (j *ForeignJob) Plan(area *staging.Area, staged schema.Tally) (bool, error)
 	} else if !errors.Is(err, fs.ErrNotExist) {
 		return err == nil, err
 	}
-	plan := &Plan{Mode: *j.Mode(), Digest: staged.Counts[digestName], Format: format.Parquet, Workers: j.Workers, Rule: &rule.Rule{Radius: j.Radius, Sides: make([]rule.Side, 2)}}
+	plan := &Plan{Mode: *j.Mode(), Digest: staged.Counts[digestName], Format: format.Parquet, Workers: j.Workers, Rule: &rule.Rule{Radius: j.Radius, Catalogues: make([]rule.Terms, 2)}}
 	for catalogue := range 2 {
 		spec := source.Spec{Input: source.Input{RA: "ra", Dec: "dec", Unit: "deg", Columns: []string{"row"}}, Number: catalogue + 1}
 		for _, piece := range staged.Pieces {

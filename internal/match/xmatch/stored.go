@@ -16,7 +16,7 @@ import (
 func (p *Plan) Stored() bool {
 	for i, c := range p.Catalogs {
 		needsOrdinals := p.Find == Friends // the order needs only numbers that rise
-		if !c.Indexed.Placed || p.Rule.Sides[i].Motion != nil || needsOrdinals && !c.Indexed.Numbered {
+		if !c.Indexed.Placed || p.Rule.Catalogues[i].Motion != nil || needsOrdinals && !c.Indexed.Numbered {
 			return false
 		}
 	}
@@ -101,7 +101,7 @@ func (c *storedCutter) isTooLarge(cell healpix.Cell, rows []int64) bool {
 		total += n
 	}
 	for i, in := range c.Catalogs {
-		tile, within := in.TileAround(cell.Span())
+		tile, within := in.LeafAround(cell.Span())
 		severalTiles := !within && tile.Order > cell.Order
 		if severalTiles && c.isCopied(i) && in.HasMargin(c.Reach) {
 			return true // a margin serves only the blocks within its tile

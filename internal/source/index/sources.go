@@ -16,6 +16,7 @@ import (
 	"github.com/skybeam-project/skybeam/internal/source"
 	"github.com/skybeam-project/skybeam/internal/storage"
 	"github.com/skybeam-project/skybeam/schema"
+	"github.com/skybeam-project/skybeam/schema/option"
 )
 
 // An inputFile is a file of the input, or all of a HATS catalogue.
@@ -56,16 +57,17 @@ func (p *Plan) NewSources(ctx context.Context, spec *source.Spec, appending bool
 			continue
 		}
 		if at := slices.IndexFunc(alike, func(old schema.IndexSource) bool { return old.Checksum == "" }); at >= 0 {
-			return nil, nil, nil, fmt.Errorf("%s: it may be a copy of %s, which the index holds; leave it out if it is, or else index all the files afresh with --overwrite", s.path, alike[at].Name)
+			return nil, nil, nil, option.Errorf("%s: it may be a copy of %s, which the index holds; leave it out if it is, or else index all the files afresh with %s",
+				s.path, alike[at].Name, option.Overwrite)
 		}
 		if s.Place != "" && places[s.Place] {
-			return nil, nil, nil, fmt.Errorf("%s: it has changed since it was indexed, so rows could be there twice; "+
-				"append only the new rows, from a file of another name, or index all the files afresh with --overwrite", s.path)
+			return nil, nil, nil, option.Errorf("%s: it has changed since it was indexed, so rows could be there twice; "+
+				"append only the new rows, from a file of another name, or index all the files afresh with %s", s.path, option.Overwrite)
 		}
 		// An index may have recorded a large MOC in another form, so that the same rows would not be recognised.
 		if spec.Region.MOC.IsLarge() && slices.ContainsFunc(held, s.mayBeFileOf) {
-			return nil, nil, nil, fmt.Errorf("%s: the index holds rows of it that may be in this MOC, so they could be there twice; "+
-				"leave the file out, or index all the files afresh with --overwrite", s.path)
+			return nil, nil, nil, option.Errorf("%s: the index holds rows of it that may be in this MOC, so they could be there twice; "+
+				"leave the file out, or index all the files afresh with %s", s.path, option.Overwrite)
 		}
 		if err := s.refuseGrown(ctx, spec, held); err != nil {
 			return nil, nil, nil, err
@@ -99,8 +101,8 @@ func (s *inputFile) refuseGrown(ctx context.Context, spec *source.Spec, held []s
 			return err
 		}
 		if digest == old.Digest {
-			return fmt.Errorf("%s: it starts with all of %s, which the index holds, so rows would be there twice; "+
-				"append only the new rows, or index all the files afresh with --overwrite", s.path, old.Name)
+			return option.Errorf("%s: it starts with all of %s, which the index holds, so rows would be there twice; "+
+				"append only the new rows, or index all the files afresh with %s", s.path, old.Name, option.Overwrite)
 		}
 	}
 	return nil

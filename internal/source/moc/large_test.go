@@ -11,6 +11,7 @@ import (
 	"testing"
 
 	"github.com/skybeam-project/skybeam/healpix"
+	"github.com/skybeam-project/skybeam/schema/option"
 )
 
 func fitsOf(ordering string, values []uint64) []byte {
@@ -46,7 +47,7 @@ func TestALargeMOCIsReadWithinTheBudgetOrNamesOneThatWorks(t *testing.T) {
 		} {
 			file := io.NewSectionReader(bytes.NewReader(data), 0, int64(len(data)))
 			_, err := parse(file, 1<<20)
-			_, advice, _ := strings.Cut(fmt.Sprint(err), "--memory ")
+			_, advice, _ := strings.Cut(fmt.Sprint(option.Flags.Wrap(err)), "--memory ")
 			var mebibytes int64
 			if _, scanErr := fmt.Sscanf(advice, "%dMiB", &mebibytes); scanErr != nil {
 				t.Fatalf("seed %d, %s: a small budget gives %v", seed, form, err)

@@ -14,6 +14,7 @@ import (
 	"github.com/skybeam-project/skybeam/internal/engine/staging"
 	"github.com/skybeam-project/skybeam/internal/storage"
 	"github.com/skybeam-project/skybeam/internal/table/format/fits"
+	"github.com/skybeam-project/skybeam/schema/option"
 )
 
 // budgetShare is the part of a job's memory budget that a MOC may take.
@@ -39,18 +40,18 @@ func Read(ctx context.Context, path string, budget int64) (*healpix.MOC, error) 
 	return &healpix.MOC{Coverage: healpix.NewCoverage(spans)}, nil
 }
 
-// tooLarge is the number of spans of a MOC that does not fit the budget.
+// tooLarge is the bytes of a MOC that does not fit the budget.
 type tooLarge int64
 
 func (n tooLarge) Error() string {
-	size := int64(n) * healpix.SpanBytes
-	return fmt.Sprintf("a MOC is held whole, and this one takes %s; pass --memory %dMiB, or lower its order", humanize.IBytes(uint64(size)), size*budgetShare>>20+1)
+	return "a MOC is held whole, and this one takes " + humanize.IBytes(uint64(n))
 }
 
 // makeRoom returns an empty slice with room for so many spans.
 func makeRoom(spans, budget int64) ([]healpix.Span, error) {
 	if spans > budget/budgetShare/healpix.SpanBytes {
-		return nil, tooLarge(spans)
+		size := spans * healpix.SpanBytes
+		return nil, option.Errorf("%w; pass %s, or lower its order", tooLarge(size), option.Memory.As(fmt.Sprintf("%dMiB", size*budgetShare>>20+1)))
 	}
 	return make([]healpix.Span, 0, spans), nil
 }

@@ -13,6 +13,7 @@ import (
 
 	"github.com/skybeam-project/skybeam/internal/storage"
 	"github.com/skybeam-project/skybeam/schema"
+	"github.com/skybeam-project/skybeam/schema/option"
 )
 
 // parallelShards bounds the shards in flight, each of which may hold an upload buffer.
@@ -79,7 +80,7 @@ func (t Target) checkFolder(ctx context.Context, path string) (contents, error) 
 	case err != nil:
 		return contents{}, err
 	case name != "":
-		return contents{}, t.errorf("holds %s, which Skybeam did not write, so even --overwrite will not replace it; choose another folder", name)
+		return contents{}, t.errorf("holds %s, which Skybeam did not write, so even %s will not replace it; choose another folder", name, option.Overwrite)
 	case old.manifest != nil && !t.Overwrite:
 		return contents{}, t.errExists()
 	}

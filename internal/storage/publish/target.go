@@ -13,6 +13,7 @@ import (
 
 	"github.com/skybeam-project/skybeam/internal/storage"
 	"github.com/skybeam-project/skybeam/internal/storage/lease"
+	"github.com/skybeam-project/skybeam/schema/option"
 )
 
 // ErrExists says that only Overwrite stands in an output's way.
@@ -115,11 +116,11 @@ func (t Target) resolve() (string, error) {
 }
 
 func (t Target) errorf(format string, args ...any) error {
-	return fmt.Errorf("%s: %w", storage.Redact(t.Path), fmt.Errorf(format, args...))
+	return fmt.Errorf("%s: %w", storage.Redact(t.Path), option.Errorf(format, args...))
 }
 
 func (t Target) errExists() error {
-	return t.errorf("%w; pass --overwrite to replace it", ErrExists)
+	return t.errorf("%w; pass %s to replace it", ErrExists, option.Overwrite)
 }
 
 func (t Target) errLostRace() error {

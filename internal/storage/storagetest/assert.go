@@ -5,6 +5,7 @@ import (
 	"testing"
 
 	"github.com/skybeam-project/skybeam/internal/storage"
+	"github.com/skybeam-project/skybeam/schema/option"
 )
 
 // Write makes a file, and the folders above it.
@@ -57,7 +58,7 @@ func Fails(t testing.TB, err error, phrases ...string) {
 		t.Fatalf("got error %v, want one line with %q", err, phrases)
 	}
 	for _, phrase := range phrases {
-		if !strings.Contains(err.Error(), phrase) {
+		if !strings.Contains(option.Flags.Text(err), phrase) {
 			t.Fatalf("error %q lacks %q", err, phrase)
 		}
 	}

@@ -11,6 +11,7 @@ import (
 	"github.com/skybeam-project/skybeam/internal/swath/meteor/meteortest"
 	"github.com/skybeam-project/skybeam/internal/swath/orbit"
 	"github.com/skybeam-project/skybeam/internal/testkit"
+	"github.com/skybeam-project/skybeam/schema/option"
 )
 
 type faults = meteortest.Faults
@@ -105,7 +106,7 @@ func TestAPassWhoseClocksCannotBeReconciledIsLeftOut(t *testing.T) {
 				hints = hintsWith(t, meteortest.TLE())
 			}
 			d := mustDecode(t, hints, save(t, "faulty", meteortest.Bytes(c.pass.LRPT)), save(t, "sound", meteortest.Bytes(sound.LRPT)))
-			if len(d.Passes) != 1 || math.Abs(d.lateBy(sound)) > 0.001 || len(d.LeftOut) != 1 || !strings.Contains(d.LeftOut[0].Error(), c.want) {
+			if len(d.Passes) != 1 || math.Abs(d.lateBy(sound)) > 0.001 || len(d.LeftOut) != 1 || !strings.Contains(option.Flags.Text(d.LeftOut[0]), c.want) {
 				t.Errorf("%v s: got %+v and %v, want %q", by, d.Passes, d.LeftOut, c.want)
 			}
 		}
@@ -152,7 +153,7 @@ func TestATLEIsCheckedAgainstThePositions(t *testing.T) {
 			pass meteortest.Pass
 			km   float64
 		}{{p, 110 + 5000*random.Float64()}, {allLate, 0}, {twoFixes, near}} {
-			if _, err := decodePass(t, ahead(c.km), c.pass); err == nil || !strings.Contains(err.Error(), "km from the positions that it sent") {
+			if _, err := decodePass(t, ahead(c.km), c.pass); err == nil || !strings.Contains(option.Flags.Text(err), "km from the positions that it sent") {
 				t.Errorf("case %d: %v", i, err)
 			}
 		}

@@ -1,9 +1,10 @@
 package meteor
 
 import (
-	"fmt"
 	"slices"
 	"strings"
+
+	"github.com/skybeam-project/skybeam/schema/option"
 )
 
 // craft is a satellite, and how its MSU-MR is mounted.
@@ -58,5 +59,5 @@ func identify(pass []slot, hints *Hints) (*craft, error) {
 	case named != nil:
 		return named, nil
 	}
-	return nil, fmt.Errorf("it does not say which satellite sent it; pass --satellite with one of %s", strings.Join(Satellites(), ", "))
+	return nil, option.Errorf("it does not say which satellite sent it; pass %s with one of %s", option.Satellite, strings.Join(Satellites(), ", "))
 }

@@ -13,6 +13,7 @@ import (
 
 	"github.com/skybeam-project/skybeam/internal/swath/meteor/meteortest"
 	"github.com/skybeam-project/skybeam/internal/testkit"
+	"github.com/skybeam-project/skybeam/schema/option"
 )
 
 func noise(n int) []byte {
@@ -124,7 +125,7 @@ func TestBadParityCanBeIgnored(t *testing.T) {
 		clear(frame[896:])
 	}
 	path := save(t, "pass", frames)
-	if _, err := decode(t, Hints{}, path); err == nil || !strings.Contains(err.Error(), "--ignore-parity") {
+	if _, err := decode(t, Hints{}, path); err == nil || !strings.Contains(option.Flags.Text(err), "--ignore-parity") {
 		t.Errorf("got %v", err)
 	}
 	d, err := decodeStream(t, Hints{}, &Stream{Files: []File{{Path: path, Size: int64(len(frames))}}, IgnoreParity: true})
@@ -196,7 +197,7 @@ func TestWhatIsNotKnownIsAskedFor(t *testing.T) {
 	} {
 		hints := allHints(t)
 		c.change(&hints)
-		if _, err := decode(t, hints, c.path); err == nil || !strings.Contains(err.Error(), c.want) {
+		if _, err := decode(t, hints, c.path); err == nil || !strings.Contains(option.Flags.Text(err), c.want) {
 			t.Errorf("got %v, want %q", err, c.want)
 		}
 	}

@@ -1,13 +1,13 @@
 package meteor
 
 import (
-	"fmt"
 	"math"
 	"regexp"
 	"time"
 
 	"github.com/skybeam-project/skybeam/internal/storage"
 	"github.com/skybeam-project/skybeam/internal/swath/orbit"
+	"github.com/skybeam-project/skybeam/schema/option"
 )
 
 var datePattern = regexp.MustCompile(`(?:^|\D)(20\d\d)[-_.]?(\d\d)[-_.]?(\d\d)(?:[-_T ]?([01]\d|2[0-3])[-_:.h]?([0-5]\d)|\D|$)`)
@@ -82,7 +82,8 @@ func startOf(path string, clock, previous float64, given time.Time) (float64, er
 	}
 	switch next := nearestDay(clock, previous); {
 	case !found:
-		return 0, fmt.Errorf("%s: neither the stream nor its name has a date; pass --date YYYY-MM-DD, the day in UTC on which it starts", storage.Redact(path))
+		return 0, option.Errorf("%s: neither the stream nor its name has a date; pass %s, the day in UTC on which it starts",
+			storage.Redact(path), option.Date.As("YYYY-MM-DD"))
 	case hasClock:
 		return nearestDay(clock, named), nil
 	case math.Abs(next-previous) < LongestGap && previous >= named && previous < named+orbit.Day+3600:

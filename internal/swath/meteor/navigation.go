@@ -7,6 +7,7 @@ import (
 
 	"github.com/skybeam-project/skybeam/internal/swath/orbit"
 	"github.com/skybeam-project/skybeam/schema"
+	"github.com/skybeam-project/skybeam/schema/option"
 )
 
 const (
@@ -48,9 +49,9 @@ func (c *craft) courseOf(pass []slot, start, end float64, tles []orbit.TLE) (cou
 	if err != nil {
 		return course{}, err
 	}
-	chosen, limit, advice := course{Orbit: model, tle: &tle.Text}, float64(farthestUsedTLE), "pass elements from nearer that day"
+	chosen, limit, advice := course{Orbit: model, tle: &tle.Text}, float64(farthestUsedTLE), option.Sprintf("pass elements from nearer that day")
 	if onBoard {
-		chosen, limit, advice = course{Orbit: track}, farthestTLE, "drop --tle to use those positions, or "+advice
+		chosen, limit, advice = course{Orbit: track}, farthestTLE, option.Sprintf("drop %s to use those positions, or %s", option.TLE, advice)
 	}
 	// Positions that were enough to check each other, and failed, say nothing of the TLE.
 	if len(track) > 0 || len(fixes) >= convincing {
@@ -64,7 +65,7 @@ func (c *craft) courseOf(pass []slot, start, end float64, tles []orbit.TLE) (cou
 		return course{}, err
 	}
 	if metres > limit*1e3 {
-		return course{}, fmt.Errorf("the TLE of %s puts %s %.0f km from the positions that it sent, so the TLE or the satellite's clock is wrong; %s",
+		return course{}, option.Errorf("the TLE of %s puts %s %.0f km from the positions that it sent, so the TLE or the satellite's clock is wrong; %s",
 			UTC(tle.Epoch).Format("2006-01-02"), c.fullName(), metres/1e3, advice)
 	}
 	chosen.tleKm = new(math.Round(metres/100) / 10)
@@ -86,7 +87,7 @@ func fixesOf(pass []slot) (fixes []orbit.Fix, stale int) {
 	return fixes, stale
 }
 
-var errNoTLE = errors.New("pass --tle FILE, with elements from near that day")
+var errNoTLE = option.Errorf("pass %s, with elements from near that day", option.TLE.As("FILE"))
 
 func (c *craft) nearestTLE(tles []orbit.TLE, time float64) (orbit.TLE, error) {
 	tle, found := orbit.Nearest(tles, c.number, time)
@@ -94,7 +95,7 @@ func (c *craft) nearestTLE(tles []orbit.TLE, time float64) (orbit.TLE, error) {
 	case len(tles) == 0:
 		return tle, errNoTLE
 	case !found:
-		return tle, fmt.Errorf("--tle has no element set for %s (NORAD %d)", c.fullName(), c.number)
+		return tle, option.Errorf("%s has no element set for %s (NORAD %d)", option.TLE, c.fullName(), c.number)
 	case days > oldestTLE:
 		return tle, fmt.Errorf("the nearest TLE of %s is %.1f days away (%s); pass one within %d days", c.fullName(), days, UTC(tle.Epoch).Format("2006-01-02"), oldestTLE)
 	}

@@ -10,6 +10,7 @@ import (
 	"github.com/skybeam-project/skybeam/internal/storage"
 	"github.com/skybeam-project/skybeam/internal/swath/orbit"
 	"github.com/skybeam-project/skybeam/schema"
+	"github.com/skybeam-project/skybeam/schema/option"
 )
 
 // Hints is what the user knows of a stream. What the stream says itself of its date and its satellite comes first.
@@ -99,7 +100,8 @@ func (p *Plan) Add(s *Stream, surveys []*Survey, hints *Hints) error {
 		return nil
 	case len(p.LeftOut) > faults:
 	case 2*losses.BadFrames > losses.Frames:
-		p.LeftOut = append(p.LeftOut, fmt.Errorf("%s: %d of its %d frames fail their Reed-Solomon check; if only the parity is bad, pass --ignore-parity", name, losses.BadFrames, losses.Frames))
+		p.LeftOut = append(p.LeftOut, option.Errorf("%s: %d of its %d frames fail their Reed-Solomon check; if only the parity is bad, pass %s",
+			name, losses.BadFrames, losses.Frames, option.IgnoreParity))
 	default:
 		p.LeftOut = append(p.LeftOut, fmt.Errorf("%s: its %d frames of %s hold no lines whose times can be trusted; it is too short or too damaged", name, losses.Frames, f.link))
 	}

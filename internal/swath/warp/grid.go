@@ -2,10 +2,11 @@ package warp
 
 import (
 	"cmp"
-	"fmt"
 	"iter"
 	"math"
 	"slices"
+
+	"github.com/skybeam-project/skybeam/schema/option"
 )
 
 // Box is a range of longitude and latitude, in degrees. East is above West, and may be above 180.
@@ -59,7 +60,8 @@ func NewGrid(b Box, resolution float64) (Grid, error) {
 	pixels := func(degrees float64) float64 { return max(math.Ceil(degrees/resolution-1e-6), 1) }
 	width, height := pixels(b.East-b.West), pixels(b.North-b.South)
 	if !(math.Ceil(width/TileSize)*math.Ceil(height/TileSize) <= maxTiles) {
-		return Grid{}, fmt.Errorf("the map would be %.0f x %.0f pixels, which is over %d tiles; pass a coarser --resolution or a smaller --bbox", width, height, maxTiles)
+		return Grid{}, option.Errorf("the map would be %.0f x %.0f pixels, which is over %d tiles; pass a coarser %s or a smaller %s",
+			width, height, maxTiles, option.Resolution, option.BBox)
 	}
 	return Grid{b.West, b.North, resolution, int(width), int(height)}, nil
 }

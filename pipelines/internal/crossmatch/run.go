@@ -24,6 +24,7 @@ import (
 	"github.com/skybeam-project/skybeam/pipelines/internal/launch"
 	"github.com/skybeam-project/skybeam/runners"
 	"github.com/skybeam-project/skybeam/schema"
+	"github.com/skybeam-project/skybeam/schema/option"
 	"github.com/skybeam-project/skybeam/transforms"
 )
 
@@ -197,11 +198,11 @@ func (j *Job) diagnose(area *staging.Area, plan *xmatch.Plan, report *schema.Tal
 	if d == nil || err != nil {
 		return err
 	}
-	unusedMotion := ""
+	var unusedMotion []option.Message
 	if !plan.Self {
 		unusedMotion = j.Rule.UnusedMotion(area.Context(), plan.Catalogs, healpix.Angle(d.Radius)*healpix.Arcsec)
 	}
-	outcome.Diagnosis, outcome.Hints = d, d.Hints(unusedMotion)
+	outcome.Diagnosis, outcome.Hints = d, option.Flags.Texts(d.Hints(unusedMotion))
 	return nil
 }
 

@@ -87,7 +87,7 @@ func (j *Job) checkUnits(ctx context.Context, runner runners.Runner, plan *xmatc
 func (j *Job) try(ctx context.Context, runner runners.Runner, radius healpix.Angle, suspect, other *source.Catalog, unit string) (*diagnosis.Diagnosis, error) {
 	plan := &xmatch.Plan{
 		Mode: xmatch.Mode{Find: xmatch.Mutual, Neighbours: 1, Join: xmatch.Joins["inner"], Suffixes: []string{"_1", "_2"}},
-		Rule: &rule.Rule{Radius: radius, Sides: make([]rule.Side, 2)}, Format: format.Parquet, Workers: runner.Capacity().Workers,
+		Rule: &rule.Rule{Radius: radius, Catalogues: make([]rule.Terms, 2)}, Format: format.Parquet, Workers: runner.Capacity().Workers,
 	}
 	for _, c := range []*source.Catalog{suspect, other} {
 		spec := c.Spec

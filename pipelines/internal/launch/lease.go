@@ -2,12 +2,12 @@ package launch
 
 import (
 	"context"
-	"errors"
 	"os"
 
 	"github.com/skybeam-project/skybeam/internal/storage"
 	"github.com/skybeam-project/skybeam/internal/storage/lease"
 	"github.com/skybeam-project/skybeam/pipelines"
+	"github.com/skybeam-project/skybeam/schema/option"
 )
 
 // Lease returns a staging folder that the job's workers can use. The caller must Release it.
@@ -40,7 +40,7 @@ func stagingParent(given, output string, local bool) (string, error) {
 			return parent, err
 		}
 	} else if !local {
-		return "", pipelines.Usage(errors.New("on a cluster, give -o or --staging a place that all the nodes share"))
+		return "", pipelines.Usage(option.Errorf("on a cluster, give %s or %s a place that all the nodes share", option.Output, option.Staging))
 	}
 	// The temporary folder is often in memory, where spilling would be of no use.
 	if cache, err := os.UserCacheDir(); err == nil && os.Getenv("TMPDIR") == "" {

@@ -16,6 +16,7 @@ import (
 	"github.com/skybeam-project/skybeam/internal/storage/publish"
 	"github.com/skybeam-project/skybeam/internal/table/output"
 	"github.com/skybeam-project/skybeam/pipelines"
+	"github.com/skybeam-project/skybeam/schema/option"
 )
 
 // Recipe is everything that a job's rows depend on.
@@ -53,7 +54,7 @@ func CheckStdout(path string, stdout io.Writer, options pipelines.Options) error
 	case path == "" && stdout == nil:
 		return errors.New("the job has neither an Output nor a Stdout")
 	case path == "" && options.IfChanged:
-		return errors.New("--if-changed needs an output to compare with; give -o")
+		return option.Errorf("%s needs an output to compare with; give %s", option.IfChanged, option.Output)
 	}
 	return nil
 }
@@ -87,20 +88,21 @@ func NewOutput(ctx context.Context, path string, options pipelines.Options, reci
 
 // admit skips a job whose output is the same, and otherwise checks all that the job will write.
 func (r Recipe) admit(ctx context.Context, path string, options pipelines.Options, same bool, checkOutput func() error) (skip bool, err error) {
-	why := "its inputs, its options or Skybeam's version have changed, or it was made without --if-changed; pass --overwrite to replace it"
+	why := option.Sprintf("its inputs, its options or Skybeam's version have changed, or it was made without %s; pass %s to replace it",
+		option.IfChanged, option.Overwrite)
 	if same {
-		missing := slices.IndexFunc(r.Companions, func(side string) bool {
-			_, err := storage.Stat(ctx, side)
+		missing := slices.IndexFunc(r.Companions, func(companion string) bool {
+			_, err := storage.Stat(ctx, companion)
 			return err != nil
 		})
 		if missing < 0 {
 			return true, nil
 		}
-		why = fmt.Sprintf("nothing has changed, but %s is missing; pass --overwrite to make both again", storage.Redact(r.Companions[missing]))
+		why = option.Sprintf("nothing has changed, but %s is missing; pass %s to make both again", storage.Redact(r.Companions[missing]), option.Overwrite)
 	}
 	switch err := checkOutput(); {
 	case options.IfChanged && errors.Is(err, publish.ErrExists):
-		return false, fmt.Errorf("%s: %s", storage.Redact(path), why)
+		return false, option.Errorf("%s: %s", storage.Redact(path), why)
 	case err != nil:
 		return false, err
 	}
@@ -108,8 +110,8 @@ func (r Recipe) admit(ctx context.Context, path string, options pipelines.Option
 }
 
 func (r Recipe) checkCompanions(ctx context.Context, options pipelines.Options) error {
-	for _, side := range r.Companions {
-		if err := (publish.Target{Path: side, Overwrite: options.Overwrite}).Check(ctx); err != nil {
+	for _, companion := range r.Companions {
+		if err := (publish.Target{Path: companion, Overwrite: options.Overwrite}).Check(ctx); err != nil {
 			return err
 		}
 	}
@@ -124,7 +126,7 @@ func (l *Launch) StageTable(commit *publish.Commit, table output.Table, out *Out
 	return table.StageIn(commit, l.Area, out.Target, out.Fingerprint)
 }
 
-// refuseInputs keeps a job from replacing what it reads, whatever --overwrite says.
+// refuseInputs keeps a job from replacing what it reads, whatever Overwrite says.
 func refuseInputs(path string, inputs []storage.Entry) error {
 	target, statErr := os.Stat(path)
 	same := func(other string) bool {
@@ -146,5 +148,5 @@ func refuseInputs(path string, inputs []storage.Entry) error {
 }
 
 func errReplacesInput(input storage.Entry) error {
-	return pipelines.Usage(fmt.Errorf("the output would replace %s, which is an input; give -o another name", storage.Redact(input.Path)))
+	return pipelines.Usage(option.Errorf("the output would replace %s, which is an input; give %s another name", storage.Redact(input.Path), option.Output))
 }

@@ -3,7 +3,6 @@ package launch
 import (
 	"context"
 	"encoding/json"
-	"fmt"
 	"maps"
 	"slices"
 	"strings"
@@ -11,6 +10,7 @@ import (
 	"github.com/skybeam-project/skybeam/internal/storage"
 	"github.com/skybeam-project/skybeam/internal/storage/publish"
 	"github.com/skybeam-project/skybeam/pipelines"
+	"github.com/skybeam-project/skybeam/schema/option"
 )
 
 // summaryFile is the path that a job's result is written to as JSON, or "" for none.
@@ -24,7 +24,7 @@ func (s summaryFile) stage(commit *publish.Commit, result any) error {
 	}
 	encoded, err := encodeSummary(result)
 	if err != nil {
-		return fmt.Errorf("--summary %s: %w", storage.Redact(string(s)), err)
+		return option.Errorf("%s: %w", option.Summary.As(storage.Redact(string(s))), err)
 	}
 	return commit.Companion(s.target(), "", storage.Bytes(append(encoded, '\n')))
 }
@@ -54,7 +54,7 @@ func (s summaryFile) check(ctx context.Context) error {
 			text, _ = storage.ReadFile(ctx, summary.Path)
 		}
 		if !json.Valid(text) {
-			return pipelines.Usage(fmt.Errorf("--summary would replace %s, which is not JSON", summary.Path))
+			return pipelines.Usage(option.Errorf("%s would replace %s, which is not JSON", option.Summary, summary.Path))
 		}
 	}
 	return summary.Check(ctx)

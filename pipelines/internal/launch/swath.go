@@ -18,6 +18,7 @@ import (
 	"github.com/skybeam-project/skybeam/pipelines"
 	"github.com/skybeam-project/skybeam/runners"
 	"github.com/skybeam-project/skybeam/schema"
+	"github.com/skybeam-project/skybeam/schema/option"
 )
 
 // PlanSwath finds a swath job's files and tells what they are. The recipe has the inputs, and the options so far.
@@ -42,7 +43,7 @@ func PlanSwath(ctx context.Context, in pipelines.Recordings) (*swath.Plan, Recip
 		return nil, recipe, err
 	}
 	if len(plan.Streams) == 0 && (in.TLE != "" || in.Date != "") {
-		return nil, recipe, pipelines.Usage(errors.New("scenes carry their own times and orbit; give --tle and --date to skybeam scenes"))
+		return nil, recipe, pipelines.Usage(option.Errorf("scenes carry their own times and orbit; give %s and %s to skybeam scenes", option.TLE, option.Date))
 	}
 	if in.TLE != "" {
 		entry, err := storage.Stat(ctx, in.TLE)
@@ -51,7 +52,7 @@ func PlanSwath(ctx context.Context, in pipelines.Recordings) (*swath.Plan, Recip
 		}
 		recipe.Inputs = append(recipe.Inputs, entry)
 		if plan.Hints.TLEs, err = readTLEs(ctx, entry); err != nil {
-			return nil, recipe, fmt.Errorf("--tle %s: %w", storage.Redact(in.TLE), err)
+			return nil, recipe, option.Errorf("%s: %w", option.TLE.As(storage.Redact(in.TLE)), err)
 		}
 	}
 	return plan, recipe, nil
@@ -62,11 +63,11 @@ func hintsOf(in pipelines.Recordings) (hints meteor.Hints, err error) {
 		return hints, errors.New("name at least one recording")
 	}
 	if hints.Satellite = strings.ToUpper(in.Satellite); in.Satellite != "" && !slices.Contains(meteor.Satellites(), hints.Satellite) {
-		return hints, fmt.Errorf("--satellite is %q; it must be one of %s", in.Satellite, strings.Join(meteor.Satellites(), ", "))
+		return hints, option.Errorf("%s is %q; it must be one of %s", option.Satellite, in.Satellite, strings.Join(meteor.Satellites(), ", "))
 	}
 	if in.Date != "" {
 		if hints.Date, err = time.Parse(time.DateOnly, in.Date); err != nil {
-			return hints, fmt.Errorf("--date is %q; write a day as YYYY-MM-DD", in.Date)
+			return hints, option.Errorf("%s is %q; write a day as YYYY-MM-DD", option.Date, in.Date)
 		}
 	}
 	return hints, nil
@@ -90,7 +91,8 @@ func readTLEs(ctx context.Context, entry storage.Entry) ([]orbit.TLE, error) {
 // StartSwath is Start for a swath job, whose first stage is always the survey. It shares the plan.
 func StartSwath(ctx context.Context, options pipelines.Options, out *Output, plan *swath.Plan, stages ...Stage) (*Launch, error) {
 	if need := 4 * plan.IndexBytes(); need > max(cmp.Or(options.Memory, staging.DefaultMemory()), staging.GuaranteedMemory) {
-		return nil, fmt.Errorf("the index of this many lines takes more memory than the job has; pass --memory %dMiB, or give fewer files", need>>20+1)
+		return nil, option.Errorf("the index of this many lines takes more memory than the job has; pass %s, or give fewer files",
+			option.Memory.As(fmt.Sprintf("%dMiB", need>>20+1)))
 	}
 	runner, err := runners.Connect(ctx, options.Runner)
 	if err != nil {
@@ -120,7 +122,7 @@ func (l *Launch) Reception(report *schema.Tally) (*swath.Layout, pipelines.Recep
 	}
 	return layout, pipelines.Reception{
 		Passes: layout.Passes, Scenes: done, Losses: layout.Losses, Unfitted: layout.Unfitted, UnreadableScenes: layout.Unreadable,
-		LeftOut: layout.LeftOut, PassesOffDate: layout.PassesOffDate,
+		LeftOut: option.Flags.Texts(layout.LeftOut), PassesOffDate: layout.PassesOffDate,
 		DamagedPackets: report.Counts[swath.DamagedPackets], DamagedStrips: report.Counts[swath.DamagedStrips],
 	}, err
 }

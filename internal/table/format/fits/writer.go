@@ -3,7 +3,6 @@ package fits
 import (
 	"bytes"
 	"encoding/binary"
-	"fmt"
 	"io"
 	"math"
 	"slices"
@@ -12,6 +11,7 @@ import (
 	"github.com/skybeam-project/skybeam/internal/table/format/flat"
 	"github.com/skybeam-project/skybeam/internal/table/textvalue"
 	"github.com/skybeam-project/skybeam/schema"
+	"github.com/skybeam-project/skybeam/schema/option"
 )
 
 // Writer writes one binary table. The width of its rows is known only once all
@@ -25,7 +25,8 @@ const (
 
 func checkFields(n int) error {
 	if n > maxFields {
-		return fmt.Errorf("the output has %d columns, and FITS holds %d; choose some with --columns1 and --columns2, or write Parquet", n, maxFields)
+		return option.Errorf("the output has %d columns, and FITS holds %d; choose some with %s and %s, or write Parquet",
+			n, maxFields, option.Columns.Of(1), option.Columns.Of(2))
 	}
 	return nil
 }

@@ -3,7 +3,6 @@ package parquet
 import (
 	"bytes"
 	"encoding/binary"
-	"fmt"
 	"io"
 	"math"
 
@@ -12,6 +11,7 @@ import (
 
 	"github.com/skybeam-project/skybeam/internal/table"
 	"github.com/skybeam-project/skybeam/schema"
+	"github.com/skybeam-project/skybeam/schema/option"
 )
 
 const (
@@ -168,7 +168,8 @@ func readFooter(piece table.Piece) (footer format.FileMetaData, start int64, err
 
 func (p Writer) writeFooter(w io.Writer, fields []schema.Field, groups []format.RowGroup, hasNulls func(primitive int) bool) error {
 	if len(groups) > maxGroups {
-		return fmt.Errorf("the output needs more than the %d row groups that a Parquet file can have; write a folder, as in -o OUT/", maxGroups)
+		return option.Errorf("the output needs more than the %d row groups that a Parquet file can have; write a folder, as in %s",
+			maxGroups, option.Output.As("OUT/"))
 	}
 	footer := format.FileMetaData{
 		Version: 1, CreatedBy: "skybeam", RowGroups: groups,
