@@ -7,9 +7,12 @@ LINTER_VERSION := v2.15.0
 VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo devel)
 TARGETS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 windows/amd64
 # The tag leaves out a Google Cloud transport that Skybeam does not use, and that slows every start.
+# Every target uses it, so that the libraries are compiled once.
 TAGS := -tags disable_grpc_modules
+# Lint runs vet.
+GOTEST := go test $(TAGS) -vet=off
 
-.PHONY: dist build demo test test-interop test-cluster cluster-demo lint bench clean
+.PHONY: dist build demo test test-long test-interop test-cluster cluster-demo lint bench clean
 
 build:
 	go build $(TAGS) -o bin/ ./cmd/skybeam
@@ -31,7 +34,14 @@ demo: build
 	@head -n 5 build/demo/matched.csv
 
 test:
-	go test ./...
+	$(GOTEST) ./...
+
+# The rest of the sweeps, and the memory bounds: only the tests that call testkit.Long, Rounds or Size.
+LONG_CALL := testkit\.(Long|Rounds|Size)[[(]
+LONG_FILES = $(shell grep -rlE --include='*_test.go' --exclude-dir=build '$(LONG_CALL)' .)
+LONG_TESTS = $(shell awk -F '[^A-Za-z0-9_]' '/^func /{name = $$2} /$(LONG_CALL)/{printf "%s%s", bar, name; bar = "|"}' $(LONG_FILES))
+test-long:
+	SKYBEAM_LONG_TESTS=1 $(GOTEST) -timeout 30m -run '^($(LONG_TESTS))$$' $(sort $(dir $(LONG_FILES)))
 
 # Checks against astropy, healpy, pyarrow, pandas, DuckDB and, where installed, STILTS and GDAL.
 test-interop: build $(VENV)
@@ -43,15 +53,15 @@ test-cluster:
 	SKYBEAM_CLUSTER_TESTS=1 go test -p 1 -timeout 60m -run 'Clusters|OnFlink' ./cmd/skybeam ./pipelines/index ./pipelines/geotiff
 
 lint: $(LINTER) $(VENV)
-	go vet ./...
-	$(LINTER) run
+	go vet $(TAGS) ./...
+	$(LINTER) run --build-tags $(lastword $(TAGS))
 	$(PYTHON) -m ruff check
 	$(PYTHON) -m mypy
 
 # The demo on a stock Flink with two TaskManagers, in a network namespace of its own.
 cluster-demo: build
 	$(SKYBEAM) synth build/demo --overwrite
-	go run ./bench/withcluster flink sh -c '$(SKYBEAM) match build/demo/a.parquet build/demo/b.parquet -o build/demo/matched.csv \
+	go run $(TAGS) ./bench/withcluster flink sh -c '$(SKYBEAM) match build/demo/a.parquet build/demo/b.parquet -o build/demo/matched.csv \
 		--overwrite --runner flink --master "$$SKYBEAM_MASTER"'
 	@head -n 5 build/demo/matched.csv
 

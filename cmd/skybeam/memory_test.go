@@ -55,53 +55,53 @@ func writeClumps(t *testing.T, rows, places int, scatter float64) string {
 	return path
 }
 
-func skipIfShort(t *testing.T) {
-	t.Helper()
-	if testing.Short() {
-		t.Skip("it writes several GB")
-	}
-}
-
 // Both the rows that are shuffled and the result are several times the budget.
 func TestPeakMemoryOfLargeResults(t *testing.T) {
-	skipIfShort(t)
+	testkit.Long(t)
 	a, b := makeSky(t, "--rows1", "3e6", "--rows2", "3e6", "--wide")
 	small, _ := makeSky(t, "--rows1", "6000", "--rows2", "1")
 	wantRunWithin(t, 512, "match", a, b, "--join", "outer", "--workers", "8")
 	wantRunWithin(t, 512, "match", small, small, "--radius", "180deg", "--workers", "8")
 }
 
+// A budget is a bound only from 512 MiB, and it takes millions of rows to press on that, so only one job is quick.
 func TestPeakMemoryInEveryMode(t *testing.T) {
-	skipIfShort(t)
 	objects, detections := writeClumps(t, 6000, 6000, 0), writeClumps(t, 6_000_000, 6000, 0.1)
+	var jobs [][]string
 	for i, flags := range []string{
 		"--find all", "--find best1 --join outer", "--find best2", "--find mutual --join 1xor2", "--find best --join outer", "--neighbours 500 --counts",
 		"--error1 0.1arcsec --error2 0.1arcsec --probability", "--error1 0.5arcsec --find best",
 	} {
 		for _, files := range [][]string{{objects, detections}, {detections, objects}}[:2-i/5%2] {
-			wantRunWithin(t, 512, append([]string{"match", files[0], files[1], "--workers", fmt.Sprint(2 + 6*(i%2))}, strings.Fields(flags)...)...)
+			jobs = append(jobs, append([]string{"match", files[0], files[1], "--workers", fmt.Sprint(2 + 6*(i%2))}, strings.Fields(flags)...))
 		}
 	}
-	wantRunWithin(t, 512, "match", objects, detections, detections)
-	wantRunWithin(t, 512, "group", detections, "--keep", "first")
+	jobs = append(jobs, []string{"match", objects, detections, detections}, []string{"group", detections, "--keep", "first"})
+	for i := range testkit.Rounds(1, len(jobs)) {
+		wantRunWithin(t, 512, jobs[i]...)
+	}
 }
 
 func TestPeakMemoryOfPiles(t *testing.T) {
-	skipIfShort(t)
+	testkit.Long(t)
 	wantRunWithin(t, 512, "match", writeClumps(t, 5000, 1, 0), "--join", "1not2") // at RA 0 and Dec 0
 	one, partners := writeClumps(t, 1, 1, 0), writeClumps(t, 5_000_000, 1, 0.1)
 	for _, find := range []string{"all", "best2", "mutual"} {
 		wantRunWithin(t, 512, "match", one, partners, "--find", find)
 	}
-	// These cannot be cut smaller. Each is refused in time, with a budget that works.
-	pile, crowd := writeClumps(t, 3000, 1, 0.1), writeClumps(t, 2_200_000, 1, 0.1)
-	for _, args := range [][]string{{"match", one, crowd, "--find", "best"}, {"group", crowd}, {"match", pile, "--find", "best", "--error1", "1arcsec"}} {
-		out := wantPeakWithin(t, 512, args...)
+}
+
+// These cannot be cut smaller. Each is refused in time, with a budget that works.
+func TestCrowdsAreRefusedWithABudgetThatWorks(t *testing.T) {
+	one, pile, crowd := writeClumps(t, 1, 1, 0), writeClumps(t, 3000, 1, 0.1), writeClumps(t, 2_200_000, 1, 0.1)
+	jobs := [][]string{{"match", one, crowd, "--find", "best"}, {"group", crowd}, {"match", pile, "--find", "best", "--error1", "1arcsec"}}
+	for i := range testkit.Rounds(1, len(jobs)) {
+		out := wantPeakWithin(t, 512, jobs[i]...)
 		wantFailure(t, out, failed, "within reach of each other")
 		var budget int64
 		_, err := fmt.Sscanf(regexp.MustCompile(`--memory \d+MiB`).FindString(out.Stderr), "--memory %dMiB", &budget)
 		testkit.Must(t, err)
-		wantRunWithin(t, budget, args...)
+		wantRunWithin(t, budget, jobs[i]...)
 	}
 }
 

@@ -51,8 +51,8 @@ func expected(stars []brute.Star, radius healpix.Angle, keep string) (rows []str
 }
 
 func TestGroupsEqualBruteForce(t *testing.T) {
-	for seed := range uint64(150) {
-		r := rand.New(rand.NewPCG(seed, 0))
+	for seed := range testkit.Rounds(40, 150) {
+		r := rand.New(rand.NewPCG(uint64(seed), 0))
 		job := group.Job{
 			Radius: pick(r, healpix.Mas, healpix.Arcsec, healpix.Arcmin, 2, 40), BlockRows: pick[int64](r, 0, 1, 20),
 			Keep: pick(r, "all", "all", "singles", "first", "min:mag", "max:mag"), AnyOrder: seed%2 == 0,

@@ -42,14 +42,14 @@ var modes = []string{
 }
 
 func TestIndexedAndRawRunsGiveTheSameRows(t *testing.T) {
-	for seed := range uint64(3) {
-		p := newPair(t, seed)
+	for seed := range testkit.Rounds(1, 3) {
+		p := newPair(t, uint64(seed))
 		for i, mode := range modes {
-			if seed > 0 && i%2 == int(seed)%2 && i > 1 {
+			if seed > 0 && i%2 == seed%2 && i > 1 {
 				continue
 			}
 			// The radius is within the margin, at it, and above it.
-			flags := append(strings.Fields(mode), "--radius", []string{"20", "30", "200"}[(i+int(seed))%3])
+			flags := append(strings.Fields(mode), "--radius", []string{"20", "30", "200"}[(i+seed)%3])
 			want := run(t, append([]string{"match", p.a, p.b}, flags...)...)
 			if len(want.Rows) == 0 {
 				t.Errorf("seed %d, %v: there are no rows to compare", seed, flags)

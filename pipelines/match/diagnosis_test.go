@@ -96,14 +96,16 @@ func indexed(t *testing.T, c match.Catalog) match.Catalog {
 }
 
 func TestEstimatesHoldAtAnyRadius(t *testing.T) {
-	for seed, s := range []sky{
+	skies := []sky{
 		{rowsA: 3000, rowsB: 3000, times: 1, share: 1, width: 60, scatter: 30},
 		{rowsA: 500, rowsB: 300_000, times: 1, share: 0.7, width: 5, scatter: 2},
 		{rowsA: 60_000, rowsB: 150_000, times: 1, share: 0.5, width: 1, scatter: 0.3},
 		{rowsA: 2000, rowsB: 20_000, times: 8, share: 0.9, width: 2, scatter: 0.5},
 		{rowsA: 5000, rowsB: 20_000, width: 2, scatter: 1},
 		{rowsA: 3000, rowsB: 120_000, times: 1, share: 1, width: 2, scatter: 10}, // as wide as the spacing of B
-	} {
+	}
+	for seed := range testkit.Rounds(2, len(skies)) {
+		s := skies[seed]
 		a, b, seps := s.draw(rand.New(rand.NewPCG(uint64(seed), 8)))
 		files := []match.Catalog{match.File(brute.Write(t, a)), match.File(brute.Write(t, b))}
 		stored := []match.Catalog{indexed(t, files[0]), indexed(t, files[1])}
@@ -236,7 +238,7 @@ func TestFastStarsGetAHintWithoutDates(t *testing.T) {
 }
 
 func TestTheOtherCatalogueShowsAWrongUnit(t *testing.T) {
-	for seed := range 24 {
+	for seed := range testkit.Rounds(6, 24) {
 		r := rand.New(rand.NewPCG(uint64(seed), 12))
 		a, b, _ := sky{rowsA: pick(r, 5, 300), rowsB: pick(r, 1000, 60_000), times: 1, share: 1, width: 2, scatter: pick(r, 0.2, 0.2, 1)}.draw(r)
 		unit, scale := []string{"hour", "rad", ""}[seed%3], [][2]float64{{1. / 15, 1}, {radians, radians}, {0.1, 1}}[seed%3]

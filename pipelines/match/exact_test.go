@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"fmt"
+	"iter"
 	"math"
 	"math/rand/v2"
 	"path/filepath"
@@ -27,17 +28,18 @@ var (
 
 // scenario is a seeded job on two small fields.
 type scenario struct {
+	seed   int
 	random *rand.Rand
 	job    match.Job
 	a, b   []brute.Star
 }
 
 // eachScenario gives test jobs that differ in place, crowding, blocks, memory, workers and runner.
-func eachScenario(t *testing.T, n int, radii []healpix.Angle, test func(*testing.T, *scenario)) {
-	for seed := range n {
+func eachScenario(t *testing.T, seeds iter.Seq[int], radii []healpix.Angle, test func(*testing.T, *scenario)) {
+	for seed := range seeds {
 		t.Run(strconv.Itoa(seed), func(t *testing.T) {
 			r := rand.New(rand.NewPCG(uint64(seed), uint64(len(t.Name()))))
-			s := &scenario{random: r, job: match.Job{Radius: radii[seed%len(radii)], BlockRows: pick[int64](r, 0, 1, 10, 50)}}
+			s := &scenario{seed: seed, random: r, job: match.Job{Radius: radii[seed%len(radii)], BlockRows: pick[int64](r, 0, 1, 10, 50)}}
 			s.job.Memory, s.job.Staging = pick[int64](r, 0, 0, 1<<17, 1<<20), t.TempDir()
 			s.job.Runner.Workers, s.job.Runner.Name = 1+r.IntN(4), pick(r, "direct", "direct", "direct", "prism")
 			centre, spread := pick(r, brute.Centres...), s.job.Radius.Degrees()*pick(r, 0.5, 3, 6, 15, 40)
@@ -48,8 +50,10 @@ func eachScenario(t *testing.T, n int, radii []healpix.Angle, test func(*testing
 	}
 }
 
+// chooseMode takes the finds and the joins in turn, so that 7 seeds have each of them, and 35 have each pair.
 func (s *scenario) chooseMode() {
-	s.job.Find, s.job.Join = pick(s.random, finds...), pick(s.random, append(joins, "1and2", "1or2")...)
+	turn := s.seed + s.seed/(len(finds)*len(joins)) // or a mode would always meet the same radius
+	s.job.Find, s.job.Join = finds[turn%len(finds)], joins[turn%len(joins)]
 	s.job.Counts, s.job.KeepOrder, s.job.AnyOrder = s.random.IntN(3) == 0, s.random.IntN(3) == 0, s.random.IntN(3) == 0
 	if s.job.Find == match.Best1 {
 		s.job.Neighbours = pick(s.random, 0, 0, 3, 40)
@@ -189,21 +193,21 @@ func (s *scenario) checkMatchPosition(t *testing.T, table testkit.Table, rows []
 var allRadii = []healpix.Angle{healpix.Mas, 0.1 * healpix.Arcsec, healpix.Arcsec, healpix.Arcmin, 0.5, 2, 5, 34.9, 100, 180}
 
 func TestAllAndBest1EqualBruteForce(t *testing.T) {
-	eachScenario(t, 150, allRadii, func(t *testing.T, s *scenario) {
+	eachScenario(t, testkit.Rounds(30, 150), allRadii, func(t *testing.T, s *scenario) {
 		s.job.Find = pick(s.random, match.All, match.Best1)
 		s.check(t, brute.Within(s.job.Radius.Degrees()))
 	})
 }
 
 func TestEveryModeAndJoinEqualsBruteForce(t *testing.T) {
-	eachScenario(t, 350, append(allRadii[:6:6], 30), func(t *testing.T, s *scenario) {
+	eachScenario(t, testkit.Rounds(70, 350), append(allRadii[:6:6], 30), func(t *testing.T, s *scenario) {
 		s.chooseMode()
 		s.check(t, brute.Within(s.job.Radius.Degrees()))
 	})
 }
 
 func TestSelfMatchHasNoSelfPairs(t *testing.T) {
-	eachScenario(t, 60, allRadii[1:6], func(t *testing.T, s *scenario) {
+	eachScenario(t, testkit.Rounds(15, 60), allRadii[1:6], func(t *testing.T, s *scenario) {
 		s.chooseMode()
 		s.b, s.job.Catalogs = s.a, make([]match.Catalog, 1)
 		s.check(t, brute.Within(s.job.Radius.Degrees()))
@@ -253,7 +257,7 @@ func TestPairsExactlyAtTheRadiusAreKept(t *testing.T) {
 }
 
 func TestThreeCataloguesEachMatchTheFirst(t *testing.T) {
-	eachScenario(t, 40, allRadii[1:6], func(t *testing.T, s *scenario) {
+	eachScenario(t, testkit.Rounds(10, 40), allRadii[1:6], func(t *testing.T, s *scenario) {
 		c := s.a[len(s.a)/2:]
 		for _, stars := range [][]brute.Star{s.a, s.b, c} {
 			s.job.Catalogs = append(s.job.Catalogs, match.File(brute.Write(t, stars)))

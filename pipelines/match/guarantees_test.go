@@ -48,14 +48,15 @@ func TestSyntheticCounterpartsAreFound(t *testing.T) {
 // The inputs are large enough for several splits each.
 func TestRowsRepeatWhateverRunsThem(t *testing.T) {
 	catalogs, _ := synthesise(t, synth.Job{RowsA: 100_000, RowsB: 200_000, Sky: "field", Format: "csv"})
-	for _, mode := range []match.Job{{Find: match.All}, {Find: match.Best, Join: "outer", KeepOrder: true}} {
+	modes := []match.Job{{Find: match.Best, Join: "outer", KeepOrder: true}, {Find: match.All}}
+	for round := range testkit.Rounds(1, len(modes)) {
 		var want []string
 		for i, change := range []func(*match.Job){
 			func(j *match.Job) { j.Runner.Workers = 1 },
 			func(j *match.Job) { j.Runner.Workers, j.Memory = 4, 4<<20 },
 			func(j *match.Job) { j.Runner.Name, j.BlockRows = "prism", 2000 },
 		} {
-			job := mode
+			job := modes[round]
 			job.Catalogs, job.Radius = catalogs, 3*healpix.Arcsec
 			change(&job)
 			table, result := run(t, job)

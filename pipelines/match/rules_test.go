@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"github.com/skybeam-project/skybeam/healpix"
+	"github.com/skybeam-project/skybeam/internal/testkit"
 	"github.com/skybeam-project/skybeam/internal/testkit/brute"
 	"github.com/skybeam-project/skybeam/pipelines/match"
 )
@@ -40,7 +41,7 @@ func withAstrometry(a, b match.Astrometry) []match.Catalog {
 }
 
 func TestSumOfErrorsEqualsBruteForce(t *testing.T) {
-	eachScenario(t, 120, smallRadii, func(t *testing.T, s *scenario) {
+	eachScenario(t, testkit.Rounds(25, 120), smallRadii, func(t *testing.T, s *scenario) {
 		s.chooseMode()
 		usual := s.job.Radius.Arcsec() / 2
 		s.addExtras(func(r *rand.Rand) []float64 { return []float64{awkwardError(r, usual) * 1000} })
@@ -60,7 +61,7 @@ func TestSumOfErrorsEqualsBruteForce(t *testing.T) {
 
 // The reference adds the two ellipses as tensors in space, and projects them on the plane between the stars.
 func TestGaussianErrorsEqualBruteForce(t *testing.T) {
-	eachScenario(t, 90, smallRadii, func(t *testing.T, s *scenario) {
+	eachScenario(t, testkit.Rounds(20, 90), smallRadii, func(t *testing.T, s *scenario) {
 		s.chooseMode()
 		usual := s.job.Radius.Arcsec() / 4
 		s.addExtras(func(r *rand.Rand) []float64 {
@@ -91,7 +92,7 @@ func TestGaussianErrorsEqualBruteForce(t *testing.T) {
 
 // The reference finds how far both ellipses must be scaled to touch from the line that parts them best.
 func TestEllipsesEqualBruteForce(t *testing.T) {
-	eachScenario(t, 40, smallRadii[:2], func(t *testing.T, s *scenario) {
+	eachScenario(t, testkit.Rounds(15, 40), smallRadii[:2], func(t *testing.T, s *scenario) {
 		s.chooseMode()
 		s.a, s.b = s.a[:min(len(s.a), 150)], s.b[:min(len(s.b), 150)]
 		usual := s.job.Radius.Arcsec() / 2
@@ -157,7 +158,7 @@ func TestOnlyPlaceholdersAreMissingMotions(t *testing.T) {
 }
 
 func TestProperMotionEqualsBruteForce(t *testing.T) {
-	eachScenario(t, 90, smallRadii, func(t *testing.T, s *scenario) {
+	eachScenario(t, testkit.Rounds(20, 90), smallRadii, func(t *testing.T, s *scenario) {
 		s.chooseMode()
 		speed := s.job.Radius.Arcsec() * 1000 / 10
 		s.addExtras(func(r *rand.Rand) []float64 {
