@@ -31,6 +31,18 @@ func Shared(t testing.TB, name string) string {
 	return filepath.Join(dir, filepath.FromSlash(name))
 }
 
+// Stored returns the path of a file in testdata/stored.
+func Stored(name string) string {
+	return filepath.Join(Root(), "testdata", "stored", filepath.FromSlash(name))
+}
+
+// EachStored runs test on the folder of what each earlier commit wrote.
+func EachStored(t *testing.T, test func(t *testing.T, dir string)) {
+	for _, commit := range []string{"20f0650"} {
+		t.Run(commit, func(t *testing.T) { test(t, Stored(commit)) })
+	}
+}
+
 // Must stops the test on an error.
 func Must(t testing.TB, err error) {
 	t.Helper()

@@ -122,15 +122,3 @@ func TestEachChannelLandsOnThePicture(t *testing.T) {
 		}
 	}
 }
-
-// The scene was written from this pass by a Skybeam whose channels had no offsets, and whose roll was wrong.
-func TestAnOldSceneOpensWholeWithTodaysPointing(t *testing.T) {
-	p := meteortest.Pass{After: 400, Lines: 32, Wavelength: 600e3}
-	want := mapOf(t, geotiff.Job{Recordings: recorded(t, p)})
-	file, result := run(t, geotiff.Job{Recordings: pipelines.Recordings{Paths: []string{"testdata/without_offsets.avro"}}})
-	got := readRaster(t, file, 0)
-	mean, _ := got.errors(p, result.Channels, 255)
-	if result.DamagedStrips > 0 || !slices.Equal(got.seen, want.seen) || got.bands != 3 || !(mean < 0.6) {
-		t.Errorf("%d pixels of %d, off by %.2f counts; %+v", got.count(), want.count(), mean, result)
-	}
-}
