@@ -12,7 +12,7 @@ TAGS := -tags disable_grpc_modules
 # Lint runs vet.
 GOTEST := go test $(TAGS) -vet=off
 
-.PHONY: dist build demo test test-long test-interop test-cluster cluster-demo lint bench clean
+.PHONY: dist build demo cross test test-long test-race race-libraries test-purego test-interop test-cluster cluster-demo lint bench clean
 
 build:
 	go build $(TAGS) -o bin/ ./cmd/skybeam
@@ -42,6 +42,21 @@ LONG_FILES = $(shell grep -rlE --include='*_test.go' --exclude-dir=build '$(LONG
 LONG_TESTS = $(shell awk -F '[^A-Za-z0-9_]' '/^func /{name = $$2} /$(LONG_CALL)/{printf "%s%s", bar, name; bar = "|"}' $(LONG_FILES))
 test-long:
 	SKYBEAM_LONG_TESTS=1 $(GOTEST) -timeout 30m -run '^($(LONG_TESTS))$$' $(sort $(dir $(LONG_FILES)))
+
+# The concurrent packages, and a quick job of each pipeline, under the race detector. Needs a C compiler.
+RACE_PACKAGES = ./internal/engine/... ./internal/storage/lease ./internal/storage/publish ./transforms/... $(patsubst %,./%/...,$(wildcard catalog))
+RACE_JOBS := SelfMatchHasNoSelfPairs|ThreeCatalogues|AStoredIndex|NightsAreAppended|OnPrismAndInLittleMemory
+test-race:
+	$(GOTEST) -race $(RACE_PACKAGES)
+	$(GOTEST) -race -run '^Test($(RACE_JOBS))' ./pipelines/match ./pipelines/index ./pipelines/geotiff
+
+# Most of a first test-race is this compiling, which CI does beside other steps.
+race-libraries:
+	go build $(TAGS) -race ./pipelines/... ./internal/storage/...
+
+# The portable twins of the vector code.
+test-purego:
+	go test $(TAGS),purego -vet=off ./healpix ./internal/table/textvalue ./internal/table/format/text ./internal/match/grid ./internal/match/kernel
 
 # Checks against astropy, healpy, pyarrow, pandas, DuckDB and, where installed, STILTS and GDAL.
 test-interop: build $(VENV)
