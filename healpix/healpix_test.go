@@ -84,7 +84,8 @@ func TestReportedCones(t *testing.T) {
 		cover, touched := healpix.NewMargin(c.radius).Cover(nil, healpix.FineCellAt(c.centre)), map[uint64]bool{}
 		for angle := 0.0; angle < 2*math.Pi; angle += 1e-4 {
 			fineCell := healpix.FineCellAt(step(c.centre, c.radius, angle))
-			if touched[fineCell.Cell(c.order).Index] = true; fineCell >= healpix.FineCells || !covers(cover, fineCell) {
+			touched[fineCell.Cell(c.order).Index] = true
+			if fineCell >= healpix.FineCells || !covers(cover, fineCell) {
 				t.Fatalf("%v misses leaf %d", c, fineCell)
 			}
 		}

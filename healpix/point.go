@@ -26,7 +26,8 @@ func WrapRA(ra float64) float64 {
 	if ra >= 0 && ra < 360 {
 		return ra
 	}
-	if ra -= float64(360 * math.Floor(ra/360)); ra >= 0 && ra < 360 {
+	ra -= float64(360 * math.Floor(ra/360))
+	if ra >= 0 && ra < 360 {
 		return ra
 	}
 	return 0 // a tiny negative angle, lost in rounding

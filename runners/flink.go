@@ -115,7 +115,8 @@ func (f flinkCluster) submit(ctx context.Context, job portableJob) error {
 			return err
 		}
 		previous = err.Error()
-		if pause(ctx, time.Duration(attempt-1)*flinkRetryDelay); ctx.Err() != nil {
+		pause(ctx, time.Duration(attempt-1)*flinkRetryDelay)
+		if ctx.Err() != nil {
 			return ctx.Err()
 		}
 	}

@@ -96,7 +96,8 @@ func (j flinkJob) incurableFault(ctx context.Context) error {
 		if strings.Contains(fault.Stacktrace, bundleFailed) {
 			task, _, _ := strings.Cut(fault.TaskName, " - execution #")
 			same := [2]string{task, rootCause(fault.Stacktrace)}
-			if repeats[same]++; repeats[same] == maxSameError {
+			repeats[same]++
+			if repeats[same] == maxSameError {
 				return j.worker.failure(fault.Stacktrace)
 			}
 		}

@@ -25,7 +25,8 @@ func idleHook(limit time.Duration, idle func()) hooks.Hook {
 		}
 		mu.Lock()
 		defer mu.Unlock()
-		if bundles += change; bundles == 0 {
+		bundles += change
+		if bundles == 0 {
 			timer.Reset(limit)
 		} else {
 			timer.Stop()

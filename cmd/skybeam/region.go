@@ -95,7 +95,8 @@ func parseCentre(words []string) (centre [2]float64, err error) {
 				return centre, fmt.Errorf("%q is not a number of degrees, or an angle such as 12:30:45.6", strings.TrimSpace(word))
 			}
 		} else if angle.Mark == 'h' || axis == 0 && angle.Mark == 0 {
-			if angle.Value *= 15; angle.Value > 360 {
+			angle.Value *= 15
+			if angle.Value > 360 {
 				return centre, fmt.Errorf("%q is more than 24 hours; write degrees as in 187d30m or 187.5", word)
 			}
 		}

@@ -38,7 +38,8 @@ func unitOf(f *schema.Field) string {
 	unit := strings.ToLower(strings.Trim(f.Unit, ` "'-`))
 	if unit == "" {
 		var name string
-		switch name, unit = plainName(f.Name); {
+		name, unit = plainName(f.Name)
+		switch {
 		case unit == "d" || unit == "dd" || unit == "" && strings.HasSuffix(strings.TrimRight(name, "_12"), "deg"):
 			return "deg"
 		case unit == "hh":
@@ -100,7 +101,8 @@ func (s Spec) newCoordinate(f *schema.Field, unit string, axis int, galactic boo
 	} else if unit == "" {
 		unit, c.Assumed = "deg", true
 	}
-	switch c.Unit = units[unit]; {
+	c.Unit = units[unit]
+	switch {
 	case !holdsAngles(f):
 		return c, fmt.Errorf("column %s is %s, so it cannot be a position", f.Name, f.TypeName())
 	case c.Unit == 0:

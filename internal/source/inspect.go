@@ -49,10 +49,12 @@ func Inspect(ctx context.Context, spec Spec, c *Catalog, count bool) (Contents, 
 		if info.Estimated {
 			err = f.survey(ctx, &info, count || size <= small, findings)
 		}
-		if _ = f.Close(); err != nil {
+		_ = f.Close()
+		if err != nil {
 			return all, fmt.Errorf("%s: %w", storage.Redact(file.Path), err)
 		}
-		if info.Rows += all.Rows; i > 0 {
+		info.Rows += all.Rows
+		if i > 0 {
 			info.Fields, info.Estimated = all.Fields, info.Estimated || all.Estimated
 		}
 		all.Info, stored = info, cmp.Or(stored, f.stored)

@@ -32,7 +32,8 @@ func textsOf(column *schema.Column, f *schema.Field) iter.Seq2[int, []byte] {
 	return func(yield func(int, []byte) bool) {
 		var text []byte
 		for row := range column.Len() {
-			if text = text[:0]; !column.IsNull(row) {
+			text = text[:0]
+			if !column.IsNull(row) {
 				text = format(text, column.Value(row))
 			}
 			if !yield(row, text) {

@@ -75,7 +75,8 @@ func testStat(t *testing.T, dir string) {
 		st.Write(t, path, fmt.Sprint(i))
 		again, err := storage.Stat(t.Context(), path)
 		st.Must(t, err)
-		if changed = again.Version != file.Version; i > 1000 {
+		changed = again.Version != file.Version
+		if i > 1000 {
 			t.Fatal("the version never changes")
 		}
 	}

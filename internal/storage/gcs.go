@@ -66,7 +66,8 @@ func (g gcsStore) explain(err error) error {
 
 // explainInBucket is for requests in which only the bucket can be missing.
 func (g gcsStore) explainInBucket(err error) error {
-	if err = g.explain(err); errors.Is(err, fs.ErrNotExist) {
+	err = g.explain(err)
+	if errors.Is(err, fs.ErrNotExist) {
 		return errNoBucket
 	}
 	return err

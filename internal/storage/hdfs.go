@@ -36,7 +36,8 @@ func connectHDFS(host string) (backend, error) {
 	} else if options.KerberosClient != nil {
 		return nil, errors.New("the cluster uses Kerberos; put a delegation token in HADOOP_TOKEN_FILE_LOCATION")
 	}
-	if options.User = os.Getenv("HADOOP_USER_NAME"); options.User == "" {
+	options.User = os.Getenv("HADOOP_USER_NAME")
+	if options.User == "" {
 		current, err := user.Current()
 		if err != nil {
 			return nil, fmt.Errorf("%w; set HADOOP_USER_NAME", err)

@@ -17,7 +17,8 @@ const staleLock = time.Minute
 func (h hadoop) create(ctx context.Context, path string) (Writer, error) {
 	w := &hdfsWriter{ctx: ctx, cluster: h, path: path}
 	err := h.request(ctx, "create", path, func(name string) (err error) {
-		if w.file, err = h.client.Create(name); errors.Is(err, fs.ErrExist) && h.client.Remove(name) == nil {
+		w.file, err = h.client.Create(name)
+		if errors.Is(err, fs.ErrExist) && h.client.Remove(name) == nil {
 			w.file, err = h.client.Create(name)
 		}
 		return err

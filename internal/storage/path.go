@@ -45,7 +45,8 @@ func locate(url string) location {
 // at returns the URL of another key on the same host.
 func (l location) at(key string) string {
 	url := l.scheme + "://" + l.host
-	if key = strings.Trim(key, "/"); key != "" {
+	key = strings.Trim(key, "/")
+	if key != "" {
 		url += "/" + key
 	}
 	return url + l.query

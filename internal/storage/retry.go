@@ -25,7 +25,8 @@ func retry[T any](ctx context.Context, op, path string, attempt func() (T, error
 	)
 	result, err := backoff.RetryWithData(func() (T, error) {
 		result, err := attempt()
-		if err = networkCause(err); err != nil && !Transient(err) {
+		err = networkCause(err)
+		if err != nil && !Transient(err) {
 			err = backoff.Permanent(err)
 		}
 		return result, err

@@ -42,7 +42,8 @@ func FrameNamed(word string) string {
 
 // FrameFor returns the frame that a file declares for all its columns, unless the column's name says otherwise.
 func FrameFor(name, frame string) string {
-	if name = strings.ToLower(name); strings.Contains(name, "2000") || strings.Contains(name, "icrs") {
+	name = strings.ToLower(name)
+	if strings.Contains(name, "2000") || strings.Contains(name, "icrs") {
 		return ""
 	}
 	return frame

@@ -13,7 +13,8 @@ import (
 func NameApart(fields []schema.Field) []schema.Field {
 	taken := make(map[string]bool, len(fields))
 	for i := range fields {
-		if fields[i].Name = strings.ToValidUTF8(fields[i].Name, "\ufffd"); fields[i].Name == "" {
+		fields[i].Name = strings.ToValidUTF8(fields[i].Name, "\ufffd")
+		if fields[i].Name == "" {
 			fields[i].Name = fmt.Sprint("col", i+1)
 		}
 		taken[fields[i].Name] = true
@@ -21,7 +22,8 @@ func NameApart(fields []schema.Field) []schema.Field {
 	uses := make(map[string]int, len(fields))
 	for i := range fields {
 		name := fields[i].Name
-		if uses[name]++; uses[name] == 1 {
+		uses[name]++
+		if uses[name] == 1 {
 			continue
 		}
 		for taken[fmt.Sprint(name, "_", uses[name])] {

@@ -65,7 +65,8 @@ func (s *Source) LineAt(offset int64, newline byte) string {
 	line, buf := 1, make([]byte, searchSize)
 	for left := offset; left > 0; left -= searchSize {
 		n, _, err := stream.Fill(buf[:min(left, searchSize)])
-		if line += bytes.Count(buf[:n], []byte{newline}); err != nil {
+		line += bytes.Count(buf[:n], []byte{newline})
+		if err != nil {
 			return fmt.Sprint("byte ", offset)
 		}
 	}

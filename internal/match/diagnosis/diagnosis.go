@@ -77,7 +77,8 @@ func (d *Diagnosis) estimate(ctx context.Context) error {
 	if probes == nil {
 		return err
 	}
-	if d.Missed, err = d.missed(ctx, probes, own, first); err != nil || far == nil {
+	d.Missed, err = d.missed(ctx, probes, own, first)
+	if err != nil || far == nil {
 		return err
 	}
 	// That ring may be too wide for compact clusters. It is now known where the true pairs end.

@@ -97,7 +97,8 @@ func (e *Errors) ellipse(first, second, third float64) (major, minor, sin, cos f
 	case !(math.Abs(third) <= 2*math.Pi+1e-6): // with no angle, any is possible
 		first, second, third = max(first, second), max(first, second), 0
 	}
-	if cos = 1; third != 0 {
+	cos = 1
+	if third != 0 {
 		sin, cos = math.Sincos(third)
 	}
 	return max(first, e.Floor), max(second, e.Floor), sin, cos, true

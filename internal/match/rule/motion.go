@@ -27,7 +27,8 @@ const kmPerSecond = 149597870.7 / (textvalue.DaysPerYear * 86400)
 // epoch returns nil if the catalogue has none.
 func (r *resolver) epoch(given string) (*Quantity, error) {
 	// The header comes first: a file may have positions at J2000 beside the ref_epoch of its others.
-	if given = cmp.Or(given, r.ra.Epoch, r.has(source.EpochColumn, "ref_epoch")); given == "" {
+	given = cmp.Or(given, r.ra.Epoch, r.has(source.EpochColumn, "ref_epoch"))
+	if given == "" {
 		return nil, nil
 	}
 	by := option.Epoch.Of(r.number)
@@ -53,7 +54,8 @@ func (r *resolver) motion(given, usual string) (*Motion, error) {
 	by := option.Motion.Of(r.number)
 	names, unit := r.splitColumns(given)
 	if given == "" {
-		if names = []string{r.has("pmra", "pm_ra", "pmra_cosdec", "pm_ra_cosdec"), r.has("pmdec", "pm_dec", "pmde")}; names[0] == "" || names[1] == "" {
+		names = []string{r.has("pmra", "pm_ra", "pmra_cosdec", "pm_ra_cosdec"), r.has("pmdec", "pm_dec", "pmde")}
+		if names[0] == "" || names[1] == "" {
 			return nil, nil
 		}
 		if parallax, rv := r.has("parallax", "plx"), r.has("radial_velocity", "rv"); parallax != "" && rv != "" {
@@ -72,7 +74,8 @@ func (r *resolver) motion(given, usual string) (*Motion, error) {
 	if len(names) == 4 {
 		var rv *schema.Field
 		m.Parts[2], unit, err[2] = r.angleColumn(names[2], by, "", "mas", healpix.Radian)
-		if m.Parts[3], rv, err[3] = r.column(names[3], by); err[3] == nil && strings.HasPrefix(rv.Unit, "m") {
+		m.Parts[3], rv, err[3] = r.column(names[3], by)
+		if err[3] == nil && strings.HasPrefix(rv.Unit, "m") {
 			m.Parts[3].Scale = 1e-3 // m/s
 		}
 		m.Words += ", with " + names[2] + " in " + unit + " and " + names[3]

@@ -66,7 +66,8 @@ func (q *Quantity) readRanks(s *source.Scanner, dst, rests []float64) ([]float64
 	clear(rests)
 	// Dates and decimals rank as the integers that hold them do.
 	if (f.Logical.Kind == "" || rests != nil) && (f.Type.IsInteger() || f.Type.IsFloat()) {
-		if dst = column.AppendFloats(dst[:0], f.Type); rests != nil {
+		dst = column.AppendFloats(dst[:0], f.Type)
+		if rests != nil {
 			textvalue.AppendRests(rests[:0], column, f.Type)
 		}
 	} else if err := q.parse(dst, rests, column, f, s.Rows); err != nil {
@@ -197,7 +198,8 @@ func (r *resolver) angleColumn(name string, by option.Mention, given, usual stri
 	if err != nil {
 		return q, "", err
 	}
-	if unit = cmp.Or(given, f.Unit, usual); unit == "" {
+	unit = cmp.Or(given, f.Unit, usual)
+	if unit == "" {
 		return q, "", option.Errorf("it gives no unit for %s, and files differ by a factor of 1,000; end %s with one, as in %s", f.Name, by, r.example)
 	}
 	angle, err := angleOf(f.Name, unit, by)

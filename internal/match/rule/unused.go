@@ -121,7 +121,8 @@ func eachFirstRow(ctx context.Context, of *source.Catalog, columns []Quantity, v
 					return enough
 				}
 			}
-			if left -= int64(s.Points.Len()); left <= 0 {
+			left -= int64(s.Points.Len())
+			if left <= 0 {
 				return enough
 			}
 			return nil

@@ -33,7 +33,8 @@ func (r *Rule) Words(catalogue int) (errors, motion, epoch string) {
 		motion, dates = terms.Motion.Words, &terms.Motion.Epoch
 	}
 	if dates != nil {
-		if epoch = dates.Name; epoch == "" {
+		epoch = dates.Name
+		if epoch == "" {
 			epoch = fmt.Sprintf("%.7g", dates.Constant)
 		}
 	}

@@ -21,7 +21,8 @@ func (p *Plan) Open(ctx context.Context, spec source.Spec, workers int) (err err
 	if len(p.Catalog.Columns) > 0 {
 		spec.Columns = append(slices.Clip(p.Catalog.Columns), source.EpochColumn)
 	}
-	if p.Catalog, err = source.Open(ctx, spec, workers); err != nil || p.Old == nil || hasEpochs(p.Old) {
+	p.Catalog, err = source.Open(ctx, spec, workers)
+	if err != nil || p.Old == nil || hasEpochs(p.Old) {
 		return err
 	}
 	old := p.Old.Spec

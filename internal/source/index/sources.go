@@ -199,7 +199,8 @@ func (s *inputFile) describe(ctx context.Context, spec *source.Spec) error {
 		}
 		s.Place = fmt.Sprintf("%.16x", sha256.Sum256(fmt.Append(nil, s.selection, storage.Redact(place))))
 	}
-	if s.Name, s.path = storage.Base(s.path), storage.Redact(s.path); spec.Table != "" {
+	s.Name, s.path = storage.Base(s.path), storage.Redact(s.path)
+	if spec.Table != "" {
 		s.Name, s.path = s.Name+read.Table, s.path+read.Table
 	}
 	for _, f := range s.files {

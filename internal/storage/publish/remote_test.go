@@ -18,7 +18,8 @@ func cutAfter(n int, reached *bool) func(*http.Request) st.Fault {
 		if !isWrite(r) {
 			return st.None
 		}
-		if n--; n >= 0 {
+		n--
+		if n >= 0 {
 			return st.None
 		}
 		*reached = true

@@ -70,7 +70,8 @@ func Flaky() func(*http.Request) Fault {
 	return func(r *http.Request) Fault {
 		count++
 		request := r.Method + r.URL.String()
-		if justFailed[request] = count%4 == 0 && !justFailed[request]; !justFailed[request] {
+		justFailed[request] = count%4 == 0 && !justFailed[request]
+		if !justFailed[request] {
 			return None
 		}
 		fault := faults[count/4%len(faults)]

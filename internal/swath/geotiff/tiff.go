@@ -70,7 +70,8 @@ func encodeTIFF(note string, directories [][]field, big bool) []byte {
 			put(int(f.tag)|int(f.kind)<<16, 4)
 			put(f.count, word)
 			at := len(out)
-			switch put(0, word); {
+			put(0, word)
+			switch {
 			case len(f.data) <= word:
 				copy(out[at:], f.data)
 			case f.tag == tileOffsets || f.tag == tileByteCounts:

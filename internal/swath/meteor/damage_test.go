@@ -129,7 +129,8 @@ func TestBadParityCanBeIgnored(t *testing.T) {
 		t.Errorf("got %v", err)
 	}
 	d, err := decodeStream(t, Hints{}, &Stream{Files: []File{{Path: path, Size: int64(len(frames))}}, IgnoreParity: true})
-	if testkit.Must(t, err); d.Passes[0].Lines != 48 {
+	testkit.Must(t, err)
+	if d.Passes[0].Lines != 48 {
 		t.Errorf("got %+v", d.Passes)
 	}
 }

@@ -45,7 +45,8 @@ func (s *Stream) date(units []Unit, given time.Time) (kept []Unit, faults []erro
 			}
 		}
 		own := units[:n]
-		if units = units[n:]; 2*dated > n {
+		units = units[n:]
+		if 2*dated > n {
 			kept = append(kept, own...)
 			continue
 		}

@@ -32,7 +32,8 @@ func (d *decoded) take(scene *schema.Scene, strip *schema.Strip) {
 	for _, band := range strip.Bands {
 		samples := make([]int, 8*scene.Width)
 		for i := range samples {
-			if samples[i] = int(band.Pixels[i*scene.SampleBytes()]); scene.Bits > 8 {
+			samples[i] = int(band.Pixels[i*scene.SampleBytes()])
+			if scene.Bits > 8 {
 				samples[i] += int(band.Pixels[2*i+1]) << 8
 			}
 			if band.Missing != nil && (*band.Missing)[i/8]>>(i%8)&1 == 1 {
@@ -79,7 +80,8 @@ func decodeStream(t *testing.T, hints Hints, stream *Stream) (*decoded, error) {
 			return nil
 		})
 		testkit.Must(t, err)
-		if d.damaged += damaged; strips != cut.Scene.Strips {
+		d.damaged += damaged
+		if strips != cut.Scene.Strips {
 			t.Errorf("a scene was planned with %d strips, and has %d", cut.Scene.Strips, strips)
 		}
 	}

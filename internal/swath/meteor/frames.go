@@ -37,7 +37,8 @@ func (f *framing) frames(data []byte) iter.Seq2[int, []byte] {
 		last := 8*len(data) - length
 		for at := 0; at <= last; at++ {
 			var flip byte
-			if at, flip = f.search(data, at, last); at > last {
+			at, flip = f.search(data, at, last)
+			if at > last {
 				return
 			}
 			frame := align(scratch, data, at, flip)

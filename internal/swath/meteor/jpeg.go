@@ -89,7 +89,8 @@ func (r *bitReader) read(h *huffman) (symbol, value int, ok bool) {
 	entry := int(h[window>>48])
 	length, size := entry>>8, entry&15
 	r.at += length + size
-	if value = int(window << length >> (64 - size)); 2*value < 1<<size {
+	value = int(window << length >> (64 - size))
+	if 2*value < 1<<size {
 		value -= 1<<size - 1
 	}
 	return entry & 255, value, length > 0
@@ -122,7 +123,8 @@ func decodeBlocks(pixels *[8][packetColumns]byte, code []byte, quality int) (blo
 			if ok && symbol == 0 {
 				break
 			}
-			if k += symbol >> 4; !ok || k > 63 {
+			k += symbol >> 4
+			if !ok || k > 63 {
 				return block, false
 			}
 			coefficients[zigzag[k]] = float32(value) * steps[zigzag[k]]

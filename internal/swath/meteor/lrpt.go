@@ -107,7 +107,8 @@ func (a *assembler) add(vcdu []byte, at int64, emit func(packet []byte, at int64
 		if first == noHeader && size > len(a.partial) {
 			return true
 		}
-		if follows = size == len(a.partial); !follows {
+		follows = size == len(a.partial)
+		if !follows {
 			a.partial = a.partial[:carried]
 		}
 	}

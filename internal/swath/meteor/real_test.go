@@ -45,7 +45,8 @@ func (d *decoded) compare(t *testing.T, channel int, want image.Image, colour, f
 				if got := d.at(channel, x, y+firstLine); got < 0 {
 					cut[[2]int{x / packetColumns, y / 8}] = true
 				} else if got < value-1 || got > value+1 {
-					if wrong++; wrong == 1 {
+					wrong++
+					if wrong == 1 {
 						t.Errorf("channel %d, column %d, line %d: %d, want %d", channel, x, y+firstLine, got, value)
 					}
 				}
@@ -99,7 +100,8 @@ func TestPassOf2022AgreesWithOrekit(t *testing.T) {
 		}
 		column, line, ok := geometry.Pixel(v[2], v[3])
 		degrees, ahead := (column-(v[0]-1))*scene.Optics.Step, (line-(v[1]-0.5))*scene.LinePeriod+scene.Optics.Delay
-		if checked++; !ok || math.Abs(degrees) > 0.03 || ahead < 0.855 || ahead > 1.115 {
+		checked++
+		if !ok || math.Abs(degrees) > 0.03 || ahead < 0.855 || ahead > 1.115 {
 			t.Errorf("point %v is %.4f degrees aside and %.3f s ahead", v, degrees, ahead)
 		}
 	}

@@ -32,7 +32,8 @@ func (r *Reader) Survey(ctx context.Context, s *Stream, split int64) (*Survey, e
 		unit := Unit{Key: it.key, First: it.at, Last: it.at, Time: it.time, Dated: it.dated, Items: 1}
 		switch {
 		case f.records != nil:
-			if unit.Channels = 1<<len(f.channels) - 1; f.records == &hrptLayout {
+			unit.Channels = 1<<len(f.channels) - 1
+			if f.records == &hrptLayout {
 				unit.Instrument = it.data[instrumentAt]>>4 + 1
 			}
 		case apidOf(it.data) != serviceAPID:

@@ -157,7 +157,8 @@ func (t timing) fit(pass []slot) (start, period float64) {
 		values = append(values, (b.Time-a.Time)/float64(b.index-a.index))
 	}
 	// Over a short pass, the time stamps' steps say less than the known period does.
-	if period = median(values); !(math.Abs(period-t.period)*float64(len(pass)) > t.jitter) {
+	period = median(values)
+	if !(math.Abs(period-t.period)*float64(len(pass)) > t.jitter) {
 		period = t.period
 	}
 	values = values[:0]

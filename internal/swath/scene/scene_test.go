@@ -36,7 +36,8 @@ func TestRoundTrip(t *testing.T) {
 	scene, strip := small()
 	var got schema.Strip
 	testkit.Must(t, Read(bytes.NewReader(encode(t, scene, strip)), func(*schema.Scene) {}, func(s *schema.Strip) { got = *s }))
-	if strip.Scene = scene; !reflect.DeepEqual(&got, strip) {
+	strip.Scene = scene
+	if !reflect.DeepEqual(&got, strip) {
 		t.Errorf("got %+v", got)
 	}
 }

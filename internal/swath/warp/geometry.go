@@ -61,7 +61,8 @@ func (g *Geometry) angle(column float64) float64 {
 }
 
 func (g *Geometry) column(angle float64) float64 {
-	if angle -= g.roll; g.scene.Optics.Pushbroom {
+	angle -= g.roll
+	if g.scene.Optics.Pushbroom {
 		angle = math.Tan(angle)
 	}
 	return angle/g.step + float64(g.scene.Width-1)/2

@@ -63,7 +63,8 @@ func (t *Tile) Merge(fragment []byte) {
 			pixels, last := t.planes[p][first:][:n], p == len(t.planes)-1
 			for i, rank := range theirs {
 				if rank < ours[i] {
-					if pixels[i] = binary.LittleEndian.Uint32(fragment[4*i : 4*i+4]); last {
+					pixels[i] = binary.LittleEndian.Uint32(fragment[4*i : 4*i+4])
+					if last {
 						ours[i] = rank
 					}
 				}
@@ -88,7 +89,8 @@ func (t *Tile) Shrink(child *Tile, right, down int) {
 				}
 				// Pixels without views are zero.
 				sum := widen(in[a]) + widen(in[a+1]) + widen(in[b]) + widen(in[b+1])
-				if t.ranks[to+x] = 0; n == 4 {
+				t.ranks[to+x] = 0
+				if n == 4 {
 					out[x] = narrow((sum + 2*ones) >> 2)
 				} else {
 					out[x] = narrow(divide(sum, n))
@@ -128,7 +130,8 @@ func (t *Tile) Differences(out []byte, sampleBytes int) {
 					binary.LittleEndian.PutUint32(to, a&0xFFFF|b<<16)
 				default:
 					for i, v := range []uint32{a, b}[:n] {
-						if to[i*sampleBytes] = byte(v); sampleBytes == 2 {
+						to[i*sampleBytes] = byte(v)
+						if sampleBytes == 2 {
 							to[2*i+1] = byte(v >> 8)
 						}
 					}

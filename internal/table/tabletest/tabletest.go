@@ -62,7 +62,8 @@ func Read(t table.Table, partSize int64, keep func(row int) bool) (lines []strin
 			}
 			seen += n
 		}
-		if _ = r.Close(); !errors.Is(err, io.EOF) {
+		_ = r.Close()
+		if !errors.Is(err, io.EOF) {
 			return nil, err
 		}
 		lines = append(lines, Lines(fields, batch)...)
@@ -81,7 +82,8 @@ func Lines(fields []schema.Field, rows schema.Batch) []string {
 		for row := range lines {
 			text := Null
 			if !rows[i].IsNull(row) {
-				if text = string(format(nil, rows[i].Value(row))); text == "" && fields[i].IsNested() {
+				text = string(format(nil, rows[i].Value(row)))
+				if text == "" && fields[i].IsNested() {
 					text = Null
 				}
 			}

@@ -19,7 +19,8 @@ func ParseDecimals(dst []float64, text []byte, cells []Span) {
 		n := min(len(cells), len(found))
 		scanDecimals(found[:n], text, cells[:n])
 		for i, d := range found[:n] {
-			if dst[i] = math.NaN(); uint32(d.places) <= maxDigits {
+			dst[i] = math.NaN()
+			if uint32(d.places) <= maxDigits {
 				dst[i] = math.Float64frombits(math.Float64bits(divide(d.digits, int(d.places))) | uint64(d.sign)<<63)
 			}
 		}

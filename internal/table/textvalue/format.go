@@ -137,8 +137,11 @@ func decimalFormatter(bigEndian bool, scale int) Formatter {
 		n := new(big.Int)
 		if !bigEndian {
 			n.SetInt64(signed(v))
-		} else if n.SetBytes(v); len(v) > 0 && v[0] >= 0x80 {
-			n.Sub(n, new(big.Int).SetBytes(append([]byte{1}, bytes.Repeat([]byte{0}, len(v))...)))
+		} else {
+			n.SetBytes(v)
+			if len(v) > 0 && v[0] >= 0x80 {
+				n.Sub(n, new(big.Int).SetBytes(append([]byte{1}, bytes.Repeat([]byte{0}, len(v))...)))
+			}
 		}
 		return append(dst, new(big.Rat).SetFrac(n, divisor).FloatString(scale)...)
 	}

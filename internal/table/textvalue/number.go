@@ -53,7 +53,8 @@ func ParseFloat(s []byte) (float64, bool) {
 	}
 	if len(s)-i == len("e-05") && s[i]|' ' == 'e' && signLength(s[i+1:]) > 0 {
 		exponent, end := digits(s, i+2, 0)
-		if i = end; s[len(s)-3] == '-' {
+		i = end
+		if s[len(s)-3] == '-' {
 			places += int(exponent)
 		} else {
 			places -= int(exponent)

@@ -55,7 +55,8 @@ func appendValue(dst *schema.Column, t schema.Type, s []byte) bool {
 	switch {
 	case t == schema.Float64:
 		f, ok := ParseFloat(s)
-		if ok = ok && f == f; ok {
+		ok = ok && f == f
+		if ok {
 			schema.Append(dst, f)
 		}
 		return ok

@@ -34,7 +34,8 @@ func ParseSexagesimal(s []byte) (angle Sexagesimal, ok bool) {
 			return Sexagesimal{}, false
 		}
 		angle.Value, angle.Step, whole = angle.Value+value/unit, 1/unit, !bytes.ContainsAny(s[:end], ".,")
-		if s = s[end:]; len(s) > 1 && (s[0] == ':' || s[0] == ' ') && s[1]-'0' < 10 {
+		s = s[end:]
+		if len(s) > 1 && (s[0] == ':' || s[0] == ' ') && s[1]-'0' < 10 {
 			s = s[1:]
 		} else if len(s) > 0 {
 			rest := bytes.TrimLeft(s, partMarks[parts])

@@ -144,7 +144,8 @@ func (c *compiler) operation(node ast.Node) (*term, error) {
 	var x, y *term
 	var err error
 	operands := func(want sort) {
-		if x, err = c.compile(nodes[0], want); err == nil && len(nodes) == 2 {
+		x, err = c.compile(nodes[0], want)
+		if err == nil && len(nodes) == 2 {
 			y, err = c.compile(nodes[1], want)
 		}
 	}

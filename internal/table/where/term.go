@@ -122,14 +122,16 @@ func columnTerm(field int, f *schema.Field, as sort) *term {
 
 func (t *term) setFromText(row int, s []byte, as sort, null, untyped bool) (ok bool) {
 	value, rest := math.NaN(), 0.0
-	switch ok = true; {
+	ok = true
+	switch {
 	case null || len(s) == 0 || (as != text && (untyped || as == number) && textvalue.IsNull(s)):
 	case as == number:
 		value, ok = textvalue.ParseFloat(s)
 		rest = textvalue.RestOf(s, value)
 	case as == moment:
 		var at time.Time
-		if at, ok = textvalue.ParseTime(string(s)); ok {
+		at, ok = textvalue.ParseTime(string(s))
+		if ok {
 			value, rest = float64(at.Unix()), float64(at.Nanosecond())
 		}
 	case as == truth:

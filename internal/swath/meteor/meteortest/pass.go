@@ -92,7 +92,8 @@ func (p Pass) picture(at r3.Vector) (channels [6]float64) {
 	at = at.Mul(2 * math.Pi / p.Wavelength)
 	x, y, z := math.Sin(at.X), math.Sin(at.Y), math.Sin(at.Z)
 	for i, wave := range [6]float64{x + y, y + z, z + x, x - y, y - z, z - x} {
-		if channels[i] = 0.5 + 0.22*wave; p.Flat != 0 {
+		channels[i] = 0.5 + 0.22*wave
+		if p.Flat != 0 {
 			channels[i] = p.Flat
 		}
 	}

@@ -81,7 +81,8 @@ func parseColumn(h *header, n, offset int) (column, schema.Field, error) {
 	field := schema.Field{Type: c.as, Nullable: c.hasNull || c.code == 'L' || c.as.IsFloat()}
 	if c.list {
 		field = schema.ListOf("", c.as)
-		if field.Shape = shape; c.descriptor == 0 && (shape == nil || table.Product(shape) != c.count) {
+		field.Shape = shape
+		if c.descriptor == 0 && (shape == nil || table.Product(shape) != c.count) {
 			field.Shape = []int{c.count}
 		}
 	}

@@ -42,7 +42,8 @@ func newLayout(fields []schema.Field, summaries []flat.Summary) (*layout, error)
 			return nil, fmt.Errorf("column %s has nulls, and both of the extreme values that could stand for them in FITS; write Parquet", f.Name)
 		}
 		c.code = codes[c.as]
-		switch c.element = elementTypes[c.code].size; {
+		c.element = elementTypes[c.code].size
+		switch {
 		case c.as == schema.String:
 			c.element = int(max(s.Longest, 1))
 		case varying:
@@ -56,7 +57,8 @@ func newLayout(fields []schema.Field, summaries []flat.Summary) (*layout, error)
 	l.addMasks(summaries)
 	for i := range l.columns {
 		c := &l.columns[i]
-		if c.offset, c.size = int(l.rowSize), c.count*c.element; c.descriptor > 0 {
+		c.offset, c.size = int(l.rowSize), c.count*c.element
+		if c.descriptor > 0 {
 			if l.heapSize > math.MaxInt32 {
 				c.descriptor = 8
 			}
@@ -122,7 +124,8 @@ func (c *column) chooseInteger(s *flat.Summary, nulls bool) bool {
 	if c.as == schema.Uint8 {
 		least, most = 0, math.MaxUint8
 	}
-	switch c.hasNull = nulls; {
+	c.hasNull = nulls
+	switch {
 	case !nulls:
 	case s.Least > least && (c.as.IsSigned() || s.Most == most):
 		c.null = least

@@ -74,7 +74,8 @@ func (t *extension) openHeap() (io.ReaderAt, error) {
 
 func (r *reader) Next() (int, error) {
 	t := r.table
-	if r.row += int64(r.rows); r.row >= r.end {
+	r.row += int64(r.rows)
+	if r.row >= r.end {
 		r.rows = 0
 		return 0, r.stream.Drain()
 	}

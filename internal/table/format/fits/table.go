@@ -48,20 +48,23 @@ func Open(src *table.Source, wanted func([]schema.Field) bool) (table.Table, err
 		primary = cmp.Or(primary, h)
 		h.inheritFrame(primary)
 		size, err := h.dataSize()
-		if offset += h.size; err != nil {
+		offset += h.size
+		if err != nil {
 			return nil, err
 		}
 		if !src.Packed() && offset+size > src.Size {
 			return nil, table.ErrTruncated
 		}
 		if name := h.values["EXTNAME"]; strings.HasSuffix(h.values["XTENSION"], "TABLE") && h.values["ZIMAGE"] != "T" {
-			if names = append(names, strings.TrimSpace(fmt.Sprint("#", number, " ", name))); src.Chosen(number, name) {
+			names = append(names, strings.TrimSpace(fmt.Sprint("#", number, " ", name)))
+			if src.Chosen(number, name) {
 				t, err := newExtension(src, h, offset, size)
 				if err != nil {
 					return nil, err
 				}
 				src.Note(number, name, t.fields)
-				if t.number = number; src.Choice != "" || wanted(t.fields) {
+				t.number = number
+				if src.Choice != "" || wanted(t.fields) {
 					return t, nil
 				} else if widest == nil || len(t.fields) > len(widest.fields) {
 					widest = t
@@ -89,7 +92,8 @@ func newExtension(src *table.Source, h *header, start, size int64) (*extension, 
 	}
 	t := &extension{src: src, rows: rows, rowSize: rowSize, start: start, heap: start + heap, heapSize: size - heap}
 	parse, offset := parseColumn, 0
-	if t.format = "FITS"; h.values["XTENSION"] == "TABLE" {
+	t.format = "FITS"
+	if h.values["XTENSION"] == "TABLE" {
 		parse, t.format = parseASCIIColumn, "FITS ASCII"
 	} else if h.values["ZTABLE"] == "T" {
 		return nil, errors.New("its table is tile-compressed; unpack it with funpack")
@@ -99,7 +103,8 @@ func newExtension(src *table.Source, h *header, start, size int64) (*extension, 
 		if err != nil {
 			return nil, err
 		}
-		if offset = c.offset + c.size; int64(offset) > rowSize {
+		offset = c.offset + c.size
+		if int64(offset) > rowSize {
 			return nil, fmt.Errorf("its column %d ends at byte %d, and its header says that a row has %d", n, offset, rowSize)
 		}
 		f.Name, f.Unit, f.UCD = h.of("TTYPE", n), h.of("TUNIT", n), cmp.Or(h.of("TUCD", n), h.of("TBUCD", n))

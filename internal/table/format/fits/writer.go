@@ -37,7 +37,8 @@ func (Writer) NewEncoder(fields []schema.Field, _ int) table.Encoder {
 	return flat.NewEncoder(fields, func(dst []byte, columns []flat.Column, _ int) ([]byte, error) {
 		block = block[:0]
 		for _, c := range columns {
-			if block = append(block, *c.Values); c.Lists != nil {
+			block = append(block, *c.Values)
+			if c.Lists != nil {
 				block = append(block, *c.Lists)
 			}
 		}
@@ -89,7 +90,8 @@ func (l *layout) eachBlock(pieces []table.Piece, visit func(columns []flat.Colum
 	block, columns := make(schema.Batch, 0, 2*len(l.columns)), make([]flat.Column, len(l.from))
 	for i, c := range l.columns[:len(columns)] {
 		block = append(block, schema.NewColumn(&schema.Field{Type: l.from[i]}))
-		if columns[i].Values = &block[len(block)-1]; c.list {
+		columns[i].Values = &block[len(block)-1]
+		if c.list {
 			block = append(block, schema.Column{})
 			columns[i].Lists = &block[len(block)-1]
 		}
@@ -201,7 +203,8 @@ func (c *column) encode(dst []byte, stride int, values *schema.Column, t schema.
 		format := textvalue.FormatterFor(&schema.Field{Type: t})
 		for row := lo; row < hi; row++ {
 			text := dst[(row-lo)*stride:][:c.element]
-			if clear(text); !values.IsNull(row) {
+			clear(text)
+			if !values.IsNull(row) {
 				format(text[:0], values.Value(row))
 			}
 		}

@@ -90,7 +90,8 @@ func listConverter(f *schema.Field, values *schema.Column) converter {
 		values.Reset()
 		lists.Reset()
 		for row := range c.Len() {
-			if entries = entries[:0]; !c.IsNull(row) {
+			entries = entries[:0]
+			if !c.IsNull(row) {
 				entries, _ = primitive.CutEntries(entries, c.Value(row))
 			}
 			for _, e := range entries {
@@ -100,7 +101,8 @@ func listConverter(f *schema.Field, values *schema.Column) converter {
 					values.AppendNull()
 				}
 			}
-			if lists.Offsets = append(lists.Offsets, uint32(values.Len())); len(entries) == 0 || entries[0].Definition < empty {
+			lists.Offsets = append(lists.Offsets, uint32(values.Len()))
+			if len(entries) == 0 || entries[0].Definition < empty {
 				lists.SetNull(row)
 			}
 		}

@@ -79,7 +79,8 @@ func (c *cursor) fill() error {
 			c.indexes = data.Int32()
 			data, present = dictionary.Page().Data(), dictionary.Len()
 		}
-		if c.setValues(data, present); c.values.Len() < present {
+		c.setValues(data, present)
+		if c.values.Len() < present {
 			return errShortColumn
 		}
 	}
@@ -205,7 +206,8 @@ func (c *cursor) appendEntries(cell []byte) ([]byte, error) {
 			c.value++
 		}
 		cell = c.primitive.AppendEntry(cell, e)
-		if c.entry++; c.primitive.MaxRepetition == 0 {
+		c.entry++
+		if c.primitive.MaxRepetition == 0 {
 			return cell, nil
 		}
 		if c.entry == c.entries {
@@ -215,7 +217,8 @@ func (c *cursor) appendEntries(cell []byte) ([]byte, error) {
 				return cell, err
 			}
 		}
-		if repetition = c.repetitions[c.entry]; repetition == 0 {
+		repetition = c.repetitions[c.entry]
+		if repetition == 0 {
 			return cell, nil
 		}
 	}

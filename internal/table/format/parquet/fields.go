@@ -143,7 +143,8 @@ func fieldOf(e *format.SchemaElement) schema.Field {
 	for _, a := range annotations {
 		if (logical == "" && e.ConvertedType == thrift.New(a.converted)) || (logical != "" && a.logical != nil && logical == a.logical.String()) {
 			annotated := f
-			if annotated.Logical = a.meaning; a.of != 0 {
+			annotated.Logical = a.meaning
+			if a.of != 0 {
 				annotated.Type = a.of
 			}
 			if annotated.Width() == f.Width() && annotated.IsNested() == f.IsNested() {
@@ -183,8 +184,11 @@ func appendElements(elements []format.SchemaElement, f *schema.Field) []format.S
 	}
 	if f.Type == schema.Group {
 		e.NumChildren.Set(int32(len(f.Children)))
-	} else if e.Type.Set(physicalType(f)); e.Type.V == format.FixedLenByteArray {
-		e.TypeLength.Set(int32(f.Size))
+	} else {
+		e.Type.Set(physicalType(f))
+		if e.Type.V == format.FixedLenByteArray {
+			e.TypeLength.Set(int32(f.Size))
+		}
 	}
 	if l := f.Logical; l.Kind == schema.Decimal {
 		e.LogicalType.Value = &format.DecimalType{Scale: int32(l.Scale), Precision: int32(l.Precision)}

@@ -27,7 +27,8 @@ func Groups(t table.Table, name string) ([]Group, bool) {
 	groups := make([]Group, len(f.groups))
 	for i := range groups {
 		g := &groups[i]
-		if g.Start, g.End = f.firstRow[i], f.firstRow[i+1]; column < 0 {
+		g.Start, g.End = f.firstRow[i], f.firstRow[i+1]
+		if column < 0 {
 			continue
 		}
 		if s := &f.chunks(i, column)[0].MetaData.Statistics; len(s.MinValue) == 8 && len(s.MaxValue) == 8 && s.NullCount == 0 {

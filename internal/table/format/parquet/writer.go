@@ -70,7 +70,8 @@ func (e *encoder) Write(rows schema.Batch) (err error) {
 			size += len(chunks[j].pages)
 		}
 	}
-	if e.rows += int64(rows.Len()); size >= e.groupBytes || e.rows >= maxGroupRows {
+	e.rows += int64(rows.Len())
+	if size >= e.groupBytes || e.rows >= maxGroupRows {
 		return e.flush()
 	}
 	return nil

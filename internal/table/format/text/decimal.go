@@ -19,7 +19,8 @@ func decimalMarkOf(rows [][]string) byte {
 		}
 		for _, text := range row[:min(len(row), 200)] {
 			if m := decimal.FindStringSubmatch(text); m != nil && !thousands.MatchString(text) {
-				if commas++; m[1] == "." {
+				commas++
+				if m[1] == "." {
 					commas -= 2
 				}
 			}

@@ -42,7 +42,8 @@ func (ECSV) NewEncoder(fields []schema.Field, _ int) table.Encoder {
 	simple := flat.Fields(fields)
 	formats := make([]textvalue.Formatter, len(simple))
 	for i := range simple {
-		switch formats[i] = textvalue.FormatterFor(&schema.Field{Type: flat.Type(&simple[i])}); {
+		formats[i] = textvalue.FormatterFor(&schema.Field{Type: flat.Type(&simple[i])})
+		switch {
 		case simple[i].IsNested():
 			formats[i] = textvalue.JSONFormatterFor(&schema.Field{Type: flat.Type(&simple[i])})
 		case simple[i].Type == schema.String:
@@ -78,7 +79,8 @@ func appendArray(text []byte, c flat.Column, row int, shape []int, format textva
 	}
 	text = append(text, `"[`...)
 	for i := lo; i < hi; i++ {
-		if text = append(text, ","[:min(i-lo, 1)]...); null || c.Values.IsNull(i) {
+		text = append(text, ","[:min(i-lo, 1)]...)
+		if null || c.Values.IsNull(i) {
 			text = append(text, "null"...)
 		} else {
 			text = format(text, c.Values.Value(i))
@@ -92,7 +94,8 @@ func (h *head) ecsv() (*header, error) {
 	var yaml []byte
 	for _, at := range h.comments[1:] {
 		line, _ := h.line(at)
-		if line = strings.TrimSpace(line)[1:]; !strings.HasPrefix(line, "#") {
+		line = strings.TrimSpace(line)[1:]
+		if !strings.HasPrefix(line, "#") {
 			yaml = append(append(yaml, strings.TrimPrefix(line, " ")...), '\n')
 		}
 	}

@@ -80,7 +80,8 @@ func (t *Table) onlyFooterFrom(offset int64) (bool, error) {
 		return false, err
 	}
 	for line := range bytes.SplitSeq(rest, []byte{t.Dialect.Newline}) {
-		if line = bytes.Trim(line, " \t\r"+string(t.Dialect.Delimiter)); len(line) > 0 && line[0] != '#' && t.Dialect.footerLabel(line) == "" {
+		line = bytes.Trim(line, " \t\r"+string(t.Dialect.Delimiter))
+		if len(line) > 0 && line[0] != '#' && t.Dialect.footerLabel(line) == "" {
 			return false, nil
 		}
 	}

@@ -24,7 +24,8 @@ func (h *head) delimited(wanted func([]schema.Field) bool) (*header, error) {
 	var cause error
 	for _, delimiter := range []byte(delimiters) {
 		rows, err := h.sample(h.dialect(delimiter))
-		if cause = cmp.Or(cause, err); len(rows) == 0 {
+		cause = cmp.Or(cause, err)
+		if len(rows) == 0 {
 			continue
 		}
 		if found := findHeader(rows, h.dialect(delimiter), wanted); best == nil || found.betterThan(best) {
@@ -90,7 +91,8 @@ func (h *head) sample(d Dialect) (rows []sampleRow, first error) {
 		if err != nil && i >= len(comments) && !errors.Is(err, errIncomplete) {
 			first = cmp.Or(first, err)
 		}
-		if total += len(cells); strings.Join(cells, "") != "" {
+		total += len(cells)
+		if strings.Join(cells, "") != "" {
 			rows = append(rows, sampleRow{cells, start, end, i < len(comments)})
 			if i >= len(comments) {
 				next = end

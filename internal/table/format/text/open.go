@@ -63,7 +63,8 @@ func Open(src *table.Source, wanted func([]schema.Field) bool) (table.Table, err
 	case h.isIPAC():
 		found, err = h.ipac()
 	default:
-		if found = h.sextractor(); found == nil {
+		found = h.sextractor()
+		if found == nil {
 			found, err = h.delimited(wanted)
 		}
 	}
@@ -123,7 +124,8 @@ func readHead(src *table.Source, offset int64) (*head, error) {
 			return nil, errors.New("it is not text, and not in a table format that Skybeam reads")
 		}
 		h := &head{text: text, offset: offset, size: size, newline: newlineOf(text)}
-		switch h.findLines(); {
+		h.findLines()
+		switch {
 		case len(h.comments) > maxComments:
 			return nil, fmt.Errorf("it starts with more than %d lines of comments", maxComments)
 		case len(h.lines) > 5 || h.whole():
@@ -190,7 +192,8 @@ func (h *head) row(d Dialect, at int) (cells []string, next int, err error) {
 	cells = make([]string, len(spans))
 	for i, s := range spans {
 		text := s.text(h.text)
-		if cells[i] = strings.TrimSpace(string(text[:min(len(text), maxNameSize)])); s.quoted(h.text) {
+		cells[i] = strings.TrimSpace(string(text[:min(len(text), maxNameSize)]))
+		if s.quoted(h.text) {
 			cells[i] = strings.ReplaceAll(cells[i], `""`, `"`)
 		}
 	}

@@ -81,7 +81,8 @@ func (r *reader) refill() error {
 // parse adds whole records from the buffer to the batch.
 func (r *reader) parse() error {
 	for r.rows < table.BatchRows && r.at < len(r.data) {
-		if r.parsePlain(); r.rows == table.BatchRows || r.at == len(r.data) {
+		r.parsePlain()
+		if r.rows == table.BatchRows || r.at == len(r.data) {
 			break
 		}
 		if err := r.parseRecord(); errors.Is(err, errIncomplete) {

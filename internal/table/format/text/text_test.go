@@ -17,7 +17,8 @@ func TestMarksAgreeWithALoop(t *testing.T) {
 		text, density := make([]byte, markBlock*r.IntN(5)), r.Float64()*1.2
 		var want []uint32
 		for i := range text {
-			if text[i] = byte(r.Uint32()); r.Float64() < density {
+			text[i] = byte(r.Uint32())
+			if r.Float64() < density {
 				text[i] = ",\n\""[r.IntN(3)]
 			}
 			if strings.IndexByte(",\n\"", text[i]) >= 0 {

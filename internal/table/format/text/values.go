@@ -53,7 +53,8 @@ func (r *reader) appendFloats(dst *schema.Column, column int, rows []int32) erro
 		}
 		text := r.cell(int(row), column)
 		f, ok := textvalue.ParseFloat(text)
-		if floats[i] = f; ok && f == f {
+		floats[i] = f
+		if ok && f == f {
 			continue
 		}
 		if !textvalue.IsNull(text) {

@@ -86,7 +86,8 @@ func (h *head) vizier() (name string, found *header) {
 	}
 	for i := range found.fields {
 		f, d := &found.fields[i], described[found.fields[i].Name]
-		if f.Description, f.UCD = d.Description, d.UCD; d.Type != 0 && !strings.Contains(f.Unit, ":") {
+		f.Description, f.UCD = d.Description, d.UCD
+		if d.Type != 0 && !strings.Contains(f.Unit, ":") {
 			f.Type = d.Type
 		}
 	}

@@ -38,7 +38,8 @@ func (d *Dialect) splitWords(cells []span, buf []byte, at int, quoted, final boo
 		if err != nil {
 			return cells, 0, err
 		}
-		if at = end + 1; at < len(buf) && buf[at] > ' ' {
+		at = end + 1
+		if at < len(buf) && buf[at] > ' ' {
 			return cells, 0, errStrayQuote
 		}
 		cells = append(cells, span{uint32(start), uint32(end)})
@@ -77,7 +78,8 @@ func (d *Dialect) splitFixed(cells []span, buf []byte, at int, final bool) ([]sp
 		bars = barsByCharacter(bars, line)
 	}
 	for i, bar := range bars {
-		if bar += at; bar < end && buf[bar] > ' ' {
+		bar += at
+		if bar < end && buf[bar] > ' ' {
 			return cells, 0, errUnderBar
 		}
 		if i > 0 {

@@ -48,7 +48,8 @@ func (b *batch) next(parseRow func() error, fill func(p []byte) (n int, end bool
 		more := max(kept, chunkSize)
 		b.data, b.at = slices.Grow(b.data[:kept], more), 0
 		n, end, err := fill(b.data[kept : kept+more])
-		if b.data, b.final = b.data[:kept+n], end; err != nil {
+		b.data, b.final = b.data[:kept+n], end
+		if err != nil {
 			return 0, err
 		}
 	}

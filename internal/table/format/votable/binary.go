@@ -62,7 +62,8 @@ func (r *binaryReader) fill(p []byte) (int, bool, error) {
 		packed = bytes.Join(bytes.Fields(packed), nil)
 	}
 	whole := len(packed) &^ 3
-	if n, err = base64.StdEncoding.Decode(p, packed[:whole]); err != nil || (closed && whole < len(packed)) {
+	n, err = base64.StdEncoding.Decode(p, packed[:whole])
+	if err != nil || (closed && whole < len(packed)) {
 		return 0, false, errors.New("its STREAM is not valid base64")
 	}
 	r.encoded = append(text[:0], packed[whole:]...)
@@ -70,7 +71,8 @@ func (r *binaryReader) fill(p []byte) (int, bool, error) {
 }
 
 func (r *binaryReader) parseRow() error {
-	if r.ended = r.final && r.at == len(r.data); r.ended {
+	r.ended = r.final && r.at == len(r.data)
+	if r.ended {
 		return nil
 	}
 	at := r.at + r.flagBytes
@@ -78,7 +80,8 @@ func (r *binaryReader) parseRow() error {
 		c, start := &r.columns[i], at
 		count := int64(c.count)
 		if c.varying {
-			if at += 4; at > len(r.data) {
+			at += 4
+			if at > len(r.data) {
 				return errIncomplete
 			}
 			count *= int64(big.Uint32(r.data[start:]))
@@ -163,7 +166,8 @@ func (c *column) appendElement(dst *schema.Column, data []byte, i int, isNull fu
 	var n int64
 	switch at := data[i*c.size:]; c.size {
 	case 0:
-		if n = int64(data[i/8] >> (7 - i%8) & 1); !c.list && data[0] != 0 {
+		n = int64(data[i/8] >> (7 - i%8) & 1)
+		if !c.list && data[0] != 0 {
 			n = 1 // astropy sets another bit of the byte
 		}
 	case 1:

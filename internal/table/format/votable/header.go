@@ -42,11 +42,14 @@ type scanner struct {
 func (s *scanner) Read([]byte) (int, error) { return 0, errors.ErrUnsupported }
 
 func (s *scanner) ReadByte() (c byte, err error) {
-	if s.size++; s.size > maxHeaderSize {
+	s.size++
+	if s.size > maxHeaderSize {
 		return 0, fmt.Errorf("its header is longer than %d MiB", maxHeaderSize>>20)
 	}
-	if c, err = s.input.ReadByte(); c == '<' || c == '=' {
-		if s.marks++; s.marks > maxMarks {
+	c, err = s.input.ReadByte()
+	if c == '<' || c == '=' {
+		s.marks++
+		if s.marks > maxMarks {
 			return 0, fmt.Errorf("its header has more than %d tags and attributes", maxMarks)
 		}
 	}
@@ -103,7 +106,8 @@ func (s *scanner) next(r io.Reader) (h *header, used int64, err error) {
 			case h == nil:
 			case name == "FIELD":
 				field = elementOf(t)
-				if h.fields = append(h.fields, field); len(h.fields) > table.MaxColumns {
+				h.fields = append(h.fields, field)
+				if len(h.fields) > table.MaxColumns {
 					return nil, 0, table.CheckColumns(len(h.fields))
 				}
 			case name == "DESCRIPTION":
@@ -145,7 +149,8 @@ func (s *scanner) describe(f *schema.Field, e element) {
 		}
 		// The only system of a file is that of its equatorial positions, even if they do not refer to it.
 		if len(s.systems) == 1 && (system["system"] == "ICRS" || strings.HasPrefix(system["system"], "eq_")) {
-			if f.Frame = table.FrameFor(f.Name, frame); strings.HasPrefix(f.UCD, "pos.eq.ra") {
+			f.Frame = table.FrameFor(f.Name, frame)
+			if strings.HasPrefix(f.UCD, "pos.eq.ra") {
 				f.Epoch = system["epoch"]
 			}
 		}

@@ -59,8 +59,10 @@ func parseColumn(e element) (column, schema.Field, error) {
 	}
 	for length := range strings.SplitSeq(e["arraysize"], "x") {
 		n, err := strconv.Atoi(length)
-		if c.varying = strings.HasSuffix(length, "*"); err == nil {
-			if shape, c.count = append(shape, n), c.count*n; c.count > table.MaxRowSize {
+		c.varying = strings.HasSuffix(length, "*")
+		if err == nil {
+			shape, c.count = append(shape, n), c.count*n
+			if c.count > table.MaxRowSize {
 				return c, schema.Field{}, fmt.Errorf("column %.80s is longer than %d MiB", e["name"], table.MaxRowSize>>20)
 			}
 		}
@@ -74,7 +76,8 @@ func parseColumn(e element) (column, schema.Field, error) {
 	}
 	c.list = c.width > 0 || c.as != schema.String && (c.varying || c.count != 1)
 	if c.list {
-		if f = schema.ListOf("", c.as); !c.varying {
+		f = schema.ListOf("", c.as)
+		if !c.varying {
 			f.Shape = shape
 		}
 	}
@@ -115,7 +118,8 @@ func Open(src *table.Source, wanted func([]schema.Field) bool) (table.Table, err
 			}
 		}
 		names = append(names, strings.TrimSpace(fmt.Sprint("#", len(names), " ", f.name)))
-		if offset = f.start; f.serialization != "" {
+		offset = f.start
+		if f.serialization != "" {
 			if offset, err = src.Index(offset, cmp.Or(map[string]string{tableData: endOfRows}[f.serialization], "<")); err != nil {
 				return nil, err
 			}
@@ -173,7 +177,8 @@ func (f *file) prepare() error {
 		const usualLength = 12
 		rowSize := 1
 		for _, c := range f.columns {
-			if rowSize += c.size * c.count; c.varying {
+			rowSize += c.size * c.count
+			if c.varying {
 				rowSize += usualLength
 			}
 		}

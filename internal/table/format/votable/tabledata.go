@@ -61,7 +61,8 @@ func nextTag(data []byte, at int) (tag, error) {
 	if size < 0 {
 		return tag{}, errIncomplete
 	}
-	if t.end = t.start + size + len(closer); rest[1] == '!' || rest[1] == '?' {
+	t.end = t.start + size + len(closer)
+	if rest[1] == '!' || rest[1] == '?' {
 		return t, nil
 	}
 	t.name, t.closing = bytes.CutPrefix(rest[1:size], []byte("/"))
@@ -87,7 +88,8 @@ func (r *xmlReader) parseRow() error {
 	case name == "TR" && !t.closing && r.place(t.start) >= r.end:
 		r.ended = true
 	case name == "TR" && !t.closing:
-		if r.adrift = false; !t.empty {
+		r.adrift = false
+		if !t.empty {
 			t.end, err = r.parseCells(t.end)
 		}
 		if found := len(r.cells) - r.rows*len(r.columns); err == nil && found != len(r.columns) {
@@ -122,7 +124,8 @@ func (r *xmlReader) parseCells(at int) (int, error) {
 			}
 		}
 		t, err := nextTag(data, at)
-		switch at = t.end; {
+		at = t.end
+		switch {
 		case err != nil:
 			return 0, err
 		case len(t.name) == 0:
@@ -196,7 +199,8 @@ func (r *xmlReader) Append(dst *schema.Column, n int, _ schema.Type, rows []int3
 		if c.as != schema.String && c.datatype != "bit" && parse(dst, text) == nil {
 			continue
 		}
-		if text = r.unescape(text); c.as != schema.String {
+		text = r.unescape(text)
+		if c.as != schema.String {
 			text = c.respell(bytes.TrimSpace(text))
 		}
 		if err := parse(dst, text); err != nil {

@@ -159,11 +159,13 @@ func (Writer) NewEncoder(fields []schema.Field, _ int) table.Encoder {
 			text = append(text, "<TR>"...)
 			for i, c := range columns {
 				lo, hi := row, row+1
-				if text = append(text, "<TD>"...); c.Lists != nil {
+				text = append(text, "<TD>"...)
+				if c.Lists != nil {
 					lo, hi = c.Range(row)
 				}
 				for at := lo; at < hi; at++ {
-					if text = append(text, " "[:min(at-lo, 1)]...); !c.Values.IsNull(at) {
+					text = append(text, " "[:min(at-lo, 1)]...)
+					if !c.Values.IsNull(at) {
 						text = formats[i](text, c.Values.Value(at))
 					} else if c.Lists != nil {
 						text = append(text, nulls[i]...)
