@@ -2,7 +2,7 @@ package healpix
 
 import "iter"
 
-// FineCells yields each row with its fine cell, or with the constant FineCells if it is missing.
+// FineCells yields each row with its fine cell, or with the constant FineCells if its point is missing.
 // It is FineCellAt, several times faster.
 func (p Points) FineCells() iter.Seq2[int, FineCell] {
 	return func(yield func(int, FineCell) bool) {

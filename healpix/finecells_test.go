@@ -24,7 +24,7 @@ func TestFineCellsIsFineCellAt(t *testing.T) {
 	}
 	for row, got := range points.FineCells() {
 		if p := points.At(row); p.IsNaN() != (got == FineCells) || !p.IsNaN() && got != FineCellAt(p) {
-			t.Fatalf("%v is in leaf %d, not %d", p, FineCellAt(p), got)
+			t.Fatalf("%v is in fine cell %d, not %d", p, FineCellAt(p), got)
 		}
 	}
 }

@@ -23,7 +23,7 @@ func TestAgreesWithHealpy(t *testing.T) {
 		}
 		p := healpix.Point{RA: number(0), Dec: number(1)}
 		if fineCell := healpix.FineCellAt(p); fmt.Sprint(fineCell) != row[2] {
-			t.Errorf("%v is in leaf %d, want %s", p, fineCell, row[2])
+			t.Errorf("%v is in fine cell %d, want %s", p, fineCell, row[2])
 		}
 		cell := healpix.CellAt(p, int(number(3)))
 		var around []string
@@ -86,7 +86,7 @@ func TestReportedCones(t *testing.T) {
 			fineCell := healpix.FineCellAt(step(c.centre, c.radius, angle))
 			touched[fineCell.Cell(c.order).Index] = true
 			if fineCell >= healpix.FineCells || !covers(cover, fineCell) {
-				t.Fatalf("%v misses leaf %d", c, fineCell)
+				t.Fatalf("%v misses fine cell %d", c, fineCell)
 			}
 		}
 		if c.has != 0 && !touched[c.has] {
@@ -110,7 +110,7 @@ func TestMarginHoldsEverythingWithinReach(t *testing.T) {
 		first, end := margin.Bounds(fineCell)
 		other := healpix.FineCellAt(step(p, reach, 7*r.Float64()))
 		if other < first || other >= end || !covers(margin.Cover(nil, fineCell), other) {
-			t.Fatalf("the margin of %v at %v misses leaf %d", p, reach, other)
+			t.Fatalf("the margin of %v at %v misses fine cell %d", p, reach, other)
 		}
 	}
 }

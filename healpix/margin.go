@@ -33,7 +33,7 @@ const roundingFineCells = 2
 
 // Margin finds the cells that hold everything within some reach of a point.
 type Margin struct {
-	fineCells int64    // the reach, in fine cell widths, at the greatest stretch
+	fineCells int64    // the reach, in widths of a fine cell, at the greatest stretch
 	step      FineCell // the same, spread as a fine cell's x is
 }
 
@@ -48,10 +48,10 @@ func NewMargin(reach Angle) Margin {
 func (m Margin) Order() int { return MaxOrder - bits.Len64(uint64(m.fineCells-1)) }
 
 // Bounds returns a range of fine cells that holds every point within reach of any
-// point of fine cell; the whole sphere if the reach may cross a face's edge. Most
+// point of a fine cell; the whole sphere if the reach may cross a face's edge. Most
 // points lie far from any border that matters, and this cheap test shows it.
 //
-// By maxStretch, a path no longer than the reach stays within m.fine cells of its
+// By maxStretch, a path no longer than the reach stays within m.fineCells of its
 // start in both coordinates for as long as it stays on the face. If that box lies
 // inside the face, the path therefore never leaves the box. Nested numbers rise
 // with each coordinate, so the box's lie between those of two of its corners.
@@ -66,7 +66,7 @@ func (m Margin) Bounds(fineCell FineCell) (first, end FineCell) {
 }
 
 // Cover appends to dst cells that together hold every point within reach of any
-// point of fine cell: its cell of m.Order() with that cell's neighbours.
+// point of a fine cell: the cell of m.Order() around it, with that cell's neighbours.
 //
 // Proof. Let C be that cell and w its width in face coordinates. Define f on the
 // sphere: 0 on C; on a neighbour along an edge, the coordinate distance from that

@@ -6,12 +6,12 @@ import (
 	"strings"
 )
 
-// bundleFailed marks a report of an error or a panic in a living worker.
+// bundleFailed marks the trace of an error or a panic in a living worker.
 const bundleFailed = "process bundle failed"
 
 const javaException = `(?:[a-z]\w*\.)+[\w$]*(?:Exception|Error)`
 
-// causePatterns capture a failure's cause in a runner's report, the most telling
+// causePatterns capture a failure's cause in a runner's trace, the most telling
 // first. Causes nest, so a pattern's last match is the innermost.
 var causePatterns = []*regexp.Regexp{
 	regexp.MustCompile(`DoFn\[UID:.*\] failed:\n(.+)`),
@@ -23,15 +23,15 @@ var causePatterns = []*regexp.Regexp{
 	regexp.MustCompile(`(?m)^(?:\S.* )?(` + javaException + `)\r?$`),
 }
 
-// rootCause reduces a report, which may be a Java trace round Beam's wrapping
+// rootCause reduces a trace, which may be Java's exceptions round Beam's wrapping
 // round a DoFn's error, to the one line that says what went wrong.
-func rootCause(report string) string {
+func rootCause(trace string) string {
 	for _, pattern := range causePatterns {
-		if matches := pattern.FindAllStringSubmatch(report, -1); matches != nil {
+		if matches := pattern.FindAllStringSubmatch(trace, -1); matches != nil {
 			return strings.TrimSpace(matches[len(matches)-1][1])
 		}
 	}
-	return strings.Join(strings.Fields(report), " ")
+	return strings.Join(strings.Fields(trace), " ")
 }
 
 // plainError is err without Beam's wrapping, or nil.

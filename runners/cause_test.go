@@ -25,8 +25,8 @@ func TestFailureIsOneLine(t *testing.T) {
 	copied := workerBinary{command: "/shared/job/worker", copy: "/shared/job/worker"}
 	installed := workerBinary{command: "/opt/skybeam", env: map[string]string{stagingVariable: "/data/job"}}
 	for _, c := range []struct {
-		worker       workerBinary
-		report, want string
+		worker      workerBinary
+		trace, want string
 	}{
 		{copied, doFnTrace("a.csv: disk full"), "a.csv: disk full"},
 		{copied, doFnTrace("hdfs: org.apache.hadoop.QuotaException: full"), "hdfs: org.apache.hadoop.QuotaException: full"},
@@ -44,9 +44,9 @@ func TestFailureIsOneLine(t *testing.T) {
 		{installed, died("126"), "/opt/skybeam does not start as a worker"},
 		{installed, died("137"), "the job failed: Process died with exit code 137"},
 	} {
-		got := strings.ReplaceAll(c.worker.failure(c.report).Error(), `\`, "/")
+		got := strings.ReplaceAll(c.worker.failure(c.trace).Error(), `\`, "/")
 		if !strings.HasPrefix(got, c.want) || strings.ContainsAny(got, "\n\t") {
-			t.Errorf("got %q, want %q, from:\n%s", got, c.want, c.report)
+			t.Errorf("got %q, want %q, from:\n%s", got, c.want, c.trace)
 		}
 	}
 }

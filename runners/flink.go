@@ -104,11 +104,11 @@ func (f flinkCluster) submit(ctx context.Context, job portableJob) error {
 	previous := ""
 	for attempt := 1; ; attempt++ {
 		err := f.attempt(ctx, job)
-		report, failed := errors.AsType[flinkReport](err)
+		failure, failed := errors.AsType[flinkTrace](err)
 		if !failed {
 			return err
 		}
-		trace := string(report)
+		trace := string(failure)
 		err = job.worker.failure(trace)
 		repeated := strings.Contains(trace, bundleFailed) && err.Error() == previous
 		if attempt == flinkAttempts || repeated || job.worker.startFailure(trace) != nil {

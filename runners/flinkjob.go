@@ -24,10 +24,10 @@ type flinkJob struct {
 	worker workerBinary
 }
 
-// flinkReport is the Java trace of a job that Flink gave up on.
-type flinkReport string
+// flinkTrace is the Java trace of a job that Flink gave up on.
+type flinkTrace string
 
-func (r flinkReport) Error() string { return rootCause(string(r)) }
+func (r flinkTrace) Error() string { return rootCause(string(r)) }
 
 // follow waits for the job's end. If it returns before that, it cancels the job.
 func (j flinkJob) follow(ctx context.Context) error {
@@ -76,7 +76,7 @@ func (j flinkJob) failure(ctx context.Context) error {
 	if err := j.api.ask(ctx, http.MethodGet, j.path+"/execution-result", &answer); err != nil || answer.Result.Cause.Trace == "" {
 		return errors.New("the job failed on Flink, which gave no cause; see its web page")
 	}
-	return flinkReport(answer.Result.Cause.Trace)
+	return flinkTrace(answer.Result.Cause.Trace)
 }
 
 // incurableFault returns an error if the faults so far show that the restarts are

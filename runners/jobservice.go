@@ -48,12 +48,12 @@ func (s jobService) start(ctx context.Context, job portableJob) (id string, err 
 func (s jobService) follow(ctx context.Context, id string, worker workerBinary) error {
 	messages, err := s.client.GetMessageStream(ctx, &jobpb.JobMessagesRequest{JobId: id})
 	var failed bool
-	var report string
-	for err == nil && (!failed || report == "") {
+	var trace string
+	for err == nil && (!failed || trace == "") {
 		var update *jobpb.JobMessagesResponse
 		update, err = messages.Recv()
 		if message := update.GetMessageResponse(); message.GetImportance() == jobpb.JobMessage_JOB_MESSAGE_ERROR {
-			report = message.GetMessageText()
+			trace = message.GetMessageText()
 		}
 		switch update.GetStateResponse().GetState() {
 		case jobpb.JobState_DONE:
@@ -65,7 +65,7 @@ func (s jobService) follow(ctx context.Context, id string, worker workerBinary) 
 		}
 	}
 	if failed || errors.Is(err, io.EOF) {
-		return worker.failure(cmp.Or(report, "the job server gave no cause"))
+		return worker.failure(cmp.Or(trace, "the job server gave no cause"))
 	}
 	return fmt.Errorf("lost the job server: %s", rootCause(status.Convert(err).Message()))
 }

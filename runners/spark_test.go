@@ -36,8 +36,8 @@ func TestWatchDriver(t *testing.T) {
 	var page string
 	var stopped error
 	job := portableJob{Job: Job{Submitted: func(address string) { page = address }}}
-	report := watchDriver(strings.NewReader(output), job, func(err error) { stopped = err })
-	if cause := rootCause(report); cause != "disk full" || !strings.HasSuffix(page, ":4041") || stopped != nil {
+	trace := watchDriver(strings.NewReader(output), job, func(err error) { stopped = err })
+	if cause := rootCause(trace); cause != "disk full" || !strings.HasSuffix(page, ":4041") || stopped != nil {
 		t.Errorf("got cause %q, web address %q, stop %v", cause, page, stopped)
 	}
 	watchDriver(strings.NewReader(missingProgramTrace), job, func(err error) { stopped = err })

@@ -57,16 +57,16 @@ func (s sparkCluster) submit(ctx context.Context, job portableJob) error {
 		exit = <-ended
 		feed.Close()
 	}()
-	report := watchDriver(output, job, stop)
+	trace := watchDriver(output, job, stop)
 	switch {
 	case ctx.Err() != nil:
 		return context.Cause(ctx)
 	case exit == nil:
 		return nil
-	case report == "":
+	case trace == "":
 		return fmt.Errorf("spark-submit failed: %w", exit)
 	}
-	return job.worker.failure(report)
+	return job.worker.failure(trace)
 }
 
 func (s sparkCluster) arguments(job portableJob, jar string) []string {
@@ -106,7 +106,7 @@ var (
 // watchDriver reads the driver's output to its end, and returns the part that
 // reports the job's failure, if any. It calls stop on a fault that no retry cures.
 func watchDriver(output io.Reader, job portableJob, stop func(error)) string {
-	var report []string
+	var trace []string
 	var webAddress string
 	announced := false
 	for lines := bufio.NewReader(output); ; {
@@ -122,11 +122,11 @@ func watchDriver(output io.Reader, job portableJob, stop func(error)) string {
 			announced = true
 			job.announce(webAddress)
 		}
-		if report != nil || sparkFatal.MatchString(line) {
-			report = append(report, line)
+		if trace != nil || sparkFatal.MatchString(line) {
+			trace = append(trace, line)
 		}
 		if err != nil {
-			return strings.Join(slices.DeleteFunc(report, sparkLogRecord.MatchString), "")
+			return strings.Join(slices.DeleteFunc(trace, sparkLogRecord.MatchString), "")
 		}
 	}
 }

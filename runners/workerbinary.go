@@ -72,10 +72,10 @@ var (
 	diedAtStart      = regexp.MustCompile(`Process died with exit code (\d+)`)
 )
 
-// startFailure returns an error if a runner's report shows that the nodes cannot
+// startFailure returns an error if a runner's trace shows that the nodes cannot
 // start this worker, which no retry will cure.
-func (w workerBinary) startFailure(report string) error {
-	if match := cannotRunProgram.FindStringSubmatch(report); match != nil {
+func (w workerBinary) startFailure(trace string) error {
+	if match := cannotRunProgram.FindStringSubmatch(trace); match != nil {
 		const noSuchFile, permissionDenied = "2", "13" // Others, such as ENOMEM, may pass.
 		switch errno, reason := match[1], strings.ToLower(match[2]); {
 		case errno == noSuchFile && w.copy != "":
@@ -84,7 +84,7 @@ func (w workerBinary) startFailure(report string) error {
 			return option.Errorf("the nodes cannot run %s: %s; install this program on each, and give its path as %s", w.command, reason, option.WorkerPath)
 		}
 	}
-	if match := diedAtStart.FindStringSubmatch(report); match != nil {
+	if match := diedAtStart.FindStringSubmatch(trace); match != nil {
 		switch status, _ := strconv.Atoi(match[1]); status {
 		case exitOtherBuild:
 			return fmt.Errorf("%s on the nodes is another build than this program; install the same one on both", w.command)
@@ -98,14 +98,14 @@ func (w workerBinary) startFailure(report string) error {
 	return nil
 }
 
-// failure is the one-line error for a runner's report of a failed job.
-func (w workerBinary) failure(report string) error {
-	if err := w.startFailure(report); err != nil {
+// failure is the one-line error for a runner's trace of a failed job.
+func (w workerBinary) failure(trace string) error {
+	if err := w.startFailure(trace); err != nil {
 		return err
 	}
-	cause := rootCause(report)
+	cause := rootCause(trace)
 	switch {
-	case strings.Contains(report, bundleFailed):
+	case strings.Contains(trace, bundleFailed):
 		return errors.New(cause)
 	case strings.HasPrefix(cause, "CANCELLED: "): // gRPC's word for a peer that has gone.
 		return option.Errorf("a worker died on every attempt; if the nodes ran out of memory, lower %s", option.Memory)

@@ -25,7 +25,7 @@ const (
 	Float64
 	String // UTF-8
 	Bytes  // Field.Size bytes each, or any number if that is 0
-	Text   // cells of a text file, whose type is known only once all are read
+	Text   // values of a text file, whose type is known only once all are read
 	Group  // a struct, list or map of Field.Children
 )
 
@@ -122,7 +122,7 @@ func ListOf(name string, element Type) Field {
 	}}
 }
 
-// IsNested reports whether f's values are held as nested cells; see Primitive.
+// IsNested reports whether f's values are held as entries; see Primitive.
 func (f *Field) IsNested() bool { return f.Type == Group || f.Repeated }
 
 // Width returns the bytes that each value takes in a Column, or 0 if that varies.
@@ -151,7 +151,7 @@ func (f *Field) SameType(g *Field) bool {
 	if f.Type != g.Type || f.Size != g.Size || f.Logical != g.Logical || f.Repeated != g.Repeated {
 		return false
 	}
-	// A nested cell's levels count the nullable fields above each value.
+	// A nested value's levels count the nullable fields above each primitive.
 	return !f.IsNested() || f.Nullable == g.Nullable && slices.EqualFunc(f.Children, g.Children, func(a, b Field) bool {
 		wrapper := f.Logical.Kind == List || f.Repeated && len(f.Children) == 1 // writers name these as they like
 		return (wrapper || a.Name == b.Name) && a.Nullable == b.Nullable && a.SameType(&b)

@@ -15,7 +15,7 @@ type IndexManifest struct {
 	LeafRows     int64   `json:"leaf_rows"`
 	// Added names the columns that the input did not have.
 	Added []string `json:"added_columns"`
-	// Units has those of the columns whose own header gives none, though a flag or some of the sources did.
+	// Units has those of the columns whose own header gives none, though an option or some of the sources did.
 	Units map[string]string `json:"units,omitempty"`
 	// NextNumber is the rows of the input, kept or not. Each row has its place among them, from 0.
 	NextNumber int64 `json:"next_row_number"`

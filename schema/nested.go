@@ -4,11 +4,11 @@ import "encoding/binary"
 
 // Primitive is a field with no children, with its place in a top-level field.
 //
-// A nested value travels as one opaque cell, so that matching never looks
-// inside it. The cell holds, for each primitive in turn, the entries that Parquet
+// A nested value travels as one opaque string of bytes, so that matching never
+// looks inside it. It holds, for each primitive in turn, the entries that Parquet
 // would store (Melnik et al. 2010): a repetition level, a definition level and,
-// if that is MaxDefinition, the value. The first entry of a primitive, and no other,
-// has repetition level 0.
+// if that is MaxDefinition, the primitive's value. The first entry of a primitive,
+// and no other, has repetition level 0.
 type Primitive struct {
 	Field                        *Field
 	Path                         []string
@@ -16,7 +16,7 @@ type Primitive struct {
 	MaxRepetition, MaxDefinition byte
 }
 
-// Primitives returns f's primitives, depth first. A flat field is its own only primitive.
+// Primitives returns f's innermost fields, depth first. A flat field has one: itself.
 func (f *Field) Primitives() []Primitive { return f.appendPrimitives(nil, Primitive{}) }
 
 func (f *Field) appendPrimitives(primitives []Primitive, at Primitive) []Primitive {
@@ -43,35 +43,35 @@ type Entry struct {
 	Value                  []byte
 }
 
-// AppendEntry appends e to a nested cell.
-func (l *Primitive) AppendEntry(cell []byte, e Entry) []byte {
-	cell = append(cell, e.Repetition, e.Definition)
-	if e.Definition < l.MaxDefinition {
-		return cell
+// AppendEntry appends e to a nested value.
+func (p *Primitive) AppendEntry(nested []byte, e Entry) []byte {
+	nested = append(nested, e.Repetition, e.Definition)
+	if e.Definition < p.MaxDefinition {
+		return nested
 	}
-	if l.Width == 0 {
-		cell = binary.AppendUvarint(cell, uint64(len(e.Value)))
+	if p.Width == 0 {
+		nested = binary.AppendUvarint(nested, uint64(len(e.Value)))
 	}
-	return append(cell, e.Value...)
+	return append(nested, e.Value...)
 }
 
-// CutEntries appends to dst the entries of l, with which cell must start, and
-// returns the rest of the cell, where the next primitive starts.
-func (l *Primitive) CutEntries(dst []Entry, cell []byte) (entries []Entry, rest []byte) {
-	for first := true; len(cell) > 0 && (first || cell[0] > 0); first = false {
-		e := Entry{Repetition: cell[0], Definition: cell[1]}
-		cell = cell[2:]
-		if e.Definition == l.MaxDefinition {
-			size := l.Width
+// CutEntries appends to dst the entries of p, with which nested must start, and
+// returns the rest of nested, where the next primitive starts.
+func (p *Primitive) CutEntries(dst []Entry, nested []byte) (entries []Entry, rest []byte) {
+	for first := true; len(nested) > 0 && (first || nested[0] > 0); first = false {
+		e := Entry{Repetition: nested[0], Definition: nested[1]}
+		nested = nested[2:]
+		if e.Definition == p.MaxDefinition {
+			size := p.Width
 			if size == 0 {
-				n, used := binary.Uvarint(cell)
-				size, cell = int(n), cell[used:]
+				n, used := binary.Uvarint(nested)
+				size, nested = int(n), nested[used:]
 			}
-			e.Value, cell = cell[:size], cell[size:]
+			e.Value, nested = nested[:size], nested[size:]
 		}
 		dst = append(dst, e)
 	}
-	return dst, cell
+	return dst, nested
 }
 
 // The definition levels of a field made by ListOf.
@@ -101,11 +101,11 @@ func (c *Column) AppendList(elements *Column, lo, hi int) {
 // AppendNullList adds a null row to a column made by ListOf.
 func (c *Column) AppendNullList() { c.AppendValue([]byte{0, nullList}) }
 
-// AppendAsNullable adds a cell of a Group that cannot be null to a column of that field made Nullable.
-func (c *Column) AppendAsNullable(primitives []Primitive, cell []byte) {
+// AppendAsNullable adds a value of a Group that cannot be null to a column of that field made Nullable.
+func (c *Column) AppendAsNullable(primitives []Primitive, nested []byte) {
 	var entries []Entry
 	for _, primitive := range primitives {
-		entries, cell = primitive.CutEntries(entries[:0], cell)
+		entries, nested = primitive.CutEntries(entries[:0], nested)
 		primitive.MaxDefinition++
 		for _, e := range entries {
 			e.Definition++

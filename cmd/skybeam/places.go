@@ -30,7 +30,7 @@ func placesOf(f *pflag.FlagSet, names ...string) (places []place) {
 	return places
 }
 
-// refuseClashes keeps a job's side files and its staging out of whatever else it reads or writes.
+// refuseClashes keeps a job's companion files and its staging out of whatever else it reads or writes.
 func refuseClashes(cmd *cobra.Command, args []string) error {
 	f := cmd.Flags()
 	outputs, taken := placesOf(f, "output"), placesOf(f, configFlag, "tle", "moc")
@@ -53,16 +53,16 @@ func refuseClashes(cmd *cobra.Command, args []string) error {
 		}
 	}
 	taken = append(taken, outputs...)
-	for _, side := range placesOf(f, "quicklook", "report", "summary") {
-		if info, err := os.Stat(side.path); err == nil && !info.Mode().IsRegular() {
+	for _, companion := range placesOf(f, "quicklook", "report", "summary") {
+		if info, err := os.Stat(companion.path); err == nil && !info.Mode().IsRegular() {
 			continue // a device or a pipe is not replaced
 		}
 		for _, other := range taken {
-			if other.path != "" && (storage.Within(side.path, other.path) || globHas(cmd.Context(), other.path, side.path)) {
-				return errClash(side, other)
+			if other.path != "" && (storage.Within(companion.path, other.path) || globHas(cmd.Context(), other.path, companion.path)) {
+				return errClash(companion, other)
 			}
 		}
-		taken = append(taken, side)
+		taken = append(taken, companion)
 	}
 	return nil
 }

@@ -53,7 +53,7 @@ func (s Spec) conform(t table.Table, path string) (_ table.Table, stored int) {
 	return table.AddConstants(t, fields, constants), len(fields)
 }
 
-// unitsFor leaves out the position if a flag gives its unit, since the file's word then counts for nothing.
+// unitsFor leaves out the position if an option gives its unit, since the file's word then counts for nothing.
 func (s Spec) unitsFor(fields []schema.Field) map[string]string {
 	if s.Unit == "" || len(s.Units) == 0 {
 		return s.Units

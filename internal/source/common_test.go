@@ -32,9 +32,9 @@ func TestFoldersGiveColumns(t *testing.T) {
 		}
 		got, err := readAll(t, Input{Path: filepath.Join(folderOf(t, files), "run=5", "all", oneOf(r, "", "**/*.csv", "night=*"))})
 		testkit.Must(t, err)
-		for name, cells := range want {
-			if !slices.Equal(got.cells[name], cells) || len(got.cells) != 5 {
-				t.Errorf("got %v, want %v", got.cells, want)
+		for name, values := range want {
+			if !slices.Equal(got.values[name], values) || len(got.values) != 5 {
+				t.Errorf("got %v, want %v", got.values, want)
 			}
 		}
 	})
@@ -75,12 +75,12 @@ func TestEachFileHasItsOwnUnitsAndEpoch(t *testing.T) {
 		}
 		got, err := readAll(t, Input{Path: folderOf(t, files)})
 		checkPoints(t, got.points, err, want)
-		if !slices.Equal(got.cells[EpochColumn], years) || got.Fields[0].Epoch != "" {
-			t.Errorf("the epochs are %v, want %v", got.cells[EpochColumn], years)
+		if !slices.Equal(got.values[EpochColumn], years) || got.Fields[0].Epoch != "" {
+			t.Errorf("the epochs are %v, want %v", got.values[EpochColumn], years)
 		}
-		for _, text := range got.cells["pmra"] {
+		for _, text := range got.values["pmra"] {
 			if value, _ := strconv.ParseFloat(text, 64); math.Abs(value*sizes[firstMotion]-500) > 1e-9 {
-				t.Errorf("the motions are %v in %s, want 500 mas/yr", got.cells["pmra"], firstMotion)
+				t.Errorf("the motions are %v in %s, want 500 mas/yr", got.values["pmra"], firstMotion)
 			}
 		}
 	})
@@ -105,12 +105,12 @@ func TestFilesThatCannotBeOneTable(t *testing.T) {
 
 func TestTheRangeOfManyFilesIsChecked(t *testing.T) {
 	seeded(t, 6, func(t *testing.T, r *rand.Rand) {
-		tiles := 6 + r.IntN(30)
+		fields := 6 + r.IntN(30)
 		for _, turn := range []float64{24, 360} {
 			files := map[string]string{}
-			for tile := range tiles {
-				files[fmt.Sprintf("%02d.csv", tile)] = linesOf("ra,dec", stars(r, 10), func(i int, p healpix.Point) string {
-					return inDegrees(i, healpix.Point{RA: turn * (float64(tile) + r.Float64()) / float64(tiles), Dec: p.Dec})
+			for field := range fields {
+				files[fmt.Sprintf("%02d.csv", field)] = linesOf("ra,dec", stars(r, 10), func(i int, p healpix.Point) string {
+					return inDegrees(i, healpix.Point{RA: turn * (float64(field) + r.Float64()) / float64(fields), Dec: p.Dec})
 				})
 			}
 			if _, err := readAll(t, Input{Path: folderOf(t, files)}); turn == 24 {
@@ -135,17 +135,17 @@ func TestMaskedValuesAreNull(t *testing.T) {
 		for i := range 1 + r.IntN(50) {
 			masked := [3]bool{r.IntN(2) == 0, r.IntN(2) == 0, r.IntN(2) == 0}
 			rows += fmt.Sprintf("100 %v %d x %v [1,2] [false,%v]\n", masked[0], i, masked[1], masked[2])
-			for n, cells := range [][3]string{{"ra", "100.0", tabletest.Null}, {"name", "x", tabletest.Null}, {"v", "[1,2]", "[1,null]"}} {
+			for n, values := range [][3]string{{"ra", "100.0", tabletest.Null}, {"name", "x", tabletest.Null}, {"v", "[1,2]", "[1,null]"}} {
 				if i%3 != 1 {
-					want[cells[0]] = append(want[cells[0]], map[bool]string{false: cells[1], true: cells[2]}[masked[n]])
+					want[values[0]] = append(want[values[0]], map[bool]string{false: values[1], true: values[2]}[masked[n]])
 				}
 			}
 		}
 		got, err := readAll(t, Input{Path: folderOf(t, map[string]string{"a.ecsv": ecsvOf(header, rows)}), Where: "dec % 3 != 1"})
 		testkit.Must(t, err)
-		for name, cells := range want {
-			if !slices.Equal(got.cells[name], cells) || len(got.cells) != 4 {
-				t.Errorf("got %v, want %v", got.cells, want)
+		for name, values := range want {
+			if !slices.Equal(got.values[name], values) || len(got.values) != 4 {
+				t.Errorf("got %v, want %v", got.values, want)
 			}
 		}
 	})

@@ -24,7 +24,7 @@ type Coordinate struct {
 	MayBeNegative   bool
 	// Parts are the columns of minutes and seconds, if the coordinate is split, and Sign is any column of its sign.
 	Parts, Sign []int
-	Catalogue   int // as in the flags that messages name
+	Catalogue   int // as in the options that messages name
 }
 
 var units = map[string]healpix.Angle{
@@ -90,7 +90,7 @@ func couldBeCoordinate(f *schema.Field) bool {
 
 func (s Spec) newCoordinate(f *schema.Field, unit string, axis int, galactic bool) (Coordinate, error) {
 	c := Coordinate{As: f.Type, FirstPart: healpix.Degree, Galactic: galactic, MayBeNegative: axis == 1, Catalogue: s.Number}
-	// Files often say deg of a sexagesimal RA that is in hours, so only a flag or d:m:s overrules that.
+	// Files often say deg of a sexagesimal RA that is in hours, so only an option or d:m:s overrules that.
 	if axis == 0 && !galactic && s.Unit != "deg" && unit != "dms" {
 		c.FirstPart = healpix.Hour
 	}

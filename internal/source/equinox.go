@@ -78,7 +78,7 @@ func (e Equinox) check(from columnSource, rows []int32, catalogue int) error {
 		}
 		passed = column.Value(int(row))
 		if text := format(nil, passed); e.isOtherFrame(text) {
-			return cellError(e.Field, int(row), option.Errorf("is %.20s, and %w; convert the positions, or pass %s if they are J2000 after all",
+			return valueError(e.Field, int(row), option.Errorf("is %.20s, and %w; convert the positions, or pass %s if they are J2000 after all",
 				string(text), errOtherFrame, option.Frame.Of(catalogue).As("icrs")))
 		}
 	}

@@ -14,7 +14,7 @@ import (
 type weighing struct {
 	Spec
 	*peek
-	// eligible are the pairs that the flags allow, and witnesses all that the file has. Both are best first.
+	// eligible are the pairs that the options allow, and witnesses all that the file has. Both are best first.
 	eligible, witnesses []candidate
 }
 
@@ -73,15 +73,15 @@ func (w *weighing) choose() (Position, error) {
 	return p, nil
 }
 
-// read returns how a pair is read under some flags, as its values show.
-func (w *weighing) read(flags Spec, c *candidate) (Position, error) {
-	p, err := flags.positionOf(w.fields, c)
+// read returns how a pair is read under some options, as its values show.
+func (w *weighing) read(spec Spec, c *candidate) (Position, error) {
+	p, err := spec.positionOf(w.fields, c)
 	if err == nil {
-		err = flags.joinParts(w.peek, &p)
+		err = spec.joinParts(w.peek, &p)
 	}
 	if err == nil {
-		w.settle(&p.RA)
-		w.settle(&p.Dec)
+		w.inferNotation(&p.RA)
+		w.inferNotation(&p.Dec)
 	}
 	return p, err
 }

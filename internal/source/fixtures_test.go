@@ -36,11 +36,11 @@ func folderOf(t *testing.T, files map[string]string) string {
 	return dir
 }
 
-// contents is all that was read of an input. A column's cells are text, with ~ for null.
+// contents is all that was read of an input. A column's values are text, with ~ for null.
 type contents struct {
 	*Catalog
 	points []healpix.Point
-	cells  map[string][]string
+	values map[string][]string
 }
 
 func readAll(t *testing.T, input Input) (got contents, err error) {
@@ -62,9 +62,9 @@ func readAll(t *testing.T, input Input) (got contents, err error) {
 	for row := range rows.Len() {
 		got.points = append(got.points, PointsOf(rows).At(row))
 	}
-	got.cells = map[string][]string{}
+	got.values = map[string][]string{}
 	for _, i := range packed.Chosen {
-		got.cells[packed.Fields[i].Name] = tabletest.Lines(packed.Fields[i:i+1], rows[i:i+1])
+		got.values[packed.Fields[i].Name] = tabletest.Lines(packed.Fields[i:i+1], rows[i:i+1])
 	}
 	return got, nil
 }

@@ -14,7 +14,7 @@ import (
 	"github.com/skybeam-project/skybeam/schema"
 )
 
-// Contents is what an input's files hold. The types of Text columns are resolved.
+// Contents is what an input's files hold. The types of Text columns are inferred.
 type Contents struct {
 	table.Info
 	Files int
@@ -34,7 +34,7 @@ func Inspect(ctx context.Context, spec Spec, c *Catalog, count bool) (Contents, 
 	for _, file := range spec.Files {
 		size += file.Size
 	}
-	all, findings := Contents{Files: len(spec.Files)}, map[string]textvalue.Kinds{}
+	all, kinds := Contents{Files: len(spec.Files)}, map[string]textvalue.Kinds{}
 	stored := 0 // the fields after these are from the folders' names
 	for i, file := range spec.Files {
 		if i > 0 && c != nil && (all.Estimated || !count && size > small) {
@@ -47,7 +47,7 @@ func Inspect(ctx context.Context, spec Spec, c *Catalog, count bool) (Contents, 
 		}
 		info := f.Info()
 		if info.Estimated {
-			err = f.survey(ctx, &info, count || size <= small, findings)
+			err = f.survey(ctx, &info, count || size <= small, kinds)
 		}
 		_ = f.Close()
 		if err != nil {
@@ -61,10 +61,10 @@ func Inspect(ctx context.Context, spec Spec, c *Catalog, count bool) (Contents, 
 	}
 	for i, f := range all.Fields {
 		for n := 0; i >= stored && n < len(spec.Files); n++ {
-			findings[f.Name] |= textvalue.Classify([]byte(partitionValue(spec.Files[n].Path, f.Name)), '.')
+			kinds[f.Name] |= textvalue.Classify([]byte(partitionValue(spec.Files[n].Path, f.Name)), '.')
 		}
 		if f.Type == schema.Text {
-			all.Fields[i] = findings[f.Name].Infer(f)
+			all.Fields[i] = kinds[f.Name].Infer(f)
 		}
 		if c != nil && c.readsAsNumbers(f.Name) {
 			all.Fields[i].Type = schema.Float64
@@ -80,7 +80,7 @@ func (c *Catalog) readsAsNumbers(name string) bool {
 }
 
 // survey notes what the Text columns hold in the first batch or in all. If it reaches the end, it corrects info.
-func (f *openFile) survey(ctx context.Context, info *table.Info, whole bool, findings map[string]textvalue.Kinds) error {
+func (f *openFile) survey(ctx context.Context, info *table.Info, whole bool, kinds map[string]textvalue.Kinds) error {
 	var text []int
 	for i := range info.Fields {
 		if info.Fields[i].Type == schema.Text {
@@ -105,7 +105,7 @@ func (f *openFile) survey(ctx context.Context, info *table.Info, whole bool, fin
 			if in, ok := errors.AsType[*table.ValueError](r.Append(&schema.Column{}, i, schema.Text, []int32{})); ok {
 				return fmt.Errorf("%s: %s %w", r.Where(in.Row), name, in.Err)
 			}
-			findings[name] |= table.KindsOf(r, i)
+			kinds[name] |= table.KindsOf(r, i)
 		}
 		rows += int64(n)
 	}

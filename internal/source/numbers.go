@@ -16,13 +16,13 @@ type columnSource interface {
 	Column(field int) (*schema.Column, *schema.Field, error)
 }
 
-// fieldError is a fault in a cell of one of the columns that make up a position.
+// fieldError is a fault in a value of one of the columns that make up a position.
 type fieldError struct {
 	field int
 	table.ValueError
 }
 
-func cellError(field, row int, err error) error {
+func valueError(field, row int, err error) error {
 	return &fieldError{field, table.ValueError{Row: row, Err: err}}
 }
 
@@ -63,7 +63,7 @@ func readNumbers(from columnSource, field int, dst []float64, otherwise func(tex
 			value = math.NaN()
 		default:
 			if value, err = otherwise(text); err != nil {
-				return nil, cellError(field, row, err)
+				return nil, valueError(field, row, err)
 			}
 		}
 		dst[row] = value

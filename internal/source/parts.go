@@ -23,7 +23,7 @@ var partNames = sync.OnceValue(func() (names [2]*regexp.Regexp) {
 	return names
 })
 
-// isUnnamed knows the names that Skybeam and pandas give to the blank cells under a merged heading.
+// isUnnamed knows the names that Skybeam and pandas give to the blanks under a spreadsheet's merged heading.
 func isUnnamed(f *schema.Field) bool {
 	stem := strings.TrimRight(f.Name, "0123456789")
 	return stem != f.Name && (stem == "col" || stem == "Unnamed: ")
@@ -257,9 +257,9 @@ func (c Coordinate) addParts(from columnSource, values []float64) error {
 	signed := make([]bool, len(values))
 	for row, value := range values {
 		if !isWhole(value) && !math.IsNaN(value) {
-			return cellError(c.Field, row, fmt.Errorf("is %g, which is not a whole number, though minutes follow it", value))
+			return valueError(c.Field, row, fmt.Errorf("is %g, which is not a whole number, though minutes follow it", value))
 		} else if c.Unit == healpix.Hour && math.Abs(value) > 24 {
-			return cellError(c.Field, row, option.Errorf("is %g, which is more than 24 hours; if it is in degrees, pass %s",
+			return valueError(c.Field, row, option.Errorf("is %g, which is more than 24 hours; if it is in degrees, pass %s",
 				value, option.Unit.Of(c.Catalogue).As("deg")))
 		}
 		// A column of integers cannot hold -0.
@@ -277,7 +277,7 @@ func (c Coordinate) addParts(from columnSource, values []float64) error {
 			if math.IsNaN(part + values[row]) {
 				continue
 			} else if !isSixtieths(math.Abs(part)) || part < 0 && !negative[row] && values[row] != 0 {
-				return cellError(field, row, fmt.Errorf("is %g, and minutes and seconds must be from 0 to 60", part))
+				return valueError(field, row, fmt.Errorf("is %g, and minutes and seconds must be from 0 to 60", part))
 			}
 			values[row] += math.Abs(part) / math.Pow(60, float64(n+1))
 			negative[row], signed[row] = negative[row] || part < 0, signed[row] || part < 0
@@ -285,7 +285,7 @@ func (c Coordinate) addParts(from columnSource, values []float64) error {
 	}
 	for row, value := range values {
 		if !signed[row] && value > 0 {
-			return cellError(c.Field, row, errors.New("is 0 in a column of integers, which cannot tell +0 from -0; add a column dec_sign before it, or give the position in degrees"))
+			return valueError(c.Field, row, errors.New("is 0 in a column of integers, which cannot tell +0 from -0; add a column dec_sign before it, or give the position in degrees"))
 		} else if negative[row] {
 			values[row] = -value
 		}
@@ -307,7 +307,7 @@ func (c Coordinate) signs(from columnSource, firstParts []float64) ([]bool, erro
 		for row, text := range textsOf(column, f) {
 			minus, ok := parseSign(text)
 			if !ok {
-				return nil, cellError(field, row, fmt.Errorf("is %.20q, and a sign must be + or -", text))
+				return nil, valueError(field, row, fmt.Errorf("is %.20q, and a sign must be + or -", text))
 			}
 			negative[row] = negative[row] || minus
 		}

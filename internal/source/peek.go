@@ -126,20 +126,20 @@ func (p *peek) points(position *Position) healpix.Points {
 	return points
 }
 
-// settle notes whether text is sexagesimal. Text that starts as numbers is read straight into them, so that each is parsed once.
-func (p *peek) settle(c *Coordinate) {
+// inferNotation notes whether text is sexagesimal. Text that starts as numbers is read straight into them, so that each is parsed once.
+func (p *peek) inferNotation(c *Coordinate) {
 	if c.As != schema.Text && c.As != schema.String || c.isSplit() {
 		return
 	}
-	cells, err := p.whole(c.Field)
+	texts, err := p.whole(c.Field)
 	if err != nil {
 		return
 	}
-	numbers := cells.Len() == 0
-	for row := range cells.Len() {
-		if _, ok := textvalue.ParseFloat(cells.Value(row)); ok {
+	numbers := texts.Len() == 0
+	for row := range texts.Len() {
+		if _, ok := textvalue.ParseFloat(texts.Value(row)); ok {
 			numbers = true
-		} else if _, ok := textvalue.ParseSexagesimal(cells.Value(row)); ok {
+		} else if _, ok := textvalue.ParseSexagesimal(texts.Value(row)); ok {
 			c.Sexagesimal, c.Assumed = true, false
 			return
 		}

@@ -12,7 +12,7 @@ import (
 	"github.com/skybeam-project/skybeam/schema"
 )
 
-// Selection is what sets apart the rows that are read from a file, besides its bytes and the job's flags.
+// Selection is what sets apart the rows that are read from a file, besides its bytes and the job's options.
 type Selection struct {
 	// Table is a number such as "#2", or "" if the format has only one.
 	Table string

@@ -1,10 +1,10 @@
 package table
 
-// ValueCopies is how many copies of a cell one lane may hold between reading and
-// writing it, with their garbage. It matters only for cells larger than a batch.
+// ValueCopies is how many copies of a value one lane may hold between reading and
+// writing it, with their garbage. It matters only for values larger than a batch.
 const ValueCopies = 8
 
-// Burdened is a Table that may have a part which cannot be cut smaller, such as a page or a cell.
+// Burdened is a Table that may have a part which cannot be cut smaller, such as a page or a value.
 type Burdened interface {
 	// Burden says which such part takes most of the ReaderMemory, or is "" if none does.
 	Burden(columns []int) string

@@ -4,7 +4,7 @@ import (
 	"github.com/skybeam-project/skybeam/internal/table/textvalue"
 )
 
-// TextReader is a Reader of Text columns, which notes what sorts of cell they have.
+// TextReader is a Reader of Text columns, which notes what sorts of value they have.
 type TextReader interface {
 	// Kinds returns what has been found in the nth column, if it was read as Text.
 	Kinds(n int) textvalue.Kinds

@@ -57,7 +57,7 @@ func (t *rescaled) Read(part Part, columns []int) (Reader, error) {
 type scaleReader struct {
 	Reader
 	factors []float64 // 0 for a column that stays as it is
-	cells   schema.Column
+	texts   schema.Column
 }
 
 func (r *scaleReader) Append(dst *schema.Column, n int, as schema.Type, rows []int32) error {
@@ -82,16 +82,16 @@ func scale[T float32 | float64](values []T, factor float64) {
 	}
 }
 
-// appendText writes the numbers anew, and leaves other cells as they are.
+// appendText writes the numbers anew, and leaves other values as they are.
 func (r *scaleReader) appendText(dst *schema.Column, n int, rows []int32) error {
-	r.cells.Reset()
-	if err := r.Reader.Append(&r.cells, n, schema.Text, rows); err != nil {
+	r.texts.Reset()
+	if err := r.Reader.Append(&r.texts, n, schema.Text, rows); err != nil {
 		return err
 	}
-	for row := range r.cells.Len() {
-		value, ok := textvalue.ParseFloat(r.cells.Value(row))
+	for row := range r.texts.Len() {
+		value, ok := textvalue.ParseFloat(r.texts.Value(row))
 		if !ok || math.IsNaN(value) {
-			dst.AppendRange(&r.cells, row, row+1)
+			dst.AppendRange(&r.texts, row, row+1)
 			continue
 		}
 		dst.Data = strconv.AppendFloat(dst.Data, textvalue.Convert(value, r.factors[n]), 'g', -1, 64)

@@ -67,18 +67,18 @@ func (j *Job) execute(ctx context.Context, commit *publish.Commit, plan *swath.P
 		return Result{}, err
 	}
 	defer l.Close()
-	report, err := l.Run("geotiff", func(s beam.Scope) { build(s, l.Dir(), plan) })
+	tally, err := l.Run("geotiff", func(s beam.Scope) { build(s, l.Dir(), plan) })
 	if err != nil {
 		return Result{}, err
 	}
-	layout, reception, err := l.Reception(report)
+	layout, reception, err := l.Reception(tally)
 	if err != nil {
 		return Result{}, err
 	}
 	grid, box := layout.Grid, layout.Grid.Box()
 	result := Result{
 		Reception: reception, Width: grid.Width, Height: grid.Height, Resolution: grid.Resolution,
-		Box: [4]float64{box.West, box.South, box.East, box.North}, Channels: layout.Channels, Pixels: report.Counts[swath.Pixels],
+		Box: [4]float64{box.West, box.South, box.East, box.North}, Channels: layout.Channels, Pixels: tally.Counts[swath.Pixels],
 	}
 	if result.Pixels == 0 {
 		return Result{}, option.Errorf("no pixel of the map was received in all its channels; pass fewer %s, or another %s", option.Channels, option.BBox)

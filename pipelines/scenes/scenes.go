@@ -80,15 +80,15 @@ func (j *Job) execute(ctx context.Context, commit *publish.Commit, plan *swath.P
 		return none, err
 	}
 	defer l.Close()
-	report, err := l.Run("scenes", func(s beam.Scope) { build(s, l.Dir(), plan) })
+	tally, err := l.Run("scenes", func(s beam.Scope) { build(s, l.Dir(), plan) })
 	if err != nil {
 		return none, err
 	}
-	layout, reception, err := l.Reception(report)
+	layout, reception, err := l.Reception(tally)
 	if err != nil {
 		return none, err
 	}
-	files := output.Table{Pieces: report.Pieces}
+	files := output.Table{Pieces: tally.Pieces}
 	l.BeginCommit(files)
 	shards := files.Shards(l.Area, func(i int) string { return nameOf(&layout.Sources[i].Scene, i) })
 	return reception, commit.Folder(out.Target, out.Fingerprint, shards)

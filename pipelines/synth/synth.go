@@ -109,7 +109,7 @@ func (j *Job) execute(ctx context.Context, commit *publish.Commit, plan *sky.Pla
 	if err := plan.Share(l.Area); err != nil {
 		return 0, err
 	}
-	report, err := l.Run("synth", func(s beam.Scope) {
+	tally, err := l.Run("synth", func(s beam.Scope) {
 		_, all := plan.Pieces(1)
 		transforms.Sum(s, l.Dir(), transforms.Generate(s, l.Dir(), transforms.Tasks(s, 0, all)))
 	})
@@ -120,7 +120,7 @@ func (j *Job) execute(ctx context.Context, commit *publish.Commit, plan *sky.Pla
 	for i := range tables {
 		first, end := plan.Pieces(i)
 		others := func(p schema.Piece) bool { return p.Sequence < first || p.Sequence >= end }
-		tables[i] = output.Table{Format: plan.Format, Fields: plan.Fields(i), Pieces: slices.DeleteFunc(slices.Clone(report.Pieces), others)}
+		tables[i] = output.Table{Format: plan.Format, Fields: plan.Fields(i), Pieces: slices.DeleteFunc(slices.Clone(tally.Pieces), others)}
 	}
 	l.BeginCommit(tables[:]...)
 	for i, out := range outs {
@@ -130,5 +130,5 @@ func (j *Job) execute(ctx context.Context, commit *publish.Commit, plan *sky.Pla
 			}
 		}
 	}
-	return report.Counts[sky.Counterparts], nil
+	return tally.Counts[sky.Counterparts], nil
 }

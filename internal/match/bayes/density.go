@@ -32,7 +32,7 @@ func Sample(dst []healpix.FineCell, points healpix.Points, rate float64) []healp
 }
 
 // Density is a catalogue's rows for each square arcsecond, along the curve of
-// nested HEALPix fine cells. It is as fine as the catalogue is dense.
+// fine cells. It is as detailed as the catalogue is dense.
 type Density struct {
 	starts  []healpix.FineCell
 	patches []patch

@@ -20,15 +20,15 @@ type Surroundings struct {
 	// The neighbours are complete out to the ring Last, which stays at LeastLast or more.
 	Last, LeastLast ringNumber
 
-	cells   *grid.CellSet // nil if it is out of date
-	spare   *grid.CellSet
-	covered int // the first of the probes that cells is for
+	bins    *grid.BinSet // nil if it is out of date
+	spare   *grid.BinSet
+	covered int // the first of the probes that bins is for
 	picked  []int32
 }
 
 const (
 	mostNeighbours = 160 << 10
-	// Of ampleNeighbours in the cells around a probe, about ten are within its reach once that has shrunk.
+	// Of ampleNeighbours in the bins around a probe, about ten are within its reach once that has shrunk.
 	ampleNeighbours = 110
 	// leastReach takes in the scatter of an object's repeated detections, however crowded they are.
 	leastReach  = 4 * healpix.Arcsec
@@ -39,8 +39,8 @@ const (
 // numbers are how many rows of the probes' and the neighbours' catalogues it will surely see, or 0.
 func NewSurroundings(radius healpix.Angle, probed, others int64) Surroundings {
 	// There is no use in starting wider than would fill the sample, were the others spread over the whole sky.
-	const skyArea, cellsArea = 41253, 20 // in square degrees, and in square reaches
-	filling := math.Sqrt(mostNeighbours * skyArea / (cellsArea * float64(min(probed, mostProbes/2)) * float64(others)))
+	const skyArea, binsArea = 41253, 20 // in square degrees, and in square reaches
+	filling := math.Sqrt(mostNeighbours * skyArea / (binsArea * float64(min(probed, mostProbes/2)) * float64(others)))
 	least := ringAt(max(leastReach, 3*radius))
 	return Surroundings{
 		Probes: RowSample{Halvings: halvingsFor(probed, mostProbes)},
@@ -52,20 +52,20 @@ func NewSurroundings(radius healpix.Angle, probed, others int64) Surroundings {
 func (s *Surroundings) AddProbes(rows *rule.Rows, isOwn func(row int) bool) {
 	before := s.Probes.Halvings
 	s.Probes.add(rows, isOwn, mostProbes)
-	s.cells = nil
+	s.bins = nil
 	if s.Probes.Halvings != before {
 		s.covered = 0
 	}
 }
 
 // MoveOn says that no more neighbours will come for the probes so far, which makes AddNeighbours quicker.
-func (s *Surroundings) MoveOn() { s.covered, s.cells = s.Probes.Len(), nil }
+func (s *Surroundings) MoveOn() { s.covered, s.bins = s.Probes.Len(), nil }
 
 // AddNeighbours takes the rows that are near the probes. If isOwn is given, it leaves out those that it is false of.
 func (s *Surroundings) AddNeighbours(rows *rule.Rows, isOwn func(row int) bool) {
 	const step = 16 << 10
 	for first := 0; first < rows.Len() && s.covered < s.Probes.Len(); first += step {
-		s.picked = s.cellsOfProbes().Inside(s.picked, rows.Slice(first, min(first+step, rows.Len())))
+		s.picked = s.binsOfProbes().Inside(s.picked, rows.Slice(first, min(first+step, rows.Len())))
 		for i := range s.picked {
 			s.picked[i] += int32(first)
 		}
@@ -77,37 +77,37 @@ func (s *Surroundings) AddNeighbours(rows *rule.Rows, isOwn func(row int) bool) 
 	}
 }
 
-func (s *Surroundings) cellsOfProbes() *grid.CellSet {
+func (s *Surroundings) binsOfProbes() *grid.BinSet {
 	if s.spare == nil {
-		s.spare = new(grid.CellSet)
+		s.spare = new(grid.BinSet)
 	}
-	if s.cells == nil {
-		s.cells = s.spare
-		s.cells.Cover(s.Probes.Slice(s.covered, s.Probes.Len()), s.Last.outer())
+	if s.bins == nil {
+		s.bins = s.spare
+		s.bins.Cover(s.Probes.Slice(s.covered, s.Probes.Len()), s.Last.outer())
 	}
-	return s.cells
+	return s.bins
 }
 
 func (s *Surroundings) limit() {
 	for s.Neighbours.Len() > mostNeighbours {
 		if s.covered > 0 {
-			s.covered, s.cells = 0, nil
+			s.covered, s.bins = 0, nil
 		}
 		if s.Last > s.LeastLast && (s.Neighbours.Len() > ampleNeighbours*s.Probes.Len() || s.isSaturated()) {
 			s.Last--
 		} else {
 			s.Probes.halveTo(s.Probes.Halvings + 1)
 		}
-		s.cells = nil
+		s.bins = nil
 		s.dropFarNeighbours()
 	}
 }
 
 // isSaturated reports whether the probes' reaches overlap so much that few neighbours are near only one.
-func (s *Surroundings) isSaturated() bool { return s.cellsOfProbes().Overlap() > 2 }
+func (s *Surroundings) isSaturated() bool { return s.binsOfProbes().Overlap() > 2 }
 
 func (s *Surroundings) dropFarNeighbours() {
-	s.picked = s.cellsOfProbes().Inside(s.picked, s.Neighbours.Points)
+	s.picked = s.binsOfProbes().Inside(s.picked, s.Neighbours.Points)
 	if len(s.picked) < s.Neighbours.Len() {
 		s.Neighbours.Keep(s.picked)
 	}
@@ -116,16 +116,16 @@ func (s *Surroundings) dropFarNeighbours() {
 // MergeProbes takes in the probes of another, which must have seen other rows of their catalogue.
 func (s *Surroundings) MergeProbes(other *Surroundings) {
 	s.Probes.merge(&other.Probes, mostProbes)
-	s.covered, s.cells = 0, nil
+	s.covered, s.bins = 0, nil
 }
 
-// Share returns surroundings that have these probes, for one of several lanes to add neighbours to.
-func (s *Surroundings) Share() Surroundings {
+// Fork returns surroundings that have these probes, for one of several lanes to add neighbours to.
+func (s *Surroundings) Fork() Surroundings {
 	return Surroundings{Probes: *s.Probes.thinned(0), Last: s.Last, LeastLast: s.LeastLast}
 }
 
-// Unshare drops the probes that Share gave, so that merging does not repeat them.
-func (s *Surroundings) Unshare() { s.Probes.Keep(nil) }
+// DropProbes drops the probes that Fork gave, so that merging does not repeat them.
+func (s *Surroundings) DropProbes() { s.Probes.Keep(nil) }
 
 func (s *Surroundings) merge(other *Surroundings) {
 	s.MergeProbes(other)

@@ -7,7 +7,7 @@ import (
 	"github.com/skybeam-project/skybeam/healpix"
 )
 
-// Mark says that a point covers a cell.
+// Mark says that a point covers a bin.
 type Mark struct {
 	Hash uint32
 	Row  int32
@@ -15,10 +15,10 @@ type Mark struct {
 
 const chunkRows = 128
 
-// corners has, for some points, the hashes of the cells at the corners of a box around each.
+// corners has, for some points, the hashes of the bins at the corners of a box around each.
 type corners struct {
 	sw, se, nw, ne [chunkRows]uint32
-	// southern is how many of the southern two cells are distinct, and distinct how many of
+	// southern is how many of the southern two bins are distinct, and distinct how many of
 	// all four. That is 0 if the point is missing, or if the four are not all that it covers.
 	southern, distinct [chunkRows]uint32
 }

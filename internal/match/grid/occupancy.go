@@ -13,7 +13,7 @@ import (
 	"github.com/skybeam-project/skybeam/schema"
 )
 
-// Occupancy is a Bloom filter of the cells that one catalogue covers. A row of
+// Occupancy is a Bloom filter of the bins that one catalogue covers. A row of
 // the other catalogue that it rules out has no partner, and in a sparse match
 // that is most of them.
 type Occupancy struct {
@@ -25,7 +25,7 @@ type Occupancy struct {
 }
 
 const (
-	// Larger cells are fewer to mark, and let more rows through.
+	// Larger bins are fewer to mark, and let more rows through.
 	occupancyReaches = 6
 	minWords         = 1 << 10
 	maxWords         = 1 << 28

@@ -23,7 +23,7 @@
 
 #define COLUMN(ra, perRA, column) VMULPD ra, perRA, Y13; VCVTTPD2DQY Y13, column
 
-// HASH stores the hash of a cell.
+// HASH stores the hash of a bin.
 #define HASH(zone, column, to) \
 	WITH32(VPMULLD, constants_zoneFactor, zone, X13); WITH32(VPMULLD, constants_columnFactor, column, X15); VPADDD X15, X13, X13; \
 	VPSRLD $15, X13, X15; VPXOR X15, X13, X13; WITH32(VPMULLD, constants_mixFactor, X13, X13); VMOVDQU X13, to

@@ -10,9 +10,9 @@ import (
 	"gonum.org/v1/plot/plotter"
 )
 
-// grid is a two-dimensional histogram, as plotter.GridXYZ. A cell with nothing in it is NaN, and is not drawn.
+// grid is a two-dimensional histogram, as plotter.GridXYZ. A bin with nothing in it is NaN, and is not drawn.
 type grid struct {
-	left, bottom, width, height float64 // the last two of a cell
+	left, bottom, width, height float64 // the last two of a bin
 	columns, rows               int
 	values                      []float64
 }
@@ -42,7 +42,7 @@ func (g *grid) add(x, y, weight float64) {
 	*value += weight
 }
 
-// each replaces the values, given each cell's y.
+// each replaces the values, given each bin's y.
 func (g *grid) each(f func(y, value float64) float64) {
 	for i, value := range g.values {
 		g.values[i] = f(g.Y(i/g.columns), value)
@@ -61,7 +61,7 @@ func (g *grid) draw(p *plot.Plot, label func(value float64) string) {
 	if heat.Min == heat.Max {
 		p.Title.Text, heat.Max = label(heat.Min)+" wherever there are any", heat.Max+1
 	}
-	// The palest colour is too near the white of an empty cell.
+	// The palest colour is too near the white of an empty bin.
 	heat.Min -= (heat.Max - heat.Min) / 7
 	p.Add(heat)
 }

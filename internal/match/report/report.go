@@ -54,28 +54,28 @@ func (p *Page) Write(w io.Writer) error {
 	}
 	return page.Execute(w, struct {
 		*Page
-		Facts   [][2]string
-		Figures []figure
-	}{p, p.facts(), figures})
+		Statistics [][2]string
+		Figures    []figure
+	}{p, p.statistics(), figures})
 }
 
-func (p *Page) facts() [][2]string {
-	facts := [][2]string{
+func (p *Page) statistics() [][2]string {
+	statistics := [][2]string{
 		{"Pairs", humanize.Comma(p.Pairs)},
 		{"Rows of A matched", fmt.Sprintf("%s (%.1f%%)", humanize.Comma(p.MatchedRows), 100*p.MatchedShare)},
 	}
 	if missed, known := p.MissedPairs(); known {
-		facts = append(facts, [2]string{"Estimated missed pairs", humanize.Comma(missed)})
+		statistics = append(statistics, [2]string{"Estimated missed pairs", humanize.Comma(missed)})
 	}
 	if p.Pairs == 0 {
-		return facts
+		return statistics
 	}
-	facts = append(facts,
+	statistics = append(statistics,
 		[2]string{"Median separation", fmt.Sprintf("%.3g arcsec", p.Median)},
 		[2]string{"Median offset in RA, Dec", fmt.Sprintf("%+.3f, %+.3f arcsec", p.East, p.North)})
 	share, known := p.FalseShare()
 	if !known {
-		return facts
+		return statistics
 	}
 	advice := "none: chance explains the pairs"
 	if radius, larger := p.Suggestion(); larger && radius <= p.Radius {
@@ -83,7 +83,7 @@ func (p *Page) facts() [][2]string {
 	} else if radius > 0 {
 		advice = diagnosis.Arcsec(radius) + " arcsec"
 	}
-	return append(facts, [2]string{"Estimated false pairs", diagnosis.Percent(share)}, [2]string{"Suggested radius", advice})
+	return append(statistics, [2]string{"Estimated false pairs", diagnosis.Percent(share)}, [2]string{"Suggested radius", advice})
 }
 
 func (p *Page) figures() ([]figure, error) {

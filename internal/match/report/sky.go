@@ -34,7 +34,7 @@ func newFrame(catalogues ...healpix.Points) frame {
 	return frames[0]
 }
 
-// grid has cells enough for about so many of these rows each.
+// grid has bins enough for about so many of these rows each.
 func (f frame) grid(rows, rowsEach int) *grid {
 	side := min(max(int(math.Sqrt(float64(rows/rowsEach)/2)), 6), 36)
 	return newGrid(f.west, f.east, f.south, f.north, 2*side, side)

@@ -73,7 +73,7 @@ func LayOut(area *staging.Area, surveys []string) (report schema.Tally, err erro
 	b := &blocks{Layout: layout.New(all.Sample, int(n), reach, plan.usualBeside(0), discs), Rows: all.Rows/n + 1, Footprint: all.Footprint}
 	report.Count(Blocks, int64(b.Blocks()))
 	if plan.estimates() {
-		b.Surroundings = sample.Surroundings.Share()
+		b.Surroundings = sample.Surroundings.Fork()
 		if err := sample.stage(area, &report); err != nil {
 			return report, err
 		}

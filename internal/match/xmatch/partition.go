@@ -51,7 +51,7 @@ func NewPartitioner(area *staging.Area) (Worker[int64], error) {
 		}
 	}
 	if p.plan.estimates() {
-		p.sample.Surroundings = p.blocks.Surroundings.Share()
+		p.sample.Surroundings = p.blocks.Surroundings.Fork()
 	}
 	p.filter, err = filterOf(area)
 	return p, err
@@ -181,7 +181,7 @@ func (p *partitioner) Finish() ([]schema.Pack, schema.Tally, error) {
 		p.ranges[catalogue].addTo(&p.report, catalogue)
 	}
 	if p.plan.estimates() {
-		p.sample.Surroundings.Unshare()
+		p.sample.Surroundings.DropProbes()
 	}
 	if err := p.sample.stage(p.area, &p.report); err != nil {
 		return nil, p.report, err

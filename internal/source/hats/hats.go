@@ -91,7 +91,7 @@ func leafStem(cell healpix.Cell) string {
 	return fmt.Sprintf("dataset/Norder=%d/Dir=%d/Npix=%d", cell.Order, cell.Index/10000*10000, cell.Index)
 }
 
-// CellOf returns a tile's cell.
+// CellOf returns a leaf's cell.
 func CellOf(t schema.IndexLeaf) healpix.Cell { return healpix.Cell{Order: t.Order, Index: t.Pixel} }
 
 func isCell(c healpix.Cell) bool {

@@ -165,9 +165,9 @@ func (c *Catalog) readManifest(ctx context.Context) error {
 	return nil
 }
 
-func inOrder(tiles []schema.IndexLeaf) bool {
-	for i, t := range tiles {
-		if !isCell(CellOf(t)) || i > 0 && CellOf(t).Span().First < CellOf(tiles[i-1]).Span().End {
+func inOrder(leaves []schema.IndexLeaf) bool {
+	for i, leaf := range leaves {
+		if !isCell(CellOf(leaf)) || i > 0 && CellOf(leaf).Span().First < CellOf(leaves[i-1]).Span().End {
 			return false
 		}
 	}

@@ -70,7 +70,7 @@ func parse(file *io.SectionReader, budget int64) ([]healpix.Span, error) {
 	return parseWords(file, eachTextSpan, budget)
 }
 
-// cells returns the span of the cells of an order from first to last.
+// cells returns the span of the cells of a HEALPix order from first to last.
 func cells(order, first, last uint64) (healpix.Span, error) {
 	if order > healpix.MaxOrder || first > last || last >= 12<<(2*order) {
 		return healpix.Span{}, fmt.Errorf("order %d has no cells %d to %d", order, first, last)

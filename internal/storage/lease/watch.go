@@ -28,8 +28,8 @@ func Watch(ctx context.Context, dir string) (context.Context, context.CancelFunc
 
 func (t timing) watch(ctx context.Context, dir string) (context.Context, context.CancelFunc) {
 	ctx, cancel := context.WithCancelCause(ctx)
-	note := storage.Join(dir, lapsedName)
-	if _, err := storage.Stat(ctx, note); err == nil {
+	marker := storage.Join(dir, lapsedName)
+	if _, err := storage.Stat(ctx, marker); err == nil {
 		cancel(ErrLapsed)
 		return ctx, func() {}
 	}
@@ -38,7 +38,7 @@ func (t timing) watch(ctx context.Context, dir string) (context.Context, context
 		lapse := time.AfterFunc(t.lapse, func() {
 			// The note comes first, since the process may end with its work.
 			defer time.AfterFunc(noteWait, func() { cancel(ErrLapsed) }).Stop()
-			_ = storage.WriteFile(ctx, note, nil) // else the next worker waits out a lapse of its own
+			_ = storage.WriteFile(ctx, marker, nil) // else the next worker waits out a lapse of its own
 			cancel(ErrLapsed)
 		})
 		defer lapse.Stop()

@@ -21,9 +21,9 @@ type Commit struct {
 	cancel       context.CancelCauseFunc
 	caller       context.Context
 
-	mu             sync.Mutex
-	sides, outputs []*part
-	scratches      []*lease.Lease
+	mu                  sync.Mutex
+	companions, outputs []*part
+	scratches           []*lease.Lease
 }
 
 // A part is one staged file or folder. Only publish must be set.
@@ -31,8 +31,8 @@ type part struct {
 	publish func() error
 	// keepOld comes before publish, if a later part may fail, and returns what takes publish back.
 	keepOld func() (undo func() error, err error)
-	// settle tidies up once every part has been published.
-	settle func()
+	// tidy clears up once every part has been published.
+	tidy func()
 	// discard clears up for a part whose publish was never called.
 	discard func()
 }
@@ -71,7 +71,7 @@ func (c *Commit) Publish() error {
 	if !inTime || c.caller.Err() != nil {
 		return context.Cause(c.caller)
 	}
-	parts := slices.Concat(c.sides, c.outputs)
+	parts := slices.Concat(c.companions, c.outputs)
 	var undos []func() error
 	for i, p := range parts {
 		undo, err := p.apply(i < len(parts)-1)
@@ -83,8 +83,8 @@ func (c *Commit) Publish() error {
 		}
 	}
 	for _, p := range parts {
-		if p.settle != nil {
-			p.settle()
+		if p.tidy != nil {
+			p.tidy()
 		}
 	}
 	return nil
@@ -111,7 +111,7 @@ func takeBack(undos []func() error, failure error) error {
 
 // Close discards what was not published.
 func (c *Commit) Close() {
-	for _, p := range slices.Concat(c.sides, c.outputs) {
+	for _, p := range slices.Concat(c.companions, c.outputs) {
 		if p.discard != nil {
 			p.discard()
 		}

@@ -36,7 +36,7 @@ func tagged(name, run string) string {
 // stageForManifest serves where folders cannot be swapped. It writes shards under names of
 // this run's own. The manifest publishes them, provided that it is still the one in old.
 //
-// That one conditional write settles every race. Once it succeeds, any run that
+// That one conditional write decides every race. Once it succeeds, any run that
 // wrote a file in old has either been replaced or is bound to fail its own
 // condition, so all of old can go. Files of later runs are not in old.
 func (c *Commit) stageForManifest(t Target, old contents, scratch, fingerprint string, shards []Shard) (*part, error) {
@@ -66,14 +66,14 @@ func (c *Commit) stageForManifest(t Target, old contents, scratch, fingerprint s
 		}
 		return err // after any other error the manifest may have landed, so its shards stay
 	}
-	settle := func() {
+	tidy := func() {
 		err := removeNames(ctx, old.dir, replaced)
 		if err == nil { // else the marker stays for the next run
 			_ = storage.RemoveAll(ctx, markerPath)
 		}
 	}
 	discard := func() { _ = t.withdraw(context.WithoutCancel(ctx), old, markerPath, written, nil) }
-	return &part{publish: publish, settle: settle, discard: discard}, nil
+	return &part{publish: publish, tidy: tidy, discard: discard}, nil
 }
 
 // withdraw removes what a failed commit wrote, and returns the error to report.

@@ -41,7 +41,7 @@ func (c *Commit) builtFolder(built, dir string, move func() error) (*part, error
 	if c.Temporary {
 		return &part{publish: move}, nil
 	}
-	return &part{publish: move, settle: func() { flushNames(filepath.Dir(dir)) }}, flushTree(built)
+	return &part{publish: move, tidy: func() { flushNames(filepath.Dir(dir)) }}, flushTree(built)
 }
 
 // moveIntoPlace renames built to dir. If that exists, and check allows, the two change places.

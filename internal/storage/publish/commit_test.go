@@ -50,7 +50,7 @@ func snapshot(t *testing.T, dir string) string {
 	return all.String()
 }
 
-// stageAll stages an output and two side files in a random order. The one numbered broken fails.
+// stageAll stages an output and two companions in a random order. The one numbered broken fails.
 func stageAll(c *Commit, r *rand.Rand, kind, dir, content string, broken int) error {
 	for _, i := range r.Perm(3) {
 		write := text(content)
@@ -61,7 +61,7 @@ func stageAll(c *Commit, r *rand.Rand, kind, dir, content string, broken int) er
 		if i == 0 {
 			err = outputKinds[kind](c, dir, write)
 		} else {
-			err = c.Companion(Target{Path: storage.Join(dir, fmt.Sprint("side", i)), Overwrite: true}, "", write)
+			err = c.Companion(Target{Path: storage.Join(dir, fmt.Sprint("companion", i)), Overwrite: true}, "", write)
 		}
 		if err != nil {
 			return err
@@ -97,7 +97,7 @@ func TestAFailureInAnyPartChangesNothing(t *testing.T) {
 	})
 }
 
-func TestSideFilesAreTakenBackWhenTheOutputLosesARace(t *testing.T) {
+func TestCompanionsAreTakenBackWhenTheOutputLosesARace(t *testing.T) {
 	eachTarget(t, func(t *testing.T, fresh, _ Target) {
 		dir := storage.Dir(fresh.Path)
 		st.Write(t, storage.Join(dir, "replaced"), "old")
@@ -120,7 +120,7 @@ func TestARefusedUploadOfASideFileChangesNothing(t *testing.T) {
 			r, dir := rand.New(rand.NewPCG(2, uint64(len(kind)))), storage.Join(server.URL, kind)
 			st.Must(t, alone(t.Context(), func(c *Commit) error { return stageAll(c, r, kind, dir, "old", noneBroken) }))
 			before := snapshot(t, dir)
-			for _, refused := range []string{"side1", "side2"} {
+			for _, refused := range []string{"companion1", "companion2"} {
 				server.Inject(func(r *http.Request) st.Fault {
 					if isWrite(r) && strings.Contains(r.URL.String(), refused) {
 						return http.StatusForbidden

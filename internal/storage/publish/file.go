@@ -31,7 +31,7 @@ func (c *Commit) Companion(t Target, fingerprint string, write func(io.Writer) e
 		p, err = c.stageFile(t, fingerprint, write)
 	}
 	if err == nil {
-		c.add(&c.sides, p)
+		c.add(&c.companions, p)
 	}
 	return err
 }
@@ -61,7 +61,7 @@ func (c *Commit) stageFile(t Target, fingerprint string, write func(io.Writer) e
 	if f.pending, err = storage.Prepare(c.ctx, f.path, options, write); err != nil {
 		return nil, err
 	}
-	return &part{publish: f.publish, keepOld: f.keepOld, settle: f.settle, discard: f.pending.Abort}, nil
+	return &part{publish: f.publish, keepOld: f.keepOld, tidy: f.tidy, discard: f.pending.Abort}, nil
 }
 
 func (f *stagedFile) publish() (err error) {
@@ -106,12 +106,12 @@ func copyFile(ctx context.Context, w io.Writer, path string) error {
 	return err
 }
 
-// settle cannot fail the job, whose output stands. Without its sidecar the next job is merely not skipped.
-func (f *stagedFile) settle() {
+// tidy cannot fail the job, whose output stands. Without its sidecar the next job is merely not skipped.
+func (f *stagedFile) tidy() {
 	switch {
 	case f.fingerprint != "":
-		note := sidecar{Fingerprint: f.fingerprint, Bytes: f.published.Size, Version: f.published.Version}
-		_, _ = storage.Put(f.ctx, sidecarPath(f.path), storage.PutOptions{Scratch: f.scratch, Durable: f.durable}, asJSON(note))
+		record := sidecar{Fingerprint: f.fingerprint, Bytes: f.published.Size, Version: f.published.Version}
+		_, _ = storage.Put(f.ctx, sidecarPath(f.path), storage.PutOptions{Scratch: f.scratch, Durable: f.durable}, asJSON(record))
 	case f.replacing:
 		_ = storage.RemoveAll(f.ctx, sidecarPath(f.path)) // it no longer fits the file
 	}
@@ -148,6 +148,6 @@ func fileUnchanged(ctx context.Context, path, fingerprint string) (bool, error) 
 	if !found {
 		return false, err
 	}
-	note, err := readJSON[sidecar](ctx, sidecarPath(path))
-	return note == sidecar{Fingerprint: fingerprint, Bytes: file.Size, Version: file.Version}, err
+	record, err := readJSON[sidecar](ctx, sidecarPath(path))
+	return record == sidecar{Fingerprint: fingerprint, Bytes: file.Size, Version: file.Version}, err
 }

@@ -30,7 +30,7 @@ func writeStream(path string, write func(io.Writer) error) error {
 	return f.Close()
 }
 
-// stageStream holds a side file for a device or a pipe in memory. The pipe stays
+// stageStream holds a companion for a device or a pipe in memory. The pipe stays
 // open until the output is there, so that its reader may go on to read that.
 func stageStream(path string, write func(io.Writer) error) (*part, error) {
 	var held bytes.Buffer

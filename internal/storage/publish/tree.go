@@ -168,7 +168,7 @@ func (t Tree) swap(ctx context.Context, dir, built string) error {
 	})
 }
 
-// stageForHead settles races as stageForManifest does, by one conditional write.
+// stageForHead decides races as stageForManifest does, by one conditional write.
 func (c *Commit) stageForHead(t Tree, dir, scratch string, old treeContents, folders []string, shards []Shard) (*part, error) {
 	ctx := c.ctx
 	at := slices.IndexFunc(shards, func(s Shard) bool { return s.Name == t.Head })
@@ -187,5 +187,5 @@ func (c *Commit) stageForHead(t Tree, dir, scratch string, old treeContents, fol
 		}
 		return err
 	}
-	return &part{publish: publish, settle: func() { _ = removeNames(ctx, dir, old.folders) }, discard: discard}, nil
+	return &part{publish: publish, tidy: func() { _ = removeNames(ctx, dir, old.folders) }, discard: discard}, nil
 }

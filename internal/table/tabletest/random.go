@@ -15,7 +15,7 @@ func PlainFields() (fields []schema.Field) {
 	return fields
 }
 
-// Random returns n rows in which about a share of the cells that may be null are.
+// Random returns n rows in which about a share of the values that may be null are.
 // Lists must be those of schema.ListOf. No string is empty, and no float is NaN.
 func Random(r *rand.Rand, fields []schema.Field, n int, nulls float64) schema.Batch {
 	batch := schema.NewBatch(fields)

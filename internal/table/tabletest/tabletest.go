@@ -18,7 +18,7 @@ import (
 	"github.com/skybeam-project/skybeam/schema"
 )
 
-// Null stands for a null cell in the text of a row.
+// Null stands for a null value in the text of a row.
 const Null = "~"
 
 // Open opens a file's bytes, wanting the table that has a column ra.
@@ -71,7 +71,7 @@ func Read(t table.Table, partSize int64, keep func(row int) bool) (lines []strin
 	return lines, nil
 }
 
-// Lines returns each row as text, with bars between its cells.
+// Lines returns each row as text, with bars between its values.
 func Lines(fields []schema.Field, rows schema.Batch) []string {
 	if len(rows) == 0 {
 		return nil

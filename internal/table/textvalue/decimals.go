@@ -2,7 +2,7 @@ package textvalue
 
 import "math"
 
-// Span is where a cell is in some text.
+// Span is where a value is in some text.
 type Span struct{ Start, End uint32 }
 
 // decimal is a number as its digits, without the point. Places is negative if it could not be read.
@@ -11,20 +11,20 @@ type decimal struct {
 	places, sign int32
 }
 
-// ParseDecimals is the quick part of ParseFloat, for many cells. It gives NaN
+// ParseDecimals is the quick part of ParseFloat, for many values. It gives NaN
 // for those that it leaves to ParseFloat, which without vector code is all of them.
-func ParseDecimals(dst []float64, text []byte, cells []Span) {
+func ParseDecimals(dst []float64, text []byte, spans []Span) {
 	var found [256]decimal
-	for len(cells) > 0 {
-		n := min(len(cells), len(found))
-		scanDecimals(found[:n], text, cells[:n])
+	for len(spans) > 0 {
+		n := min(len(spans), len(found))
+		scanDecimals(found[:n], text, spans[:n])
 		for i, d := range found[:n] {
 			dst[i] = math.NaN()
 			if uint32(d.places) <= maxDigits {
 				dst[i] = math.Float64frombits(math.Float64bits(divide(d.digits, int(d.places))) | uint64(d.sign)<<63)
 			}
 		}
-		dst, cells = dst[n:], cells[n:]
+		dst, spans = dst[n:], spans[n:]
 	}
 }
 

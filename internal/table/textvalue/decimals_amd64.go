@@ -8,9 +8,9 @@ import (
 	"golang.org/x/sys/cpu"
 )
 
-func scanDecimals(dst []decimal, text []byte, cells []Span) {
+func scanDecimals(dst []decimal, text []byte, spans []Span) {
 	if cpu.X86.HasAVX2 && cpu.X86.HasBMI1 {
-		scanDecimalsAVX2(dst, text, cells[:len(dst)], &lastBytes)
+		scanDecimalsAVX2(dst, text, spans[:len(dst)], &lastBytes)
 	} else {
 		leaveAll(dst)
 	}
@@ -20,4 +20,4 @@ func scanDecimals(dst []decimal, text []byte, cells []Span) {
 var lastBytes = [64]byte(append(make([]byte, 32), bytes.Repeat([]byte{0xff}, 32)...))
 
 //go:noescape
-func scanDecimalsAVX2(dst []decimal, text []byte, cells []Span, masks *[64]byte)
+func scanDecimalsAVX2(dst []decimal, text []byte, spans []Span, masks *[64]byte)

@@ -8,11 +8,11 @@
 // It reads an optional minus, digits, a point and digits, from the 33 bytes
 // that end with the cell. No branch depends on how many digits there are.
 //
-// func scanDecimalsAVX2(dst []decimal, text []byte, cells []Span, masks *[64]byte)
+// func scanDecimalsAVX2(dst []decimal, text []byte, spans []Span, masks *[64]byte)
 TEXT ·scanDecimalsAVX2(SB), NOSPLIT, $0-80
 	MOVQ dst_base+0(FP), DI
 	MOVQ text_base+24(FP), SI
-	MOVQ cells_base+48(FP), R8
+	MOVQ spans_base+48(FP), R8
 	MOVQ dst_len+8(FP), R9
 	LEAQ (R8)(R9*8), R9
 	MOVQ masks+72(FP), R10

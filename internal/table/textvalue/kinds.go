@@ -8,11 +8,11 @@ import (
 	"github.com/skybeam-project/skybeam/schema"
 )
 
-// Kinds records the sorts of cell that a Text column has. Those of several
+// Kinds records the sorts of value that a Text column has. Those of several
 // splits merge with |, in any order and any number of times.
 type Kinds uint16
 
-// The sorts of cell.
+// The sorts of value.
 const (
 	kindNull     Kinds = 1 << iota
 	kindNegative       // an integer below zero
@@ -28,7 +28,7 @@ const (
 // IsText reports whether the column can only be strings, whatever else is found.
 func (f Kinds) IsText() bool { return f&kindWord != 0 }
 
-// Classify returns the sort of one cell, in a file with the given decimal mark.
+// Classify returns the sort of one value, in a file with the given decimal mark.
 func Classify(s []byte, decimalMark byte) Kinds {
 	start := signLength(s)
 	n, i := digits(s, start, 0)
@@ -95,7 +95,7 @@ func classifyInteger(s []byte, n uint64, count int) Kinds {
 	return found
 }
 
-// Infer gives a Text field the type that holds every cell found, unchanged.
+// Infer gives a Text field the type that holds every value found, unchanged.
 func (f Kinds) Infer(field schema.Field) schema.Field {
 	has := func(all Kinds) bool { return f&all == all }
 	isFloat, isID := has(KindFloat) || has(kindPadded), has(kindPadded) && field.Unit == ""
@@ -116,7 +116,7 @@ func (f Kinds) Infer(field schema.Field) schema.Field {
 	return field
 }
 
-// Fit reports whether every cell found would keep its value as type t. Parsing checks an integer's range.
+// Fit reports whether every value found would stay the same as type t. Parsing checks an integer's range.
 func (f Kinds) Fit(t schema.Type) bool {
 	allowed := kindNull
 	switch {

@@ -6,7 +6,7 @@ import (
 	"github.com/skybeam-project/skybeam/schema"
 )
 
-// Parser adds to a column the value that a cell stands for.
+// Parser adds to a column the value that some text stands for.
 type Parser func(dst *schema.Column, s []byte) error
 
 // ParserFor returns the parser for a field of a declared type, in which the word null, if

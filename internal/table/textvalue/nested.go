@@ -6,7 +6,7 @@ import (
 	"github.com/skybeam-project/skybeam/schema"
 )
 
-// jsonFormatter assembles a nested cell's entries into JSON.
+// jsonFormatter assembles a nested value's entries into JSON.
 type jsonFormatter struct {
 	root       *jsonNode
 	primitives []schema.Primitive
@@ -76,9 +76,9 @@ func appendJSONString(dst, s []byte) []byte {
 	return append(dst, quoted...)
 }
 
-func (j *jsonFormatter) format(dst, cell []byte) []byte {
+func (j *jsonFormatter) format(dst, nested []byte) []byte {
 	for i := range j.primitives {
-		j.entries[i], cell = j.primitives[i].CutEntries(j.entries[i][:0], cell)
+		j.entries[i], nested = j.primitives[i].CutEntries(j.entries[i][:0], nested)
 		j.next[i] = 0
 	}
 	if text := j.appendField(dst, j.root); string(text[len(dst):]) != "null" {

@@ -27,7 +27,7 @@ func parseBool(s []byte) (value, ok bool) {
 	return false, false
 }
 
-// Append parses s as a value of type t, and adds it to dst. An empty cell is
+// Append parses s as a value of type t, and adds it to dst. Empty text is
 // null; in a column that is not text, so are the other forms that IsNull knows.
 func Append(dst *schema.Column, t schema.Type, s []byte) error {
 	if appendValue(dst, t, s) {
@@ -40,7 +40,7 @@ func Append(dst *schema.Column, t schema.Type, s []byte) error {
 	return Mismatch(t, s)
 }
 
-// Mismatch is the error for a cell that is not a value of type t.
+// Mismatch is the error for text that is not a value of type t.
 func Mismatch(t schema.Type, s []byte) error {
 	switch {
 	case t == schema.String || t == schema.Text:
@@ -107,7 +107,7 @@ func appendInteger(dst *schema.Column, t schema.Type, s []byte) bool {
 	return true
 }
 
-// AppendRows parses the given rows of a Text column as the type that its findings resolved to.
+// AppendRows parses the given rows of a Text column as the type that was inferred from its Kinds.
 func AppendRows(dst *schema.Column, t schema.Type, src *schema.Column, rows []int32) error {
 	if t == schema.String {
 		dst.AppendRows(src, rows)

@@ -74,7 +74,7 @@ func (f *Filter) Select(rows []int32, n int, column func(field int) *schema.Colu
 	return rows, nil
 }
 
-// ValueError is a cell of a text column that is not of the sort that the expression needs.
+// ValueError is a value of a text column that is not of the sort that the expression needs.
 type ValueError struct {
 	Field, Row int
 	Err        error

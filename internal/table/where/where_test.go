@@ -13,7 +13,7 @@ import (
 
 var columns = []struct {
 	schema.Field
-	cells []string
+	texts []string
 }{
 	{schema.Field{Name: "id", Type: schema.Int64}, []string{"4295806720000000001", "4295806720000000002", "-7", "12"}},
 	{schema.Field{Name: "mag", Type: schema.Float32}, []string{"18.3", "20", "", "-1.5"}},
@@ -30,7 +30,7 @@ func selectRows(expression string, asText bool) (string, error) {
 			c.Type = schema.Text
 		}
 		column := schema.NewColumn(&c.Field)
-		for _, text := range c.cells {
+		for _, text := range c.texts {
 			if err := textvalue.Append(&column, c.Type, []byte(text)); err != nil {
 				return "", err
 			}

@@ -111,18 +111,18 @@ func StartSwath(ctx context.Context, options pipelines.Options, out *Output, pla
 }
 
 // Reception returns what a swath job that has run has found.
-func (l *Launch) Reception(report *schema.Tally) (*swath.Layout, pipelines.Reception, error) {
+func (l *Launch) Reception(tally *schema.Tally) (*swath.Layout, pipelines.Reception, error) {
 	layout, err := swath.LayoutOf(l.Area)
 	if err != nil {
 		return nil, pipelines.Reception{}, err
 	}
-	done := report.Counts[swath.ScenesDone]
+	done := tally.Counts[swath.ScenesDone]
 	if done != int64(len(layout.Sources)) {
 		err = fmt.Errorf("the runner says that the job has finished, but %d of its %d scenes were read", done, len(layout.Sources))
 	}
 	return layout, pipelines.Reception{
 		Passes: layout.Passes, Scenes: done, Losses: layout.Losses, Unfitted: layout.Unfitted, UnreadableScenes: layout.Unreadable,
 		LeftOut: option.Flags.Texts(layout.LeftOut), PassesOffDate: layout.PassesOffDate,
-		DamagedPackets: report.Counts[swath.DamagedPackets], DamagedStrips: report.Counts[swath.DamagedStrips],
+		DamagedPackets: tally.Counts[swath.DamagedPackets], DamagedStrips: tally.Counts[swath.DamagedStrips],
 	}, err
 }

@@ -103,7 +103,7 @@ func (l *layout) describeMasks(h *cards) error {
 	return err
 }
 
-// chooseInteger settles the stored type, and if need be a value for null that the column lacks.
+// chooseInteger decides the stored type, and if need be a value for null that the column lacks.
 // It avoids TZERO on bytes and beside TNULL, which astropy misreads.
 func (c *column) chooseInteger(s *flat.Summary, nulls bool) bool {
 	wider := map[schema.Type]schema.Type{

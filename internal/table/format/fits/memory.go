@@ -9,7 +9,7 @@ import (
 	"github.com/skybeam-project/skybeam/schema"
 )
 
-// decodedSize returns the bytes that an array of so many elements takes as a cell.
+// decodedSize returns the bytes that an array of so many elements takes as a nested value.
 func (c *column) decodedSize(count int) int64 {
 	if !c.list {
 		return int64(count)

@@ -68,13 +68,13 @@ func (m *pageMaker) addNested(chunks []chunk, column *schema.Column) error {
 		c.unpackedEntries.Reset()
 	}
 	for row := range column.Len() {
-		cell := column.Value(row)
+		nested := column.Value(row)
 		for i := range chunks {
 			c := &chunks[i]
 			if column.IsNull(row) {
 				m.entries = append(m.entries[:0], schema.Entry{})
 			} else {
-				m.entries, cell = c.primitive.CutEntries(m.entries[:0], cell)
+				m.entries, nested = c.primitive.CutEntries(m.entries[:0], nested)
 			}
 			for _, e := range m.entries {
 				c.repetitions, c.definitions = append(c.repetitions, e.Repetition), append(c.definitions, e.Definition)

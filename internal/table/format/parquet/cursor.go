@@ -191,10 +191,10 @@ func (c *cursor) pick(dst *schema.Column, rows []int32, base int32, step, presen
 	}
 }
 
-// appendEntries adds the next row's entries to a nested cell. A row may go on into the next page.
-func (c *cursor) appendEntries(cell []byte) ([]byte, error) {
+// appendEntries adds the next row's entries to a nested value. A row may go on into the next page.
+func (c *cursor) appendEntries(nested []byte) ([]byte, error) {
 	if err := c.mustFill(); err != nil {
-		return cell, err
+		return nested, err
 	}
 	for repetition := byte(0); ; {
 		e := schema.Entry{Repetition: repetition}
@@ -205,21 +205,21 @@ func (c *cursor) appendEntries(cell []byte) ([]byte, error) {
 			e.Value = c.valueAt(c.value)
 			c.value++
 		}
-		cell = c.primitive.AppendEntry(cell, e)
+		nested = c.primitive.AppendEntry(nested, e)
 		c.entry++
 		if c.primitive.MaxRepetition == 0 {
-			return cell, nil
+			return nested, nil
 		}
 		if c.entry == c.entries {
 			if err := c.fill(); errors.Is(err, io.EOF) {
-				return cell, nil
+				return nested, nil
 			} else if err != nil {
-				return cell, err
+				return nested, err
 			}
 		}
 		repetition = c.repetitions[c.entry]
 		if repetition == 0 {
-			return cell, nil
+			return nested, nil
 		}
 	}
 }

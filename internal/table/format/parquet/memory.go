@@ -20,7 +20,7 @@ type chunkMemory struct {
 
 	dictionary, page int64 // decoded, and the page is the largest
 	decoding         int64 // what the library holds beside them while it turns a page
-	cell             int64 // the longest value is at least so long
+	longest          int64 // the longest value is at least so long
 	doubt            int64 // what may lie in one page, or even one value, for all that the footer says
 }
 
@@ -46,19 +46,19 @@ func (f *file) Burden(columns []int) string {
 	if 2*memoryOf(c) < memory {
 		return ""
 	}
-	if table.ValueCopies*c.cell > 2*max(c.dictionary, c.page) {
-		return fmt.Sprintf("column %s has a value of %s, which cannot be cut smaller", f.fields[c.column].Name, humanize.IBytes(uint64(c.cell)))
+	if table.ValueCopies*c.longest > 2*max(c.dictionary, c.page) {
+		return fmt.Sprintf("column %s has a value of %s, which cannot be cut smaller", f.fields[c.column].Name, humanize.IBytes(uint64(c.longest)))
 	}
 	return fmt.Sprintf("column %s has a Parquet page of %s, which can be read only whole",
 		f.fields[c.column].Name, humanize.IBytes(uint64(max(c.dictionary, c.page))))
 }
 
 func memoryOf(chunks ...chunkMemory) int64 {
-	var held, decoding, cell int64
+	var held, decoding, longest int64
 	for _, c := range chunks {
-		held, decoding, cell = held+c.dictionary+c.page, max(decoding, c.decoding), max(cell, c.cell)
+		held, decoding, longest = held+c.dictionary+c.page, max(decoding, c.decoding), max(longest, c.longest)
 	}
-	return held*3/2 + decoding + table.ValueCopies*cell // the library rounds its buffers up
+	return held*3/2 + decoding + table.ValueCopies*longest // the library rounds its buffers up
 }
 
 func (f *file) heaviestGroup(columns []int) (most int64, heaviest []chunkMemory) {
@@ -73,7 +73,7 @@ func (f *file) heaviestGroup(columns []int) (most int64, heaviest []chunkMemory)
 				chunks = append(chunks, estimateChunk(column, &primitives[n][i], &stored[i].MetaData))
 			}
 		}
-		f.settleDoubts(chunks)
+		f.measurePages(chunks)
 		if memory := memoryOf(chunks...); memory > most {
 			most, heaviest = memory, chunks
 		}
@@ -109,8 +109,8 @@ func estimateChunk(column int, primitive *schema.Primitive, c *format.ColumnMeta
 	return m
 }
 
-// settleDoubts reads the headers of pages, which costs a request for each, until what may be missed is small.
-func (f *file) settleDoubts(chunks []chunkMemory) {
+// measurePages reads the headers of pages, which costs a request for each, until what may be missed is small.
+func (f *file) measurePages(chunks []chunkMemory) {
 	var doubt int64
 	for _, c := range chunks {
 		doubt += c.doubt
@@ -135,7 +135,7 @@ func (f *file) measureChunk(estimate chunkMemory) (m chunkMemory, err error) {
 	err = f.eachPage(m.metadata, func(page *storedPage) error {
 		size, longest, err := page.measure(&m)
 		size += decodedPerValue * page.entries()
-		m.cell, m.decoding = max(m.cell, longest), max(m.decoding, page.body.Size()+min(previous, size))
+		m.longest, m.decoding = max(m.longest, longest), max(m.decoding, page.body.Size()+min(previous, size))
 		if page.Type == format.DictionaryPage {
 			m.dictionary = size
 		} else {

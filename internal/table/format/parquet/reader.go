@@ -157,10 +157,10 @@ func (c *cursor) skipTo(from, to int64) error {
 	if c.primitive.MaxRepetition == 0 {
 		return c.appendFlat(nil, int(to-from), []int32{}, nil)
 	}
-	var cell []byte
+	var nested []byte
 	for range to - from {
 		var err error
-		if cell, err = c.appendEntries(cell[:0]); err != nil {
+		if nested, err = c.appendEntries(nested[:0]); err != nil {
 			return err
 		}
 	}

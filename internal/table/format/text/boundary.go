@@ -9,7 +9,7 @@ import (
 // boundary returns the start of a record at or after offset. The parts on both
 // sides ask for the same offset, so they meet exactly.
 //
-// The offset may lie within a quoted cell that has newlines, and nothing nearby
+// The offset may lie within a quoted value that has newlines, and nothing nearby
 // need show it. So the file is read in each way that is possible until the
 // readings end a record at the same place, or all but one break the format.
 func (t *Table) boundary(offset int64) (int64, error) {
@@ -46,9 +46,9 @@ func (d *Dialect) recordStart(buf []byte, final bool) (int, bool) {
 	if d.Unquoted {
 		return line, true
 	}
-	var cells []span
+	var values []span
 	step := func(at int, quoted bool) (next int, err error) {
-		cells, next, err = d.splitRecord(cells[:0], buf, at, quoted, final)
+		values, next, err = d.splitRecord(values[:0], buf, at, quoted, final)
 		return next, err
 	}
 	firstInside, err := step(line, true)

@@ -12,10 +12,10 @@ const chunkSize = 256 << 10
 
 // buffer is a window on a stream, with the memory for parsing it.
 type buffer struct {
-	data  []byte
-	final bool // data ends the stream
-	marks []uint32
-	cells []span
+	data   []byte
+	final  bool // data ends the stream
+	marks  []uint32
+	values []span
 }
 
 var buffers = sync.Pool{New: func() any { return new(buffer) }}

@@ -9,7 +9,7 @@ var (
 )
 
 // decimalMarkOf returns the mark that more of the numbers have, or else a point. One such as
-// 1,200, whose mark may set off thousands, does not count. Cells with the other mark stay text.
+// 1,200, whose mark may set off thousands, does not count. Values with the other mark stay text.
 func decimalMarkOf(rows [][]string) byte {
 	const clearLead = 20
 	commas := 0 // less points

@@ -8,7 +8,7 @@ import (
 	"fmt"
 )
 
-// maxQuotedSize bounds one quoted cell. It is what lets a reader that starts in
+// maxQuotedSize bounds one quoted value. It is what lets a reader that starts in
 // the middle of a file rule out that it is within quotes.
 const maxQuotedSize = 1 << 20
 
@@ -18,11 +18,11 @@ type Dialect struct {
 	Newline     byte // '\n', with or without '\r' before it, or '\r' alone
 	DecimalMark byte
 	Unquoted    bool // a quote is a character like any other
-	// Bars, if set, is the places in a line between which the cells lie.
+	// Bars, if set, is the places in a line between which the values lie.
 	Bars []int
 }
 
-// span is a cell's place in a buffer. For a quoted cell it lies within the quotes.
+// span is a value's place in a buffer. For a quoted value it lies within the quotes.
 type span struct{ start, end uint32 }
 
 var (
@@ -31,14 +31,14 @@ var (
 	errStrayQuote = errors.New(`text follows a closing quote; write a quote within a quoted cell twice, as ""`)
 )
 
-// splitRecord appends the cells of the record that starts at buf[at], and returns
-// where the next starts. A quote has meaning only at the start of a cell. If
-// quoted is set, at lies within a quoted cell. If final is set, buf ends the file.
-func (d *Dialect) splitRecord(cells []span, buf []byte, at int, quoted, final bool) ([]span, int, error) {
+// splitRecord appends the values of the record that starts at buf[at], and returns
+// where the next starts. A quote has meaning only at the start of a value. If
+// quoted is set, at lies within a quoted value. If final is set, buf ends the file.
+func (d *Dialect) splitRecord(values []span, buf []byte, at int, quoted, final bool) ([]span, int, error) {
 	if d.Bars != nil {
-		return d.splitFixed(cells, buf, at, final)
+		return d.splitFixed(values, buf, at, final)
 	} else if d.Delimiter == ' ' {
-		return d.splitWords(cells, buf, at, quoted, final)
+		return d.splitWords(values, buf, at, quoted, final)
 	}
 	for lineEnd := -1; ; quoted = false {
 		start := at
@@ -51,7 +51,7 @@ func (d *Dialect) splitRecord(cells []span, buf []byte, at int, quoted, final bo
 		if quoted {
 			var err error
 			if end, err = closingQuote(buf, start, final); err != nil {
-				return cells, 0, err
+				return values, 0, err
 			}
 			at = d.skipBlanks(buf, end+1)
 		} else {
@@ -61,16 +61,16 @@ func (d *Dialect) splitRecord(cells []span, buf []byte, at int, quoted, final bo
 			end = indexOrEnd(buf[:lineEnd], at, d.Delimiter)
 			at = end
 		}
-		cells = append(cells, span{uint32(start), uint32(end)})
+		values = append(values, span{uint32(start), uint32(end)})
 		switch {
 		case at == len(buf) && final:
-			return cells, at, nil
+			return values, at, nil
 		case at == len(buf):
-			return cells, 0, errIncomplete
+			return values, 0, errIncomplete
 		case buf[at] == d.Newline:
-			return cells, at + 1, nil
+			return values, at + 1, nil
 		case buf[at] != d.Delimiter:
-			return cells, 0, errStrayQuote
+			return values, 0, errStrayQuote
 		}
 		at++
 	}
@@ -92,7 +92,7 @@ func (d *Dialect) skipBlanks(buf []byte, at int) int {
 	return at
 }
 
-// closingQuote finds the end of the quoted cell whose text starts at buf[start].
+// closingQuote finds the end of the quoted value whose text starts at buf[start].
 func closingQuote(buf []byte, start int, final bool) (int, error) {
 	for at := start; ; at += 2 {
 		at = indexOrEnd(buf, at, '"')
@@ -109,11 +109,11 @@ func closingQuote(buf []byte, start int, final bool) (int, error) {
 
 func (s span) quoted(buf []byte) bool { return s.start > 0 && buf[s.start-1] == '"' }
 
-// text returns the cell without the blanks around it, unless they are quoted.
+// text returns the value without the blanks around it, unless they are quoted.
 func (s span) text(buf []byte) []byte {
-	cell := buf[s.start:s.end]
-	if len(cell) == 0 || (cell[0] > ' ' && cell[len(cell)-1] > ' ') {
-		return cell
+	value := buf[s.start:s.end]
+	if len(value) == 0 || (value[0] > ' ' && value[len(value)-1] > ' ') {
+		return value
 	}
 	return s.trimmed(buf)
 }
@@ -130,17 +130,17 @@ func (s span) trimmed(buf []byte) []byte {
 	return buf[s.start:s.end]
 }
 
-// unescape turns the doubled quotes of quoted cells into single ones, in place.
-func unescape(cells []span, buf []byte) {
-	for i, s := range cells {
-		if cell := buf[s.start:s.end]; s.quoted(buf) && bytes.IndexByte(cell, '"') >= 0 {
-			cells[i].end = s.start + uint32(copy(cell, bytes.ReplaceAll(cell, []byte(`""`), []byte(`"`))))
+// unescape turns the doubled quotes of quoted values into single ones, in place.
+func unescape(values []span, buf []byte) {
+	for i, s := range values {
+		if value := buf[s.start:s.end]; s.quoted(buf) && bytes.IndexByte(value, '"') >= 0 {
+			values[i].end = s.start + uint32(copy(value, bytes.ReplaceAll(value, []byte(`""`), []byte(`"`))))
 		}
 	}
 }
 
-func allEmpty(cells []span, buf []byte) bool {
-	for _, s := range cells {
+func allEmpty(values []span, buf []byte) bool {
+	for _, s := range values {
 		if len(s.text(buf)) > 0 {
 			return false
 		}

@@ -13,7 +13,7 @@ var (
 	averageLabels = []string{"average", "mean", "median"}
 )
 
-// footerLabel returns the label that a line starts with, after any empty cells, or "".
+// footerLabel returns the label that a line starts with, after any empty values, or "".
 func (d *Dialect) footerLabel(line []byte) string {
 	const longest = 16
 	line = bytes.TrimLeft(line, ` "`+string(d.Delimiter))
@@ -39,7 +39,7 @@ func (d *Dialect) hasLabels(rows [][]string) bool {
 func hasCategories(rows [][]string) bool {
 	seen := map[string]bool{}
 	for _, row := range rows {
-		first := slices.IndexFunc(row, func(cell string) bool { return cell != "" })
+		first := slices.IndexFunc(row, func(value string) bool { return value != "" })
 		if first < 0 || hasNumbers(row[first:first+1]) {
 			continue
 		} else if seen[row[first]] {
@@ -54,7 +54,7 @@ func hasCategories(rows [][]string) bool {
 func (r *reader) dropFooter() error {
 	d := &r.table.Dialect
 	for ; r.table.footer && r.rows > 0; r.rows-- {
-		first := int(r.cells[(r.rows-1)*r.width].start)
+		first := int(r.values[(r.rows-1)*r.width].start)
 		label := d.footerLabel(r.data[first:indexOrEnd(r.data, first, d.Newline)])
 		if label == "" || r.table.categories && slices.Contains(totalLabels, label) {
 			return nil

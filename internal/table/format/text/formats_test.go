@@ -91,9 +91,9 @@ func TestSamples(t *testing.T) {
 }
 
 func TestDecimalMark(t *testing.T) {
-	for cells, want := range map[string]byte{"1.200 0,03": ',', "1,200 1,300 0.03": '.', "1,200": '.', "00:42:44.3 +41:16:09 2,500": '.', "00:42:44,3 2,500": ',', "7": '.'} {
-		if got := decimalMarkOf([][]string{strings.Fields(cells)}); got != want {
-			t.Errorf("the mark of %s is %c, want %c", cells, got, want)
+	for values, want := range map[string]byte{"1.200 0,03": ',', "1,200 1,300 0.03": '.', "1,200": '.', "00:42:44.3 +41:16:09 2,500": '.', "00:42:44,3 2,500": ',', "7": '.'} {
+		if got := decimalMarkOf([][]string{strings.Fields(values)}); got != want {
+			t.Errorf("the mark of %s is %c, want %c", values, got, want)
 		}
 	}
 }

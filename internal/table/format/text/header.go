@@ -36,7 +36,7 @@ func (h *head) delimited(wanted func([]schema.Field) bool) (*header, error) {
 		return nil, cmp.Or(cause, errors.New("it has no line of column names"))
 	}
 	for _, r := range sample {
-		if int64(r.start) < best.Start && r.start != best.names && !r.comment && !strings.HasPrefix(r.cells[0], "# ") && r.cells[0] != "#" && hasNumbers(r.cells) {
+		if int64(r.start) < best.Start && r.start != best.names && !r.comment && !strings.HasPrefix(r.values[0], "# ") && r.values[0] != "#" && hasNumbers(r.values) {
 			text, _ := h.line(r.start)
 			return nil, fmt.Errorf("line %d: %.40q looks like a row, but is above the header or has other cells than the rows below; correct it, or start it with # if it is a title",
 				1+bytes.Count(h.text[:r.start], []byte{h.newline}), text)
@@ -48,7 +48,7 @@ func (h *head) delimited(wanted func([]schema.Field) bool) (*header, error) {
 }
 
 // betterThan prefers wanted names, then rows as wide as the header, then more
-// columns. Blanks are the last resort, since cells of the other formats have them too.
+// columns. Blanks are the last resort, since values of the other formats have them too.
 func (h *header) betterThan(other *header) bool {
 	score := func(h *header) []int {
 		fits := len(h.below) == 0
@@ -69,31 +69,31 @@ func (h *header) betterThan(other *header) bool {
 
 // sampleRow is a line that could be the header or a row.
 type sampleRow struct {
-	cells       []string
+	values      []string
 	start, next int
 	comment     bool
 }
 
-// sample cuts the last comments and the first lines into cells. It returns the first error too, and goes on.
+// sample cuts the last comments and the first lines into values. It returns the first error too, and goes on.
 func (h *head) sample(d Dialect) (rows []sampleRow, first error) {
-	const lastComments, mostCells = 6, 1 << 18
+	const lastComments, mostValues = 6, 1 << 18
 	comments := h.comments[max(len(h.comments)-lastComments, 0):]
 	next, total := 0, 0
 	for i, start := range slices.Concat(comments, h.lines) {
-		if start < next || total > mostCells {
-			continue // within a quoted cell
+		if start < next || total > mostValues {
+			continue // within a quoted value
 		}
 		at := start
 		if i < len(comments) {
 			at = len(h.text) - len(bytes.TrimLeft(bytes.TrimLeft(h.text[at:], " \t"), "#"))
 		}
-		cells, end, err := h.row(d, at)
+		values, end, err := h.row(d, at)
 		if err != nil && i >= len(comments) && !errors.Is(err, errIncomplete) {
 			first = cmp.Or(first, err)
 		}
-		total += len(cells)
-		if strings.Join(cells, "") != "" {
-			rows = append(rows, sampleRow{cells, start, end, i < len(comments)})
+		total += len(values)
+		if strings.Join(values, "") != "" {
+			rows = append(rows, sampleRow{values, start, end, i < len(comments)})
 			if i >= len(comments) {
 				next = end
 			}
@@ -110,18 +110,18 @@ func findHeader(rows []sampleRow, d Dialect, wanted func([]schema.Field) bool) *
 	if first < 0 {
 		return headerAt(rows, len(rows)-1, d, wanted)
 	}
-	width := len(rows[(first+len(rows))/2].cells)
-	fits := func(r sampleRow) bool { return len(r.cells) == width }
-	if at := slices.IndexFunc(rows[first:], func(r sampleRow) bool { return fits(r) && hasNumbers(r.cells) }); at > 0 &&
-		!slices.ContainsFunc(rows[first:first+at], func(r sampleRow) bool { return !isLike(r.cells, rows[first+at].cells) }) {
+	width := len(rows[(first+len(rows))/2].values)
+	fits := func(r sampleRow) bool { return len(r.values) == width }
+	if at := slices.IndexFunc(rows[first:], func(r sampleRow) bool { return fits(r) && hasNumbers(r.values) }); at > 0 &&
+		!slices.ContainsFunc(rows[first:first+at], func(r sampleRow) bool { return !isLike(r.values, rows[first+at].values) }) {
 		return headerless(rows, first, d, wanted) // the first rows only lack their numbers
 	}
 	var fallback, unfit *header
 	for i := first; i < len(rows); i++ {
 		h := headerAt(rows, i, d, wanted)
-		data := fits(rows[i]) && hasNumbers(rows[i].cells)
+		data := fits(rows[i]) && hasNumbers(rows[i].values)
 		switch {
-		case h.wanted && (fits(rows[i]) || i+1 == len(rows) || len(rows[i+1].cells) == len(rows[i].cells) || hasNumbers(rows[i+1].cells)):
+		case h.wanted && (fits(rows[i]) || i+1 == len(rows) || len(rows[i+1].values) == len(rows[i].values) || hasNumbers(rows[i+1].values)):
 			return h
 		case h.wanted:
 			unfit = cmp.Or(unfit, h) // a title, unless nothing better follows
@@ -129,7 +129,7 @@ func findHeader(rows []sampleRow, d Dialect, wanted func([]schema.Field) bool) *
 			return cmp.Or(unfit, fallback)
 		case data:
 			return headerless(rows, i, d, wanted)
-		case fits(rows[i]) && (fallback == nil || slices.Contains(rows[i-1].cells, "") && !isRule(rows[i].cells)):
+		case fits(rows[i]) && (fallback == nil || slices.Contains(rows[i-1].values, "") && !isRule(rows[i].values)):
 			fallback = h
 		}
 	}
@@ -141,15 +141,15 @@ func findHeader(rows []sampleRow, d Dialect, wanted func([]schema.Field) bool) *
 
 // headerless is for rows that start at rows[first], whose names can only be in a comment.
 func headerless(rows []sampleRow, first int, d Dialect, wanted func([]schema.Field) bool) *header {
-	width := len(rows[first].cells)
+	width := len(rows[first].values)
 	numbered := &header{names: -1, Layout: Layout{Dialect: d}, format: formatNames[d.Delimiter], fields: fieldsNamed(make([]string, width))}
 	numbered.Start, numbered.Comments, numbered.wanted = int64(rows[first].start), d.Delimiter == ' ', wanted(numbered.fields)
 	for _, r := range rows[first:] {
-		numbered.below = append(numbered.below, r.cells)
+		numbered.below = append(numbered.below, r.values)
 	}
 	best := numbered
 	for i := first - 1; i >= 0 && !best.wanted; i-- {
-		if rows[i].comment && len(rows[i].cells) == width && !isRule(rows[i].cells) {
+		if rows[i].comment && len(rows[i].values) == width && !isRule(rows[i].values) {
 			if h := headerAt(rows, i, d, wanted); h.wanted || best == numbered {
 				best = h
 				h.Start = numbered.Start
@@ -161,27 +161,27 @@ func headerless(rows []sampleRow, first int, d Dialect, wanted func([]schema.Fie
 
 // headerAt reads rows[i] as the names, with any units and any rule under them.
 func headerAt(rows []sampleRow, i int, d Dialect, wanted func([]schema.Field) bool) *header {
-	names, rest := rows[i].cells, rows[i+1:]
+	names, rest := rows[i].values, rows[i+1:]
 	// Delimiters at the end of the lines make no columns.
 	for last := len(names) - 1; last > 0 && names[last] == ""; last-- {
-		if slices.ContainsFunc(rest, func(r sampleRow) bool { return len(r.cells) > last && r.cells[last] != "" }) {
+		if slices.ContainsFunc(rest, func(r sampleRow) bool { return len(r.values) > last && r.values[last] != "" }) {
 			break
 		}
 		names = names[:last]
 	}
 	h := &header{names: rows[i].start, Layout: Layout{Dialect: d, Start: int64(rows[i].next)}, format: formatNames[d.Delimiter], fields: fieldsNamed(names)}
 	h.Comments = d.Delimiter == ' '
-	if len(rest) > 0 && !hasNumbers(rest[0].cells) && (hasAngleUnits(rest[0].cells) || len(rest) > 1 && isRuledOff(rest[0].cells, rest[1].cells)) {
-		for i := 0; i < len(names) && len(rest[0].cells) >= len(names); i++ {
-			h.fields[i].Unit = unitIn(rest[0].cells[i])
+	if len(rest) > 0 && !hasNumbers(rest[0].values) && (hasAngleUnits(rest[0].values) || len(rest) > 1 && isRuledOff(rest[0].values, rest[1].values)) {
+		for i := 0; i < len(names) && len(rest[0].values) >= len(names); i++ {
+			h.fields[i].Unit = unitIn(rest[0].values[i])
 		}
 		h.Start, rest = int64(rest[0].next), rest[1:]
 	}
-	if len(rest) > 0 && isRule(rest[0].cells) {
+	if len(rest) > 0 && isRule(rest[0].values) {
 		h.Start, rest = int64(rest[0].next), rest[1:]
 	}
 	for _, r := range rest {
-		h.below = append(h.below, r.cells)
+		h.below = append(h.below, r.values)
 	}
 	h.wanted = wanted(h.fields)
 	return h
@@ -190,7 +190,7 @@ func headerAt(rows []sampleRow, i int, d Dialect, wanted func([]schema.Field) bo
 // isRule reports whether a row is a line of dashes, as against one of missing values.
 func isRule(row []string) bool {
 	text := strings.Join(row, "")
-	return strings.Trim(text, "-=+: ") == "" && slices.ContainsFunc(row, func(cell string) bool { return len(cell) > 2 })
+	return strings.Trim(text, "-=+: ") == "" && slices.ContainsFunc(row, func(value string) bool { return len(value) > 2 })
 }
 
 // isRuledOff reports whether two rows are units and a rule, as against two rows with missing values.
@@ -206,13 +206,13 @@ func isLike(row, other []string) bool {
 	})
 }
 
-func unitIn(cell string) string {
-	if len(cell) > 1 && (cell[0] == '(' && cell[len(cell)-1] == ')' || cell[0] == '[' && angleUnit.MatchString(cell)) {
-		return cell[1 : len(cell)-1]
-	} else if strings.Trim(cell, "-") == "" {
+func unitIn(value string) string {
+	if len(value) > 1 && (value[0] == '(' && value[len(value)-1] == ')' || value[0] == '[' && angleUnit.MatchString(value)) {
+		return value[1 : len(value)-1]
+	} else if strings.Trim(value, "-") == "" {
 		return ""
 	}
-	return strings.Trim(cell, `"`)
+	return strings.Trim(value, `"`)
 }
 
 var angleUnit = regexp.MustCompile(`(?i)^[("\[]?(deg|degrees?|°|rad|radians?|hours?|[hd]+:?m+:?s+(\.s+)?)[)"\]]?$`)

@@ -56,11 +56,11 @@ func (h *head) ipac() (*header, error) {
 		if err := table.CheckColumns(strings.Count(line, "|") - 1); err != nil {
 			return nil, err
 		}
-		cells := strings.Split(line, "|")
-		if len(cells) < 3 || cells[len(cells)-1] != "" || (i > 0 && len(cells) != len(lines[0])+2) {
+		values := strings.Split(line, "|")
+		if len(values) < 3 || values[len(values)-1] != "" || (i > 0 && len(values) != len(lines[0])+2) {
 			return nil, errors.New("the lines of its IPAC header must have a bar at each end, and the same number of bars")
 		}
-		lines[i], found.Start = cells[1:len(cells)-1], int64(next)
+		lines[i], found.Start = values[1:len(values)-1], int64(next)
 		for j, c := range []rune(line) {
 			if i == 0 && c == '|' {
 				found.Dialect.Bars = append(found.Dialect.Bars, j)

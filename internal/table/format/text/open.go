@@ -171,9 +171,9 @@ func (h *head) comment(n int) string {
 	return strings.TrimSpace(strings.ReplaceAll(strings.TrimSpace(text)[1:], "\u00a0", " "))
 }
 
-// row returns the cells of the record that starts at an offset, and where the next starts.
+// row returns the values of the record that starts at an offset, and where the next starts.
 // It applies the limit on columns first, so that a line of delimiters takes little memory.
-func (h *head) row(d Dialect, at int) (cells []string, next int, err error) {
+func (h *head) row(d Dialect, at int) (values []string, next int, err error) {
 	line := h.text[at:indexOrEnd(h.text, at, h.newline)]
 	count := bytes.Count(line, []byte{d.Delimiter})
 	if d.Delimiter == ' ' {
@@ -189,15 +189,15 @@ func (h *head) row(d Dialect, at int) (cells []string, next int, err error) {
 	if err != nil {
 		return nil, 0, err
 	}
-	cells = make([]string, len(spans))
+	values = make([]string, len(spans))
 	for i, s := range spans {
 		text := s.text(h.text)
-		cells[i] = strings.TrimSpace(string(text[:min(len(text), maxNameSize)]))
+		values[i] = strings.TrimSpace(string(text[:min(len(text), maxNameSize)]))
 		if s.quoted(h.text) {
-			cells[i] = strings.ReplaceAll(cells[i], `""`, `"`)
+			values[i] = strings.ReplaceAll(values[i], `""`, `"`)
 		}
 	}
-	return cells, next, nil
+	return values, next, nil
 }
 
 func (h *head) dialect(delimiter byte) Dialect {

@@ -9,15 +9,15 @@ import (
 	"github.com/skybeam-project/skybeam/internal/table/textvalue"
 )
 
-// reader cuts a range of a file into records and cells.
+// reader cuts a range of a file into records and values.
 type reader struct {
 	spans []textvalue.Span // of one column
 	*buffer
-	table    *Table
-	stream   *table.Stream
-	columns  []int
-	findings []textvalue.Kinds
-	width    int // cells in a row
+	table   *Table
+	stream  *table.Stream
+	columns []int
+	kinds   []textvalue.Kinds
+	width   int // values in a row
 
 	offset, end int64 // of data[0] and of the range, in the file
 	at, mark    int   // the first byte and the first mark not yet parsed
@@ -28,13 +28,13 @@ type reader struct {
 func newReader(t *Table, stream *table.Stream, start, end int64, columns []int) *reader {
 	return &reader{
 		buffer: newBuffer(), table: t, stream: stream, columns: columns, offset: start, end: end,
-		findings: make([]textvalue.Kinds, len(columns)), width: len(t.info.Fields),
+		kinds: make([]textvalue.Kinds, len(columns)), width: len(t.info.Fields),
 	}
 }
 
 func (r *reader) Next() (int, error) {
 	for {
-		r.cells, r.rows = r.cells[:0], 0
+		r.values, r.rows = r.values[:0], 0
 		if err := r.parse(); err != nil {
 			return 0, err
 		}
@@ -94,10 +94,10 @@ func (r *reader) parse() error {
 	return nil
 }
 
-// parsePlain takes records for as long as they have no quotes and the right number of cells.
+// parsePlain takes records for as long as they have no quotes and the right number of values.
 func (r *reader) parsePlain() {
 	d, data, width := r.table.Dialect, r.data, r.width
-	cells, marks, at, rows := r.cells, r.marks[r.mark:], uint32(r.at), r.rows
+	values, marks, at, rows := r.values, r.marks[r.mark:], uint32(r.at), r.rows
 records:
 	for ; rows < table.BatchRows && len(marks) >= width; rows++ {
 		last := marks[width-1]
@@ -109,13 +109,13 @@ records:
 			if data[mark] != d.Delimiter {
 				break records
 			}
-			cells = append(cells, span{start, mark})
+			values = append(values, span{start, mark})
 			start = mark + 1
 		}
-		cells = append(cells, span{start, last})
+		values = append(values, span{start, last})
 		at, marks = last+1, marks[width:]
 	}
-	r.cells, r.mark, r.at, r.rows = cells[:rows*width], len(r.marks)-len(marks), int(at), rows
+	r.values, r.mark, r.at, r.rows = values[:rows*width], len(r.marks)-len(marks), int(at), rows
 }
 
 // mayBeNoRow reports whether a line is a comment or has only blanks and delimiters.
@@ -131,28 +131,28 @@ func (r *reader) mayBeNoRow(start, end uint32) bool {
 // parseRecord takes one record of any form, and skips it if it is empty or a comment.
 func (r *reader) parseRecord() error {
 	d := &r.table.Dialect
-	all, next, err := d.splitRecord(r.cells, r.data, r.at, false, r.final)
-	cells := all[len(r.cells):]
-	for len(cells) > r.width && allEmpty(cells[len(cells)-1:], r.data) {
-		cells = cells[:len(cells)-1] // a delimiter at the end of the line
+	all, next, err := d.splitRecord(r.values, r.data, r.at, false, r.final)
+	values := all[len(r.values):]
+	for len(values) > r.width && allEmpty(values[len(values)-1:], r.data) {
+		values = values[:len(values)-1] // a delimiter at the end of the line
 	}
 	// Spreadsheets save empty rows as bare delimiters. Where a row is only a position, that is a missing one.
-	empty := allEmpty(cells, r.data) && (len(cells) != r.width || r.width != 2)
+	empty := allEmpty(values, r.data) && (len(values) != r.width || r.width != 2)
 	switch first := d.skipBlanks(r.data, r.at); {
 	case errors.Is(err, errIncomplete):
 		return err
-	case first < len(r.data) && r.data[first] == '#' && d.Bars == nil && (r.table.Comments || len(cells) != r.width || err != nil || bytes.HasPrefix(r.data[first:], []byte("# "))):
+	case first < len(r.data) && r.data[first] == '#' && d.Bars == nil && (r.table.Comments || len(values) != r.width || err != nil || bytes.HasPrefix(r.data[first:], []byte("# "))):
 		return r.skipComment()
 	case err != nil:
 		return err
 	case empty || r.data[r.at] == endOfFile:
-	case len(cells) != r.width:
-		return r.wrongWidth(len(cells), next)
+	case len(values) != r.width:
+		return r.wrongWidth(len(values), next)
 	default:
 		if !d.Unquoted {
-			unescape(cells, r.data)
+			unescape(values, r.data)
 		}
-		r.cells = all[:len(r.cells)+r.width]
+		r.values = all[:len(r.values)+r.width]
 		r.rows++
 	}
 	r.moveTo(next)
@@ -186,15 +186,15 @@ func (r *reader) moveTo(next int) {
 	}
 }
 
-func (r *reader) wrongWidth(cells, next int) error {
-	err := fmt.Errorf("the row has %d cells and the header has %d", cells, r.width)
-	if cells < r.width && r.data[next-1] != r.table.Dialect.Newline {
+func (r *reader) wrongWidth(values, next int) error {
+	err := fmt.Errorf("the row has %d cells and the header has %d", values, r.width)
+	if values < r.width && r.data[next-1] != r.table.Dialect.Newline {
 		return fmt.Errorf("%w: %w", err, table.ErrTruncated)
 	}
 	return err
 }
 
-func (r *reader) Where(row int) string { return r.lineAt(int(r.cells[row*r.width].start)) }
+func (r *reader) Where(row int) string { return r.lineAt(int(r.values[row*r.width].start)) }
 
 func (r *reader) errorHere(err error) error { return fmt.Errorf("%s: %w", r.lineAt(r.at), err) }
 

@@ -44,11 +44,11 @@ func (h *head) sextractor() *header {
 		return nil
 	}
 	if len(h.lines) > 0 {
-		cells, _, _ := h.row(found.Dialect, h.lines[0])
-		if !hasNumbers(cells) {
+		values, _, _ := h.row(found.Dialect, h.lines[0])
+		if !hasNumbers(values) {
 			return nil
 		}
-		widen(len(cells))
+		widen(len(values))
 		found.Start = int64(h.lines[0])
 	}
 	return found

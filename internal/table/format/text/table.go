@@ -10,7 +10,7 @@ import (
 type Layout struct {
 	Dialect Dialect
 	Start   int64 // where the rows begin
-	// Comments says that a line that starts with # is no row, even if it has the cells of one.
+	// Comments says that a line that starts with # is no row, even if it has the values of one.
 	Comments bool
 	// Nulls, if set, is for each column a word that stands for null.
 	Nulls []string

@@ -36,14 +36,14 @@ func TestMarksAgreeWithALoop(t *testing.T) {
 
 func TestPartsOfEverySizeGiveTheSameRows(t *testing.T) {
 	r := rand.New(rand.NewPCG(3, 4))
-	cells := []string{"1", "x", "a\nb", "\n1,2,3\n4,5,6\n", `"`, "\"\n\"", ",", "\n", "\",\"\n", "\n\n,"}
+	values := []string{"1", "x", "a\nb", "\n1,2,3\n4,5,6\n", `"`, "\"\n\"", ",", "\n", "\",\"\n", "\n\n,"}
 	for trial := range 40 {
 		var file bytes.Buffer
 		w := csv.NewWriter(&file)
 		_ = w.Write([]string{"ra", "dec", "note"})
 		var want []string
 		for range 12 {
-			row := []string{cells[r.IntN(2+trial%9)], "2", cells[r.IntN(len(cells))]}
+			row := []string{values[r.IntN(2+trial%9)], "2", values[r.IntN(len(values))]}
 			_ = w.Write(row)
 			want = append(want, strings.Join(row, "|"))
 		}

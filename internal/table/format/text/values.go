@@ -10,14 +10,14 @@ import (
 	"github.com/skybeam-project/skybeam/schema"
 )
 
-func (r *reader) cell(row, column int) []byte { return r.cells[row*r.width+column].text(r.data) }
+func (r *reader) value(row, column int) []byte { return r.values[row*r.width+column].text(r.data) }
 
 func (r *reader) Append(dst *schema.Column, n int, as schema.Type, rows []int32) error {
 	column := r.columns[n]
 	rows = table.AllRows(rows, r.rows)
 	if nulls := r.table.Nulls; nulls != nil && nulls[column] != "" {
 		for _, row := range rows {
-			if s := &r.cells[int(row)*r.width+column]; string(s.text(r.data)) == nulls[column] {
+			if s := &r.values[int(row)*r.width+column]; string(s.text(r.data)) == nulls[column] {
 				s.end = s.start
 			}
 		}
@@ -30,20 +30,20 @@ func (r *reader) Append(dst *schema.Column, n int, as schema.Type, rows []int32)
 	}
 	parse := textvalue.ParserFor(&r.table.info.Fields[column], "")
 	for _, row := range rows {
-		if err := parse(dst, r.cell(int(row), column)); err != nil {
+		if err := parse(dst, r.value(int(row), column)); err != nil {
 			return &table.ValueError{Row: int(row), Err: err}
 		}
 	}
 	return nil
 }
 
-// appendFloats is the general case with less work for each cell, since positions are most of what is parsed.
+// appendFloats is the general case with less work for each value, since positions are most of what is parsed.
 func (r *reader) appendFloats(dst *schema.Column, column int, rows []int32) error {
 	first := dst.Len()
 	floats := schema.Extend[float64](dst, len(rows))
 	r.spans = slices.Grow(r.spans[:0], len(rows))[:len(rows)]
 	for i, row := range rows {
-		s := r.cells[int(row)*r.width+column]
+		s := r.values[int(row)*r.width+column]
 		r.spans[i] = textvalue.Span{Start: s.start, End: s.end}
 	}
 	textvalue.ParseDecimals(floats, r.data, r.spans)
@@ -51,7 +51,7 @@ func (r *reader) appendFloats(dst *schema.Column, column int, rows []int32) erro
 		if !math.IsNaN(floats[i]) {
 			continue
 		}
-		text := r.cell(int(row), column)
+		text := r.value(int(row), column)
 		f, ok := textvalue.ParseFloat(text)
 		floats[i] = f
 		if ok && f == f {
@@ -67,9 +67,9 @@ func (r *reader) appendFloats(dst *schema.Column, column int, rows []int32) erro
 
 // appendText looks at every row, chosen or not, so that a column's type is that of the whole file.
 func (r *reader) appendText(dst *schema.Column, n int, rows []int32) error {
-	column, found, mark := r.columns[n], r.findings[n], r.table.Dialect.DecimalMark
+	column, found, mark := r.columns[n], r.kinds[n], r.table.Dialect.DecimalMark
 	for row := range r.rows {
-		text := r.cell(row, column)
+		text := r.value(row, column)
 		if !found.IsText() {
 			found |= textvalue.Classify(text, mark)
 		}
@@ -77,9 +77,9 @@ func (r *reader) appendText(dst *schema.Column, n int, rows []int32) error {
 			return &table.ValueError{Row: row, Err: textvalue.Mismatch(schema.Text, text)}
 		}
 	}
-	r.findings[n] = found
+	r.kinds[n] = found
 	for _, row := range rows {
-		if text := r.cell(int(row), column); len(text) > 0 {
+		if text := r.value(int(row), column); len(text) > 0 {
 			dst.AppendValue(text)
 		} else {
 			dst.AppendNull()
@@ -89,4 +89,4 @@ func (r *reader) appendText(dst *schema.Column, n int, rows []int32) error {
 }
 
 // Kinds returns what was found in the nth column, if it was read as Text.
-func (r *reader) Kinds(n int) textvalue.Kinds { return r.findings[n] }
+func (r *reader) Kinds(n int) textvalue.Kinds { return r.kinds[n] }

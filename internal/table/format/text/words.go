@@ -10,8 +10,8 @@ import (
 	"github.com/skybeam-project/skybeam/internal/table"
 )
 
-// splitWords is splitRecord for cells that are set apart by runs of blanks.
-func (d *Dialect) splitWords(cells []span, buf []byte, at int, quoted, final bool) ([]span, int, error) {
+// splitWords is splitRecord for values that are set apart by runs of blanks.
+func (d *Dialect) splitWords(values []span, buf []byte, at int, quoted, final bool) ([]span, int, error) {
 	for ; ; quoted = false {
 		if !quoted {
 			for at < len(buf) && buf[at] <= ' ' && buf[at] != d.Newline {
@@ -19,11 +19,11 @@ func (d *Dialect) splitWords(cells []span, buf []byte, at int, quoted, final boo
 			}
 			switch {
 			case at == len(buf) && final:
-				return cells, at, nil
+				return values, at, nil
 			case at == len(buf):
-				return cells, 0, errIncomplete
+				return values, 0, errIncomplete
 			case buf[at] == d.Newline:
-				return cells, at + 1, nil
+				return values, at + 1, nil
 			case buf[at] == '"' && !d.Unquoted:
 				at, quoted = at+1, true
 			}
@@ -31,18 +31,18 @@ func (d *Dialect) splitWords(cells []span, buf []byte, at int, quoted, final boo
 		start := at
 		if !quoted {
 			at = wordEnd(buf, at)
-			cells = append(cells, span{uint32(start), uint32(at)})
+			values = append(values, span{uint32(start), uint32(at)})
 			continue
 		}
 		end, err := closingQuote(buf, start, final)
 		if err != nil {
-			return cells, 0, err
+			return values, 0, err
 		}
 		at = end + 1
 		if at < len(buf) && buf[at] > ' ' {
-			return cells, 0, errStrayQuote
+			return values, 0, errStrayQuote
 		}
-		cells = append(cells, span{uint32(start), uint32(end)})
+		values = append(values, span{uint32(start), uint32(end)})
 	}
 }
 
@@ -63,15 +63,15 @@ func wordEnd(buf []byte, at int) int {
 
 var errUnderBar = errors.New("a value lies under one of the header's bars or past the last, so its column is not known")
 
-// splitFixed is splitRecord for cells that lie between Bars. A line may end early.
-func (d *Dialect) splitFixed(cells []span, buf []byte, at int, final bool) ([]span, int, error) {
+// splitFixed is splitRecord for values that lie between Bars. A line may end early.
+func (d *Dialect) splitFixed(values []span, buf []byte, at int, final bool) ([]span, int, error) {
 	end := indexOrEnd(buf, at, d.Newline)
 	if end == len(buf) && !final {
-		return cells, 0, errIncomplete
+		return values, 0, errIncomplete
 	}
 	next := min(end+1, len(buf))
 	if buf[at] == '\\' {
-		return cells, next, nil
+		return values, next, nil
 	}
 	bars := d.Bars
 	if line := buf[at:end]; len(line) > bars[len(bars)-1]+1 || len(line) > 0 && line[len(line)-1] > ' ' {
@@ -80,19 +80,19 @@ func (d *Dialect) splitFixed(cells []span, buf []byte, at int, final bool) ([]sp
 	for i, bar := range bars {
 		bar += at
 		if bar < end && buf[bar] > ' ' {
-			return cells, 0, errUnderBar
+			return values, 0, errUnderBar
 		}
 		if i > 0 {
-			cells = append(cells, span{uint32(min(at+bars[i-1]+1, end)), uint32(min(bar, end))})
+			values = append(values, span{uint32(min(at+bars[i-1]+1, end)), uint32(min(bar, end))})
 		}
 	}
 	if last := at + bars[len(bars)-1]; last < end && len(bytes.TrimSpace(buf[last:end])) > 0 {
-		return cells, 0, errUnderBar
+		return values, 0, errUnderBar
 	}
 	if end == len(buf) && end-at < bars[len(bars)-2] && len(bytes.TrimSpace(buf[at:end])) > 1 {
-		return cells, 0, table.ErrTruncated
+		return values, 0, table.ErrTruncated
 	}
-	return cells, next, nil
+	return values, next, nil
 }
 
 // barsByCharacter moves the bars of a line that has characters of several bytes, since writers count characters.

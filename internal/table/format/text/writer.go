@@ -9,7 +9,7 @@ import (
 	"github.com/skybeam-project/skybeam/schema"
 )
 
-// CSV writes RFC 4180 text with a header line. A null is an empty cell, and an empty string is "".
+// CSV writes RFC 4180 text with a header line. A null is written as nothing, and an empty string is "".
 type CSV struct {
 	Tabs bool // in place of commas
 }
@@ -87,7 +87,7 @@ func (e *encoder) Write(rows schema.Batch) error {
 
 func (e *encoder) End() error { return nil }
 
-// quoteFrom quotes the cell at text[start:] if a reader would otherwise take it for something else.
+// quoteFrom quotes the value at text[start:] if a reader would otherwise take it for something else.
 func quoteFrom(text []byte, start int, delimiter byte) []byte {
 	c := text[start:]
 	if len(c) > 0 && c[0] != '#' && !isBlank(c[0]) && !isBlank(c[len(c)-1]) && !bytes.ContainsAny(c, "\"\r\n") && bytes.IndexByte(c, delimiter) < 0 {

@@ -7,7 +7,7 @@ import (
 	"github.com/skybeam-project/skybeam/internal/table"
 )
 
-// batch is what the readers share: a window on the rows, and the places in it of a batch's cells.
+// batch is what the readers share: a window on the rows, and the places in it of a batch's values.
 type batch struct {
 	*file
 	stream *table.Stream
@@ -15,7 +15,7 @@ type batch struct {
 
 	data         []byte
 	at           int // the first byte not yet parsed
-	cells        []span
+	values       []span
 	rows         int
 	final, ended bool // data ends the stream; the rows have ended
 	// trailer is what has been read of the markup after the table's last row. It is nil until that is reached.
@@ -28,9 +28,9 @@ var errIncomplete = errors.New("the row goes on past the window")
 
 // next fills the batch, given how to parse a row and how to read more.
 func (b *batch) next(parseRow func() error, fill func(p []byte) (n int, end bool, err error)) (int, error) {
-	for b.cells, b.rows = b.cells[:0], 0; b.rows < table.BatchRows && !b.ended; {
+	for b.values, b.rows = b.values[:0], 0; b.rows < table.BatchRows && !b.ended; {
 		err := parseRow()
-		b.cells = b.cells[:b.rows*len(b.columns)]
+		b.values = b.values[:b.rows*len(b.columns)]
 		switch {
 		case err == nil:
 			continue
@@ -69,8 +69,8 @@ func (b *batch) finish() error {
 	return b.stream.Drain()
 }
 
-func (b *batch) cell(row int32, column int) []byte {
-	s := b.cells[int(row)*len(b.columns)+column]
+func (b *batch) value(row int32, column int) []byte {
+	s := b.values[int(row)*len(b.columns)+column]
 	return b.data[s.start:s.end]
 }
 

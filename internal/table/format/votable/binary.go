@@ -18,7 +18,7 @@ import (
 
 var big = binary.BigEndian
 
-// binaryReader reads BINARY, and BINARY2, whose rows start with a bit for each cell that is null.
+// binaryReader reads BINARY, and BINARY2, whose rows start with a bit for each value that is null.
 type binaryReader struct {
 	batch
 	flagBytes int
@@ -94,7 +94,7 @@ func (r *binaryReader) parseRow() error {
 			return fmt.Errorf("%s: %w", r.Where(r.rows), table.ErrLongRow)
 		}
 		at += int(size)
-		r.cells = append(r.cells, span{uint32(start), uint32(at)})
+		r.values = append(r.values, span{uint32(start), uint32(at)})
 	}
 	if at > len(r.data) || at == r.at {
 		return errIncomplete
@@ -111,11 +111,11 @@ func (r *binaryReader) Append(dst *schema.Column, n int, _ schema.Type, rows []i
 	isNull := func(n int64) bool { return n == null && err == nil }
 	r.elements.Width = (&schema.Field{Type: c.as}).Width()
 	for _, row := range table.AllRows(rows, r.rows) {
-		data, count := r.cell(row, column), c.count
+		data, count := r.value(row, column), c.count
 		if c.varying {
 			data, count = data[4:], count*int(big.Uint32(data))
 		}
-		flags := r.data[int(r.cells[int(row)*len(r.columns)].start)-r.flagBytes:]
+		flags := r.data[int(r.values[int(row)*len(r.columns)].start)-r.flagBytes:]
 		switch flagged := r.flagBytes > 0 && flags[column/8]<<(column%8)&0x80 != 0; {
 		case flagged && c.list:
 			dst.AppendNullList()
@@ -161,7 +161,7 @@ func (c *column) characters(data []byte) []byte {
 	return data
 }
 
-// appendElement adds the ith element of a cell. NaN is null, as it is in TABLEDATA.
+// appendElement adds the ith element of a value. NaN is null, as it is in TABLEDATA.
 func (c *column) appendElement(dst *schema.Column, data []byte, i int, isNull func(int64) bool) {
 	var n int64
 	switch at := data[i*c.size:]; c.size {

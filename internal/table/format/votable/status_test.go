@@ -15,7 +15,7 @@ import (
 	"github.com/skybeam-project/skybeam/schema"
 )
 
-// resultOf returns a result whose one column has the same cell in each row.
+// resultOf returns a result whose one column has the same value in each row.
 func resultOf(field, text, binary string, rows int, asBinary bool, before, after string) string {
 	data := "<TABLEDATA>" + strings.Repeat("<TR><TD>"+text+"</TD></TR>\n", rows) + "</TABLEDATA>"
 	if asBinary {

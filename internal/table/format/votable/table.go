@@ -26,7 +26,7 @@ type column struct {
 	datatype string
 	as       schema.Type // of a value or an element
 	size     int         // of an element in binary; 0 for a bit
-	count    int         // elements in a cell or, if varying, in each of the steps that its length counts
+	count    int         // elements in a value or, if varying, in each of the steps that its length counts
 	varying  bool
 	list     bool
 	width    int // characters in each string of a list of them

@@ -90,9 +90,9 @@ func (r *xmlReader) parseRow() error {
 	case name == "TR" && !t.closing:
 		r.adrift = false
 		if !t.empty {
-			t.end, err = r.parseCells(t.end)
+			t.end, err = r.parseValues(t.end)
 		}
-		if found := len(r.cells) - r.rows*len(r.columns); err == nil && found != len(r.columns) {
+		if found := len(r.values) - r.rows*len(r.columns); err == nil && found != len(r.columns) {
 			err = fmt.Errorf("the row has %d cells and the header has %d", found, len(r.columns))
 		}
 		if err == nil {
@@ -109,17 +109,17 @@ func (r *xmlReader) parseRow() error {
 	return err
 }
 
-// parseCells returns where the row ends.
-func (r *xmlReader) parseCells(at int) (int, error) {
+// parseValues returns where the row ends.
+func (r *xmlReader) parseValues(at int) (int, error) {
 	data := r.data
-	for start := -1; ; { // of the cell that is open
+	for start := -1; ; { // of the value that is open
 		for start < 0 && at < len(data) && data[at] <= ' ' {
 			at++
 		}
 		if start < 0 && len(data)-at > 4 && string(data[at:at+4]) == "<TD>" {
 			start, at = at+4, at+4
 			if end := at + bytes.IndexByte(data[at:], '<'); len(data)-end > 5 && string(data[end:end+5]) == "</TD>" {
-				r.cells, start, at = append(r.cells, span{uint32(at), uint32(end)}), -1, end+5
+				r.values, start, at = append(r.values, span{uint32(at), uint32(end)}), -1, end+5
 				continue
 			}
 		}
@@ -134,11 +134,11 @@ func (r *xmlReader) parseCells(at int) (int, error) {
 		case string(t.name) != "TD" || t.closing != (start >= 0):
 			return 0, fmt.Errorf("it has a tag %.20s out of place in a row", t.name)
 		case t.closing:
-			r.cells, start = append(r.cells, span{uint32(start), uint32(t.start)}), -1
+			r.values, start = append(r.values, span{uint32(start), uint32(t.start)}), -1
 		case bytes.Contains(data[t.start:t.end], []byte("base64")):
 			return 0, errors.New("it has a cell in base64; ask for the table as BINARY2")
 		case t.empty:
-			r.cells = append(r.cells, span{uint32(at), uint32(at)})
+			r.values = append(r.values, span{uint32(at), uint32(at)})
 		default:
 			start = at
 		}
@@ -167,7 +167,7 @@ func (r *xmlReader) unescape(content []byte) []byte {
 
 var hexadecimal = regexp.MustCompile(`0[xX][0-9a-fA-F]{1,16}`)
 
-// respell turns the forms that only VOTable has into those that package cell reads.
+// respell turns the forms that only VOTable has into those that package textvalue reads.
 func (c *column) respell(text []byte) []byte {
 	switch {
 	case c.datatype == "bit":
@@ -194,8 +194,8 @@ func (r *xmlReader) Append(dst *schema.Column, n int, _ schema.Type, rows []int3
 		parse = c.stringsParser()
 	}
 	for _, row := range table.AllRows(rows, r.rows) {
-		text := r.cell(row, column)
-		// Nearly all cells are plain numbers, so the other forms are tried only if that fails.
+		text := r.value(row, column)
+		// Nearly all values are plain numbers, so the other forms are tried only if that fails.
 		if c.as != schema.String && c.datatype != "bit" && parse(dst, text) == nil {
 			continue
 		}
@@ -211,5 +211,5 @@ func (r *xmlReader) Append(dst *schema.Column, n int, _ schema.Type, rows []int3
 }
 
 func (r *xmlReader) Where(row int) string {
-	return r.src.LineAt(r.place(int(r.cells[row*len(r.columns)].start)), '\n')
+	return r.src.LineAt(r.place(int(r.values[row*len(r.columns)].start)), '\n')
 }

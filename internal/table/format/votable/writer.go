@@ -16,7 +16,7 @@ import (
 	"github.com/skybeam-project/skybeam/schema"
 )
 
-// Writer writes version 1.4 as TABLEDATA, in which an empty cell is null.
+// Writer writes version 1.4 as TABLEDATA, in which an empty TD is null.
 type Writer struct{ Provenance string }
 
 // nullElement stands for a null in an array of integers, where nothing can be left empty.

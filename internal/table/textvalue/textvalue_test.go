@@ -51,8 +51,8 @@ func FuzzParseFloat(f *testing.F) {
 	})
 }
 
-func TestTypeHoldsEveryCell(t *testing.T) {
-	for cells, want := range map[string]schema.Type{
+func TestTypeHoldsEveryValue(t *testing.T) {
+	for texts, want := range map[string]schema.Type{
 		"1 -2 null": schema.Int64, "1 2.5": schema.Float64, "1 2e3 nan": schema.Float64, "1 x": schema.String,
 		"007 8": schema.String, "9223372036854775807": schema.Int64, "9223372036854775808 1": schema.Uint64,
 		"9223372036854775808 -1": schema.String, "9007199254740993 0.5": schema.String, "true False": schema.Bool,
@@ -60,17 +60,17 @@ func TestTypeHoldsEveryCell(t *testing.T) {
 		"001234.50": schema.String, "0.50 +01.5 -00.5": schema.Float64, "-0 5": schema.Float64, "1989000000000000000000000000000.0": schema.Float64,
 	} {
 		var found Kinds
-		for text := range strings.FieldsSeq(cells) {
+		for text := range strings.FieldsSeq(texts) {
 			found |= Classify([]byte(text), '.')
 		}
 		field := found.Infer(schema.Field{})
 		if field.Type != want {
-			t.Errorf("%q is %s, want %s", cells, field.Type, want)
+			t.Errorf("%q is %s, want %s", texts, field.Type, want)
 		}
 		column := schema.NewColumn(&field)
-		for text := range strings.FieldsSeq(cells) {
+		for text := range strings.FieldsSeq(texts) {
 			if err := Append(&column, field.Type, []byte(text)); err != nil {
-				t.Errorf("%q: %v", cells, err)
+				t.Errorf("%q: %v", texts, err)
 			}
 		}
 	}
