@@ -77,7 +77,10 @@ func ringPastTruePairs(ctx context.Context, a, b *RowSample, first ringNumber) (
 	const ringsToLevel = 4
 	enough := max(min(enoughPairs, float64(a.Len())*float64(b.Len())/50), 1)
 	// The ring will have about one pair for each object, so a few objects are enough.
-	samples, smaller := [2]*RowSample{a, b}, count(b.standsFor() < a.standsFor())
+	samples, smaller := [2]*RowSample{a, b}, 0
+	if b.standsFor() < a.standsFor() {
+		smaller = 1
+	}
 	spare := float64(samples[smaller].Len()) / (2 * enoughPairs * samples[1-smaller].Halvings.Weight())
 	samples[smaller] = samples[smaller].thinned(Halvings(math.Log2(max(spare, 1))))
 	wanted := max(enough, float64(samples[smaller].Len())/samples[1-smaller].Halvings.Weight())

@@ -21,6 +21,15 @@ func (b bin) end() healpix.Angle { return healpix.Angle(math.Float64frombits(uin
 
 func (h histogram) add(sep healpix.Angle, pairs float64) { h[binOf(sep)] += pairs }
 
+// first returns the nearest bin that has pairs, or that of furthest if it is nearer.
+func (h histogram) first(furthest healpix.Angle) bin {
+	first := binOf(furthest)
+	for b := range h {
+		first = min(first, b)
+	}
+	return first
+}
+
 // within returns about how many pairs are no further apart than sep.
 func (h histogram) within(sep healpix.Angle) (pairs float64) {
 	last := binOf(sep)

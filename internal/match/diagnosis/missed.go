@@ -20,14 +20,26 @@ type Missed struct {
 	noise, ofProbes float64
 }
 
-// radiusOf returns the separation that takes in nearly all of so many pairs, given the excess up to the end of each bin from first on.
-func radiusOf(pairs float64, first bin, excesses []float64) healpix.Angle {
-	at := slices.IndexFunc(excesses, func(excess float64) bool { return excess >= 0.97*pairs })
-	return (first + bin(max(at, 0))).end()
-}
-
 // leastEvidence is what an excess needs to count: chance gives as much once in 400 times.
 const leastEvidence = 6
+
+// bestExcess walks out from the first bin to the last, and returns the excess with the most gain among those that have
+// the evidence. weigh is given the pairs up to the end of a bin, and its gain is their excess less what clustering may add.
+func (h histogram) bestExcess(first, last bin, weigh func(b bin, pairs float64) (excess Missed, gain float64)) (best Missed) {
+	var pairs, bestGain float64
+	var excesses []float64
+	for b := first; b <= last; b++ {
+		pairs += h[b]
+		excess, gain := weigh(b, pairs)
+		excesses = append(excesses, excess.Pairs)
+		if gain > bestGain && excess.evidence >= leastEvidence {
+			best, bestGain = excess, gain
+		}
+	}
+	nearlyAll := slices.IndexFunc(excesses, func(excess float64) bool { return excess >= 0.97*best.Pairs })
+	best.Radius = (first + bin(max(nearlyAll, 0))).end()
+	return best
+}
 
 // missed leaves out an excess that clustering could explain.
 func (d *Diagnosis) missed(ctx context.Context, all *probes, own crowding, first ringNumber) (*Missed, error) {
@@ -86,29 +98,23 @@ func (d *Diagnosis) nearExcess(all *probes, furthest healpix.Angle) Missed {
 }
 
 // excessOf returns the probes' pairs beyond the rule that chance does not explain.
-func excessOf(probes []probe, last ringNumber, furthest healpix.Angle) (m Missed) {
+func excessOf(probes []probe, lastRing ringNumber, furthest healpix.Angle) Missed {
 	// Real objects cluster a little, so the excess ends where it falls to this share of the background.
 	const clustering = 0.35
-	beyond, first := histogram{}, binOf(furthest)
+	beyond := histogram{}
 	for _, p := range probes {
 		for _, sep := range p.near {
 			beyond.add(sep, 1)
-			first = min(first, binOf(sep))
 		}
 	}
-	var found, best float64
-	var excesses []float64
-	for b, chances := first, chanceBeyond(probes, first, binOf(min(furthest, last.inner()))); len(chances) > 0; b, chances = b+1, chances[1:] {
-		found += beyond[b]
-		excesses = append(excesses, found-chances[0])
+	first, last := beyond.first(furthest), binOf(min(furthest, lastRing.inner()))
+	chances := chanceBeyond(probes, first, last)
+	return beyond.bestExcess(first, last, func(b bin, pairs float64) (Missed, float64) {
+		chance := chances[b-first]
 		// Where the probes have few unrelated neighbours, they could well have had one more.
-		evidence := evidenceOf(found, (1+clustering)*chances[0]+capArea(b.end())/last.area())
-		if gain := found - (1+clustering)*chances[0]; gain > best && evidence >= leastEvidence {
-			best, m.Pairs, m.evidence = gain, found-chances[0], evidence
-		}
-	}
-	m.Radius = radiusOf(m.Pairs, first, excesses)
-	return m
+		evidence := evidenceOf(pairs, (1+clustering)*chance+capArea(b.end())/lastRing.area())
+		return Missed{Pairs: pairs - chance, evidence: evidence}, pairs - (1+clustering)*chance
+	})
 }
 
 // chanceBeyond returns, for each bin from first to last, how many unrelated rows are expected among the probes' near ones up to its end.

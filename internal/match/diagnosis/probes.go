@@ -109,13 +109,6 @@ func pairsByProbe(r *ring) [][]pair {
 	return each
 }
 
-func count(b bool) int {
-	if b {
-		return 1
-	}
-	return 0
-}
-
 // describe sums up a probe's pairs, of which any number within shift may be the same object.
 func (d *Diagnosis) describe(r *ring, pairs []pair, shift healpix.Angle) (p probe) {
 	const mayBeSame = 2
@@ -139,7 +132,9 @@ func (d *Diagnosis) describe(r *ring, pairs []pair, shift healpix.Angle) (p prob
 	}
 	others, to := 0, min(2.5*from, r.outer)
 	for _, other := range pairs {
-		others += count(other.sep > from && other.sep <= to)
+		if other.sep > from && other.sep <= to {
+			others++
+		}
 	}
 	p.ruleArea, p.nearArea, p.density = capArea(radius), capArea(near), float64(others)/(capArea(to)-capArea(from))
 	return p

@@ -66,7 +66,9 @@ func (r *ring) density() float64 { return float64(len(r.pairs)) * r.weight() / r
 func (r *ring) between(from, to healpix.Angle) (pairs float64) {
 	for _, some := range [][]pair{r.inside, r.pairs} {
 		for _, p := range some {
-			pairs += float64(count(p.sep > from && p.sep <= to))
+			if p.sep > from && p.sep <= to {
+				pairs++
+			}
 		}
 	}
 	return pairs
