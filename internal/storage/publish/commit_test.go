@@ -114,7 +114,7 @@ func TestCompanionsAreTakenBackWhenTheOutputLosesARace(t *testing.T) {
 	})
 }
 
-func TestARefusedUploadOfASideFileChangesNothing(t *testing.T) {
+func TestARefusedUploadOfACompanionChangesNothing(t *testing.T) {
 	st.EachObjectStore(t, func(t *testing.T, server *st.Server) {
 		for kind := range outputKinds {
 			r, dir := rand.New(rand.NewPCG(2, uint64(len(kind)))), storage.Join(server.URL, kind)
