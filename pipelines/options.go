@@ -3,15 +3,19 @@
 package pipelines
 
 import (
-	"github.com/skybeam-project/skybeam/internal/engine/staging"
+	"github.com/skybeam-project/skybeam/internal/engine/budget"
 	"github.com/skybeam-project/skybeam/runners"
+	"github.com/skybeam-project/skybeam/schema/option"
 )
 
 // Options says where and how a job runs. The zero value uses this machine.
 type Options struct {
 	Runner runners.Options
-	// Memory is the budget, in bytes, of each machine that works on the job; 0 is
-	// DefaultMemory. To hold a process to it, also call LimitMemory.
+	// Resources is the workers and the memory that a local job has in common with the process's other jobs and
+	// requests. It waits until its part of that memory is free. By default they are all the cores and DefaultMemory.
+	Resources *Resources
+	// Memory is the budget, in bytes, of each machine of a cluster; 0 is DefaultMemory. It gives a local
+	// job that has no Resources a budget of its own. To hold a process to a budget, also call LimitMemory.
 	Memory int64
 	// Staging is the folder under which the job keeps its temporary files. By default it is the output's.
 	Staging string
@@ -28,11 +32,17 @@ type Options struct {
 	Submitted func(webAddress string)
 }
 
+// Resources is a number of workers and an amount of memory, for any number of jobs and of requests to package catalog.
+type Resources = budget.Resources
+
+// NewResources returns so many workers and bytes of memory, where 0 is the default.
+func NewResources(workers int, memory int64) *Resources { return budget.NewResources(workers, memory) }
+
 // DefaultMemory returns half of what this machine or its container has.
-func DefaultMemory() int64 { return staging.DefaultMemory() }
+func DefaultMemory() int64 { return budget.DefaultMemory() }
 
 // LimitMemory makes the garbage collector hold this whole process to a budget.
-func LimitMemory(budget int64) { staging.LimitProcess(budget) }
+func LimitMemory(bytes int64) { budget.LimitProcess(bytes) }
 
 // Progress is how far a job has come.
 type Progress struct {
@@ -41,14 +51,7 @@ type Progress struct {
 }
 
 // UsageError is a fault in the way that a job was asked for, rather than in its inputs or its run.
-type UsageError struct{ error }
+type UsageError = option.UsageError
 
 // Usage marks err, unless it is nil, as a UsageError.
-func Usage(err error) error {
-	if err == nil {
-		return nil
-	}
-	return UsageError{err}
-}
-
-func (e UsageError) Unwrap() error { return e.error }
+func Usage(err error) error { return option.Usage(err) }

@@ -1,5 +1,7 @@
 package schema
 
+import "strconv"
+
 // RowNumber orders the rows of a catalogue: by file, then by place in the file.
 // The split's number is in the high bits, because the rows before a split of a
 // text file are not known when it is read. So numbers have gaps, and only their
@@ -30,15 +32,19 @@ type Pack struct {
 	Offset, Size int64
 	Segments     int64 // encoded batches in the range, after a directory of them
 	Rows         int64
+	// Values becomes the Values of the task that gets the pack. Its names are separated by spaces, because Flink garbles a nil slice.
+	Values string
 }
 
-// BlockGroup is the work of one call of Match: all the packs of a block.
-type BlockGroup struct {
-	Block int64
-	// A block with too much work for one core is matched in Shares, each of
+// Task is the work of one call of a stage: a split to read, or a block with all its packs.
+type Task struct {
+	Number int64 // of the split or the block
+	// A block with too much work for one core is matched in Portions, each of
 	// which takes an equal part of the first catalogue's rows.
-	Share, Shares int64
-	Packs         []Pack
+	Portion, Portions int64
+	Packs             []Pack
+	// Values names what earlier stages have staged for it.
+	Values []string
 }
 
 // Piece is a finished, encoded part of an output, in staging.
@@ -58,6 +64,12 @@ type Tally struct {
 	Values []string
 }
 
+// Counter is a count that a tally has for each catalogue.
+type Counter string
+
+// Of names the count of a catalogue.
+func (c Counter) Of(catalogue int) string { return string(c) + strconv.Itoa(catalogue) }
+
 // Count adds n to a counter.
 func (t *Tally) Count(name string, n int64) {
 	if t.Counts == nil {
@@ -74,6 +86,14 @@ func (t *Tally) Raise(name string, value float64) {
 	if most, ok := t.Maxima[name]; !ok || value > most {
 		t.Maxima[name] = value
 	}
+}
+
+// Rows returns those of all the pieces.
+func (t *Tally) Rows() (rows int64) {
+	for _, piece := range t.Pieces {
+		rows += piece.Rows
+	}
+	return rows
 }
 
 // Add takes in another tally.

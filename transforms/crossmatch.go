@@ -1,3 +1,4 @@
+// Package transforms lets another Beam pipeline cross-match its own rows.
 package transforms
 
 import (
@@ -8,25 +9,28 @@ import (
 	"math"
 	"reflect"
 	"runtime"
-	"slices"
 	"sync"
 
 	"github.com/apache/beam/sdks/v2/go/pkg/beam"
 	"github.com/apache/beam/sdks/v2/go/pkg/beam/register"
 
 	"github.com/skybeam-project/skybeam/healpix"
+	"github.com/skybeam-project/skybeam/internal/engine/budget"
 	"github.com/skybeam-project/skybeam/internal/engine/staging"
-	"github.com/skybeam-project/skybeam/internal/match/rule"
-	"github.com/skybeam-project/skybeam/internal/match/xmatch"
+	"github.com/skybeam-project/skybeam/internal/graph"
+	"github.com/skybeam-project/skybeam/internal/graph/foreign"
+	"github.com/skybeam-project/skybeam/internal/match/find"
+	"github.com/skybeam-project/skybeam/internal/match/plan"
 	"github.com/skybeam-project/skybeam/internal/storage"
 	"github.com/skybeam-project/skybeam/internal/storage/lease"
 	"github.com/skybeam-project/skybeam/schema"
+	"github.com/skybeam-project/skybeam/schema/option"
 )
 
 func init() {
 	beam.RegisterType(reflect.TypeFor[healpix.Point]())
 	beam.RegisterType(reflect.TypeFor[schema.Piece]())
-	register.DoFn3x1[healpix.Point, beam.T, emitReport, error](&stageRowsFn{})
+	register.DoFn3x1[healpix.Point, beam.T, func(schema.Tally), error](&stageRowsFn{})
 	register.DoFn3x1[int, func(*schema.Tally) bool, func([]byte), error](&planRowsFn{})
 	register.Function2x0(piecesOf)
 	register.DoFn2x1[schema.Piece, func(beam.X, beam.Y), error](&readPairsFn{})
@@ -50,7 +54,8 @@ type MatchOptions struct {
 // CrossMatch matches two PCollections of another pipeline's own rows. It holds
 // a staging folder, so it must stay open until that pipeline has run.
 type CrossMatch struct {
-	job     xmatch.ForeignJob
+	job     foreign.Job
+	shape   plan.Shape
 	lease   *lease.Lease
 	area    *staging.Area
 	applied bool
@@ -59,18 +64,15 @@ type CrossMatch struct {
 
 // NewCrossMatch makes the staging for one use of Apply.
 func NewCrossMatch(ctx context.Context, o MatchOptions) (*CrossMatch, error) {
-	c := &CrossMatch{job: xmatch.ForeignJob{
-		Radius: cmp.Or(o.Radius, rule.DefaultRadius), Find: cmp.Or(xmatch.Find(o.Find), xmatch.All), Neighbours: 1,
-		Workers: cmp.Or(max(o.Workers, 0), runtime.GOMAXPROCS(0)),
-	}}
-	switch {
-	case o.Staging == "":
+	if o.Staging == "" {
 		return nil, errors.New("a CrossMatch needs a Staging folder")
-	case !(c.job.Radius > 0 && c.job.Radius <= 180):
-		return nil, errors.New("the Radius must be more than 0 and at most 180 degrees")
-	case !slices.Contains(xmatch.Finds, c.job.Find):
-		return nil, errors.New("the Find must be all, best1, best2, mutual or best")
 	}
+	c := &CrossMatch{job: foreign.Job{Radius: o.Radius, Find: find.Name(o.Find), Workers: cmp.Or(max(o.Workers, 0), runtime.GOMAXPROCS(0))}}
+	request, err := c.job.Check()
+	if err != nil {
+		return nil, option.Fields.Wrap(err)
+	}
+	c.shape = request.Shape()
 	parent, err := storage.Abs(o.Staging)
 	if err != nil {
 		return nil, err
@@ -78,7 +80,7 @@ func NewCrossMatch(ctx context.Context, o MatchOptions) (*CrossMatch, error) {
 	if c.lease, err = lease.Acquire(ctx, parent); err != nil {
 		return nil, err
 	}
-	if c.area, err = staging.Host(ctx, c.lease.Dir(), staging.Config{Memory: o.Memory, Reserve: c.job.Mode().Reserve(math.MaxInt32)}); err != nil {
+	if c.area, err = staging.HostCluster(ctx, c.lease.Dir(), staging.Cluster{Memory: o.Memory, Needs: budget.Needs{Reserve: request.Reserve(math.MaxInt32)}}); err != nil {
 		return nil, errors.Join(err, c.lease.Release())
 	}
 	return c, nil
@@ -106,8 +108,8 @@ func (c *CrossMatch) Apply(s beam.Scope, a, b beam.PCollection) beam.PCollection
 		staged = append(staged, beam.ParDo(s, &stageRowsFn{Dir: dir, Catalogue: int64(i), Type: types[i]}, rows))
 	}
 	planned := beam.ParDo(s, &planRowsFn{dir, c.job}, beam.GroupByKey(s, beam.AddFixedKey(s, beam.Flatten(s, staged...))))
-	reports := beam.Flatten(s, MatchGraph(s, dir, c.job.Mode().Shape(), planned)...)
-	return beam.ParDo(s, &readPairsFn{dir, types[0], types[1]}, spread(s, beam.ParDo(s, piecesOf, reports)),
+	tallies := beam.Flatten(s, graph.Match(s, dir, c.shape, planned)...)
+	return beam.ParDo(s, &readPairsFn{dir, types[0], types[1]}, graph.Spread(s, beam.ParDo(s, piecesOf, tallies)),
 		beam.TypeDefinition{Var: beam.XType, T: types[0].T}, beam.TypeDefinition{Var: beam.YType, T: types[1].T})
 }
 
@@ -116,18 +118,18 @@ type stageRowsFn struct {
 	Catalogue int64
 	Type      beam.EncodedType
 
-	writer  *xmatch.ForeignWriter
+	writer  *foreign.Writer
 	encoder beam.ElementEncoder
 	encoded bytes.Buffer
 }
 
-func (f *stageRowsFn) ProcessElement(p healpix.Point, row beam.T, _ emitReport) error {
+func (f *stageRowsFn) ProcessElement(p healpix.Point, row beam.T, _ func(schema.Tally)) error {
 	if f.writer == nil {
 		area, err := staging.Join(f.Dir)
 		if err != nil {
 			return err
 		}
-		f.writer, f.encoder = new(xmatch.NewForeignWriter(area)), beam.NewElementEncoder(f.Type.T)
+		f.writer, f.encoder = new(foreign.NewWriter(area)), beam.NewElementEncoder(f.Type.T)
 	}
 	f.encoded.Reset()
 	if err := f.encoder.Encode(row, &f.encoded); err != nil {
@@ -136,29 +138,30 @@ func (f *stageRowsFn) ProcessElement(p healpix.Point, row beam.T, _ emitReport) 
 	return f.writer.Add(p, f.encoded.Bytes())
 }
 
-func (f *stageRowsFn) FinishBundle(ctx context.Context, emit emitReport) error {
+func (f *stageRowsFn) FinishBundle(ctx context.Context, emit func(schema.Tally)) error {
 	writer := f.writer
-	if f.writer = nil; writer == nil {
+	f.writer = nil
+	if writer == nil {
 		return nil
 	}
 	defer writer.Close()
-	var report schema.Tally
-	err := cmp.Or(ctx.Err(), writer.Finish(f.Catalogue, &report))
+	var tally schema.Tally
+	err := cmp.Or(ctx.Err(), writer.Finish(f.Catalogue, &tally))
 	if err == nil {
-		emit(report)
+		emit(tally)
 	}
 	return err
 }
 
 type planRowsFn struct {
 	Dir string
-	Job xmatch.ForeignJob
+	Job foreign.Job
 }
 
 func (f *planRowsFn) ProcessElement(_ int, next func(*schema.Tally) bool, ready func([]byte)) error {
-	staged := addUp(next)
+	staged := graph.AddUp(next)
 	var planned bool
-	err := work(f.Dir, func(area *staging.Area) (err error) {
+	err := graph.Do(f.Dir, func(area *staging.Area) (err error) {
 		planned, err = f.Job.Plan(area, staged)
 		return err
 	})
@@ -168,8 +171,8 @@ func (f *planRowsFn) ProcessElement(_ int, next func(*schema.Tally) bool, ready 
 	return err
 }
 
-func piecesOf(report schema.Tally, emit func(int64, schema.Piece)) {
-	for _, piece := range report.Pieces {
+func piecesOf(tally schema.Tally, emit func(int64, schema.Piece)) {
+	for _, piece := range tally.Pieces {
 		emit(piece.Sequence>>32, piece)
 	}
 }
@@ -185,7 +188,7 @@ func (f *readPairsFn) ProcessElement(piece schema.Piece, emit func(beam.X, beam.
 		return err
 	}
 	decodeA, decodeB := beam.NewElementDecoder(f.A.T), beam.NewElementDecoder(f.B.T)
-	return xmatch.EachForeignPair(area, piece, func(encodedA, encodedB []byte) error {
+	return foreign.EachPair(area, piece, func(encodedA, encodedB []byte) error {
 		a, errA := decodeA.Decode(bytes.NewReader(encodedA))
 		b, errB := decodeB.Decode(bytes.NewReader(encodedB))
 		if errA == nil && errB == nil {

@@ -42,6 +42,9 @@ func addJobFlags(cmd *cobra.Command, options *pipelines.Options) *jobFlags {
 		}
 		budget := cmp.Or(options.Memory, pipelines.DefaultMemory())
 		pipelines.LimitMemory(budget)
+		if options.Runner.Master+options.Runner.Endpoint == "" {
+			options.Memory = budget // the process has no other job to leave any for
+		}
 		return readMOC(cmd, budget)
 	}
 	return j

@@ -134,6 +134,10 @@ func (c *Catalog) readHeader(ctx context.Context, entry storage.Entry, splitByte
 		return header{}, err
 	}
 	defer f.Close()
+	return c.headerOf(f, splitBytes, first)
+}
+
+func (c *Catalog) headerOf(f *openFile, splitBytes int64, first func(*openFile) error) (header, error) {
 	info := f.Info()
 	if first != nil {
 		if err := first(f); err != nil {

@@ -42,6 +42,9 @@ type openFile struct {
 func (f *openFile) whole() table.Part { return f.Parts(math.MaxInt64 / 4)[0] }
 
 func (s Spec) open(ctx context.Context, f File) (*openFile, error) {
+	if s.held != nil {
+		return s.openHeld(f, s.held), nil
+	}
 	stored, err := s.reopen(ctx, f)
 	if err != nil {
 		return nil, err
@@ -60,8 +63,8 @@ func (s Spec) open(ctx context.Context, f File) (*openFile, error) {
 		_ = stored.Close()
 		return nil, fmt.Errorf("%s: %w", f.Name(), err)
 	}
-	opened := &openFile{File: f, Closer: stored, plain: t}
-	opened.Table, opened.stored = s.conform(t, f.Path)
+	opened := s.openHeld(f, t)
+	opened.Closer = stored
 	return opened, nil
 }
 

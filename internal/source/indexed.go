@@ -10,7 +10,6 @@ import (
 
 	"github.com/skybeam-project/skybeam/healpix"
 	"github.com/skybeam-project/skybeam/internal/source/hats"
-	"github.com/skybeam-project/skybeam/internal/storage"
 	"github.com/skybeam-project/skybeam/schema"
 	"github.com/skybeam-project/skybeam/schema/option"
 )
@@ -58,11 +57,12 @@ func (c *Catalog) planIndexed(ctx context.Context, needs []Needs) error {
 	if slices.ContainsFunc(c.Columns, func(name string) bool { return strings.EqualFold(name, hats.NumberColumn) }) {
 		return option.Errorf("%s is for Skybeam's own use; leave it out of %s", hats.NumberColumn, option.Columns.Of(c.Number))
 	}
-	entry, err := storage.Stat(ctx, index.Model())
+	entry, model, err := c.openModel(ctx)
 	if err != nil {
 		return err
 	}
-	h, err := c.readHeader(ctx, entry, math.MaxInt32, func(f *openFile) error {
+	defer model.Close()
+	h, err := c.headerOf(model, math.MaxInt32, func(f *openFile) error {
 		c.chooseDefaults(f.Info().Fields)
 		return c.choose(f, append(slices.Clip(needs), c.needNumbers))
 	})
@@ -107,8 +107,11 @@ func (c *Catalog) addLeaves(usualRowBytes float64) {
 		c.Rows, c.Bytes = c.Rows+int64(math.Ceil(share*float64(leaf.Rows))), c.Bytes+c.Splits[split].Bytes
 	}
 	for split, leaf := range c.Index.Leaves {
-		whole := healpix.Coverage{leaf.Cell.Span()}
-		add(split, &leaf, whole.Intersect(c.Indexed.Cover).Share()/whole.Share())
+		share := 1.0
+		if whole := (healpix.Coverage{leaf.Cell.Span()}); !c.Region.IsSky() {
+			share = whole.Intersect(c.Indexed.Cover).Share() / whole.Share()
+		}
+		add(split, &leaf, share)
 	}
 	if lost := c.Index.NoPosition; lost != nil && (c.Region.IsSky() || !c.Indexed.Placed) {
 		add(c.UnplacedSplit(), lost, 1)
@@ -159,11 +162,7 @@ func (c *Catalog) needNumbers(all []schema.Field, _ int, include func(int) int) 
 
 // inspectIndexed is Inspect for a HATS catalogue, whose metadata counts its rows.
 func inspectIndexed(ctx context.Context, spec Spec) (Contents, error) {
-	entry, err := storage.Stat(ctx, spec.Index.Model())
-	if err != nil {
-		return Contents{}, err
-	}
-	f, err := spec.open(ctx, fileOf(entry))
+	_, f, err := spec.openModel(ctx)
 	if err != nil {
 		return Contents{}, err
 	}

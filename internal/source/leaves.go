@@ -15,15 +15,17 @@ import (
 
 // scanSplitLeaf is Scan for an indexed catalogue.
 func (s *Scanner) scanSplitLeaf(ctx context.Context, split int, visit func() error) error {
-	c, in := s.catalog, &s.catalog.Indexed
-	each := func(healpix.Span) error { return visit() }
+	c, skips := s.catalog, s.looksUp || s.Wanted != nil
 	switch {
-	case split != c.UnplacedSplit():
-		return s.scanLeaf(ctx, c.Index.Leaves[split], split, c.Index.Leaves[split].Cell.Span(), in.Cover, each)
-	case s.Wanted == nil && c.Splits[split].Bytes > 0:
-		return s.scanLeaf(ctx, *c.Index.NoPosition, split, healpix.Sky, in.Cover, each)
+	case split == c.UnplacedSplit():
+		if skips || c.Splits[split].Bytes == 0 {
+			return nil
+		}
+		return s.scanLeaf(ctx, *c.Index.NoPosition, split, healpix.Sky, s.within, func(healpix.Span) error { return visit() })
+	case c.IsCached() && (skips || !c.Region.IsSky()): // to read it all would only empty the cache
+		return s.scanCached(ctx, split, visit)
 	}
-	return nil
+	return s.scanLeaf(ctx, c.Index.Leaves[split], split, c.Index.Leaves[split].Cell.Span(), s.within, func(healpix.Span) error { return visit() })
 }
 
 // ScanNear visits batches of a Placed catalogue that hold, once each, all the rows stored within
@@ -56,31 +58,52 @@ func (s *Scanner) ScanNear(ctx context.Context, block healpix.Span, reach healpi
 	return nil
 }
 
+func (s *Scanner) wants(within healpix.Coverage, span healpix.Span) bool {
+	return within.Overlaps(span) && (s.Wanted == nil || s.Wanted(span))
+}
+
 // scanLeaf reads the row groups that may have a wanted fine cell, of a file whose rows are all in a span.
 func (s *Scanner) scanLeaf(ctx context.Context, leaf hats.Leaf, split int, all healpix.Span, within healpix.Coverage, visit func(healpix.Span) error) error {
-	wanted := func(span healpix.Span) bool { return within.Overlaps(span) && (s.Wanted == nil || s.Wanted(span)) }
-	if !wanted(all) {
+	if !s.wants(within, all) {
 		return nil
 	}
-	file := File{Path: leaf.Path, Size: leaf.Bytes}
+	file, groups, err := s.groupsOf(ctx, leaf, all)
+	for i := 0; i < len(groups) && err == nil; i++ {
+		if s.wants(within, groups[i].span) {
+			s.First = schema.FirstRowNumber(split) + schema.RowNumber(groups[i].Start)
+			err = s.scanGroup(ctx, file, groups[i], visit)
+		}
+	}
+	return err
+}
+
+// rowGroup is some rows of a leaf, with the span that they are stored in.
+type rowGroup struct {
+	table.Part
+	span healpix.Span
+}
+
+// groupsOf returns the row groups that have any rows, of a file whose rows are all in a span.
+func (s *Scanner) groupsOf(ctx context.Context, leaf hats.Leaf, all healpix.Span) (file File, groups []rowGroup, err error) {
+	file = File{Path: leaf.Path, Size: leaf.Bytes}
 	if s.file != nil && s.file.Path == leaf.Path {
 		file = s.file.File
 	} else if file.Size == 0 {
 		entry, err := storage.Stat(ctx, leaf.Path)
 		if err != nil {
-			return err
+			return file, nil, err
 		}
 		file.Size = entry.Size
 	}
 	if err := s.turnTo(ctx, file); err != nil {
-		return err
+		return file, nil, err
 	}
 	index := s.catalog.Index
-	groups, ok := parquet.Groups(s.file.plain, index.Healpix)
+	stored, ok := parquet.Groups(s.file.plain, index.Healpix)
 	if !ok {
-		return fmt.Errorf("%s: it is not Parquet, as a HATS leaf must be", storage.Redact(leaf.Path))
+		return file, nil, fmt.Errorf("%s: it is not Parquet, as a HATS leaf must be", storage.Redact(leaf.Path))
 	}
-	for _, group := range groups {
+	for _, group := range stored {
 		span := all
 		if order := index.HealpixOrder; group.Bounded && order >= 0 && order <= healpix.MaxOrder {
 			first, last := healpix.Cell{Order: order, Index: group.Least}, healpix.Cell{Order: order, Index: group.Greatest}
@@ -89,21 +112,20 @@ func (s *Scanner) scanLeaf(ctx context.Context, leaf hats.Leaf, split int, all h
 				span = own
 			}
 		}
-		if group.Start == group.End || !wanted(span) {
-			continue
-		}
-		s.First = schema.FirstRowNumber(split) + schema.RowNumber(group.Start)
-		err := s.scanPart(ctx, Part{File: file, Part: group.Part}, func() error {
-			if err := s.checkStored(span); err != nil {
-				return err
-			}
-			return visit(span)
-		})
-		if err != nil {
-			return err
+		if group.Start < group.End {
+			groups = append(groups, rowGroup{group.Part, span})
 		}
 	}
-	return nil
+	return file, groups, nil
+}
+
+func (s *Scanner) scanGroup(ctx context.Context, file File, group rowGroup, visit func(healpix.Span) error) error {
+	return s.scanPart(ctx, Part{File: file, Part: group.Part}, func() error {
+		if err := s.checkStored(group.span); err != nil {
+			return err
+		}
+		return visit(group.span)
+	})
 }
 
 // checkStored refuses another program's catalogue whose rows are not where it says, since pairs would be lost.

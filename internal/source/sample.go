@@ -22,5 +22,5 @@ func (s *Scanner) Sample(dst []healpix.FineCell, points healpix.Points, share fl
 // Passed returns how many of the split's rows have been read or skipped, with this batch.
 func (s *Scanner) Passed() int64 {
 	_, row := schema.SplitOf(s.First)
-	return row + int64(s.Points.Len())
+	return row + s.placeOf(s.Points.Len()-1) + 1
 }

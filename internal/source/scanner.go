@@ -50,6 +50,18 @@ type Scanner struct {
 	whole   schema.Batch
 	isWhole []bool
 	buffers [2][]float64
+
+	// within is the sky that is read of an index, and looksUp says that LookUp has narrowed it.
+	within  healpix.Coverage
+	looksUp bool
+	cone    *healpix.Cone
+	spans   []healpix.Span
+
+	// These are for a catalogue that IsCached. inModel has the place in its cache of each field.
+	inModel     []int
+	rowSize     int64
+	gathered    gathered
+	cacheLoader *Scanner
 }
 
 // NewScanner returns a scanner, which the caller must Close.
@@ -61,6 +73,13 @@ func (c *Catalog) NewScanner() *Scanner {
 	}
 	s.whole = schema.NewBatch(s.fields)
 	s.filter, _ = c.compileWhere(s.fields) // Open has checked it
+	s.within = c.Indexed.Cover
+	if c.IsCached() {
+		s.rowSize = max(c.RowSize(), 8*int64(len(c.Fields)))
+		for i := range c.Fields {
+			s.inModel = append(s.inModel, c.cache.model.places[c.Fields[i].Name])
+		}
+	}
 	return s
 }
 
@@ -114,18 +133,23 @@ func (s *Scanner) scanPart(ctx context.Context, part Part, visit func() error) (
 		} else if err != nil {
 			return s.Explain(err, 0)
 		}
-		if err := s.readRows(rows); err != nil {
-			return err
-		}
-		if err := s.readPoints(); err != nil {
-			return err
-		}
-		if err := visit(); err != nil {
+		clear(s.isWhole)
+		if err := s.visitBatch(rows, visit); err != nil {
 			return err
 		}
 		s.First += schema.RowNumber(rows)
 	}
 	return context.Cause(ctx)
+}
+
+func (s *Scanner) visitBatch(rows int, visit func() error) error {
+	if err := s.readRows(rows); err != nil {
+		return err
+	}
+	if err := s.readPoints(); err != nil {
+		return err
+	}
+	return visit()
 }
 
 func (s *Scanner) turnTo(ctx context.Context, file File) (err error) {
@@ -138,8 +162,8 @@ func (s *Scanner) turnTo(ctx context.Context, file File) (err error) {
 
 // readRows sets Rows.
 func (s *Scanner) readRows(n int) (err error) {
-	clear(s.isWhole)
-	if s.Rows = table.AllRows(nil, n); s.filter == nil {
+	s.Rows = table.AllRows(nil, n)
+	if s.filter == nil {
 		return nil
 	}
 	for _, field := range s.filter.Columns {
@@ -267,7 +291,7 @@ func (s *Scanner) Take(dst schema.Batch, rows []int32) error {
 		}
 	} else {
 		for i, number := 0, schema.Extend[uint64](&dst[NumberColumn], len(rows)); i < len(rows); i++ {
-			number[i] = s.First + uint64(rows[i])
+			number[i] = s.First + uint64(s.placeOf(int(rows[i])))
 		}
 	}
 	for i, source := range s.packed.sources {
@@ -295,10 +319,14 @@ func (s *Scanner) addKinds() {
 
 // Explain says where an error is: in which file and, for a fault in a value of the field, on which row.
 func (s *Scanner) Explain(err error, field int) error {
-	if in, ok := errors.AsType[*table.ValueError](err); ok {
-		return fmt.Errorf("%s, %s: %s %w", s.file.Name(), s.reader.Where(in.Row), s.catalog.Fields[field].Name, in.Err)
+	file, where := s.gathered.file, func(row int) string { return fmt.Sprint("row ", s.placeOf(row)+1) }
+	if len(s.gathered.places) == 0 {
+		file, where = s.file.File, func(row int) string { return s.reader.Where(row) }
 	}
-	return fmt.Errorf("%s: %w", s.file.Name(), err)
+	if in, ok := errors.AsType[*table.ValueError](err); ok {
+		return fmt.Errorf("%s, %s: %s %w", file.Name(), where(in.Row), s.catalog.Fields[field].Name, in.Err)
+	}
+	return fmt.Errorf("%s: %w", file.Name(), err)
 }
 
 // Close releases the file that was read last.
@@ -307,17 +335,20 @@ func (s *Scanner) Close() {
 		_ = s.file.Close() // it was only read
 		s.file = nil
 	}
+	if s.cacheLoader != nil {
+		s.cacheLoader.Close()
+	}
 }
 
-// inRegion returns those of Rows that are in the catalogue's region.
+// inRegion returns those of Rows that are in the catalogue's region, and in any cone.
 func (s *Scanner) inRegion() []int32 {
-	region := s.catalog.Region
-	if region.IsSky() {
+	region, cone := s.catalog.Region, healpix.Region{Cone: s.cone}
+	if region.IsSky() && cone.IsSky() {
 		return s.Rows
 	}
 	s.inside = s.inside[:0]
 	for _, row := range s.Rows {
-		if region.Contains(s.Points.At(int(row))) {
+		if p := s.Points.At(int(row)); cone.Contains(p) && region.Contains(p) {
 			s.inside = append(s.inside, row)
 		}
 	}

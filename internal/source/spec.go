@@ -12,6 +12,7 @@ import (
 	"github.com/skybeam-project/skybeam/internal/source/hats"
 	"github.com/skybeam-project/skybeam/internal/storage"
 	"github.com/skybeam-project/skybeam/internal/storage/publish"
+	"github.com/skybeam-project/skybeam/internal/table"
 	"github.com/skybeam-project/skybeam/schema/option"
 )
 
@@ -45,6 +46,10 @@ type Spec struct {
 	Index  *hats.Catalog   // nil unless it is HATS
 	// Launcher is the process that found the files, and the folder that relative paths start from.
 	Launcher struct{ Process, Folder string }
+
+	// These serve only within one process: the table that is in memory in place of a file, and an index's cache.
+	held  table.Table
+	cache *Cache
 }
 
 var thisProcess = sync.OnceValue(rand.Text)

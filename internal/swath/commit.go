@@ -6,13 +6,14 @@ import (
 	"slices"
 
 	"github.com/skybeam-project/skybeam/internal/engine/staging"
+	"github.com/skybeam-project/skybeam/internal/engine/store"
 	"github.com/skybeam-project/skybeam/internal/swath/geotiff"
 	"github.com/skybeam-project/skybeam/internal/table/output"
 	"github.com/skybeam-project/skybeam/schema"
 )
 
 // Gather leaves the list of finished tiles for the launcher.
-func Gather(area *staging.Area, tiles []schema.Tile) error { return area.Put(tilesName, &tiles) }
+func Gather(area *staging.Area, tiles []schema.Tile) error { return area.Store.Put(tilesName, &tiles) }
 
 // Map is a finished map, in staged tiles.
 type Map struct {
@@ -23,7 +24,7 @@ type Map struct {
 
 // MapOf returns the map that a job has gathered.
 func MapOf(area *staging.Area, layout *Layout) (*Map, error) {
-	all, err := staging.Take[[]schema.Tile](area, tilesName)
+	all, err := store.Take[[]schema.Tile](area.Store, tilesName)
 	if err != nil {
 		return nil, err
 	}
@@ -72,7 +73,7 @@ func (m *Map) WriteGeoTIFF(w io.Writer) error {
 		if _, err := out.Write(data); err != nil {
 			return err
 		}
-		if m.area.Advance(output.Stage, t.Size); m.area.Err() != nil {
+		if m.area.Progress.Advance(output.Stage, t.Size); m.area.Err() != nil {
 			return m.area.Err()
 		}
 	}

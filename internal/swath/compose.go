@@ -107,8 +107,8 @@ func (c *Composer) merge(pixels *warp.Tile, fragments []schema.Tile) error {
 
 func (c *Composer) encode(place schema.Tile, pixels *warp.Tile) error {
 	if views := pixels.Mask(&c.mask); place.Level == 0 {
-		c.report.Count(Pixels, int64(views))
-		c.area.Advance(Composing, int64(float64(views)/c.layout.Covered*StageTotal))
+		c.tally.Count(Pixels, int64(views))
+		c.area.Progress.Advance(Composing, int64(float64(views)/c.layout.Covered*StageTotal))
 	}
 	if int(place.Level) == c.layout.previewLevel() && c.plan.Map.Quicklook {
 		copied := place

@@ -6,7 +6,7 @@ import (
 	"github.com/skybeam-project/skybeam/schema"
 )
 
-// Cutter decodes scenes into staged Avro files, which are its report's pieces.
+// Cutter decodes scenes into staged Avro files, which are its tally's pieces.
 type Cutter struct{ lane }
 
 // NewCutter returns a Cutter for the job in area.
@@ -17,7 +17,7 @@ func NewCutter(area *staging.Area) (*Cutter, error) {
 
 // Do writes one scene.
 func (c *Cutter) Do(number int64) error {
-	source, object := &c.layout.Sources[number], c.area.Create("scene")
+	source, object := &c.layout.Sources[number], c.area.Store.Create("scene")
 	defer object.Abort()
 	w, err := scene.NewWriter(object, &source.Scene)
 	if err != nil {
@@ -30,7 +30,7 @@ func (c *Cutter) Do(number int64) error {
 	if err := w.Close(); err != nil {
 		return err
 	}
-	c.report.Pieces = append(c.report.Pieces, schema.Piece{Object: object.Name, Sequence: number, Rows: int64(source.Scene.Strips), Bytes: object.Size})
+	c.tally.Pieces = append(c.tally.Pieces, schema.Piece{Object: object.Name, Sequence: number, Rows: int64(source.Scene.Strips), Bytes: object.Size})
 	c.finishScene(Cutting)
 	return object.Close()
 }

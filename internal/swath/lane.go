@@ -12,30 +12,30 @@ type lane struct {
 	plan   *Plan
 	layout *Layout
 	reader meteor.Reader
-	report schema.Tally
+	tally  schema.Tally
 }
 
 func newLane(area *staging.Area) (l lane, err error) {
 	l.area = area
-	if l.plan, err = staging.Get[Plan](area, planName); err == nil {
+	if l.plan, err = staging.PlanOf[Plan](area); err == nil {
 		l.layout, err = LayoutOf(area)
 	}
 	return l, err
 }
 
-// Report returns what the lane's work has come to.
-func (l *lane) Report() schema.Tally { return l.report }
+// Finish returns what the lane's work has come to.
+func (l *lane) Finish() (schema.Tally, error) { return l.tally, nil }
 
 // Close does nothing.
 func (l *lane) Close() {}
 
 func (l *lane) decode(source *Source, emit func(*schema.Strip) error) error {
-	damaged, err := l.reader.Decode(l.area.Context(), &l.plan.Streams[source.Input], &source.Cut, l.layout.Channels, emit)
-	l.report.Count(DamagedPackets, damaged)
+	damaged, err := l.reader.Decode(l.area.Context, &l.plan.Streams[source.Input], &source.Cut, l.layout.Channels, emit)
+	l.tally.Count(DamagedPackets, damaged)
 	return err
 }
 
 func (l *lane) finishScene(stage string) {
-	l.report.Count(ScenesDone, 1)
-	l.area.Advance(stage, StageTotal/int64(len(l.layout.Sources)))
+	l.tally.Count(ScenesDone, 1)
+	l.area.Progress.Advance(stage, StageTotal/int64(len(l.layout.Sources)))
 }

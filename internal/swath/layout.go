@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/skybeam-project/skybeam/internal/engine/staging"
+	"github.com/skybeam-project/skybeam/internal/engine/store"
 	"github.com/skybeam-project/skybeam/internal/swath/geotiff"
 	"github.com/skybeam-project/skybeam/internal/swath/meteor"
 	"github.com/skybeam-project/skybeam/internal/swath/warp"
@@ -40,28 +41,28 @@ type Source struct {
 }
 
 // LayoutOf returns the layout that LayOut staged.
-func LayoutOf(area *staging.Area) (*Layout, error) { return staging.Get[Layout](area, layoutName) }
+func LayoutOf(area *staging.Area) (*Layout, error) { return store.Get[Layout](area.Store, layoutName) }
 
-// LayOut joins the named findings into the job's layout, and returns the number of scenes.
+// LayOut joins the named surveys into the job's layout, and returns the number of scenes.
 func LayOut(area *staging.Area, names []string) (scenes int, err error) {
-	plan, err := staging.Get[Plan](area, planName)
+	plan, err := staging.PlanOf[Plan](area)
 	if err != nil {
 		return 0, err
 	}
-	var findings []finding
+	var surveys []taskSurvey
 	for _, name := range names {
-		some, err := staging.Take[[]finding](area, name)
+		some, err := store.Take[[]taskSurvey](area.Store, name)
 		if err != nil {
 			return 0, err
 		}
-		findings = append(findings, *some...)
+		surveys = append(surveys, *some...)
 	}
-	if int64(len(findings)) != plan.Tasks() {
-		return 0, fmt.Errorf("the runner delivered %d of the job's %d surveys", len(findings), plan.Tasks())
+	if int64(len(surveys)) != plan.Tasks() {
+		return 0, fmt.Errorf("the runner delivered %d of the job's %d surveys", len(surveys), plan.Tasks())
 	}
-	slices.SortFunc(findings, func(a, b finding) int { return cmp.Compare(a.Task, b.Task) })
+	slices.SortFunc(surveys, func(a, b taskSurvey) int { return cmp.Compare(a.Task, b.Task) })
 	l := new(Layout)
-	if err := l.findScenes(plan, findings); err != nil {
+	if err := l.findScenes(plan, surveys); err != nil {
 		return 0, err
 	}
 	if plan.Map != nil {
@@ -69,19 +70,19 @@ func LayOut(area *staging.Area, names []string) (scenes int, err error) {
 			return 0, err
 		}
 	}
-	return len(l.Sources), area.Put(layoutName, l)
+	return len(l.Sources), area.Store.Put(layoutName, l)
 }
 
-func (l *Layout) findScenes(plan *Plan, findings []finding) error {
+func (l *Layout) findScenes(plan *Plan, surveys []taskSurvey) error {
 	var streams meteor.Plan
 	var firstFault error
 	for i := range plan.Streams {
-		surveys := make([]*meteor.Survey, splitsOf(&plan.Streams[i]))
-		for split := range surveys {
-			surveys[split] = findings[split].Survey
+		splits := make([]*meteor.Survey, splitsOf(&plan.Streams[i]))
+		for split := range splits {
+			splits[split] = surveys[split].Survey
 		}
-		findings = findings[len(surveys):]
-		if err := streams.Add(&plan.Streams[i], surveys, &plan.Hints); err != nil {
+		surveys = surveys[len(splits):]
+		if err := streams.Add(&plan.Streams[i], splits, &plan.Hints); err != nil {
 			firstFault = cmp.Or(firstFault, err)
 		}
 		for _, cut := range streams.Cuts[len(l.Sources):] {
@@ -95,7 +96,7 @@ func (l *Layout) findScenes(plan *Plan, findings []finding) error {
 	for _, fault := range streams.LeftOut {
 		l.LeftOut = append(l.LeftOut, option.Sprintf("%s", fault))
 	}
-	for i, found := range findings {
+	for i, found := range surveys {
 		if found.Scene == nil {
 			l.Unreadable = append(l.Unreadable, found.Damage)
 		} else {

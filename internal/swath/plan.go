@@ -1,5 +1,5 @@
 // Package swath is the work of each stage of the swath pipeline, in plain Go.
-// Package transforms wraps the stages as Beam DoFns.
+// Package graph wraps the stages as Beam DoFns.
 package swath
 
 import (
@@ -13,7 +13,6 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"github.com/skybeam-project/skybeam/internal/engine/staging"
 	"github.com/skybeam-project/skybeam/internal/storage"
 	"github.com/skybeam-project/skybeam/internal/swath/meteor"
 	"github.com/skybeam-project/skybeam/internal/swath/scene"
@@ -51,7 +50,7 @@ const (
 	StageTotal = 1 << 40
 )
 
-// The counters in a job's report.
+// The counters in a job's tally.
 const (
 	ScenesDone     = "scenes"
 	DamagedPackets = "damaged_packets"
@@ -61,14 +60,10 @@ const (
 
 // Names of the values that stages pass through staging.
 const (
-	planName     = "plan"
 	layoutName   = "layout"
 	tilesName    = "tiles"
 	surveyPrefix = "survey"
 )
-
-// Share makes the plan known to the workers.
-func (p *Plan) Share(area *staging.Area) error { return area.Put(planName, p) }
 
 // Open sorts files, by their content, into streams and scenes. It fails if none is either.
 func (p *Plan) Open(ctx context.Context, files []storage.Entry, ignoreParity bool) error {

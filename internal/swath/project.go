@@ -61,7 +61,7 @@ func (p *Projector) load(source *Source) error {
 		lost--
 	})
 	if errors.Is(err, scene.ErrDamaged) {
-		p.report.Count(DamagedStrips, int64(lost))
+		p.tally.Count(DamagedStrips, int64(lost))
 		return nil
 	}
 	return err

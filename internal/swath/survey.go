@@ -12,8 +12,8 @@ import (
 	"github.com/skybeam-project/skybeam/schema"
 )
 
-// finding is what one task found: a split's survey, a scene's description, or why the scene has none.
-type finding struct {
+// task survey is what one task found: a split's survey, a scene's description, or why the scene has none.
+type taskSurvey struct {
 	Task   int64
 	Survey *meteor.Survey
 	Scene  *schema.Scene
@@ -22,28 +22,28 @@ type finding struct {
 
 // Surveyor reads the times and the navigation in one lane's tasks.
 type Surveyor struct {
-	area     *staging.Area
-	plan     *Plan
-	reader   meteor.Reader
-	findings []finding
+	area    *staging.Area
+	plan    *Plan
+	reader  meteor.Reader
+	surveys []taskSurvey
 }
 
 // NewSurveyor returns a Surveyor for the job in area.
 func NewSurveyor(area *staging.Area) (*Surveyor, error) {
-	plan, err := staging.Get[Plan](area, planName)
+	plan, err := staging.PlanOf[Plan](area)
 	return &Surveyor{area: area, plan: plan}, err
 }
 
 // Do surveys one task.
 func (s *Surveyor) Do(task int64) error {
-	defer s.area.Advance(Surveying, 1)
-	s.findings = append(s.findings, finding{Task: task})
-	found := &s.findings[len(s.findings)-1]
+	defer s.area.Progress.Advance(Surveying, 1)
+	s.surveys = append(s.surveys, taskSurvey{Task: task})
+	found := &s.surveys[len(s.surveys)-1]
 	for i := range s.plan.Streams {
 		stream := &s.plan.Streams[i]
 		if task < splitsOf(stream) {
 			var err error
-			found.Survey, err = s.reader.Survey(s.area.Context(), stream, task)
+			found.Survey, err = s.reader.Survey(s.area.Context, stream, task)
 			return err
 		}
 		task -= splitsOf(stream)
@@ -56,7 +56,7 @@ func (s *Surveyor) Do(task int64) error {
 }
 
 func readScene(area *staging.Area, entry storage.Entry, begin func(*schema.Scene), strip func(*schema.Strip)) error {
-	file, err := storage.Reopen(area.Context(), entry)
+	file, err := storage.Reopen(area.Context, entry)
 	if err != nil {
 		return err
 	}
@@ -67,10 +67,9 @@ func readScene(area *staging.Area, entry storage.Entry, begin func(*schema.Scene
 	return nil
 }
 
-// Finish stages the findings, and returns their name.
+// Finish stages the surveys, and returns their name.
 func (s *Surveyor) Finish() (string, error) {
-	name := s.area.NewName(surveyPrefix)
-	return name, s.area.Put(name, new(s.findings))
+	return s.area.Store.PutNew(surveyPrefix, new(s.surveys))
 }
 
 // Close does nothing.

@@ -4,6 +4,7 @@ import (
 	"bytes"
 
 	"github.com/skybeam-project/skybeam/internal/engine/staging"
+	"github.com/skybeam-project/skybeam/internal/engine/store"
 	"github.com/skybeam-project/skybeam/internal/swath/warp"
 	"github.com/skybeam-project/skybeam/schema"
 )
@@ -11,17 +12,23 @@ import (
 // tiler is a lane that stages tiles.
 type tiler struct {
 	lane
-	object *staging.Writer
+	object *store.Writer
 	buffer []byte
 	tiles  []schema.Tile
 }
 
-// Tiles returns what the lane has staged.
-func (t *tiler) Tiles() []schema.Tile { return t.tiles }
+// Tiles is what a lane has staged and counted.
+type Tiles struct {
+	Tiles []schema.Tile
+	Tally schema.Tally
+}
+
+// Finish returns what the lane's work has come to.
+func (t *tiler) Finish() (Tiles, error) { return Tiles{t.tiles, t.tally}, nil }
 
 // stage has work write its tiles to one new object.
 func (t *tiler) stage(work func() error) error {
-	t.object = t.area.Create("tiles")
+	t.object = t.area.Store.Create("tiles")
 	defer t.object.Abort()
 	if err := work(); err != nil || t.object.Size == 0 {
 		return err
@@ -49,7 +56,7 @@ func (t *tiler) writeFragment(tile schema.Tile, pixels *warp.Tile) error {
 // objects reads staged tiles, and keeps some of their objects open.
 type objects struct {
 	area   *staging.Area
-	open   staging.OpenObjects
+	open   store.OpenObjects
 	buffer bytes.Buffer
 	direct []byte
 }
@@ -57,9 +64,9 @@ type objects struct {
 // read returns a tile's bytes, which are valid until the next call.
 func (o *objects) read(t schema.Tile) ([]byte, error) {
 	if o.open == nil {
-		o.open = staging.OpenObjects{}
+		o.open = store.OpenObjects{}
 	}
-	object, err := o.open.Open(o.area, t.Object)
+	object, err := o.open.Open(o.area.Store, t.Object)
 	if err != nil {
 		return nil, err
 	}

@@ -8,18 +8,17 @@ import (
 	"io"
 	"time"
 
-	"github.com/apache/beam/sdks/v2/go/pkg/beam"
-
+	"github.com/skybeam-project/skybeam/internal/engine/budget"
+	"github.com/skybeam-project/skybeam/internal/graph"
 	"github.com/skybeam-project/skybeam/internal/source"
 	"github.com/skybeam-project/skybeam/internal/source/cone"
-	"github.com/skybeam-project/skybeam/internal/source/scatter"
+	"github.com/skybeam-project/skybeam/internal/source/partition"
 	"github.com/skybeam-project/skybeam/internal/storage/publish"
 	"github.com/skybeam-project/skybeam/internal/table/format"
 	"github.com/skybeam-project/skybeam/internal/table/output"
 	"github.com/skybeam-project/skybeam/pipelines"
 	"github.com/skybeam-project/skybeam/pipelines/internal/launch"
 	"github.com/skybeam-project/skybeam/runners"
-	"github.com/skybeam-project/skybeam/transforms"
 )
 
 // Job writes the rows of an input whose Region has a Cone, with their distance from its centre.
@@ -81,36 +80,36 @@ func stage(ctx context.Context, commit *publish.Commit, job Job) (Result, error)
 	if err != nil {
 		return Result{}, err
 	}
-	plan := &cone.Plan{Format: extension}
-	if plan.Catalog, err = source.Open(ctx, specs[0], runner.Capacity().Workers); err != nil {
-		return Result{}, err
-	}
-	rows, err := job.execute(ctx, commit, runner, plan, out)
+	rows, err := job.search(ctx, commit, runner, specs[0], extension, out)
 	return Result{Rows: rows, Seconds: time.Since(start).Seconds()}, err
 }
 
-func (j *Job) execute(ctx context.Context, commit *publish.Commit, runner runners.Runner, plan *cone.Plan, out *launch.Output) (rows int64, err error) {
-	c := plan.Catalog
-	l, err := launch.Start(ctx, j.Options, runner, launch.Job{
-		Output: j.Output, Provenance: out.Provenance, Inputs: []*source.Catalog{c}, Stages: []launch.Stage{{Name: scatter.Reading, Total: c.Rows, Weight: 0.9}},
-	})
+// search looks a small cone up in an index as package catalog does, and runs a graph for any other.
+func (j *Job) search(ctx context.Context, commit *publish.Commit, runner runners.Runner, spec source.Spec, extension format.Extension, out *launch.Output) (int64, error) {
+	if spec.Index != nil && runner.Capacity().Local {
+		rows, err := j.lookUp(ctx, commit, spec, extension, out)
+		if !errors.Is(err, budget.ErrShort) {
+			return rows, err
+		}
+	}
+	c, err := source.Open(ctx, spec, runner.Capacity().Workers)
+	if err != nil {
+		return 0, err
+	}
+	l, err := launch.Start(ctx, j.Options, runner, launch.Reading(partition.Catalogs{c}, j.Output, out.Provenance, launch.Stage{Name: partition.Reading, Total: c.Rows, Weight: 0.9}))
 	if err != nil {
 		return 0, err
 	}
 	defer l.Close()
-	if err := plan.Share(l.Area); err != nil {
-		return 0, err
-	}
-	report, err := l.Run("cone", func(s beam.Scope) {
-		transforms.Sum(s, l.Dir(), transforms.WriteCone(s, l.Dir(), transforms.Tasks(s, 0, int64(len(c.Splits))))...)
-	})
+	plan := &cone.Plan{Catalog: c, Format: extension}
+	tally, err := l.Run("cone", plan, graph.Cone)
 	if err != nil {
 		return 0, err
 	}
-	fields, err := plan.Fields(l.Area)
-	if err = cmp.Or(err, scatter.CheckRead(c, report)); err != nil {
+	census, err := graph.CensusOf(l.Area, tally.Values)
+	if err != nil {
 		return 0, err
 	}
-	table := output.Table{Format: plan.Format, Fields: fields, Pieces: report.Pieces}
-	return report.Counts[scatter.RowsKept], l.StageTable(commit, table, out, j.Stdout)
+	table := output.Table{Format: extension, Fields: plan.Fields(census), Pieces: tally.Pieces}
+	return tally.Counts[partition.Kept.Of(0)], l.StageTable(commit, table, out, j.Stdout)
 }

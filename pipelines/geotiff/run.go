@@ -7,6 +7,7 @@ import (
 	"github.com/apache/beam/sdks/v2/go/pkg/beam"
 	"golang.org/x/sync/errgroup"
 
+	"github.com/skybeam-project/skybeam/internal/graph"
 	"github.com/skybeam-project/skybeam/internal/storage/publish"
 	"github.com/skybeam-project/skybeam/internal/swath"
 	"github.com/skybeam-project/skybeam/internal/table/output"
@@ -14,15 +15,14 @@ import (
 	"github.com/skybeam-project/skybeam/pipelines/internal/launch"
 	"github.com/skybeam-project/skybeam/schema"
 	"github.com/skybeam-project/skybeam/schema/option"
-	"github.com/skybeam-project/skybeam/transforms"
 )
 
 // build adds the making of a map to s. It is the same graph on every runner.
-func build(s beam.Scope, dir string, plan *swath.Plan) {
-	scenes := transforms.FindScenes(s, dir, transforms.Tasks(s, 0, plan.Tasks()))
-	fragments, warped := transforms.Warp(s, dir, scenes) // schema.Tile
-	composed := transforms.Compose(s, dir, fragments)
-	transforms.Sum(s, dir, append(composed, warped)...)
+func build(s beam.Scope, dir string, plan *swath.Plan) []beam.PCollection {
+	scenes := graph.FindScenes(s, dir, graph.Numbers(s, plan.Tasks()))
+	fragments, warped := graph.Warp(s, dir, scenes) // schema.Tile
+	composed := graph.Compose(s, dir, fragments)
+	return append(composed, warped)
 }
 
 // Run makes the map. It appears whole, or not at all.
@@ -67,7 +67,7 @@ func (j *Job) execute(ctx context.Context, commit *publish.Commit, plan *swath.P
 		return Result{}, err
 	}
 	defer l.Close()
-	tally, err := l.Run("geotiff", func(s beam.Scope) { build(s, l.Dir(), plan) })
+	tally, err := l.Run("geotiff", plan, func(s beam.Scope, dir string) []beam.PCollection { return build(s, dir, plan) })
 	if err != nil {
 		return Result{}, err
 	}

@@ -2,15 +2,13 @@
 package group
 
 import (
-	"cmp"
 	"context"
-	"fmt"
 	"io"
-	"strings"
+	"time"
 
 	"github.com/skybeam-project/skybeam/healpix"
-	"github.com/skybeam-project/skybeam/internal/match/rule"
-	"github.com/skybeam-project/skybeam/internal/match/xmatch"
+	"github.com/skybeam-project/skybeam/internal/match/outcome"
+	"github.com/skybeam-project/skybeam/internal/match/plan"
 	"github.com/skybeam-project/skybeam/internal/storage/publish"
 	"github.com/skybeam-project/skybeam/pipelines"
 	"github.com/skybeam-project/skybeam/pipelines/internal/crossmatch"
@@ -37,15 +35,8 @@ type Job struct {
 	pipelines.Options `json:"-"`
 }
 
-// Result is what a job came to.
-type Result struct {
-	pipelines.Summary
-	// Groups have two rows or more. Singles are the rows in none.
-	Groups  int64 `json:"groups"`
-	Singles int64 `json:"singles"`
-	// Largest is the rows of the largest group.
-	Largest int64 `json:"largest_group"`
-}
+// Result is what a job came to. Its fields are the keys of the summary file.
+type Result = outcome.Group
 
 // Run finds the groups. Its output appears whole, or not at all.
 func Run(ctx context.Context, job Job) (Result, error) {
@@ -53,24 +44,20 @@ func Run(ctx context.Context, job Job) (Result, error) {
 }
 
 func stage(ctx context.Context, commit *publish.Commit, job Job) (Result, error) {
-	word, rank, _ := strings.Cut(cmp.Or(job.Keep, string(xmatch.KeepAll)), ":")
-	keep := xmatch.Keep(word)
-	ranked := keep == xmatch.KeepMin || keep == xmatch.KeepMax
-	if ranked != (rank != "") || (!ranked && keep != xmatch.KeepAll && keep != xmatch.KeepSingles && keep != xmatch.KeepFirst) {
-		return Result{}, pipelines.Usage(fmt.Errorf("--keep is %q; it must be all, singles, first, min:COLUMN or max:COLUMN", job.Keep))
-	}
-	builder, err := rule.NewBuilder(job.Radius, 0, "", make([]rule.Options, 1))
+	start := time.Now()
+	request, err := (&plan.GroupOptions{Radius: job.Radius, Keep: job.Keep, SourceColumn: job.SourceColumn}).Check()
 	if err != nil {
-		return Result{}, pipelines.Usage(err)
+		return Result{}, err
 	}
 	work := crossmatch.Job{
-		Name: "group", Inputs: []pipelines.Input{job.Input}, Rule: builder, Rank: rank, Recipe: job,
-		Mode: xmatch.Mode{
-			Find: xmatch.Friends, Join: xmatch.Join{A: true}, Suffixes: []string{"_1"},
-			Keep: keep, SourceColumn: job.SourceColumn,
-		},
-		KeepOrder: job.KeepOrder, AnyOrder: job.AnyOrder, Output: job.Output, Stdout: job.Stdout, BlockRows: job.BlockRows, Options: job.Options,
+		Name: "group", Request: request, Inputs: []pipelines.Input{job.Input}, Recipe: job, InOrder: job.KeepOrder, AnyOrder: job.AnyOrder,
+		Output: job.Output, Stdout: job.Stdout, BlockRows: job.BlockRows, Options: job.Options,
 	}
-	outcome, err := work.Stage(ctx, commit)
-	return Result{outcome.Summary, outcome.Counts[xmatch.Groups], outcome.Counts[xmatch.Singles], int64(outcome.Maxima[xmatch.LargestGroup])}, err
+	finished, err := work.Stage(ctx, commit)
+	if err != nil || finished == nil {
+		return Result{Summary: pipelines.Summary{Skipped: err == nil, Seconds: time.Since(start).Seconds()}}, err
+	}
+	result := finished.Group()
+	result.Seconds = time.Since(start).Seconds()
+	return result, nil
 }

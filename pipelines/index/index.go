@@ -9,19 +9,19 @@ import (
 	"slices"
 	"time"
 
-	"github.com/apache/beam/sdks/v2/go/pkg/beam"
-
 	"github.com/skybeam-project/skybeam/healpix"
+	"github.com/skybeam-project/skybeam/internal/engine/pack"
+	"github.com/skybeam-project/skybeam/internal/graph"
 	"github.com/skybeam-project/skybeam/internal/source"
 	"github.com/skybeam-project/skybeam/internal/source/index"
-	"github.com/skybeam-project/skybeam/internal/source/scatter"
+	"github.com/skybeam-project/skybeam/internal/source/partition"
 	"github.com/skybeam-project/skybeam/internal/storage"
 	"github.com/skybeam-project/skybeam/internal/storage/publish"
 	"github.com/skybeam-project/skybeam/internal/table/output"
 	"github.com/skybeam-project/skybeam/pipelines"
 	"github.com/skybeam-project/skybeam/pipelines/internal/launch"
 	"github.com/skybeam-project/skybeam/runners"
-	"github.com/skybeam-project/skybeam/transforms"
+	"github.com/skybeam-project/skybeam/schema/option"
 )
 
 // DefaultMargin is the margin of a new index whose Job gives none.
@@ -68,24 +68,18 @@ type Result struct {
 	Seconds float64 `json:"seconds"`
 }
 
-// build adds the indexing to s.
-func build(s beam.Scope, dir string, splits int64) {
-	tilesReady := transforms.Tile(s, dir, transforms.Tasks(s, 0, splits))
-	transforms.Sum(s, dir, transforms.WriteLeaves(s, dir, transforms.Tasks(s, 0, splits, tilesReady))...)
-}
-
 func (j *Job) check() error {
 	switch {
 	case j.Input.Path == "":
 		return errors.New("the name of the catalogue is empty")
 	case j.Output == "":
-		return errors.New("name the folder to write with -o")
+		return option.Errorf("name the folder to write with %s", option.Output)
 	case !(j.Margin >= 0 && j.Margin <= healpix.Degree):
-		return errors.New("--margin must be at most 1deg; a match with a larger radius works all the same")
+		return option.Errorf("%s must be at most 1deg; a match with a larger radius works all the same", option.Margin)
 	case j.LeafRows < 0:
-		return errors.New("--leaf-rows must not be negative")
+		return option.Errorf("%s must not be negative", option.LeafRows)
 	case j.Append && j.Overwrite:
-		return errors.New("--append keeps the index's rows and --overwrite discards them; pass only one")
+		return option.Errorf("%s keeps the index's rows and %s discards them; pass only one", option.Append, option.Overwrite)
 	}
 	return cmp.Or(j.Input.Check(1), j.Runner.Validate())
 }
@@ -166,7 +160,7 @@ func (j *Job) openOld(ctx context.Context, plan *index.Plan, spec *source.Spec) 
 		return fmt.Errorf("%s: it has changed since Skybeam wrote it; index it into another folder, and append to that", storage.Redact(j.Output))
 	}
 	if plan.Margin = old.Index.Margin; j.Margin != 0 && j.Margin.String() != plan.Margin.String() {
-		return pipelines.Usage(fmt.Errorf("the index has a margin of %s, which --append cannot change", plan.Margin))
+		return pipelines.Usage(option.Errorf("the index has a margin of %s, which %s cannot change", plan.Margin, option.Append))
 	}
 	if spec.RA == "" && spec.Dec == "" && spec.Index == nil && !slices.Contains(old.Index.Manifest.Added, old.Index.RA) {
 		spec.RA, spec.Dec = old.Index.RA, old.Index.Dec
@@ -184,32 +178,36 @@ func (j *Job) openOld(ctx context.Context, plan *index.Plan, spec *source.Spec) 
 
 func (j *Job) execute(ctx context.Context, runner runners.Runner, plan *index.Plan, update index.Commit, out *launch.Collection, r *Result) error {
 	c := plan.Catalog
-	l, err := launch.Start(ctx, j.Options, runner, launch.Job{Output: out.Path, Provenance: out.Provenance, Inputs: []*source.Catalog{c}, Reserve: plan.Reserve(), Stages: []launch.Stage{
-		{Name: index.Sampling, Total: c.Rows, Weight: 0.1},
-		{Name: scatter.Reading, Total: c.Rows, Weight: 0.35},
-		{Name: index.Sorting, Total: c.Rows, Weight: 0.45},
-	}})
+	job := launch.Reading(partition.Catalogs{c}, out.Path, out.Provenance,
+		launch.Stage{Name: index.Sampling, Total: c.Rows, Weight: 0.1},
+		launch.Stage{Name: partition.Reading, Total: c.Rows, Weight: 0.35},
+		launch.Stage{Name: index.Sorting, Total: c.Rows, Weight: 0.45},
+	)
+	job.Needs.Reserve = plan.Reserve()
+	l, err := launch.Start(ctx, j.Options, runner, job)
 	if err != nil {
 		return err
 	}
 	defer l.Close()
-	if err := plan.Share(l.Area); err != nil {
-		return err
-	}
-	report, err := l.Run("index", func(s beam.Scope) { build(s, l.Dir(), int64(len(c.Splits))) })
+	tally, err := l.Run("index", plan, graph.Index)
 	if err != nil {
 		return err
 	}
-	if err := scatter.CheckRead(c, report); err != nil {
-		return err
-	}
-	l.BeginCommit(output.Table{Pieces: report.Pieces})
-	update.Pieces, update.RowsAdded = report.Pieces, report.Counts[scatter.RowsKept]
-	m, err := update.Stage(l.Area, plan, out.Tree)
+	leaves, err := graph.LeavesOf(l.Area, tally.Values)
 	if err != nil {
 		return err
 	}
-	r.RowsAdded, r.FilesWritten, r.SpilledBytes = update.RowsAdded, len(report.Pieces), report.Counts[scatter.SpilledBytes]
+	census, err := graph.CensusOf(l.Area, tally.Values)
+	if err != nil {
+		return err
+	}
+	l.BeginCommit(output.Table{Pieces: tally.Pieces})
+	update.Pieces, update.RowsAdded = tally.Pieces, tally.Counts[partition.Kept.Of(0)]
+	m, err := update.Stage(&l.Workspace, plan, leaves, census, out.Tree)
+	if err != nil {
+		return err
+	}
+	r.RowsAdded, r.FilesWritten, r.SpilledBytes = update.RowsAdded, len(tally.Pieces), tally.Counts[pack.SpilledBytes]
 	r.Rows, r.RowsWithoutPosition, r.MarginArcsec = m.Rows+m.NoPosition.Rows, m.NoPosition.Rows, m.MarginArcsec
 	for _, t := range m.Leaves {
 		r.Leaves, r.Bytes = r.Leaves+int(min(t.Own.Rows, 1)), r.Bytes+t.Own.Bytes

@@ -2,36 +2,34 @@
 package match
 
 import (
-	"cmp"
-	"errors"
-	"fmt"
 	"io"
-	"slices"
 	"strings"
 
 	"github.com/skybeam-project/skybeam/healpix"
+	"github.com/skybeam-project/skybeam/internal/match/find"
+	"github.com/skybeam-project/skybeam/internal/match/plan"
 	"github.com/skybeam-project/skybeam/internal/match/rule"
-	"github.com/skybeam-project/skybeam/internal/match/xmatch"
 	"github.com/skybeam-project/skybeam/pipelines"
+	"github.com/skybeam-project/skybeam/schema/option"
 )
 
 // Find says which of the pairs that meet the rule are kept. "Best" is the lowest
 // score, which without errors is the separation; a tie goes to the earlier row.
-type Find = xmatch.Find
+type Find = find.Name
 
 // The ways to choose pairs.
 const (
-	All    = xmatch.All    // every pair
-	Best1  = xmatch.Best1  // for each row of A, the best row of B
-	Best2  = xmatch.Best2  // for each row of B, the best row of A
-	Mutual = xmatch.Mutual // the pairs that both of those keep
-	Best   = xmatch.Best   // one to one: pairs by rising score, skipping rows that are used
+	All    = find.All    // every pair
+	Best1  = find.Best1  // for each row of A, the best row of B
+	Best2  = find.Best2  // for each row of B, the best row of A
+	Mutual = find.Mutual // the pairs that both of those keep
+	Best   = find.Best   // one to one: pairs by rising score, skipping rows that are used
 )
 
 // Limits of a job.
 const (
-	MaxCatalogs   = 16
-	MaxNeighbours = 10_000
+	MaxCatalogs   = plan.MaxCatalogs
+	MaxNeighbours = plan.MaxNeighbours
 )
 
 // Astrometry is a catalogue's Error, ErrorLevel, ErrorFloor, Epoch and Motion, written as their flags are.
@@ -90,40 +88,18 @@ type Job struct {
 	pipelines.Options `json:"-"`
 }
 
-// mode fills in the defaults, and checks that the options fit together.
-func (j *Job) mode() (xmatch.Mode, error) {
-	n := max(len(j.Catalogs), 2)
-	join, known := xmatch.Joins[cmp.Or(j.Join, "1and2")]
-	m := xmatch.Mode{
-		Find: cmp.Or(j.Find, All), Neighbours: max(j.Neighbours, 1), Join: join, Self: len(j.Catalogs) == 1,
-		Suffixes: j.Suffixes, Counts: j.Counts, Probability: j.Probability, Completeness: j.Completeness,
+// check returns the job's request.
+func (j *Job) check() (*plan.Request, error) {
+	if j.Report != "" && !strings.HasSuffix(strings.TrimSuffix(strings.ToLower(j.Report), "l"), ".htm") {
+		return nil, option.Usage(option.Errorf("%s must name a file that ends in .html", option.Report))
 	}
-	if j.Find == "" && (n > 2 || j.Neighbours > 0) {
-		m.Find = Best1
+	var astrometry []Astrometry
+	for _, c := range j.Catalogs {
+		astrometry = append(astrometry, c.Astrometry)
 	}
-	for i := 0; i < n && j.Suffixes == nil; i++ {
-		m.Suffixes = append(m.Suffixes, fmt.Sprint("_", i+1))
+	options := plan.Options{
+		Radius: j.Radius, Sigma: j.Sigma, Epoch: j.Epoch, Find: j.Find, Neighbours: j.Neighbours, Join: j.Join,
+		Counts: j.Counts, Probability: j.Probability, Completeness: j.Completeness, Suffixes: j.Suffixes, Diagnose: true,
 	}
-	var err error
-	switch {
-	case len(j.Catalogs) == 0 || n > MaxCatalogs:
-		err = fmt.Errorf("a match takes from 1 to %d catalogues", MaxCatalogs)
-	case !slices.Contains(xmatch.Finds, m.Find):
-		err = fmt.Errorf("--find is %q; it must be all, best1, best2, mutual or best", j.Find)
-	case j.Report != "" && !strings.HasSuffix(strings.TrimSuffix(strings.ToLower(j.Report), "l"), ".htm"):
-		err = errors.New("--report must name a file that ends in .html")
-	case !known:
-		err = fmt.Errorf("--join is %q; it must be 1and2, all1, all2, 1or2, 1not2, 2not1 or 1xor2, or inner, left, right or outer", j.Join)
-	case j.Neighbours < 0 || j.Neighbours > MaxNeighbours:
-		err = fmt.Errorf("--neighbours must be from 1 to %d; for more, use --find all", MaxNeighbours)
-	case j.Neighbours > 0 && m.Find != Best1:
-		err = errors.New("--neighbours keeps the best partners of each row of A, so it goes only with --find best1")
-	case n > 2 && (m.Find != Best1 || m.Neighbours > 1 || !join.Pairs || join.B || j.Counts || j.Probability):
-		err = errors.New("three or more catalogues take only --find best1 and an inner or left join, without --neighbours, --counts or --probability")
-	case len(m.Suffixes) != n || len(slices.Compact(slices.Sorted(slices.Values(m.Suffixes)))) != n:
-		err = fmt.Errorf("--suffixes needs a different one for each of the %d catalogues", n)
-	case !(j.Completeness >= 0 && j.Completeness < 1) || (j.Completeness > 0 && !j.Probability):
-		err = errors.New("--completeness goes with --probability, and must be between 0 and 1")
-	}
-	return m, err
+	return options.Check(astrometry)
 }

@@ -9,6 +9,7 @@ import (
 
 	"github.com/apache/beam/sdks/v2/go/pkg/beam"
 
+	"github.com/skybeam-project/skybeam/internal/graph"
 	"github.com/skybeam-project/skybeam/internal/storage"
 	"github.com/skybeam-project/skybeam/internal/storage/publish"
 	"github.com/skybeam-project/skybeam/internal/swath"
@@ -18,7 +19,6 @@ import (
 	"github.com/skybeam-project/skybeam/pipelines/internal/launch"
 	"github.com/skybeam-project/skybeam/schema"
 	"github.com/skybeam-project/skybeam/schema/option"
-	"github.com/skybeam-project/skybeam/transforms"
 )
 
 // Job writes the scenes of some recordings to a folder.
@@ -36,9 +36,9 @@ type Result struct {
 	Seconds float64 `json:"seconds"`
 }
 
-func build(s beam.Scope, dir string, plan *swath.Plan) {
-	scenes := transforms.FindScenes(s, dir, transforms.Tasks(s, 0, plan.Tasks()))
-	transforms.Sum(s, dir, transforms.CutScenes(s, dir, scenes))
+func build(s beam.Scope, dir string, plan *swath.Plan) []beam.PCollection {
+	scenes := graph.FindScenes(s, dir, graph.Numbers(s, plan.Tasks()))
+	return []beam.PCollection{graph.CutScenes(s, dir, scenes)}
 }
 
 // Run writes the scenes. Their folder appears whole, or not at all.
@@ -80,7 +80,7 @@ func (j *Job) execute(ctx context.Context, commit *publish.Commit, plan *swath.P
 		return none, err
 	}
 	defer l.Close()
-	tally, err := l.Run("scenes", func(s beam.Scope) { build(s, l.Dir(), plan) })
+	tally, err := l.Run("scenes", plan, func(s beam.Scope, dir string) []beam.PCollection { return build(s, dir, plan) })
 	if err != nil {
 		return none, err
 	}
@@ -90,7 +90,7 @@ func (j *Job) execute(ctx context.Context, commit *publish.Commit, plan *swath.P
 	}
 	files := output.Table{Pieces: tally.Pieces}
 	l.BeginCommit(files)
-	shards := files.Shards(l.Area, func(i int) string { return nameOf(&layout.Sources[i].Scene, i) })
+	shards := files.Shards(&l.Workspace, func(i int) string { return nameOf(&layout.Sources[i].Scene, i) })
 	return reception, commit.Folder(out.Target, out.Fingerprint, shards)
 }
 

@@ -11,6 +11,7 @@ import (
 
 	"github.com/apache/beam/sdks/v2/go/pkg/beam"
 
+	"github.com/skybeam-project/skybeam/internal/graph"
 	"github.com/skybeam-project/skybeam/internal/source/sky"
 	"github.com/skybeam-project/skybeam/internal/storage"
 	"github.com/skybeam-project/skybeam/internal/storage/publish"
@@ -21,7 +22,6 @@ import (
 	"github.com/skybeam-project/skybeam/runners"
 	"github.com/skybeam-project/skybeam/schema"
 	"github.com/skybeam-project/skybeam/schema/option"
-	"github.com/skybeam-project/skybeam/transforms"
 )
 
 // Job makes Dir/a.FORMAT and Dir/b.FORMAT, with columns id, ra and dec. A also
@@ -106,12 +106,9 @@ func (j *Job) execute(ctx context.Context, commit *publish.Commit, plan *sky.Pla
 		return 0, err
 	}
 	defer l.Close()
-	if err := plan.Share(l.Area); err != nil {
-		return 0, err
-	}
-	tally, err := l.Run("synth", func(s beam.Scope) {
+	tally, err := l.Run("synth", plan, func(s beam.Scope, dir string) []beam.PCollection {
 		_, all := plan.Pieces(1)
-		transforms.Sum(s, l.Dir(), transforms.Generate(s, l.Dir(), transforms.Tasks(s, 0, all)))
+		return []beam.PCollection{graph.Generate(s, dir, graph.Numbers(s, all))}
 	})
 	if err != nil {
 		return 0, err
@@ -125,7 +122,7 @@ func (j *Job) execute(ctx context.Context, commit *publish.Commit, plan *sky.Pla
 	l.BeginCommit(tables[:]...)
 	for i, out := range outs {
 		if !out.Unchanged {
-			if err := tables[i].StageIn(commit, l.Area, out.Target, out.Fingerprint); err != nil {
+			if err := tables[i].StageIn(commit, &l.Workspace, out.Target, out.Fingerprint); err != nil {
 				return 0, err
 			}
 		}

@@ -1,97 +1,85 @@
-// Package staging is what the launcher and the workers of one job share: a
-// folder of named objects and, where they are one process, its memory.
+// Package staging ties the launcher and the workers of one job together, through a leased folder that they all see.
 package staging
 
 import (
 	"context"
-	"crypto/rand"
 	"errors"
-	"strings"
 	"sync"
-	"sync/atomic"
 
-	"github.com/skybeam-project/skybeam/internal/engine/slab"
+	"github.com/skybeam-project/skybeam/internal/engine"
+	"github.com/skybeam-project/skybeam/internal/engine/budget"
+	"github.com/skybeam-project/skybeam/internal/engine/store"
 	"github.com/skybeam-project/skybeam/internal/storage"
 	"github.com/skybeam-project/skybeam/internal/storage/lease"
 )
 
-// Config is how a job may use the machines that run it.
-type Config struct {
-	// Local says that the workers are the launcher's process, so that objects may stay in memory.
-	Local bool
-	// Memory and Cores are those of one machine, where 0 means its default, and are divided among Slots.
-	Memory       int64
-	Cores, Slots int
-	// Reader is the memory that reading the input holds, in each lane.
-	Reader int64
-	// Reserve is the most that a lane may need to borrow. It is taken from the pool, as far as that can spare it.
-	Reserve int64
-	// Provenance is recorded in the outputs.
+// Cluster is how a job may use the machines of workers that are other processes.
+type Cluster struct {
+	// Memory is that of one machine, where 0 means its default, and is divided among Slots.
+	Memory     int64
+	Slots      int
+	Needs      budget.Needs
 	Provenance string
 }
 
-// Area is one process's view of a job's staging. Its Budget is that of one slot.
+// Area is one process's part in a job.
 type Area struct {
-	Budget
-	Memory     *slab.Pool
-	Provenance string
+	engine.Workspace
 
-	config Config
-	total  int64 // the memory of one slot
-	dir    string
-	local  bool
-	ctx    context.Context
-	cancel context.CancelCauseFunc
-	turns  chan struct{}
-
-	borrowing sync.Mutex
-	slots     slots
-
-	id       string // makes this process's names unique
-	names    atomic.Int64
-	objects  sync.Map // name -> *chunks
-	values   sync.Map // name -> func() (any, error)
-	progress progress
+	dir     string
+	cancel  context.CancelCauseFunc
+	working sync.RWMutex // each step of the work holds it for reading
+	slots   slots
 }
 
+// A DoFn can carry only the name of its job's folder, so this is where it finds the rest.
 var (
 	areasMu sync.Mutex
 	areas   = map[string]*Area{}
 )
 
-const configName = "config"
+// The values that have fixed names.
+const (
+	clusterName = "cluster"
+	// PlanName is the value in which the launcher says what the job is, and TallyName that in which the graph leaves its total.
+	PlanName  = "plan"
+	TallyName = "tally"
+)
 
-func newArea(ctx context.Context, dir string, c Config) (*Area, error) {
-	if c.Memory == 0 {
-		c.Memory = DefaultMemory()
-	}
-	slots := max(c.Slots, 1)
-	budget, err := c.budget()
-	if err != nil {
-		return nil, err
-	}
-	a := &Area{
-		Budget: budget, config: c, Provenance: c.Provenance, Memory: slab.NewPool(budget.Pool), total: c.Memory / int64(slots), dir: dir, local: c.Local,
-		turns: make(chan struct{}, budget.Lanes*slots), id: strings.ToLower(rand.Text()[:10]),
-	}
-	a.ctx, a.cancel = context.WithCancelCause(ctx)
-	return a, nil
+func newArea(ctx context.Context, dir string, grant *budget.Grant, slabs *budget.Pool, provenance string) *Area {
+	a := &Area{dir: dir}
+	a.Context, a.cancel = context.WithCancelCause(ctx)
+	a.Grant, a.Store, a.Provenance = grant, store.New(a.Context, dir, slabs), provenance
+	return a
 }
 
-// Host opens a job's area in the launcher, in a folder that it has leased. The caller must Close it.
-func Host(ctx context.Context, dir string, c Config) (*Area, error) {
-	a, err := newArea(ctx, dir, c)
+// HostLocal opens, in a folder that the launcher has leased, the area of a job whose workers are this process.
+// The caller must Close it, which releases the grant.
+func HostLocal(ctx context.Context, dir string, grant *budget.Grant, provenance string) *Area {
+	a := newArea(ctx, dir, grant, grant.Slabs, provenance)
+	areasMu.Lock()
+	defer areasMu.Unlock()
+	areas[dir] = a
+	return a
+}
+
+// HostCluster is HostLocal for a job whose workers are elsewhere. Its grant is the launcher's idea of each worker's.
+func HostCluster(ctx context.Context, dir string, c Cluster) (*Area, error) {
+	a, err := c.newArea(ctx, dir)
 	if err != nil {
 		return nil, err
 	}
-	if err := a.Put(configName, &c); err != nil {
+	return a, a.Store.Put(clusterName, &c)
+}
+
+func (c *Cluster) newArea(ctx context.Context, dir string) (*Area, error) {
+	resources := budget.ForSlot(0, c.Memory, max(c.Slots, 1))
+	grant, err := resources.Claim(ctx, c.Needs)
+	if err != nil {
 		return nil, err
 	}
-	if c.Local {
-		areasMu.Lock()
-		defer areasMu.Unlock()
-		areas[dir] = a
-	}
+	a := newArea(ctx, dir, grant, nil, c.Provenance)
+	a.slots.most, a.slots.memory = max(c.Slots, 1), resources.Memory()
 	return a, nil
 }
 
@@ -104,17 +92,17 @@ func Join(dir string) (*Area, error) {
 		return a, a.Err()
 	}
 	ctx, stop := lease.Watch(context.Background(), dir)
-	var c Config
-	if err := readValue(ctx, storage.Join(dir, configName), &c); err != nil {
+	var c Cluster
+	if err := store.ReadValue(ctx, storage.Join(dir, clusterName), &c); err != nil {
 		stop()
 		return nil, errUnseen(dir, err)
 	}
-	a, err := newArea(ctx, dir, c)
+	a, err := c.newArea(ctx, dir)
 	if err != nil {
 		stop()
 		return nil, leaveFailure(dir, err)
 	}
-	LimitProcess(a.total)
+	budget.LimitProcess(a.slots.memory)
 	areas[dir] = a
 	go func() {
 		a.publishProgress()
@@ -127,9 +115,9 @@ func Join(dir string) (*Area, error) {
 // Close stops this process's work on the job, and waits until no lane can still be writing.
 func (a *Area) Close() {
 	a.cancel(errors.New("the job has ended"))
-	for range cap(a.turns) {
-		a.turns <- struct{}{}
-	}
+	a.working.Lock()
+	defer a.working.Unlock()
+	a.Release()
 	areasMu.Lock()
 	defer areasMu.Unlock()
 	if areas[a.dir] == a {
@@ -140,25 +128,12 @@ func (a *Area) Close() {
 // Dir returns the folder, by which DoFns name the area.
 func (a *Area) Dir() string { return a.dir }
 
-// Local reports whether the workers are the launcher's process.
-func (a *Area) Local() bool { return a.local }
-
-// Context is cancelled when the job fails, is interrupted or has ended.
-func (a *Area) Context() context.Context { return a.ctx }
-
-// Err returns why the job must stop, or nil.
-func (a *Area) Err() error { return context.Cause(a.ctx) }
-
-// Work runs f when one of the process's lanes is free, and reports its failure to the launcher.
-func (a *Area) Work(f func() error) (err error) {
-	select {
-	case a.turns <- struct{}{}:
-		defer func() { <-a.turns }()
-	case <-a.ctx.Done():
-	}
-	if err := a.Err(); err != nil {
-		return err
-	}
-	defer a.report(&err)
-	return f()
+// Do is the workspace's, and also passes a failure on to the launcher.
+func (a *Area) Do(f func() error) error {
+	a.working.RLock()
+	defer a.working.RUnlock()
+	return a.passOn(a.Workspace.Do(f))
 }
+
+// PlanOf returns what the launcher put under PlanName.
+func PlanOf[T any](a *Area) (*T, error) { return store.Get[T](a.Store, PlanName) }

@@ -3,11 +3,10 @@ package staging
 import (
 	"context"
 	"errors"
-	"fmt"
 	"io/fs"
-	"runtime/debug"
 
 	"github.com/skybeam-project/skybeam/internal/storage"
+	"github.com/skybeam-project/skybeam/schema/option"
 )
 
 // A runner retries every fault alike, and buries its cause in a stack trace. So
@@ -15,40 +14,39 @@ import (
 // cancels the job with it.
 const failureName = "failure"
 
-func (a *Area) report(err *error) {
-	if cause := recover(); cause != nil {
-		*err = fmt.Errorf("internal error, which is worth reporting: %v\n%s", cause, debug.Stack())
-	}
+// passOn returns the error that a step of the work ends with.
+func (a *Area) passOn(err error) error {
 	switch {
-	case *err == nil:
+	case err == nil:
 	case a.Err() != nil:
-		*err = a.Err()
-	case a.local:
-		a.cancel(*err)
-	case !storage.Transient(*err):
-		a.cancel(leaveFailure(a.dir, *err))
+		return a.Err()
+	case a.Store.InProcess():
+		a.cancel(err)
+	case !storage.Transient(err):
+		a.cancel(leaveFailure(a.dir, err))
 	}
+	return err
 }
 
 func leaveFailure(dir string, cause error) error {
 	// If this fails too, the cause still reaches the user by way of the runner.
-	_ = storage.WriteFile(context.Background(), storage.Join(dir, failureName), []byte(cause.Error()))
+	_ = storage.WriteFile(context.Background(), storage.Join(dir, failureName), option.Encode(cause))
 	return cause
 }
 
 // CheckFailure cancels the launcher's area if a worker has left a failure.
 func (a *Area) CheckFailure() {
-	if a.local {
+	if a.Store.InProcess() {
 		return
 	}
-	if note, err := storage.ReadFile(a.ctx, storage.Join(a.dir, failureName)); err == nil {
-		a.cancel(errors.New(string(note)))
+	if encoded, err := storage.ReadFile(a.Context, storage.Join(a.dir, failureName)); err == nil {
+		a.cancel(option.Decode(encoded))
 	}
 }
 
 func errUnseen(dir string, err error) error {
 	if errors.Is(err, fs.ErrNotExist) {
-		return fmt.Errorf("a worker cannot see the staging folder %s; pass --staging with a place that all the nodes share", dir)
+		return option.Errorf("a worker cannot see the staging folder %s; pass %s with a place that all the nodes share", dir, option.Staging)
 	}
 	return err
 }

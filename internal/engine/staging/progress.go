@@ -2,66 +2,52 @@ package staging
 
 import (
 	"maps"
-	"sync"
 	"time"
+
+	"github.com/skybeam-project/skybeam/internal/engine/store"
+	"github.com/skybeam-project/skybeam/internal/storage"
 )
 
 const (
-	progressPrefix   = "progress"
+	progressKind     = "progress"
 	progressInterval = time.Second
 )
-
-// progress is how far this process has come in each stage. It is only for show:
-// work that is retried counts twice.
-type progress struct {
-	mu   sync.Mutex
-	done map[string]int64
-}
-
-// Advance notes work done in a stage.
-func (a *Area) Advance(stage string, n int64) {
-	a.progress.mu.Lock()
-	defer a.progress.mu.Unlock()
-	if a.progress.done == nil {
-		a.progress.done = map[string]int64{}
-	}
-	a.progress.done[stage] += n
-}
-
-func (a *Area) ownProgress() map[string]int64 {
-	a.progress.mu.Lock()
-	defer a.progress.mu.Unlock()
-	done := map[string]int64{}
-	maps.Copy(done, a.progress.done)
-	return done
-}
 
 // publishProgress keeps a worker's progress in a file until the job ends.
 func (a *Area) publishProgress() {
 	var published map[string]int64
+	name := a.Store.NewName(progressKind)
 	for tick := time.Tick(progressInterval); ; {
 		select {
-		case <-a.ctx.Done():
+		case <-a.Context.Done():
 			return
 		case <-tick:
 		}
-		if done := a.ownProgress(); !maps.Equal(done, published) && a.writeValue(progressPrefix+"-"+a.id, done) == nil {
+		done := a.Progress.Done()
+		if maps.Equal(done, published) {
+			continue
+		}
+		if err := a.Store.Put(name, done); err == nil {
 			published = done
 		}
 	}
 }
 
-// Progress returns the work done in each stage by all the workers.
-func (a *Area) Progress() map[string]int64 {
-	total := a.ownProgress()
-	if a.local {
+// AllProgress returns the work done in each stage by all the workers that can be heard from.
+func (a *Area) AllProgress() map[string]int64 {
+	total := a.Progress.Done()
+	if a.Store.InProcess() {
 		return total
 	}
-	each, _ := GetAll[map[string]int64](a, progressPrefix)
-	for _, done := range each {
+	var names []string
+	entries, _ := storage.List(a.Context, a.dir)
+	for _, entry := range entries {
+		names = append(names, storage.Base(entry.Path))
+	}
+	_, _ = store.TakeEach(a.Store, names, progressKind, func(done *map[string]int64) {
 		for stage, n := range *done {
 			total[stage] += n
 		}
-	}
+	})
 	return total
 }

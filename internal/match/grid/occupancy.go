@@ -9,7 +9,7 @@ import (
 	"sync"
 
 	"github.com/skybeam-project/skybeam/healpix"
-	"github.com/skybeam-project/skybeam/internal/engine/slab"
+	"github.com/skybeam-project/skybeam/internal/engine/budget"
 	"github.com/skybeam-project/skybeam/schema"
 )
 
@@ -35,7 +35,7 @@ const (
 func NewOccupancy(reach healpix.Angle, rows, bytes int64) *Occupancy {
 	words := min(max(min(rows*3/2, bytes/4), minWords), maxWords)
 	words = 1 << (bits.Len64(uint64(words)) - 1)
-	return &Occupancy{reach: reach, levels: 1, words: schema.Cast[uint32](slab.Large(4 * int(words)))}
+	return &Occupancy{reach: reach, levels: 1, words: schema.Cast[uint32](budget.Large(4 * int(words)))}
 }
 
 // grid returns the grid for rows that reach up to 8^level times the usual.
@@ -141,7 +141,7 @@ func (o *Occupancy) UnmarshalBinary(data []byte) error {
 		return errors.New("a staged occupancy filter is cut short")
 	}
 	o.reach, o.levels = healpix.Angle(math.Float64frombits(binary.LittleEndian.Uint64(data))), binary.LittleEndian.Uint64(data[8:])
-	o.words = schema.Cast[uint32](slab.Large(len(data) - headerSize))
+	o.words = schema.Cast[uint32](budget.Large(len(data) - headerSize))
 	copy(schema.Cast[byte](o.words), data[headerSize:])
 	return nil
 }

@@ -35,7 +35,7 @@ func (m *Matcher) Friends(rows Rows, radius healpix.Angle, groups *Sets) error {
 	done, err := m.sweepIfFew(sweep{rows.Points, rows.Points, radius, func(rowsA, rowsB []int32) error {
 		for i, a := range rowsA {
 			if b := rowsB[i]; a < b {
-				if _, _, ok := s.Test(a, b); ok {
+				if _, _, ok := s.Measure(a, b); ok {
 					groups.Join(a, b)
 				}
 			}
@@ -64,7 +64,7 @@ func (m *Matcher) Friends(rows Rows, radius healpix.Angle, groups *Sets) error {
 			frontier = frontier[:len(frontier)-1]
 			v := rows.At(int(from)).Vector()
 			t.walk(&v, &limit, func(p *treePoint) bool {
-				if _, _, ok := s.Test(from, p.row); !ok {
+				if _, _, ok := s.Measure(from, p.row); !ok {
 					return true
 				}
 				frontier = append(frontier, p.row)

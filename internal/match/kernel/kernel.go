@@ -20,17 +20,21 @@ type Rows struct {
 	Reach []float64
 }
 
-// Search is what to match, and by which rule.
+// Search is what to match, and by which rule. A rule has a reach, within which candidates are
+// proposed; a test, which they must pass; and a score, by which the best is chosen.
 type Search struct {
 	A, B Rows
-	// Radius is the rule where there is no Score. A pair's score is then its separation.
+	// Radius is the reach where there is no Score. A pair's score is then its separation.
 	Radius healpix.Angle
-	// Score is asked about pairs whose distance may be within the sum of their reaches.
-	Score func(a, b int32) (sep healpix.Angle, score float64, ok bool)
-	// Self says that rows with one number are the same row, and so no pair.
-	Self bool
+	// Score is asked about pairs whose distance may be within the sum of their rows' reaches.
+	Score func(a, b int32) (sep healpix.Angle, score float64, within bool)
+	// Test, if set, is given pairs that are within reach, and sets whether each passes.
+	// Unlike a Score it leaves the nearest row the best, so that the search for it stays fast.
+	Test func(p Pairs, passes []bool)
 	// Fixed, if set, proposes the candidates of All and Nearest, in a search that has no Score.
 	Fixed *FixedCells
+
+	one *onePair
 }
 
 // Swapped returns the search with A and B exchanged.
@@ -39,19 +43,49 @@ func (s Search) Swapped() Search {
 	if score := s.Score; score != nil {
 		s.Score = func(a, b int32) (healpix.Angle, float64, bool) { return score(b, a) }
 	}
+	if test := s.Test; test != nil {
+		s.Test = func(p Pairs, passes []bool) { test(Pairs{p.B, p.A, p.Sep, p.Score}, passes) }
+	}
 	return s
 }
 
-// Test applies the rule to one pair.
-func (s *Search) Test(a, b int32) (sep healpix.Angle, score float64, ok bool) {
-	switch {
-	case s.Self && s.A.Numbers[a] == s.B.Numbers[b]:
-		return 0, 0, false
-	case s.Score != nil:
+// Measure returns a pair's separation and score, and whether it is within reach.
+func (s *Search) Measure(a, b int32) (sep healpix.Angle, score float64, within bool) {
+	if s.Score != nil {
 		return s.Score(a, b)
 	}
-	sep, ok = Within(healpix.Separation(s.A.At(int(a)), s.B.At(int(b))), s.Radius)
-	return sep, sep.Degrees(), ok
+	sep, within = Within(healpix.Separation(s.A.At(int(a)), s.B.At(int(b))), s.Radius)
+	return sep, sep.Degrees(), within
+}
+
+type onePair struct {
+	a, b   [1]int32
+	sep    [1]healpix.Angle
+	score  [1]float64
+	passes [1]bool
+}
+
+// passes applies any Test to one pair.
+func (s *Search) passes(a, b int32, sep healpix.Angle, score float64) bool {
+	if s.Test == nil {
+		return true
+	}
+	if s.one == nil {
+		s.one = &onePair{}
+	}
+	o := s.one
+	o.a[0], o.b[0], o.sep[0], o.score[0] = a, b, sep, score
+	s.Test(Pairs{o.a[:], o.b[:], o.sep[:], o.score[:]}, o.passes[:])
+	return o.passes[0]
+}
+
+// NotItself returns the Test for a catalogue that is matched with itself: rows with one number are no pair.
+func NotItself(a, b Rows) func(Pairs, []bool) {
+	return func(p Pairs, passes []bool) {
+		for i := range passes {
+			passes[i] = a.Numbers[p.A[i]] != b.Numbers[p.B[i]]
+		}
+	}
 }
 
 // Within reports whether sep is at most radius. A pair that is exactly at the
@@ -80,6 +114,7 @@ type Matcher struct {
 	open    class // the rows that Nearest has yet to resolve
 	seps    [batchPairs]healpix.Angle
 	scores  [batchPairs]float64
+	passes  [batchPairs]bool
 	edges   []Link
 }
 
@@ -123,20 +158,35 @@ func (m *Matcher) tester(s *Search, emit func(Pairs) error) func(a, b []int32) e
 		if err := stopped(m.ctx); err != nil {
 			return err
 		}
-		n, plain := 0, s.Score == nil && !s.Self
+		n, plain := 0, s.Score == nil
 		for i, a := range rowsA {
 			var ok bool
 			if b := rowsB[i]; plain {
 				m.seps[n], ok = Within(healpix.Separation(s.A.At(int(a)), s.B.At(int(b))), s.Radius)
 				m.scores[n] = m.seps[n].Degrees()
 			} else {
-				m.seps[n], m.scores[n], ok = s.Test(a, b)
+				m.seps[n], m.scores[n], ok = s.Measure(a, b)
 			}
 			rowsA[n], rowsB[n] = a, rowsB[i]
 			n += count(ok)
 		}
-		return emit(Pairs{rowsA[:n], rowsB[:n], m.seps[:n], m.scores[:n]})
+		pairs := Pairs{rowsA[:n], rowsB[:n], m.seps[:n], m.scores[:n]}
+		if s.Test != nil {
+			s.Test(pairs, m.passes[:n])
+			pairs = pairs.only(m.passes[:n])
+		}
+		return emit(pairs)
 	}
+}
+
+// only returns the pairs that pass, in the same memory.
+func (p Pairs) only(passes []bool) Pairs {
+	n := 0
+	for i, passed := range passes {
+		p.A[n], p.B[n], p.Sep[n], p.Score[n] = p.A[i], p.B[i], p.Sep[i], p.Score[i]
+		n += count(passed)
+	}
+	return Pairs{p.A[:n], p.B[:n], p.Sep[:n], p.Score[:n]}
 }
 
 // All calls emit with every pair, once, in an order that depends only on the

@@ -41,17 +41,16 @@ func (n *Nearest) Reset(rows, each int) {
 // Of returns a row's partners, best first, and then any places that are not filled.
 func (n *Nearest) Of(row int) []Partner { return n.partners[row*n.each : (row+1)*n.each] }
 
-// offer reports whether p was good enough to keep.
-func offer(best []Partner, p Partner) bool {
+// offer keeps p if it is good enough.
+func offer(best []Partner, p Partner) {
 	at := len(best) - 1
 	if !p.Beats(&best[at]) {
-		return false
+		return
 	}
 	for ; at > 0 && p.Beats(&best[at-1]); at-- {
 		best[at] = best[at-1]
 	}
 	best[at] = p
-	return true
 }
 
 // Nearest improves best with the rows of s.B, which are counted from first. Unless
@@ -90,14 +89,19 @@ func (m *Matcher) widen(s *Search, first int64, best *Nearest) (open []int32, se
 	// Candidates grow with the square of the reach. Rows crowd, so aim low.
 	reach := s.Radius * healpix.Angle(math.Sqrt(float64(s.A.Len()+s.B.Len())/float64(m.cells.total))/4)
 	for ; len(open) > 0 && seen < s.Radius; seen, reach = reach, min(3*reach, s.Radius) {
-		done, err := m.sweepIfFew(newSweep(points, s.B.Points, reach, func(rowsA, rowsB []int32) error {
-			for i, b := range rowsB {
-				a := open[rowsA[i]]
-				if sep, score, ok := s.Test(a, b); ok && sep > seen && sep <= reach {
-					offer(best.Of(int(a)), Partner{first + int64(b), s.B.Numbers[b], sep, score})
+		test := m.tester(s, func(p Pairs) error {
+			for i, b := range p.B {
+				if p.Sep[i] > seen && p.Sep[i] <= reach {
+					offer(best.Of(int(p.A[i])), Partner{first + int64(b), s.B.Numbers[b], p.Sep[i], p.Score[i]})
 				}
 			}
-			return stopped(m.ctx)
+			return nil
+		})
+		done, err := m.sweepIfFew(newSweep(points, s.B.Points, reach, func(rowsA, rowsB []int32) error {
+			for i, a := range rowsA {
+				rowsA[i] = open[a]
+			}
+			return test(rowsA, rowsB)
 		}))
 		if !done || err != nil {
 			return open, seen, err
@@ -127,14 +131,15 @@ func (t *tree) nearest(s *Search, a int32, first int64, best []Partner, gone []b
 				continue
 			}
 			link = &t.below[b]
-			if s.Self && s.A.Numbers[a] == s.B.Numbers[b] {
-				continue
+			sep, score, within := s.Measure(a, b)
+			partner := Partner{first + int64(b), s.B.Numbers[b], sep, score}
+			if !within || sep <= seen || !partner.Beats(worst) {
+				break // the rest of a pile is as far away, and has higher numbers
 			}
-			// The rest of a pile is as far away, and has higher numbers.
-			if sep, score, ok := s.Test(a, b); !ok || sep <= seen || !offer(best, Partner{first + int64(b), s.B.Numbers[b], sep, score}) {
-				break
+			if s.passes(a, b, sep, score) {
+				offer(best, partner)
+				limit = chordLimit(min(s.Radius, worst.Sep))
 			}
-			limit = chordLimit(min(s.Radius, worst.Sep))
 		}
 		return p.row != none
 	})

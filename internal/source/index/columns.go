@@ -4,15 +4,16 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/skybeam-project/skybeam/internal/engine/staging"
 	"github.com/skybeam-project/skybeam/internal/source"
 	"github.com/skybeam-project/skybeam/internal/source/hats"
-	"github.com/skybeam-project/skybeam/internal/source/scatter"
+	"github.com/skybeam-project/skybeam/internal/source/partition"
 	"github.com/skybeam-project/skybeam/internal/storage"
+	"github.com/skybeam-project/skybeam/internal/table/textvalue"
 	"github.com/skybeam-project/skybeam/schema"
+	"github.com/skybeam-project/skybeam/schema/option"
 )
 
-// The two places that a tile's rows come from.
+// The two places that a leaf's rows come from.
 const (
 	fromNew = iota
 	fromOld
@@ -23,7 +24,7 @@ const (
 type columns struct {
 	fields []schema.Field
 	// from has, for new and old rows, the source of each field but the first.
-	from     [2][]scatter.Source
+	from     [2][]partition.Carried
 	position [2]string
 	added    []string
 	// first is the number of the first row of each new split, and then the next that is free.
@@ -43,67 +44,64 @@ func carried(c *source.Catalog) []int {
 	})
 }
 
-// columnsOf may be called only once all splits are read, since until then the types of text columns are open.
-func columnsOf(area *staging.Area, plan *Plan) (*columns, error) {
-	return staging.Once(area, "index columns", func() (*columns, error) {
-		fields, err := scatter.Fields(area, plan.Catalog)
-		c := newColumns(plan.Catalog, fields, fromNew)
-		if err == nil && plan.Old != nil {
-			if c, err = plan.appendedColumns(); err == nil {
-				err = c.checkText(area, plan.Catalog)
-			}
+// columns needs the census, since until all splits are read the types of text columns are open.
+func (p *Plan) columns(census *partition.Census) (c *columns, err error) {
+	c = newColumns(p.Catalog, census.Kinds[0], fromNew)
+	if p.Old != nil {
+		if c, err = p.appendedColumns(); err != nil {
+			return nil, err
 		}
-		if err == nil {
-			c.first, err = plan.firstNumbers(area)
-		}
-		return c, err
-	})
+		err = c.checkText(census.Kinds[0], p.Catalog)
+	}
+	c.first = p.firstNumbers(census)
+	return c, err
 }
 
-// checkText refuses new cells that the index's types would change, such as 007 in a column of integers.
-func (c *columns) checkText(area *staging.Area, added *source.Catalog) error {
-	found, err := scatter.Kinds(area, added)
-	if err != nil {
-		return err
-	}
+// checkText refuses new values that the index's types would change, such as 007 in a column of integers.
+func (c *columns) checkText(kinds []textvalue.Kinds, added *source.Catalog) error {
 	name := added.Path
 	if len(added.Files) == 1 {
 		name = added.Files[0].Path
 	}
 	for i, from := range c.from[fromNew] {
-		if field := &c.fields[1+i]; from.Text && !found[from.Column].Fit(field.Type) {
-			return fmt.Errorf("%s: column %s has values that would not stay the same as %s, its type in the index; correct them, or index all the files afresh with --overwrite",
-				storage.Redact(name), field.Name, field.TypeName())
+		if field := &c.fields[1+i]; from.Text && !kinds[from.Column].Fit(field.Type) {
+			return option.Errorf("%s: column %s has values that would not stay the same as %s, its type in the index; correct them, or index all the files afresh with %s",
+				storage.Redact(name), field.Name, field.TypeName(), option.Overwrite)
 		}
 	}
 	return nil
 }
 
 // firstNumbers numbers the rows from 0 in the order of the input, and after those of the old index.
-func (p *Plan) firstNumbers(area *staging.Area) ([]int64, error) {
-	first, err := scatter.RowsBefore(area, p.Catalog)
+func (p *Plan) firstNumbers(census *partition.Census) []int64 {
+	first := []int64{0}
+	for split := range p.Catalog.Splits {
+		first = append(first, first[split]+census.Splits[int64(split)].Rows)
+	}
 	if p.Catalog.Indexed.Numbered {
 		first = []int64{0, p.Catalog.Index.Manifest.NextNumber} // its numbers are all those of a first split
 	}
 	for i := 0; i < len(first) && p.Old != nil; i++ {
 		first[i] += p.Old.Index.Manifest.NextNumber
 	}
-	return first, err
+	return first
 }
 
-func newColumns(c *source.Catalog, fields []schema.Field, side int) *columns {
+func newColumns(c *source.Catalog, kinds []textvalue.Kinds, origin int) *columns {
 	out := &columns{fields: []schema.Field{{Name: hats.HealpixColumn, Type: schema.Int64}}, added: []string{hats.HealpixColumn}}
 	packed, kept := c.Packed().Fields, carried(c)
 	add := func(field schema.Field, column int) {
-		field.Nullable = field.Nullable || packed[column].Type == schema.Text // as a later night's cells may be
+		field.Nullable = field.Nullable || packed[column].Type == schema.Text // as a later night's values may be
 		out.fields = append(out.fields, field)
-		out.from[side] = append(out.from[side], scatter.Source{Column: column, Text: packed[column].Type == schema.Text})
+		out.from[origin] = append(out.from[origin], partition.Carried{Column: column, Text: packed[column].Type == schema.Text})
 	}
 	for _, column := range kept {
-		add(fields[column], column)
+		field, _ := partition.Carry(packed, kinds, column)
+		add(field, column)
 	}
 	for axis, field := range hats.AddedPosition {
-		if out.position[axis] = fields[axis].Name; !slices.Contains(kept, axis) {
+		out.position[axis] = packed[axis].Name
+		if !slices.Contains(kept, axis) {
 			field.Epoch = c.Fields[c.Position.RA.Field].Epoch
 			add(field, axis)
 			out.position[axis] = field.Name
@@ -126,7 +124,7 @@ func (p *Plan) CheckColumns() (err error) {
 }
 
 func (p *Plan) appendedColumns() (*columns, error) {
-	out := newColumns(p.Old, p.Old.Packed().Fields, fromOld)
+	out := newColumns(p.Old, nil, fromOld)
 	packed, kept := p.Catalog.Packed().Fields, carried(p.Catalog)
 	for i, old := range out.from[fromOld] {
 		field := &out.fields[1+i]
@@ -148,19 +146,19 @@ func (p *Plan) appendedColumns() (*columns, error) {
 		case own.Unit != field.Unit && own.Unit != "" && field.Unit != "":
 			return nil, fmt.Errorf("column %s is in %s, but in the index it is in %s", field.Name, own.Unit, field.Unit)
 		}
-		out.from[fromNew], kept = append(out.from[fromNew], scatter.Source{Column: column, Text: parsed}), slices.Delete(kept, at, at+1)
+		out.from[fromNew], kept = append(out.from[fromNew], partition.Carried{Column: column, Text: parsed}), slices.Delete(kept, at, at+1)
 	}
 	if len(kept) > 0 {
-		return nil, fmt.Errorf("it has a column %s, which the index lacks; choose the index's with --columns1", packed[kept[0]].Name)
+		return nil, option.Errorf("it has a column %s, which the index lacks; choose the index's with %s", packed[kept[0]].Name, option.Columns.Of(1))
 	}
 	return out, nil
 }
 
-// gather adds some rows of a tile to all of dst's columns but the first.
-func (c *columns) gather(dst schema.Batch, side int, tile schema.Batch, rows []int32) error {
-	for i, from := range c.from[side] {
+// gather adds some rows of a window to all of dst's columns but the first.
+func (c *columns) gather(dst schema.Batch, origin int, window schema.Batch, rows []int32) error {
+	for i, from := range c.from[origin] {
 		column, field := &dst[1+i], &c.fields[1+i]
-		if err := from.Gather(column, field, tile, rows); err != nil {
+		if err := from.Gather(column, field, window, rows); err != nil {
 			return err
 		}
 		if !field.Nullable && from.Column <= source.DecColumn {
@@ -171,7 +169,7 @@ func (c *columns) gather(dst schema.Batch, side int, tile schema.Batch, rows []i
 		}
 	}
 	numbers := schema.Values[uint64](&dst[len(dst)-1])
-	for i := len(numbers) - len(rows); i < len(numbers) && side == fromNew; i++ {
+	for i := len(numbers) - len(rows); i < len(numbers) && origin == fromNew; i++ {
 		split, row := schema.SplitOf(numbers[i])
 		numbers[i] = uint64(c.first[split] + row)
 	}

@@ -11,9 +11,10 @@ import (
 	"time"
 
 	"github.com/skybeam-project/skybeam/healpix"
-	"github.com/skybeam-project/skybeam/internal/engine/staging"
+	"github.com/skybeam-project/skybeam/internal/engine"
 	"github.com/skybeam-project/skybeam/internal/source"
 	"github.com/skybeam-project/skybeam/internal/source/hats"
+	"github.com/skybeam-project/skybeam/internal/source/partition"
 	"github.com/skybeam-project/skybeam/internal/storage"
 	"github.com/skybeam-project/skybeam/internal/storage/publish"
 	"github.com/skybeam-project/skybeam/internal/table"
@@ -48,27 +49,23 @@ type file struct {
 
 // committer gathers a collection's files.
 type committer struct {
-	area    *staging.Area
+	work    *engine.Workspace
 	columns *columns
 	shards  []publish.Shard
 }
 
 // Stage adds the collection to the job's commit, and returns its manifest.
-func (c Commit) Stage(area *staging.Area, plan *Plan, tree publish.Tree) (*schema.IndexManifest, error) {
-	t, err := tilesOf(area)
-	if err != nil {
-		return nil, err
-	}
-	columns, err := columnsOf(area, plan)
+func (c Commit) Stage(work *engine.Workspace, plan *Plan, t *Leaves, census *partition.Census, tree publish.Tree) (*schema.IndexManifest, error) {
+	columns, err := plan.columns(census)
 	if err != nil {
 		return nil, err
 	}
 	files, m := c.files(plan, t), c.manifest(plan, columns)
 	m.NoPosition = files[2*t.noPosition()].IndexFile
 	for block, cell := range t.Cells {
-		tile := schema.IndexLeaf{Order: cell.Order, Pixel: cell.Index, Own: files[2*block].IndexFile, Margin: files[2*block+1].IndexFile}
-		if m.Rows += tile.Own.Rows; tile.Own.Rows+tile.Margin.Rows > 0 {
-			m.Leaves = append(m.Leaves, tile)
+		leaf := schema.IndexLeaf{Order: cell.Order, Pixel: cell.Index, Own: files[2*block].IndexFile, Margin: files[2*block+1].IndexFile}
+		if m.Rows += leaf.Own.Rows; leaf.Own.Rows+leaf.Margin.Rows > 0 {
+			m.Leaves = append(m.Leaves, leaf)
 		}
 	}
 	want := c.RowsAdded
@@ -79,7 +76,7 @@ func (c Commit) Stage(area *staging.Area, plan *Plan, tree publish.Tree) (*schem
 		return nil, fmt.Errorf("the runner says that the job has finished, but the index would have %d of its %d rows", got, want)
 	}
 	return m, c.In.Tree(tree, func(named []string) ([]publish.Shard, error) {
-		out := committer{area: area, columns: columns}
+		out := committer{work: work, columns: columns}
 		for kind, folder := range named {
 			if err := out.addCatalogue(folder, t.Cells, func(block int) file { return files[2*block+kind] }); err != nil {
 				return nil, err
@@ -119,11 +116,11 @@ func (c Commit) manifest(plan *Plan, columns *columns) *schema.IndexManifest {
 	return m
 }
 
-// files returns the collection's files, by the order of their pieces.
-func (c Commit) files(plan *Plan, t *tiles) []file {
+// files returns the collection's files, by the sequence of their pieces.
+func (c Commit) files(plan *Plan, t *Leaves) []file {
 	files := make([]file, 2*(t.noPosition()+1))
-	keep := func(order int, leaf *hats.Leaf) {
-		files[order] = file{IndexFile: schema.IndexFile{Rows: leaf.Rows, Bytes: leaf.Bytes}, old: leaf.Path}
+	keep := func(sequence int, leaf *hats.Leaf) {
+		files[sequence] = file{IndexFile: schema.IndexFile{Rows: leaf.Rows, Bytes: leaf.Bytes}, old: leaf.Path}
 	}
 	if plan.Old != nil {
 		for kind, leaves := range [][]hats.Leaf{leafPiece: plan.Old.Index.Leaves, marginPiece: plan.Old.Index.Margins} {
@@ -179,21 +176,21 @@ func (c *committer) addBytes(name string, data []byte) {
 
 func (c *committer) addFile(name string, f file) {
 	if f.piece != nil {
-		c.shards = append(c.shards, output.ShardOf(c.area, *f.piece, name))
+		c.shards = append(c.shards, output.ShardOf(c.work, *f.piece, name))
 		return
 	}
 	c.shards = append(c.shards, publish.Shard{
 		Shard: schema.Shard{Name: name, Rows: f.Rows, Bytes: f.Bytes}, Kept: f.old,
-		Write: func(w io.Writer) error { return copyStored(c.area.Context(), w, f.old, 0, f.Bytes) },
+		Write: func(w io.Writer) error { return copyStored(c.work.Context, w, f.old, 0, f.Bytes) },
 	})
 }
 
 func (c *committer) readable(f file) table.Piece {
 	if f.piece != nil {
-		return output.Readable(c.area, *f.piece)
+		return output.Readable(c.work, *f.piece)
 	}
 	return table.Piece{Rows: f.Rows, Size: f.Bytes, CopyTo: func(w io.Writer, offset, size int64) error {
-		return copyStored(c.area.Context(), w, f.old, offset, size)
+		return copyStored(c.work.Context, w, f.old, offset, size)
 	}}
 }
 

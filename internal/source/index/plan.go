@@ -2,14 +2,13 @@
 package index
 
 import (
-	"fmt"
-
 	"github.com/skybeam-project/skybeam/healpix"
+	"github.com/skybeam-project/skybeam/internal/engine"
 	"github.com/skybeam-project/skybeam/internal/engine/layout"
-	"github.com/skybeam-project/skybeam/internal/engine/staging"
 	"github.com/skybeam-project/skybeam/internal/source"
-	"github.com/skybeam-project/skybeam/internal/source/scatter"
+	"github.com/skybeam-project/skybeam/internal/source/partition"
 	"github.com/skybeam-project/skybeam/schema"
+	"github.com/skybeam-project/skybeam/schema/option"
 )
 
 // Plan is what the launcher knows of a job before any row is read.
@@ -23,23 +22,11 @@ type Plan struct {
 	LeafRows int64
 }
 
-// The stages besides scatter.Reading, as a job's progress names them. They count rows.
+// The stages besides partition.Reading, as a job's progress names them. They count rows.
 const (
 	Sampling = "sampling"
 	Sorting  = "sorting"
 )
-
-// Names of the values that stages pass through staging.
-const (
-	planName     = "index"
-	tilesName    = "tiles"
-	samplePrefix = "sample"
-)
-
-// Share makes the plan known to the workers.
-func (p *Plan) Share(area *staging.Area) error { return area.Put(planName, p) }
-
-func planOf(area *staging.Area) (*Plan, error) { return staging.Get[Plan](area, planName) }
 
 const (
 	// A leaf of usualRows is sorted, and later matched, near the processor.
@@ -60,71 +47,74 @@ func (p *Plan) ChooseLeafRows() error {
 		p.LeafRows = max(usual, rows/usualLeaves, 1)
 	}
 	if rows/p.LeafRows > maxLeaves {
-		return fmt.Errorf("--leaf-rows %d would make more than %d leaves; pass at least %d", p.LeafRows, maxLeaves, rows/maxLeaves+1)
+		return option.Errorf("%s would make more than %d leaves; pass at least %d", option.LeafRows.As(p.LeafRows), maxLeaves, rows/maxLeaves+1)
 	}
 	return nil
 }
 
-// sample is the leaves of a share of the rows.
-type sample struct {
-	Rows   int64
-	Leaves []healpix.FineCell
+// Sample is the fine cells of a share of the rows.
+type Sample struct {
+	Rows      int64
+	FineCells []healpix.FineCell
+}
+
+// Merge takes in a lane's sample.
+func (s *Sample) Merge(lane *Sample) {
+	s.Rows, s.FineCells = s.Rows+lane.Rows, append(s.FineCells, lane.FineCells...)
 }
 
 // Sampler reads the positions of splits.
 type Sampler struct {
-	area    *staging.Area
+	work    *engine.Workspace
 	scanner *source.Scanner
 	share   float64
-	sample  sample
+	sample  Sample
 }
 
 // NewSampler returns one lane's sampler.
-func NewSampler(area *staging.Area) (*Sampler, error) {
-	plan, err := planOf(area)
-	if err != nil {
-		return nil, err
-	}
+func NewSampler(work *engine.Workspace, plan *Plan) *Sampler {
 	// 256 points tell a leaf's rows to about 6%.
 	share := min(max(256/float64(plan.LeafRows), 1e4/float64(plan.Catalog.Rows+1)), 4e6/float64(plan.Catalog.Rows+1), 1)
-	return &Sampler{area: area, scanner: plan.Catalog.NewScanner(), share: share}, nil
+	return &Sampler{work: work, scanner: plan.Catalog.NewScanner(), share: share}
 }
 
 // Do samples a split.
-func (s *Sampler) Do(split int64) error {
-	return s.scanner.Scan(s.area.Context(), int(split), func() error {
-		s.sample.Leaves = s.scanner.Sample(s.sample.Leaves, s.scanner.Points, s.share)
+func (s *Sampler) Do(split schema.Task) error {
+	return s.scanner.Scan(s.work.Context, int(split.Number), func() error {
+		s.sample.FineCells = s.scanner.Sample(s.sample.FineCells, s.scanner.Points, s.share)
 		s.sample.Rows += int64(len(s.scanner.Rows) - s.scanner.Missing)
-		s.area.Advance(Sampling, int64(s.scanner.Points.Len()))
+		s.work.Progress.Advance(Sampling, int64(s.scanner.Points.Len()))
 		return nil
 	})
 }
 
-// Finish stages the sample, and returns a report that names it.
-func (s *Sampler) Finish() ([]schema.Pack, schema.Tally, error) {
-	name := s.area.NewName(samplePrefix)
-	return nil, schema.Tally{Values: []string{name}}, s.area.Put(name, &s.sample)
-}
+// Finish returns the sample.
+func (s *Sampler) Finish() (*Sample, error) { return &s.sample, nil }
 
 // Close releases the sampler's file.
 func (s *Sampler) Close() { s.scanner.Close() }
 
-// NewReader returns one lane's reader, which sends each row to its tile and to those that it is within the margin of.
-func NewReader(area *staging.Area) (*scatter.Reader, error) {
-	plan, err := planOf(area)
-	if err != nil {
-		return nil, err
+// Partitioner sends each row to its leaf, and to those that it is within the margin of.
+type Partitioner struct {
+	*partition.Partitioner
+	leaves *Leaves
+}
+
+// NewPartitioner returns one lane's partitioner.
+func NewPartitioner(work *engine.Workspace, plan *Plan, leaves *Leaves) Partitioner {
+	place := func(dst []layout.Placement, _ int64, points healpix.Points, first int32) []layout.Placement {
+		return leaves.Layout.Replicate(dst, points, nil, first)
 	}
-	t, err := tilesOf(area)
-	if err != nil {
-		return nil, err
+	return Partitioner{partition.NewForOne(work, plan.Catalog, leaves.Layout.Blocks(), place), leaves}
+}
+
+// Finish adds, in the lane that read the first split, packs of no rows that give work to the leaves that were cut.
+func (p Partitioner) Finish() (partition.Result, error) {
+	result, err := p.Partitioner.Finish()
+	if result.Census.Splits[0] != nil {
+		for _, block := range p.leaves.Cut {
+			result.Packs = append(result.Packs, schema.Pack{Key: schema.BlockKey{Block: block, Catalogue: fromOld}})
+		}
 	}
-	r := scatter.NewReader(area, plan.Catalog, t.Layout.Blocks(),
-		func(dst []layout.Placement, _ int64, points healpix.Points, first int32) []layout.Placement {
-			return t.Layout.Replicate(dst, points, nil, first)
-		})
-	for _, block := range t.Cut {
-		r.Extra = append(r.Extra, schema.Pack{Key: schema.BlockKey{Block: block, Catalogue: fromOld}}) // it names no rows
-	}
-	return r, nil
+	return result, err
 }

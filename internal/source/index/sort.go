@@ -7,7 +7,7 @@ import (
 	"slices"
 )
 
-// entry is a row of a tile, with what it is sorted by.
+// entry is a row of a leaf, with what it is sorted by.
 type entry struct {
 	key  uint64
 	part int32 // which of the writer's parts has it

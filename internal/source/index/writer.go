@@ -1,30 +1,31 @@
 package index
 
 import (
-	"fmt"
 	"math"
 	"slices"
 
-	"github.com/skybeam-project/skybeam/internal/engine/shuffle"
-	"github.com/skybeam-project/skybeam/internal/engine/staging"
+	"github.com/skybeam-project/skybeam/internal/engine"
+	"github.com/skybeam-project/skybeam/internal/engine/budget"
+	"github.com/skybeam-project/skybeam/internal/engine/pack"
 	"github.com/skybeam-project/skybeam/internal/source"
 	"github.com/skybeam-project/skybeam/internal/source/hats"
-	"github.com/skybeam-project/skybeam/internal/source/scatter"
+	"github.com/skybeam-project/skybeam/internal/source/partition"
 	"github.com/skybeam-project/skybeam/internal/table/format"
 	"github.com/skybeam-project/skybeam/internal/table/output"
 	"github.com/skybeam-project/skybeam/schema"
+	"github.com/skybeam-project/skybeam/schema/option"
 )
 
-// Writer sorts each tile's rows, and encodes them as its leaf and its margin.
+// Writer sorts each leaf's rows, and encodes them as its leaf and its margin.
 type Writer struct {
-	area    *staging.Area
+	work    *engine.Workspace
 	plan    *Plan
-	tiles   *tiles
+	leaves  *Leaves
 	columns *columns
-	sides   [2]*shuffle.Side
-	old     *scatter.Fetcher
+	inputs  [2]*pack.Reader
+	old     *partition.Fetcher
 	sink    *output.Sink
-	report  schema.Tally
+	tally   schema.Tally
 
 	parts                  []part
 	rowSize, usualSize     int
@@ -34,49 +35,43 @@ type Writer struct {
 	inGroup                int
 }
 
-// A part is as many of a side's rows as fit in memory.
+// A part is as many of the old or the new rows as fit in memory.
 type part struct {
-	side int
-	shuffle.Range
+	origin int
+	pack.Range
 }
 
-// The kinds of a block's pieces. A piece's order is its block times two, plus its kind.
+// The kinds of a block's pieces. A piece's sequence is its block times two, plus its kind.
 const (
 	leafPiece = iota
 	marginPiece
 )
 
-// A lane holds a part of each side, which may have grown to twice its size and has its
+// A lane holds a part of the old and of the new rows, which may have grown to twice its size and has its
 // packs beside it, then twice as much of merged rows, the entries and the sink.
-func partBytes(b staging.Budget) int64 { return min(b.Lane/12, 512<<20) }
+func partBytes(b budget.Budget) int64 { return min(b.Lane/12, 512<<20) }
 
 // NewWriter returns one lane's writer.
-func NewWriter(area *staging.Area) (_ *Writer, err error) {
-	w := &Writer{area: area}
-	if w.plan, err = planOf(area); err != nil {
+func NewWriter(work *engine.Workspace, plan *Plan, leaves *Leaves, census *partition.Census) (_ *Writer, err error) {
+	w := &Writer{work: work, plan: plan, leaves: leaves}
+	if w.columns, err = plan.columns(census); err != nil {
 		return nil, err
 	}
-	if w.tiles, err = tilesOf(area); err != nil {
-		return nil, err
-	}
-	if w.columns, err = columnsOf(area, w.plan); err != nil {
-		return nil, err
-	}
-	w.sides[fromNew] = shuffle.NewSide(area, w.plan.Catalog.Packed().Fields, partBytes(area.Budget))
-	if old := w.plan.Old; old != nil {
-		w.sides[fromOld] = shuffle.NewSide(area, old.Packed().Fields, partBytes(area.Budget))
+	w.inputs[fromNew] = pack.NewReader(work, plan.Catalog.Packed().Fields, partBytes(work.Budget))
+	if old := plan.Old; old != nil {
+		w.inputs[fromOld] = pack.NewReader(work, old.Packed().Fields, partBytes(work.Budget))
 		s := old.NewScanner()
-		w.old = &scatter.Fetcher{Catalog: old, Scanner: s, Layout: &w.tiles.Layout, Copied: true, Take: s.Take}
+		w.old = &partition.Fetcher{Catalog: old, Scanner: s, Layout: &leaves.Layout, Copied: true, Take: s.Take}
 	}
 	w.merged = schema.NewBatch(w.columns.fields)
-	w.sink = output.NewSink(area, format.Parquet, w.columns.fields, area.Lane/4)
+	w.sink = output.NewSink(work, format.Parquet, w.columns.fields, work.Lane/4)
 	return w, nil
 }
 
-// Do writes a tile.
-func (w *Writer) Do(group schema.BlockGroup) error {
-	block := int(group.Block)
-	if err := w.open(block, group.Packs); err != nil {
+// Do writes a leaf.
+func (w *Writer) Do(task schema.Task) error {
+	block := int(task.Number)
+	if err := w.open(block, task.Packs); err != nil {
 		return err
 	}
 	var rows int64
@@ -84,19 +79,19 @@ func (w *Writer) Do(group schema.BlockGroup) error {
 		rows += p.End - p.Start
 	}
 	free := func() { w.entries, w.margin, w.spare, w.order = nil, nil, nil, nil }
-	tooLarge := fmt.Errorf("a leaf of %d rows is too large to sort; lower --margin or --leaf-rows", rows)
-	return w.area.Hold(rows*entrySize, func() error { return w.writeBlock(group) }, free, tooLarge)
+	tooLarge := option.Errorf("a leaf of %d rows is too large to sort; lower %s or %s", rows, option.Margin, option.LeafRows)
+	return w.work.Hold(w.work.Context, rows*entrySize, func() error { return w.writeBlock(task) }, free, tooLarge)
 }
 
-func (w *Writer) writeBlock(group schema.BlockGroup) error {
-	block := int(group.Block)
+func (w *Writer) writeBlock(task schema.Task) error {
+	block := int(task.Number)
 	if err := w.list(block); err != nil {
 		return err
 	}
 	for kind, entries := range [][]entry{leafPiece: w.entries, marginPiece: w.margin} {
 		// A leaf whose margin alone has grown stays as it is.
-		if kind == leafPiece && !slices.Contains(w.tiles.Cut, group.Block) &&
-			!slices.ContainsFunc(entries, func(e entry) bool { return w.parts[e.part].side == fromNew }) {
+		if kind == leafPiece && !slices.Contains(w.leaves.Cut, task.Number) &&
+			!slices.ContainsFunc(entries, func(e entry) bool { return w.parts[e.part].origin == fromNew }) {
 			continue
 		}
 		w.spare = slices.Grow(w.spare[:0], len(entries))[:len(entries)]
@@ -104,29 +99,29 @@ func (w *Writer) writeBlock(group schema.BlockGroup) error {
 		if err := w.write(entries); err != nil {
 			return err
 		}
-		if err := w.sink.EndPiece(2*group.Block+int64(kind), &w.report); err != nil {
+		if err := w.sink.EndPiece(2*task.Number+int64(kind), &w.tally); err != nil {
 			return err
 		}
 	}
-	w.area.Advance(Sorting, w.sides[fromNew].Rows())
+	w.work.Progress.Advance(Sorting, w.inputs[fromNew].Rows())
 	return nil
 }
 
 // open finds a block's parts: the old rows first, as they have the lower numbers.
 func (w *Writer) open(block int, packs []schema.Pack) error {
 	w.parts = w.parts[:0]
-	add := func(side int) {
-		for _, r := range w.sides[side].All {
-			w.parts = append(w.parts, part{side, r})
+	add := func(origin int) {
+		for _, r := range w.inputs[origin].Windows {
+			w.parts = append(w.parts, part{origin, r})
 		}
 	}
 	if w.old != nil {
-		if err := w.old.Fetch(w.area.Context(), w.sides[fromOld], block); err != nil {
+		if err := w.old.Fetch(w.work.Context, w.inputs[fromOld], block); err != nil {
 			return err
 		}
 		add(fromOld)
 	}
-	if err := w.sides[fromNew].Open(packs, 0); err != nil {
+	if err := w.inputs[fromNew].Open(packs, 0); err != nil {
 		return err
 	}
 	add(fromNew)
@@ -136,7 +131,7 @@ func (w *Writer) open(block int, packs []schema.Pack) error {
 // entrySize is what sorting takes for each row: its entry twice over, with room to grow, and its place in order.
 const entrySize = 56
 
-// Reserve returns the most memory that a lane may need to borrow, for a tile that cannot be cut as small as the others.
+// Reserve returns the most memory that a lane may need to borrow, for a leaf that cannot be cut as small as the others.
 func (p *Plan) Reserve() int64 {
 	if p.Old != nil {
 		return entrySize * (p.Catalog.Rows + p.Old.Rows)
@@ -145,28 +140,28 @@ func (p *Plan) Reserve() int64 {
 }
 
 func (w *Writer) load(p part) (schema.Batch, error) {
-	return w.sides[p.side].Tile, w.sides[p.side].Load(p.Range)
+	return w.inputs[p.origin].Window, w.inputs[p.origin].Load(p.Range)
 }
 
 // list sets the entries of the block's own rows, and of its margin.
 func (w *Writer) list(block int) error {
 	w.entries, w.margin, w.rowSize, w.usualSize = w.entries[:0], w.margin[:0], 0, 1
 	for i, p := range w.parts {
-		tile, err := w.load(p)
+		window, err := w.load(p)
 		if err != nil {
 			return err
 		}
-		w.rowSize, w.usualSize = max(w.rowSize, tile.MaxRowSize()), max(w.usualSize, tile.Size()/tile.Len())
-		points := source.PointsOf(tile)
-		if block == w.tiles.noPosition() {
+		w.rowSize, w.usualSize = max(w.rowSize, window.MaxRowSize()), max(w.usualSize, window.Size()/window.Len())
+		points := source.PointsOf(window)
+		if block == w.leaves.noPosition() {
 			for row := range points.Len() {
 				w.entries = append(w.entries, entry{math.MaxUint64, int32(i), int32(row)}) // written as -1
 			}
 			continue
 		}
-		own := w.tiles.Cells[block].Span()
-		for row, leaf := range points.FineCells() {
-			if e := (entry{uint64(leaf), int32(i), int32(row)}); own.Holds(leaf) {
+		own := w.leaves.Cells[block].Span()
+		for row, fineCell := range points.FineCells() {
+			if e := (entry{uint64(fineCell), int32(i), int32(row)}); own.Holds(fineCell) {
 				w.entries = append(w.entries, e)
 			} else {
 				w.margin = append(w.margin, e)
@@ -186,10 +181,10 @@ func (w *Writer) write(entries []entry) error {
 			w.order = append(w.order, e.row)
 		}
 		return w.emit(entries, func(rows []int32) error {
-			return w.columns.gather(w.sink.Rows, p.side, w.sides[p.side].Tile, rows)
+			return w.columns.gather(w.sink.Rows, p.origin, w.inputs[p.origin].Window, rows)
 		})
 	}
-	for window := range slices.Chunk(entries, max(int(2*partBytes(w.area.Budget))/w.usualSize, 1)) {
+	for window := range slices.Chunk(entries, max(int(2*partBytes(w.work.Budget))/w.usualSize, 1)) {
 		if err := w.merge(window); err != nil {
 			return err
 		}
@@ -219,11 +214,11 @@ func (w *Writer) merge(entries []entry) error {
 		if len(w.rows) == 0 {
 			continue
 		}
-		tile, err := w.load(p)
+		window, err := w.load(p)
 		if err != nil {
 			return err
 		}
-		if err := w.columns.gather(w.merged, p.side, tile, w.rows); err != nil {
+		if err := w.columns.gather(w.merged, p.origin, window, w.rows); err != nil {
 			return err
 		}
 	}
@@ -251,8 +246,8 @@ func (w *Writer) emit(entries []entry, gather func(rows []int32) error) error {
 	return nil
 }
 
-// Finish returns a report of the lane's pieces.
-func (w *Writer) Finish() ([]schema.Pack, schema.Tally, error) { return nil, w.report, nil }
+// Finish returns a tally of the lane's pieces.
+func (w *Writer) Finish() (schema.Tally, error) { return w.tally, nil }
 
 // Close discards an unfinished piece.
 func (w *Writer) Close() {

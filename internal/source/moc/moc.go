@@ -11,7 +11,7 @@ import (
 	"github.com/dustin/go-humanize"
 
 	"github.com/skybeam-project/skybeam/healpix"
-	"github.com/skybeam-project/skybeam/internal/engine/staging"
+	"github.com/skybeam-project/skybeam/internal/engine/budget"
 	"github.com/skybeam-project/skybeam/internal/storage"
 	"github.com/skybeam-project/skybeam/internal/table/format/fits"
 	"github.com/skybeam-project/skybeam/schema/option"
@@ -21,7 +21,7 @@ import (
 const budgetShare = 8
 
 // Read reads a MOC file, for a job with this memory budget.
-func Read(ctx context.Context, path string, budget int64) (*healpix.MOC, error) {
+func Read(ctx context.Context, path string, memory int64) (*healpix.MOC, error) {
 	entry, err := storage.Stat(ctx, path)
 	if err != nil {
 		return nil, err
@@ -31,7 +31,7 @@ func Read(ctx context.Context, path string, budget int64) (*healpix.MOC, error) 
 		return nil, err
 	}
 	defer file.Close()
-	spans, err := parse(io.NewSectionReader(file, 0, entry.Size), max(budget, staging.GuaranteedMemory))
+	spans, err := parse(io.NewSectionReader(file, 0, entry.Size), max(memory, budget.GuaranteedMemory))
 	if _, ok := errors.AsType[tooLarge](err); ok {
 		return nil, fmt.Errorf("%s: %w", storage.Redact(path), err)
 	} else if err != nil {
@@ -48,26 +48,26 @@ func (n tooLarge) Error() string {
 }
 
 // makeRoom returns an empty slice with room for so many spans.
-func makeRoom(spans, budget int64) ([]healpix.Span, error) {
-	if spans > budget/budgetShare/healpix.SpanBytes {
+func makeRoom(spans, memory int64) ([]healpix.Span, error) {
+	if spans > memory/budgetShare/healpix.SpanBytes {
 		size := spans * healpix.SpanBytes
 		return nil, option.Errorf("%w; pass %s, or lower its order", tooLarge(size), option.Memory.As(fmt.Sprintf("%dMiB", size*budgetShare>>20+1)))
 	}
 	return make([]healpix.Span, 0, spans), nil
 }
 
-func parse(file *io.SectionReader, budget int64) ([]healpix.Span, error) {
+func parse(file *io.SectionReader, memory int64) ([]healpix.Span, error) {
 	// In FITS, the cards that matter are in the first two headers, which are short.
 	head, err := io.ReadAll(io.NewSectionReader(file, 0, 64<<10))
 	switch {
 	case err != nil:
 		return nil, err
 	case bytes.HasPrefix(head, []byte(fits.Magic)):
-		return parseFITS(file, head, budget)
+		return parseFITS(file, head, memory)
 	case bytes.HasPrefix(bytes.TrimSpace(head), []byte("{")):
-		return parseWords(file, eachJSONSpan, budget)
+		return parseWords(file, eachJSONSpan, memory)
 	}
-	return parseWords(file, eachTextSpan, budget)
+	return parseWords(file, eachTextSpan, memory)
 }
 
 // cells returns the span of the cells of a HEALPix order from first to last.

@@ -24,14 +24,10 @@ const (
 	// Counterparts names the count of A's rows that have one.
 	Counterparts = "counterparts"
 
-	planName  = "plan"
 	pieceRows = 1 << 19
 
 	wideMagnitudes, wideFluxes = 12, 6
 )
-
-// Share makes the plan known to the workers.
-func (p *Plan) Share(area *staging.Area) error { return area.Put(planName, p) }
 
 // Pieces returns the numbers of a catalogue's pieces: first up to end.
 func (m *Model) Pieces(catalogue int) (first, end int64) {
@@ -65,22 +61,22 @@ func (m *Model) Fields(catalogue int) []schema.Field {
 
 // Generator writes pieces of the catalogues in one lane.
 type Generator struct {
-	area   *staging.Area
-	model  *Model
-	dice   *dice
-	sinks  [2]*output.Sink
-	report schema.Tally
+	area  *staging.Area
+	model *Model
+	dice  *dice
+	sinks [2]*output.Sink
+	tally schema.Tally
 }
 
 // NewGenerator returns a generator for the plan that was shared.
 func NewGenerator(area *staging.Area) (*Generator, error) {
-	plan, err := staging.Get[Plan](area, planName)
+	plan, err := staging.PlanOf[Plan](area)
 	if err != nil {
 		return nil, err
 	}
 	g := &Generator{area: area, model: &plan.Model, dice: newDice()}
 	for i := range g.sinks {
-		g.sinks[i] = output.NewSink(area, plan.Format, plan.Fields(i), area.Lane/3)
+		g.sinks[i] = output.NewSink(&area.Workspace, plan.Format, plan.Fields(i), area.Lane/3)
 	}
 	return g, nil
 }
@@ -102,8 +98,8 @@ func (g *Generator) Do(piece int64) error {
 	if err := g.area.Err(); err != nil {
 		return err
 	}
-	g.area.Advance(Generating, end-first)
-	return sink.EndPiece(piece, &g.report)
+	g.area.Progress.Advance(Generating, end-first)
+	return sink.EndPiece(piece, &g.tally)
 }
 
 func (g *Generator) appendRows(dst schema.Batch, catalogue int, first, end int64) {
@@ -128,7 +124,7 @@ func (g *Generator) appendRows(dst schema.Batch, catalogue int, first, end int64
 			appendExtras(dst[3:], g.dice.reset(g.model.Seed, streamExtras+catalogue, row))
 		}
 	}
-	g.report.Count(Counterparts, counterparts)
+	g.tally.Count(Counterparts, counterparts)
 }
 
 func appendExtras(dst schema.Batch, d *dice) {
@@ -149,8 +145,8 @@ func appendExtras(dst schema.Batch, d *dice) {
 	name.EndValue()
 }
 
-// Report returns the lane's pieces and counts.
-func (g *Generator) Report() schema.Tally { return g.report }
+// Finish returns the lane's pieces and counts.
+func (g *Generator) Finish() (schema.Tally, error) { return g.tally, nil }
 
 // Close discards unfinished pieces.
 func (g *Generator) Close() {

@@ -1,87 +1,118 @@
-// Package output encodes a table in staged pieces on the workers, and commits them in the launcher.
+// Package output encodes a table in pieces on the workers, and commits them in the launcher.
 package output
 
 import (
-	"github.com/skybeam-project/skybeam/internal/engine/staging"
+	"github.com/skybeam-project/skybeam/internal/engine"
+	"github.com/skybeam-project/skybeam/internal/engine/store"
 	"github.com/skybeam-project/skybeam/internal/table"
 	"github.com/skybeam-project/skybeam/internal/table/format"
 	"github.com/skybeam-project/skybeam/schema"
 )
 
-// Sink encodes one lane's rows into staged pieces.
+// Sink turns one lane's rows into pieces in the store.
 type Sink struct {
 	// Rows is where the caller adds rows, at most Room at a time, and then calls Added.
 	Rows schema.Batch
 
-	area       *staging.Area
-	encoder    table.Encoder
+	piece      pieceWriter
 	batchBytes int
-	object     *staging.Writer // nil between pieces
-	written    int64
+	written    int64 // rows of the piece so far
+}
+
+// pieceWriter makes one piece after another.
+type pieceWriter interface {
+	write(rows schema.Batch) error
+	// end returns the piece's name and size.
+	end() (name string, bytes int64, err error)
+	abort()
 }
 
 // batchRows makes Parquet pages of a useful size that still fit the cache.
 const batchRows = 16 << 10
 
 // NewSink returns a sink that holds about memory bytes. The caller must Close it.
-func NewSink(area *staging.Area, extension format.Extension, fields []schema.Field, memory int64) *Sink {
-	return &Sink{
-		Rows: schema.NewBatch(fields), area: area, batchBytes: int(min(max(memory/16, 64<<10), 4<<20)),
-		encoder: extension.Writer(area.Provenance).NewEncoder(fields, int(max(memory*3/4, 1<<20))),
+func NewSink(work *engine.Workspace, extension format.Extension, fields []schema.Field, memory int64) *Sink {
+	s := &Sink{Rows: schema.NewBatch(fields), batchBytes: int(min(max(memory/16, 64<<10), 4<<20))}
+	if extension == Unencoded {
+		s.piece = &batchKeeper{work: work, fields: fields}
+	} else {
+		s.piece = &encoding{store: work.Store, encoder: extension.Writer(work.Provenance).NewEncoder(fields, int(max(memory*3/4, 1<<20)))}
 	}
+	return s
 }
 
 // Room returns how many rows of up to rowSize bytes may be added at once.
 func (s *Sink) Room(rowSize int) int { return max(s.batchBytes/rowSize, 1) }
 
-// Added encodes the rows if there are enough.
+// Added passes the rows on if there are enough.
 func (s *Sink) Added() error {
 	if s.Rows.Len() < batchRows && s.Rows.Size() < s.batchBytes {
 		return nil
 	}
-	return s.encode()
+	return s.flush()
 }
 
-func (s *Sink) encode() error {
+func (s *Sink) flush() error {
 	if s.Rows.Len() == 0 {
 		return nil
 	}
-	if s.object == nil {
-		s.object, s.written = s.area.Create("piece"), 0
-		s.encoder.Begin(s.object)
-	}
 	s.written += int64(s.Rows.Len())
 	defer s.Rows.Reset()
-	return s.encoder.Write(s.Rows)
+	return s.piece.write(s.Rows)
 }
 
-// EndPiece adds the rows since the last piece, if there are any, to a report.
-func (s *Sink) EndPiece(sequence int64, report *schema.Tally) error {
-	if err := s.encode(); err != nil || s.object == nil {
+// EndPiece adds the rows since the last piece, if there are any, to a tally.
+func (s *Sink) EndPiece(sequence int64, tally *schema.Tally) error {
+	if err := s.flush(); err != nil || s.written == 0 {
 		return err
 	}
-	if err := s.encoder.End(); err != nil {
+	name, bytes, err := s.piece.end()
+	if err != nil {
 		return err
 	}
-	if err := s.object.Close(); err != nil {
-		return err
-	}
-	report.Pieces = append(report.Pieces, schema.Piece{Object: s.object.Name, Sequence: sequence, Rows: s.written, Bytes: s.object.Size})
-	s.object = nil
+	tally.Pieces, s.written = append(tally.Pieces, schema.Piece{Object: name, Sequence: sequence, Rows: s.written, Bytes: bytes}), 0
 	return nil
-}
-
-// Close discards a piece that was not ended.
-func (s *Sink) Close() {
-	if s.object != nil {
-		s.object.Abort()
-	}
 }
 
 // EndGroup ends a Parquet row group.
 func (s *Sink) EndGroup() error {
-	if err := s.encode(); err != nil || s.object == nil {
+	if err := s.flush(); err != nil || s.written == 0 {
 		return err
 	}
-	return s.encoder.(interface{ EndGroup() error }).EndGroup()
+	return s.piece.(*encoding).encoder.(interface{ EndGroup() error }).EndGroup()
+}
+
+// Close discards a piece that was not ended.
+func (s *Sink) Close() { s.piece.abort() }
+
+// encoding makes each piece an object in some format.
+type encoding struct {
+	store   *store.Store
+	encoder table.Encoder
+	object  *store.Writer // nil between pieces
+}
+
+func (e *encoding) write(rows schema.Batch) error {
+	if e.object == nil {
+		e.object = e.store.Create("piece")
+		e.encoder.Begin(e.object)
+	}
+	return e.encoder.Write(rows)
+}
+
+func (e *encoding) end() (name string, bytes int64, err error) {
+	if err := e.encoder.End(); err != nil {
+		return "", 0, err
+	}
+	if err := e.object.Close(); err != nil {
+		return "", 0, err
+	}
+	name, bytes, e.object = e.object.Name, e.object.Size, nil
+	return name, bytes, nil
+}
+
+func (e *encoding) abort() {
+	if e.object != nil {
+		e.object.Abort()
+	}
 }

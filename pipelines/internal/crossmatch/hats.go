@@ -4,6 +4,8 @@ import (
 	"context"
 	"strings"
 
+	"github.com/skybeam-project/skybeam/internal/match/join"
+	"github.com/skybeam-project/skybeam/internal/match/outcome"
 	"github.com/skybeam-project/skybeam/internal/source"
 	"github.com/skybeam-project/skybeam/internal/storage"
 	"github.com/skybeam-project/skybeam/internal/storage/publish"
@@ -17,14 +19,14 @@ func isHATS(output string) bool {
 }
 
 // runToHATS writes the rows to a folder of shards in staging, and indexes that.
-func (j *Job) runToHATS(ctx context.Context, commit *publish.Commit, specs []source.Spec, recipe launch.Recipe) (Outcome, error) {
+func (j *Job) runToHATS(ctx context.Context, commit *publish.Commit, specs []source.Spec, recipe launch.Recipe) (*outcome.Finished, error) {
 	out, err := launch.NewCollection(ctx, j.Output, j.Options, recipe)
 	if err != nil || out.Unchanged {
-		return Outcome{Summary: pipelines.Summary{Skipped: err == nil}}, err
+		return nil, err
 	}
 	held, err := launch.Lease(ctx, j.Options, j.Output)
 	if err != nil {
-		return Outcome{}, err
+		return nil, err
 	}
 	defer held.Release() //nolint:errcheck // a later job clears what is left
 
@@ -37,22 +39,23 @@ func (j *Job) runToHATS(ctx context.Context, commit *publish.Commit, specs []sou
 		return options
 	}
 	first := *j
-	first.Output, first.Options, first.Mode.Placed = storage.Join(held.Dir(), "rows")+"/", half(0), true
+	first.Output, first.Options, first.Placed = storage.Join(held.Dir(), "rows")+"/", half(0), true
 	shards := publish.Begin(ctx)
 	shards.Temporary = true
 	defer shards.Close()
-	outcome, err := first.runToTable(ctx, shards, specs, recipe)
+	finished, err := first.runToTable(ctx, shards, specs, recipe)
 	if err != nil {
-		return Outcome{}, err
+		return nil, err
 	}
 	if err := shards.Publish(); err != nil {
-		return Outcome{}, err
+		return nil, err
 	}
-	rows := source.Spec{Input: pipelines.Input{Path: first.Output, RA: outcome.position[0], Dec: outcome.position[1], Unit: "deg", Frame: "icrs"}, Number: 1}
+	position := join.PositionAmong(finished.Plan, join.Fields(finished.Known))
+	rows := source.Spec{Input: pipelines.Input{Path: first.Output, RA: position[0], Dec: position[1], Unit: "deg", Frame: "icrs"}, Number: 1}
 	if err := rows.FindFiles(ctx); err != nil {
-		return Outcome{}, err
+		return nil, err
 	}
 	second := index.Job{Output: j.Output, Options: half(0.5)}
 	_, err = second.Stage(ctx, commit, rows, out)
-	return outcome, err
+	return finished, err
 }

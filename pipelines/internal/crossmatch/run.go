@@ -5,16 +5,17 @@ import (
 	"context"
 	"errors"
 	"io"
-	"time"
 
 	"github.com/apache/beam/sdks/v2/go/pkg/beam"
 	"golang.org/x/sync/errgroup"
 
-	"github.com/skybeam-project/skybeam/healpix"
-	"github.com/skybeam-project/skybeam/internal/engine/staging"
+	"github.com/skybeam-project/skybeam/internal/engine/store"
+	"github.com/skybeam-project/skybeam/internal/graph"
 	"github.com/skybeam-project/skybeam/internal/match/diagnosis"
-	"github.com/skybeam-project/skybeam/internal/match/rule"
-	"github.com/skybeam-project/skybeam/internal/match/xmatch"
+	"github.com/skybeam-project/skybeam/internal/match/join"
+	"github.com/skybeam-project/skybeam/internal/match/outcome"
+	"github.com/skybeam-project/skybeam/internal/match/plan"
+	"github.com/skybeam-project/skybeam/internal/match/stage"
 	"github.com/skybeam-project/skybeam/internal/source"
 	"github.com/skybeam-project/skybeam/internal/storage"
 	"github.com/skybeam-project/skybeam/internal/storage/publish"
@@ -23,45 +24,26 @@ import (
 	"github.com/skybeam-project/skybeam/pipelines"
 	"github.com/skybeam-project/skybeam/pipelines/internal/launch"
 	"github.com/skybeam-project/skybeam/runners"
-	"github.com/skybeam-project/skybeam/schema"
 	"github.com/skybeam-project/skybeam/schema/option"
-	"github.com/skybeam-project/skybeam/transforms"
 )
 
 // Job is a match or a group job whose own options have been checked.
 type Job struct {
-	// Companions are the files that the caller adds to the commit.
-	Companions []string
-
+	*plan.Request
 	Name   string
 	Inputs []pipelines.Input
-	Rule   *rule.Builder
-	Rank   string // the column by which a group picks a row
-	Mode   xmatch.Mode
 	// Recipe is the job's options, as far as its rows depend on them.
 	Recipe any
+	// InOrder and AnyOrder override the default: a single table in A's order, and a folder in none.
+	InOrder, AnyOrder bool
 
-	// KeepOrder and AnyOrder override the default: a single table in A's order, and a folder in none.
-	KeepOrder, AnyOrder bool
-
-	Output    string
-	Stdout    io.Writer
-	BlockRows int64
-	Order     int
+	Output string
+	Stdout io.Writer
+	// Companions are the files that the caller adds to the commit.
+	Companions []string
+	BlockRows  int64
+	CellOrder  int
 	pipelines.Options
-}
-
-// Outcome is what a job came to.
-type Outcome struct {
-	pipelines.Summary
-	Counts       map[string]int64
-	Maxima       map[string]float64
-	Rule         *rule.Rule
-	Completeness float64
-	// Diagnosis is nil for a group job.
-	Diagnosis *diagnosis.Diagnosis
-	Hints     []string
-	position  [2]string // the output's columns, if it is Placed
 }
 
 func (j *Job) check() error {
@@ -71,7 +53,7 @@ func (j *Job) check() error {
 		}
 	}
 	if j.BlockRows < 0 {
-		return errors.New("--block-rows must not be negative")
+		return option.Errorf("%s must not be negative", option.BlockRows)
 	}
 	if err := launch.CheckStdout(j.Output, j.Stdout, j.Options); err != nil {
 		return err
@@ -88,142 +70,149 @@ func (j *Job) check() error {
 	return err
 }
 
-// Stage does the job, and adds its output to commit.
-func (j *Job) Stage(ctx context.Context, commit *publish.Commit) (Outcome, error) {
-	start := time.Now()
+// Stage does the job, and adds its output to commit. It returns nil if the output was up to date.
+func (j *Job) Stage(ctx context.Context, commit *publish.Commit) (*outcome.Finished, error) {
 	if err := j.check(); err != nil {
-		return Outcome{}, pipelines.Usage(err)
+		return nil, pipelines.Usage(err)
 	}
-	specs, recipe := make([]source.Spec, len(j.Inputs)), launch.Recipe{Companions: j.Companions, Options: []any{j.Name, j.Recipe}}
+	specs := make([]source.Spec, len(j.Inputs))
 	for i, in := range j.Inputs {
 		specs[i] = source.Spec{Input: in, Number: i + 1}
 		if err := specs[i].FindFiles(ctx); err != nil {
-			return Outcome{}, err
+			return nil, err
 		}
-		recipe.Inputs = append(recipe.Inputs, specs[i].Files...)
+	}
+	specs = j.Request.Inputs(specs)
+	recipe := launch.Recipe{Companions: j.Companions, Options: []any{j.Name, j.Recipe}}
+	for _, spec := range specs {
+		recipe.Inputs = append(recipe.Inputs, spec.Files...)
 	}
 	isTable := !isHATS(j.Output) && !storage.HasTrailingSlash(j.Output)
-	j.Mode.KeepOrder = j.KeepOrder || (isTable && !j.AnyOrder)
-	run := j.runToTable
+	j.KeepOrder = j.InOrder || (isTable && !j.AnyOrder)
 	if isHATS(j.Output) {
-		run = j.runToHATS
+		return j.runToHATS(ctx, commit, specs, recipe)
 	}
-	outcome, err := run(ctx, commit, specs, recipe)
-	outcome.Seconds = time.Since(start).Seconds()
-	return outcome, err
+	return j.runToTable(ctx, commit, specs, recipe)
 }
 
-func (j *Job) runToTable(ctx context.Context, commit *publish.Commit, specs []source.Spec, recipe launch.Recipe) (Outcome, error) {
-	extension, _ := format.ForOutput(j.Output) // it has been checked
+func (j *Job) runToTable(ctx context.Context, commit *publish.Commit, specs []source.Spec, recipe launch.Recipe) (*outcome.Finished, error) {
 	out, err := launch.NewOutput(ctx, j.Output, j.Options, recipe)
 	if err != nil || out.Unchanged {
-		return Outcome{Summary: pipelines.Summary{Skipped: err == nil}}, err
+		return nil, err
 	}
 	runner, err := runners.Connect(ctx, j.Runner)
 	if err != nil {
-		return Outcome{}, err
+		return nil, err
 	}
 	release, err := launch.CopyStreams(ctx, j.Options, j.Output, specs)
 	defer release()
 	if err != nil {
-		return Outcome{}, err
+		return nil, err
 	}
-	plan := &xmatch.Plan{Mode: j.Mode, Format: extension, BlockRows: j.BlockRows, Order: j.Order, Workers: runner.Capacity().Workers}
-	for i, spec := range specs {
-		c, err := source.Open(ctx, spec, plan.Workers, j.Rule.Needs(i, j.Rank))
-		if err != nil {
-			return Outcome{}, err
-		}
-		plan.Catalogs = append(plan.Catalogs, c)
+	p, err := j.Open(ctx, specs, runner.Capacity().Workers)
+	if err != nil {
+		return nil, err
 	}
-	if plan.Rule, err = j.Rule.Finish(); err != nil {
-		return Outcome{}, pipelines.Usage(err)
+	p.BlockRows, p.CellOrder = j.BlockRows, j.CellOrder
+	p.Format, _ = format.ForOutput(j.Output) // it has been checked
+	if err := p.CheckCellOrder(); err != nil {
+		return nil, pipelines.Usage(err)
 	}
-	if err := plan.CheckOrder(); err != nil {
-		return Outcome{}, pipelines.Usage(err)
-	}
-	return j.execute(ctx, commit, runner, plan, out)
+	return j.execute(ctx, commit, runner, p, out)
 }
 
-func (j *Job) execute(ctx context.Context, commit *publish.Commit, runner runners.Runner, plan *xmatch.Plan, out *launch.Output) (Outcome, error) {
-	l, err := launch.Start(ctx, j.Options, runner, launchJob(plan, out.Path, out.Provenance))
+func (j *Job) execute(ctx context.Context, commit *publish.Commit, runner runners.Runner, p *plan.Plan, out *launch.Output) (*outcome.Finished, error) {
+	l, err := launch.Start(ctx, j.Options, runner, launchJob(p, out.Path, out.Provenance))
 	if err != nil {
-		return Outcome{}, err
+		return nil, err
 	}
 	defer l.Close()
-	report, err := j.runGraph(l, plan)
+	f, err := j.runGraph(l, p)
 	if err != nil {
-		return Outcome{}, err
-	}
-	outcome := Outcome{Summary: summaryOf(plan, report), Counts: report.Counts, Maxima: report.Maxima, Rule: plan.Rule}
-	if outcome.Completeness, err = xmatch.CompletenessOf(l.Area, plan); err != nil {
-		return Outcome{}, err
-	}
-	table := output.Table{Format: plan.Format, Pieces: report.Pieces}
-	if table.Fields, err = xmatch.FieldsOf(l.Area, plan); err != nil {
-		return Outcome{}, err
-	}
-	if plan.Placed {
-		outcome.position = plan.PositionAmong(table.Fields)
+		return nil, err
 	}
 	// Writing the output keeps only one core busy.
 	var both errgroup.Group
-	both.Go(func() error { return j.diagnose(l.Area, plan, report, &outcome) })
-	if doubts := doubtsOf(plan, report); doubts != nil { // rows on standard output could not be taken back
-		if err := both.Wait(); err != nil {
-			return Outcome{}, err
+	both.Go(func() error {
+		sample, err := graph.SampleOf(l.Area, p, f.Tally.Values)
+		if err != nil {
+			return err
 		}
-		if err := j.checkUnits(ctx, runner, plan, outcome.Diagnosis, doubts); err != nil {
-			return Outcome{}, err
+		return f.Judge(l.Context, sample, j.Rule)
+	})
+	if f.HasDoubts() { // rows on standard output could not be taken back
+		if err := both.Wait(); err != nil {
+			return nil, err
+		}
+		if err := f.CheckUnits(ctx, func(trial *plan.Plan) (*diagnosis.Diagnosis, error) { return j.try(ctx, runner, l, trial) }); err != nil {
+			return nil, err
 		}
 	}
+	table := output.Table{Format: p.Format, Fields: join.Fields(f.Known), Pieces: f.Tally.Pieces}
 	both.Go(func() error { return l.StageTable(commit, table, out, j.Stdout) })
-	err = both.Wait()
-	return outcome, err
+	return f, both.Wait()
 }
 
-func (j *Job) runGraph(l *launch.Launch, plan *xmatch.Plan) (*schema.Tally, error) {
-	if err := plan.Share(l.Area); err != nil {
+func (j *Job) runGraph(l *launch.Launch, p *plan.Plan) (_ *outcome.Finished, err error) {
+	if err := p.Prepare(l.Context, l.Budget); err != nil {
 		return nil, err
 	}
-	report, err := l.Run(j.Name, func(s beam.Scope) { transforms.Sum(s, l.Dir(), transforms.MatchGraph(s, l.Dir(), plan.Shape())...) })
+	f := &outcome.Finished{}
+	f.Tally, err = l.Run(j.Name, p, func(s beam.Scope, dir string) []beam.PCollection {
+		return graph.Match(s, dir, p.Shape(), beam.Impulse(s))
+	})
 	if err != nil {
 		return nil, err
 	}
-	return report, plan.CheckDone(report)
+	if f.Known, err = graph.KnownOf(l.Area, f.Tally.Values); err != nil {
+		return nil, err
+	}
+	if err := graph.AddPrior(l.Area, f.Known, f.Tally.Values); errors.Is(err, store.ErrUnnamed) { // no block had any work
+		f.Prior = join.Evidence{}.Completeness()
+	} else if err != nil {
+		return nil, err
+	}
+	return f, stage.CheckDone(p, f.Tally)
 }
 
-func (j *Job) diagnose(area *staging.Area, plan *xmatch.Plan, report *schema.Tally, outcome *Outcome) error {
-	d, err := xmatch.Diagnose(area, plan, report)
-	if d == nil || err != nil {
-		return err
+// try runs a match only to judge it, while the job's own rows wait.
+func (j *Job) try(ctx context.Context, runner runners.Runner, within *launch.Launch, trial *plan.Plan) (*diagnosis.Diagnosis, error) {
+	options, job := j.Options, launchJob(trial, j.Output, "")
+	options.Progress, job.Within, trial.Format = nil, within, format.Parquet
+	l, err := launch.Start(ctx, options, runner, job)
+	if err != nil {
+		return nil, err
 	}
-	var unusedMotion []option.Message
-	if !plan.Self {
-		unusedMotion = j.Rule.UnusedMotion(area.Context(), plan.Catalogs, healpix.Angle(d.Radius)*healpix.Arcsec)
+	defer l.Close()
+	f, err := j.runGraph(l, trial)
+	if err != nil {
+		return nil, err
 	}
-	outcome.Diagnosis, outcome.Hints = d, option.Flags.Texts(d.Hints(unusedMotion))
-	return nil
+	sample, err := graph.SampleOf(l.Area, trial, f.Tally.Values)
+	if err != nil {
+		return nil, err
+	}
+	return sample.Diagnose(ctx, trial, f.Tally)
 }
 
-func launchJob(plan *xmatch.Plan, output, provenance string) launch.Job {
-	job := launch.Job{Output: output, Provenance: provenance, Stages: []launch.Stage{
-		{Name: xmatch.Surveying, Total: plan.Catalogs[plan.Surveyed()].Rows, Weight: 0.1},
-		{Name: xmatch.Partitioning, Weight: 0.45},
-		{Name: xmatch.Selecting, Total: xmatch.AllBlocks},
-		{Name: xmatch.Matching, Total: xmatch.AllBlocks, Weight: 0.35},
-	}}
-	if plan.Shape().Selects {
+func launchJob(p *plan.Plan, output, provenance string) launch.Job {
+	job := launch.Reading(p.Catalogs, output, provenance,
+		launch.Stage{Name: stage.Surveying, Total: p.Catalogs[p.Surveyed()].Rows, Weight: 0.1},
+		launch.Stage{Name: stage.Partitioning, Weight: 0.45},
+		launch.Stage{Name: stage.Proposing, Total: stage.AllBlocks},
+		launch.Stage{Name: stage.Matching, Total: stage.AllBlocks, Weight: 0.35},
+	)
+	job.Needs = p.Needs()
+	if p.Shape().Proposes {
 		job.Stages[2].Weight, job.Stages[3].Weight = 0.1, 0.25
 	}
-	for _, c := range plan.Catalogs {
-		job.Inputs = append(job.Inputs, c)
+	for _, c := range p.Catalogs {
 		job.Stages[1].Total += c.Rows
 	}
-	job.Reserve = plan.Reserve(job.Stages[1].Total)
-	if plan.Stored() {
+	if p.Stored() {
 		job.Stages = job.Stages[2:]
-		if job.Stages[0].Weight, job.Stages[1].Weight = 0.3, 0.6; !plan.Shape().Selects {
+		job.Stages[0].Weight, job.Stages[1].Weight = 0.3, 0.6
+		if !p.Shape().Proposes {
 			job.Stages, job.Stages[1].Weight = job.Stages[1:], 0.9
 		}
 	}

@@ -118,12 +118,18 @@ func (r Recipe) checkCompanions(ctx context.Context, options pipelines.Options) 
 	return nil
 }
 
-// StageTable adds a job's one table to its commit, or writes it to stdout if the output has no path.
+// StageTable is the output's, as the last stage of the launch's progress.
 func (l *Launch) StageTable(commit *publish.Commit, table output.Table, out *Output, stdout io.Writer) error {
-	if l.BeginCommit(table); out.Path == "" {
-		return table.Join(l.Area, stdout)
+	l.BeginCommit(table)
+	return out.StageTable(commit, &l.Workspace, table, stdout)
+}
+
+// StageTable adds a job's one table to its commit, or writes it to stdout if the output has no path.
+func (o *Output) StageTable(commit *publish.Commit, work *engine.Workspace, table output.Table, stdout io.Writer) error {
+	if o.Path == "" {
+		return table.Join(work, stdout)
 	}
-	return table.StageIn(commit, l.Area, out.Target, out.Fingerprint)
+	return table.StageIn(commit, work, o.Target, o.Fingerprint)
 }
 
 // refuseInputs keeps a job from replacing what it reads, whatever Overwrite says.

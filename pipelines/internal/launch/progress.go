@@ -19,12 +19,12 @@ const commitWeight = 0.1
 // watch reports progress, and cancels the job when a worker has found it hopeless.
 func (l *Launch) watch() {
 	interval := 100 * time.Millisecond
-	if !l.Local() {
+	if !l.Store.InProcess() {
 		interval = time.Second // each look is a request to storage
 	}
 	for tick := time.Tick(interval); ; {
 		select {
-		case <-l.Context().Done():
+		case <-l.Context.Done():
 			return
 		case <-tick:
 		}
@@ -36,7 +36,7 @@ func (l *Launch) watch() {
 }
 
 func (l *Launch) progress() pipelines.Progress {
-	done := l.Progress()
+	done := l.AllProgress()
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	p, before := pipelines.Progress{Stage: l.stages[0].Name}, 0.0

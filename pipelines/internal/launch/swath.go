@@ -1,7 +1,6 @@
 package launch
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -9,7 +8,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/skybeam-project/skybeam/internal/engine/staging"
+	"github.com/skybeam-project/skybeam/internal/engine/budget"
 	"github.com/skybeam-project/skybeam/internal/storage"
 	"github.com/skybeam-project/skybeam/internal/storage/publish"
 	"github.com/skybeam-project/skybeam/internal/swath"
@@ -88,9 +87,10 @@ func readTLEs(ctx context.Context, entry storage.Entry) ([]orbit.TLE, error) {
 	return sets, err
 }
 
-// StartSwath is Start for a swath job, whose first stage is always the survey. It shares the plan.
+// StartSwath is Start for a swath job, whose first stage is always the survey.
 func StartSwath(ctx context.Context, options pipelines.Options, out *Output, plan *swath.Plan, stages ...Stage) (*Launch, error) {
-	if need := 4 * plan.IndexBytes(); need > max(cmp.Or(options.Memory, staging.DefaultMemory()), staging.GuaranteedMemory) {
+	resources, _ := ResourcesOf(options)
+	if need := 4 * plan.IndexBytes(); need > max(resources.Memory(), budget.GuaranteedMemory) {
 		return nil, option.Errorf("the index of this many lines takes more memory than the job has; pass %s, or give fewer files",
 			option.Memory.As(fmt.Sprintf("%dMiB", need>>20+1)))
 	}
@@ -99,15 +99,8 @@ func StartSwath(ctx context.Context, options pipelines.Options, out *Output, pla
 		return nil, err
 	}
 	survey := Stage{Name: swath.Surveying, Total: plan.Tasks(), Weight: 0.1}
-	l, err := Start(ctx, options, runner, Job{Output: out.Path, Provenance: out.Provenance, Reader: swath.LaneMemory, Stages: append([]Stage{survey}, stages...)})
-	if err != nil {
-		return nil, err
-	}
-	if err := plan.Share(l.Area); err != nil {
-		l.Close()
-		return nil, err
-	}
-	return l, nil
+	job := Job{Output: out.Path, Provenance: out.Provenance, Needs: budget.Needs{Reader: swath.LaneMemory}, Stages: append([]Stage{survey}, stages...)}
+	return Start(ctx, options, runner, job)
 }
 
 // Reception returns what a swath job that has run has found.

@@ -1,0 +1,151 @@
+// Package catalog searches and matches catalogues within one process, with no Beam graph and no temporary files.
+// [Open] a file or an index once, or wrap rows in memory with [FromTable]; then call [Catalog.Cone], [Match]
+// and [Group] from any number of goroutines. They give the same rows as the jobs of package pipelines.
+//
+// A result must fit in memory. One that does not fails with [ErrTooLarge], and is then work for a job, which spills to disk.
+package catalog
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"sync"
+	"sync/atomic"
+
+	"github.com/skybeam-project/skybeam/healpix"
+	"github.com/skybeam-project/skybeam/internal/engine/budget"
+	"github.com/skybeam-project/skybeam/internal/match/rule"
+	"github.com/skybeam-project/skybeam/internal/source"
+	"github.com/skybeam-project/skybeam/internal/source/cone"
+	"github.com/skybeam-project/skybeam/internal/table"
+	"github.com/skybeam-project/skybeam/schema/option"
+)
+
+// Input is a catalogue to read: its Path, and optionally its position columns (RA, Dec) with their Unit and
+// Frame, the Columns to carry, a Where expression, a Region, and whether to AcceptOverflow.
+type Input = source.Input
+
+// Astrometry is a catalogue's Error, ErrorLevel, ErrorFloor, Epoch and Motion, written as the command's flags are.
+type Astrometry = rule.Options
+
+// Resources is the workers and the memory that a process's requests, jobs and open indexes have between them.
+// Nil stands for one set that the whole process has by default: all the cores, and half the memory.
+type Resources = budget.Resources
+
+// NewResources returns so many workers and bytes of memory, where 0 is the default.
+func NewResources(workers int, memory int64) *Resources { return budget.NewResources(workers, memory) }
+
+// ErrTooLarge is among the causes of an error if a request needs more memory than its Resources have.
+var ErrTooLarge = budget.ErrShort
+
+// ErrClosed is the error of a request to a catalogue that was closed.
+var ErrClosed = errors.New("the catalogue is closed")
+
+// Catalog is an open catalogue. It is safe for concurrent use.
+type Catalog struct {
+	*handle
+	spec       source.Spec
+	astrometry Astrometry
+	planned    *source.Catalog
+	searchers  *sync.Pool
+}
+
+// handle is what a catalogue has in common with the views that are made of it.
+type handle struct {
+	resources *Resources // nil for the default
+	closed    atomic.Bool
+	forget    func()
+}
+
+func (h *handle) resourcesOrDefault() *Resources {
+	if h.resources == nil {
+		return budget.Default()
+	}
+	return h.resources
+}
+
+// Open reads the headers of a catalogue. Of an index, which is a HATS collection, it keeps the metadata, and as many
+// of the row groups that were used last as the resources have room for. Any other catalogue is read again by each request.
+func Open(ctx context.Context, in Input, resources *Resources) (_ *Catalog, err error) {
+	defer inGoTerms(&err)
+	if in.Path == "" {
+		return nil, option.Usage(errors.New("the Path of the catalogue is empty"))
+	}
+	if err := in.Check(1); err != nil {
+		return nil, option.Usage(err)
+	}
+	h, spec := &handle{resources: resources}, source.Spec{Input: in, Number: 1}
+	if err := spec.FindFiles(ctx); err != nil {
+		return nil, err
+	}
+	if spec.Stream {
+		return nil, fmt.Errorf("%s can be read only once, so it cannot be kept open; save it to a file", spec.Files[0].Path)
+	}
+	if h.forget, err = spec.UseCache(ctx, &h.resourcesOrDefault().Cache); err != nil {
+		return nil, err
+	}
+	return h.view(ctx, spec, Astrometry{})
+}
+
+// FromTable returns a catalogue of rows in memory, which must not change while it is in use.
+// The input's Path, if it has one, is only the table's name in messages.
+func FromTable(ctx context.Context, t *Table, in Input, resources *Resources) (_ *Catalog, err error) {
+	defer inGoTerms(&err)
+	in.Path = cmp.Or(in.Path, "the table")
+	if err := t.check(); err != nil {
+		return nil, option.Usage(fmt.Errorf("%s: %w", in.Path, err))
+	}
+	if err := in.Check(1); err != nil {
+		return nil, option.Usage(err)
+	}
+	info := table.Info{Format: "memory", Fields: slices.Clone(t.Fields), Rows: int64(t.Len())}
+	spec := source.InMemory(in, table.InMemory(info, slices.Clone(t.Batches)), t.bytes())
+	spec.Number = 1
+	return (&handle{resources: resources, forget: func() {}}).view(ctx, spec, Astrometry{})
+}
+
+func (h *handle) view(ctx context.Context, spec source.Spec, astrometry Astrometry) (*Catalog, error) {
+	planned, err := source.Open(ctx, spec, h.resourcesOrDefault().Workers())
+	if err != nil {
+		return nil, err
+	}
+	return &Catalog{h, spec, astrometry, planned, &sync.Pool{New: func() any { return cone.NewSearcher(planned) }}}, nil
+}
+
+// Selection is some of a catalogue's columns and rows. The zero value is all of them.
+type Selection struct {
+	// Columns are the ones to carry to the results.
+	Columns []string
+	// Where keeps only the rows for which this expression is true, and Region only those that lie in it.
+	Where  string
+	Region healpix.Region
+}
+
+// Select returns a view of the catalogue with this selection in place of its own. The two have one cache, and are closed together.
+func (c *Catalog) Select(ctx context.Context, s Selection) (_ *Catalog, err error) {
+	defer inGoTerms(&err)
+	spec := c.spec
+	spec.Columns, spec.Where, spec.Region = slices.Clone(s.Columns), s.Where, s.Region
+	if err := spec.Check(1); err != nil {
+		return nil, option.Usage(err)
+	}
+	return c.view(ctx, spec, c.astrometry)
+}
+
+// With returns a view of the catalogue that is matched with these errors and motions.
+func (c *Catalog) With(a Astrometry) *Catalog {
+	view := *c
+	view.astrometry = a
+	return &view
+}
+
+// Close gives back the memory of an index's cache. Requests that have begun may finish; later ones fail.
+func (c *Catalog) Close() {
+	c.closed.Store(true)
+	c.forget()
+}
+
+// inGoTerms words the options that an error names as the fields of this package's types.
+func inGoTerms(err *error) { *err = option.Fields.Wrap(*err) }

@@ -1,0 +1,139 @@
+package catalog
+
+import (
+	"cmp"
+	"context"
+	"time"
+
+	"github.com/skybeam-project/skybeam/healpix"
+	"github.com/skybeam-project/skybeam/internal/match/diagnosis"
+	"github.com/skybeam-project/skybeam/internal/match/find"
+	"github.com/skybeam-project/skybeam/internal/match/outcome"
+	"github.com/skybeam-project/skybeam/internal/match/plan"
+	"github.com/skybeam-project/skybeam/internal/source"
+	"github.com/skybeam-project/skybeam/schema/option"
+)
+
+// Find says which of the pairs that meet the rule are kept. "Best" is the lowest
+// score, which without errors is the separation; a tie goes to the earlier row.
+type Find = find.Name
+
+// The ways to choose pairs.
+const (
+	All    = find.All    // every pair
+	Best1  = find.Best1  // for each row of A, the best row of B
+	Best2  = find.Best2  // for each row of B, the best row of A
+	Mutual = find.Mutual // the pairs that both of those keep
+	Best   = find.Best   // one to one: pairs by rising score, skipping rows that are used
+)
+
+// Options says which rows make a pair, which pairs are kept, and what the result has. The zero value keeps every pair within 1 arcsecond.
+type Options struct {
+	// Radius is the greatest separation: by default 1 arcsecond or, with errors, no limit.
+	Radius healpix.Angle
+	// Sigma makes the errors Gaussian, and is the greatest Mahalanobis distance.
+	Sigma float64
+	// Epoch is the date that positions with proper motions are moved to.
+	Epoch string
+	// Find is by default All, or Best1 where only that is possible.
+	Find Find
+	// Neighbours makes Best1 keep so many partners.
+	Neighbours int
+	// Join is 1and2 (the default), all1, all2, 1or2, 1not2, 2not1 or 1xor2; or inner, left, right or outer.
+	Join string
+	// Counts adds the column n_candidates, and Probability p_any and p_i.
+	Counts, Probability bool
+	// Completeness is the prior share of A's rows that have a counterpart. By default it is estimated.
+	Completeness float64
+	// Suffixes, one for each catalogue, are added to names that clash. By default they are _1, _2 and so on.
+	Suffixes []string
+	// Diagnose adds to the summary the median separation, the offsets, the false and the missed pairs, and the hints.
+	// It reads the rows around the partners too, so a small match against an index takes many times as long.
+	Diagnose bool
+}
+
+// Summary is what a match came to. It is the Result of a job of package match.
+type Summary = outcome.Match
+
+// Match matches the first catalogue, A, with each of the others, or with itself if there are none. The rows
+// come in A's order. It uses the Resources of the first of the catalogues that was given any.
+func Match(ctx context.Context, o Options, catalogs ...*Catalog) (_ *Table, _ Summary, err error) {
+	defer inGoTerms(&err)
+	var astrometry []Astrometry
+	for _, c := range catalogs {
+		astrometry = append(astrometry, c.astrometry)
+	}
+	request, err := (*plan.Options)(&o).Check(astrometry)
+	if err != nil {
+		return nil, Summary{}, err
+	}
+	start := time.Now()
+	rows, finished, err := answer(ctx, request, catalogs)
+	if err != nil {
+		return nil, Summary{}, err
+	}
+	summary := finished.Match(option.Fields)
+	summary.Seconds = time.Since(start).Seconds()
+	return rows, summary, nil
+}
+
+// GroupOptions says how a catalogue's rows are put in groups. Two rows are in one
+// group if steps of at most Radius lead from one to the other.
+type GroupOptions struct {
+	Radius healpix.Angle // by default 1 arcsecond
+	// Keep is the rows to return: all (the default), singles, or of each group the first, min:COLUMN or max:COLUMN.
+	Keep string
+	// SourceColumn, if set, names a column to add with each row's file.
+	SourceColumn string
+}
+
+// GroupSummary is what Group came to. It is the Result of a job of package group.
+type GroupSummary = outcome.Group
+
+// Group returns a catalogue's rows, in their order, with the columns group_id and group_size.
+func Group(ctx context.Context, o GroupOptions, c *Catalog) (_ *Table, _ GroupSummary, err error) {
+	defer inGoTerms(&err)
+	request, err := (*plan.GroupOptions)(&o).Check()
+	if err != nil {
+		return nil, GroupSummary{}, err
+	}
+	start := time.Now()
+	rows, finished, err := answer(ctx, request, []*Catalog{c})
+	if err != nil {
+		return nil, GroupSummary{}, err
+	}
+	summary := finished.Group()
+	summary.Seconds = time.Since(start).Seconds()
+	return rows, summary, nil
+}
+
+func answer(ctx context.Context, request *plan.Request, catalogs []*Catalog) (*Table, *outcome.Finished, error) {
+	var specs []source.Spec
+	var given handle
+	for _, c := range catalogs {
+		if c.closed.Load() {
+			return nil, nil, ErrClosed
+		}
+		specs, given.resources = append(specs, c.spec), cmp.Or(given.resources, c.resources)
+	}
+	resources := given.resourcesOrDefault()
+	request.KeepOrder = true
+	p, err := request.Open(ctx, request.Inputs(specs), resources.Workers())
+	if err != nil {
+		return nil, nil, err
+	}
+	r, err := run(ctx, resources, p)
+	if err != nil {
+		return nil, nil, err
+	}
+	if err := r.Judge(ctx, r.sample, request.Rule); err != nil {
+		return nil, nil, err
+	}
+	return r.rows, &r.Finished, r.CheckUnits(ctx, func(trial *plan.Plan) (*diagnosis.Diagnosis, error) {
+		r, err := run(ctx, resources, trial)
+		if err != nil {
+			return nil, err
+		}
+		return r.sample.Diagnose(ctx, trial, r.Tally)
+	})
+}

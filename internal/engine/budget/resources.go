@@ -1,0 +1,77 @@
+package budget
+
+import (
+	"cmp"
+	"context"
+	"runtime"
+	"sync"
+
+	"golang.org/x/sync/semaphore"
+)
+
+// Resources is the workers and the memory of a process. Its jobs and requests each claim a part of the
+// memory, and wait until that is free. They take turns with the workers, a task at a time.
+type Resources struct {
+	// Cache may use the memory that is not claimed.
+	Cache Cache
+
+	workers, slots int
+	memory         int64
+	turns          chan struct{}
+	unclaimed      *semaphore.Weighted
+}
+
+// NewResources returns so many workers, by default the machine's cores, and so many bytes, by default DefaultMemory.
+func NewResources(workers int, memory int64) *Resources { return ForSlot(workers, memory, 1) }
+
+// ForSlot returns the resources of one of the slots that a cluster has on a machine. It has
+// turns for them all, since a cluster may give one process any number of those slots.
+func ForSlot(workers int, memory int64, slots int) *Resources {
+	r := &Resources{
+		workers: max(cmp.Or(max(workers, 0), runtime.GOMAXPROCS(0))/slots, 1), slots: slots,
+		memory: cmp.Or(max(memory, 0), DefaultMemory()) / int64(slots),
+	}
+	r.turns, r.unclaimed = make(chan struct{}, r.workers*slots), semaphore.NewWeighted(r.usable())
+	r.Cache.usable, r.Cache.loads = r.usable(), make(chan struct{}, mostLoads)
+	return r
+}
+
+// Default returns the resources of whatever is given none.
+var Default = sync.OnceValue(func() *Resources { return NewResources(0, 0) })
+
+// Workers returns how many tasks are worked on at once.
+func (r *Resources) Workers() int { return r.workers }
+
+// Memory returns the budget, in bytes.
+func (r *Resources) Memory() int64 { return r.memory }
+
+func (r *Resources) usable() int64 { return max(usable(r.memory), 1) }
+
+func (r *Resources) lanesFor(n *Needs) int { return min(cmp.Or(n.Lanes, r.workers), r.workers) }
+
+// Claim waits, behind those who came first, until there is memory for the needs. The caller must Release the grant.
+func (r *Resources) Claim(ctx context.Context, n Needs) (*Grant, error) {
+	bytes := n.wanted(r.lanesFor(&n), r.usable())
+	g, err := r.newGrant(n, bytes, r.memory)
+	if err != nil {
+		return nil, err
+	}
+	if r.unclaimed.Acquire(ctx, bytes) != nil {
+		return nil, context.Cause(ctx)
+	}
+	r.Cache.makeWay(bytes)
+	g.IsAll = bytes == r.usable()
+	g.release = sync.OnceFunc(func() {
+		r.Cache.makeWay(-bytes)
+		r.unclaimed.Release(bytes)
+	})
+	return g, nil
+}
+
+func (r *Resources) newGrant(n Needs, bytes, total int64) (*Grant, error) {
+	b, fits := n.divide(bytes, total, r.lanesFor(&n))
+	if !fits {
+		return nil, n.errReader(total, int64(r.slots))
+	}
+	return &Grant{Budget: b, Slabs: NewPool(b.Pool), resources: r, needs: n, bytes: bytes, turns: make(chan struct{}, b.Lanes*r.slots)}, nil
+}

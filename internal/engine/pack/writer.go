@@ -1,0 +1,218 @@
+// Package pack moves rows from the splits that they are read in to the blocks that they are matched in.
+//
+// A pack is a range of a staged object. It starts with a directory, and goes on
+// with segments: encoded batches, each from consecutive rows of one split.
+package pack
+
+import (
+	"cmp"
+	"encoding/binary"
+	"slices"
+
+	"github.com/skybeam-project/skybeam/internal/engine"
+	"github.com/skybeam-project/skybeam/internal/engine/layout"
+	"github.com/skybeam-project/skybeam/schema"
+)
+
+// entrySize is a segment's line in a directory: its first row number, its rows and its bytes.
+const entrySize = 16
+
+// Writer gathers one lane's rows by block, across splits. When its allowance of the
+// pool is used up it spills them all to one file.
+type Writer struct {
+	work      *engine.Workspace
+	allowance int64
+
+	slabs    [][]byte
+	held     int64
+	segments []pending
+
+	ends, rows []int32
+
+	packs   []schema.Pack
+	spilled int64
+}
+
+type pending struct {
+	key   schema.BlockKey
+	first schema.RowNumber
+	rows  int
+	data  []byte
+}
+
+// pendingSize is about the memory that keeping track of a segment takes.
+const pendingSize = 128
+
+// NewWriter returns an empty writer.
+func NewWriter(work *engine.Workspace) *Writer {
+	return &Writer{work: work, allowance: work.Pool / int64(work.Lanes)}
+}
+
+// Run is consecutive rows of one split, with the blocks that they go to.
+type Run struct {
+	Catalogue  int
+	Rows       schema.Batch
+	Numbers    int // the column of row numbers, or Unnumbered
+	Placements []layout.Placement
+	// Beyond is the block of the key for rows that are placed after the last block.
+	Beyond int64
+	// Scratch has the fields of Rows.
+	Scratch schema.Batch
+}
+
+// Unnumbered is for rows that may be read back in any order.
+const Unnumbered = -1
+
+// NewRun returns an empty run of a catalogue's rows.
+func NewRun(catalogue int, fields []schema.Field, numbers int) *Run {
+	return &Run{Catalogue: catalogue, Rows: schema.NewBatch(fields), Scratch: schema.NewBatch(fields), Numbers: numbers}
+}
+
+// AddIfFull adds a run that is large enough. A run is sorted by block in the processor's
+// cache, and must give each block more rows than it has columns to describe.
+func (w *Writer) AddIfFull(run *Run, blocks int) error {
+	if int64(run.Rows.Size()+8*len(run.Placements)) < min(max(1<<20, int64(blocks*len(run.Rows))<<9), w.work.Lane/12) {
+		return nil
+	}
+	return w.Add(run, blocks)
+}
+
+// Add takes a run, for a layout of the given number of blocks, and empties it.
+func (w *Writer) Add(run *Run, blocks int) error {
+	defer func() {
+		run.Rows.Reset()
+		run.Placements = run.Placements[:0]
+	}()
+	if len(run.Placements) == 0 {
+		return nil
+	}
+	w.sortByBlock(run.Placements, blocks+1)
+	// Small segments waste little at the end of a slab.
+	most := int32(max(w.work.Slabs.SlabSize()/8/(run.Rows.Size()/run.Rows.Len()), 1))
+	start := int32(0)
+	for block, end := range w.ends {
+		for start < end {
+			rows := w.rows[start:min(start+most, end)]
+			run.Scratch.Reset()
+			run.Scratch.AppendRows(run.Rows, rows)
+			data, err := w.allocate(run.Scratch.EncodedSize())
+			if err != nil {
+				return err
+			}
+			run.Scratch.Encode(data)
+			key := schema.BlockKey{Block: int64(block), Catalogue: int64(run.Catalogue)}
+			if block == blocks {
+				key.Block = run.Beyond
+			}
+			next := pending{key: key, rows: len(rows), data: data}
+			if run.Numbers != Unnumbered {
+				next.first = schema.Values[uint64](&run.Scratch[run.Numbers])[0]
+			}
+			w.segments = append(w.segments, next)
+			start += int32(len(rows))
+		}
+	}
+	return nil
+}
+
+// sortByBlock sets rows to the placed rows in the order of their blocks, and ends to where each block ends.
+func (w *Writer) sortByBlock(placements []layout.Placement, blocks int) {
+	w.ends = append(w.ends[:0], make([]int32, blocks)...)
+	w.rows = slices.Grow(w.rows[:0], len(placements))[:len(placements)]
+	ends, rows, total := w.ends, w.rows, int32(0)
+	for _, p := range placements {
+		ends[p.Block]++
+	}
+	for block, n := range ends {
+		ends[block], total = total, total+n
+	}
+	for _, p := range placements {
+		rows[ends[p.Block]] = p.Row
+		ends[p.Block]++
+	}
+}
+
+func (w *Writer) allocate(size int) ([]byte, error) {
+	w.held += int64(size) + pendingSize
+	if last := len(w.slabs) - 1; last < 0 || cap(w.slabs[last])-len(w.slabs[last]) < size {
+		var slab []byte
+		if w.held < w.allowance {
+			slab = w.work.Slabs.Get(size)
+		}
+		if slab == nil {
+			if err := w.spill(); err != nil {
+				return nil, err
+			}
+			slab = w.work.Slabs.Overdraw(size)
+		}
+		w.slabs = append(w.slabs, slab)
+	}
+	slab := &w.slabs[len(w.slabs)-1]
+	*slab = (*slab)[:len(*slab)+size]
+	return (*slab)[len(*slab)-size:], nil
+}
+
+// arrange turns the segments into packs, and returns the parts of the object that they name.
+func (w *Writer) arrange() (name string, parts [][]byte, size int64) {
+	name = w.work.Store.NewName("rows")
+	slices.SortStableFunc(w.segments, func(a, b pending) int {
+		return cmp.Or(cmp.Compare(a.key.Block, b.key.Block), cmp.Compare(a.key.Catalogue, b.key.Catalogue))
+	})
+	for segments := w.segments; len(segments) > 0; {
+		pack := schema.Pack{Key: segments[0].key, Object: name, Offset: size}
+		directory := len(parts)
+		parts = append(parts, nil)
+		for ; len(segments) > 0 && segments[0].key == pack.Key; segments = segments[1:] {
+			s := segments[0]
+			entry := binary.LittleEndian.AppendUint64(parts[directory], s.first)
+			parts[directory] = binary.LittleEndian.AppendUint32(binary.LittleEndian.AppendUint32(entry, uint32(s.rows)), uint32(len(s.data)))
+			parts = append(parts, s.data)
+			pack.Segments++
+			pack.Rows += int64(s.rows)
+			pack.Size += entrySize + int64(len(s.data))
+		}
+		w.packs, size = append(w.packs, pack), size+pack.Size
+	}
+	clear(w.segments) // as in Release
+	w.segments, w.held = w.segments[:0], 0
+	return name, parts, size
+}
+
+func (w *Writer) spill() error {
+	if len(w.segments) == 0 {
+		return nil
+	}
+	name, parts, size := w.arrange()
+	w.spilled += size
+	defer w.Release()
+	return w.work.Store.Spill(name, parts)
+}
+
+// Finish adds some last runs, makes packs of the rows that are left, and returns all the packs.
+// Where the workers are one process, those last rows stay in memory.
+func (w *Writer) Finish(tally *schema.Tally, blocks int, runs ...*Run) ([]schema.Pack, error) {
+	for _, run := range runs {
+		if err := w.Add(run, blocks); err != nil {
+			return nil, err
+		}
+	}
+	if w.work.Store.InProcess() {
+		name, parts, _ := w.arrange()
+		w.work.Store.Keep(name, parts)
+		w.slabs = nil
+	} else if err := w.spill(); err != nil {
+		return nil, err
+	}
+	tally.Count(SpilledBytes, w.spilled)
+	return w.packs, nil
+}
+
+// SpilledBytes is the counter of the bytes that went to files.
+const SpilledBytes = "spilled_bytes"
+
+// Release returns to the pool the memory that no pack names.
+func (w *Writer) Release() {
+	w.work.Slabs.Put(w.slabs...)
+	clear(w.slabs) // a slab for a long row is not reused, and must be free to be collected
+	w.slabs = w.slabs[:0]
+}

@@ -1,0 +1,175 @@
+package graph
+
+import (
+	"cmp"
+	"maps"
+
+	"github.com/skybeam-project/skybeam/internal/engine/staging"
+	"github.com/skybeam-project/skybeam/internal/engine/store"
+	"github.com/skybeam-project/skybeam/internal/match/grid"
+	"github.com/skybeam-project/skybeam/internal/match/join"
+	"github.com/skybeam-project/skybeam/internal/match/plan"
+	"github.com/skybeam-project/skybeam/internal/match/rule"
+	"github.com/skybeam-project/skybeam/internal/match/stage"
+	"github.com/skybeam-project/skybeam/internal/source/partition"
+)
+
+// The stages of a match.
+const (
+	datesStage     = "Dates"
+	surveyStage    = "Survey"
+	partitionStage = "Partition"
+	proposeStage   = "Propose"
+	resolveStage   = "Resolve"
+	matchStage     = "Match"
+	sortStage      = "Sort"
+)
+
+// The kinds of value that lanes stage, and those that are merged from them.
+const (
+	laneDatesKind  = "lanedates"
+	surveyKind     = "survey"
+	laneCensusKind = "lanecensus"
+	evidenceKind   = "evidence"
+	sampleKind     = "sample"
+
+	datesKind  = "dates"
+	blocksKind = "blocks"
+	filterKind = "filter"
+	censusKind = "census"
+	priorKind  = "prior"
+)
+
+var matchSteps = map[string]step{
+	datesStage:     {splitsOf((*plan.Plan).DatedSplits), withPlan(newDater), mergeDates},
+	surveyStage:    {splitsOf((*plan.Plan).SurveyedSplits), withPlan(newSurveyor), layOut},
+	partitionStage: {splitsOf(func(p *plan.Plan) (int64, int64) { return p.Catalogs.AllSplits() }), withPlan(newPartitioner), completeCensus},
+	proposeStage:   {worker: withKnown(newProposer), merge: estimatePrior},
+	resolveStage:   {worker: withKnown(newResolver)},
+	matchStage:     {worker: withKnown(newMatcher)},
+	sortStage:      {worker: withKnown(newSorter)},
+}
+
+func newDater(area *staging.Area, p *plan.Plan, _ []string) (worker, error) {
+	return staged(stage.NewDater(&area.Workspace, p), func(span rule.Span, out *output) error { return out.put(area, laneDatesKind, &span) }), nil
+}
+
+func mergeDates(area *staging.Area, m *merging) error {
+	var all rule.Span
+	if err := takeEach(area, m, laneDatesKind, func(lane *rule.Span) { all.Merge(*lane) }); err != nil {
+		return err
+	}
+	return m.make(area, datesKind, &all)
+}
+
+func newSurveyor(area *staging.Area, p *plan.Plan, values []string) (_ worker, err error) {
+	dates := &rule.Span{}
+	if p.Shape().Dated {
+		if dates, err = store.Named[rule.Span](area.Store, values, datesKind); err != nil {
+			return nil, err
+		}
+	}
+	filter, err := store.Once(area.Store, "this process's filter", func() (*grid.Occupancy, error) { return stage.NewFilter(p), nil })
+	if err != nil {
+		return nil, err
+	}
+	lane := stage.NewSurveyor(&area.Workspace, p, *dates, filter)
+	return staged(lane, func(s *stage.Survey, out *output) error { return out.put(area, surveyKind, s) }), nil
+}
+
+func layOut(area *staging.Area, m *merging) error {
+	p, err := staging.PlanOf[plan.Plan](area)
+	if err != nil {
+		return err
+	}
+	all := stage.NewSurvey(p, rule.Span{})
+	if err := takeEach(area, m, surveyKind, all.Merge); err != nil {
+		return err
+	}
+	blocks, sample := all.LayOut(p)
+	m.tally.Count(plan.BlockCount, int64(blocks.Blocks()))
+	return cmp.Or(m.put(area, sampleKind, sample), m.make(area, blocksKind, blocks), m.make(area, filterKind, all.Filter))
+}
+
+func newPartitioner(area *staging.Area, p *plan.Plan, values []string) (worker, error) {
+	blocks, err := store.Named[plan.Blocks](area.Store, values, blocksKind)
+	if err != nil {
+		return nil, err
+	}
+	filter, err := store.Once(area.Store, "the charged filter", func() (*grid.Occupancy, error) {
+		filter, err := store.Named[grid.Occupancy](area.Store, values, filterKind)
+		if err == nil {
+			area.Slabs.Charge(filter.Size())
+		}
+		return filter, err
+	})
+	if err != nil {
+		return nil, err
+	}
+	return staged(stage.NewPartitioner(&area.Workspace, p, blocks, filter), func(r stage.Partitioned, out *output) error {
+		return cmp.Or(passPartitioned(area)(r.Result, out), out.put(area, sampleKind, r.Sample))
+	}), nil
+}
+
+func passPartitioned(area *staging.Area) func(partition.Result, *output) error {
+	return func(r partition.Result, out *output) error {
+		out.packs, out.tally = r.Packs, r.Tally
+		return out.put(area, laneCensusKind, r.Census)
+	}
+}
+
+func completeCensus(area *staging.Area, m *merging) error {
+	p, err := staging.PlanOf[plan.Plan](area)
+	if err != nil {
+		return err
+	}
+	splits := partition.NewCensus(p.Catalogs)
+	if err := takeEach(area, m, laneCensusKind, splits.Merge); err != nil {
+		return err
+	}
+	census, err := p.Complete(splits)
+	if err != nil {
+		return err
+	}
+	return m.make(area, censusKind, census)
+}
+
+func newProposer(area *staging.Area, k *plan.Known, _ []string) (worker, error) {
+	return staged(stage.NewProposer(&area.Workspace, k), passProposals(area)), nil
+}
+
+func newResolver(area *staging.Area, k *plan.Known, _ []string) (worker, error) {
+	return staged(stage.NewResolver(&area.Workspace, k), passProposals(area)), nil
+}
+
+func passProposals(area *staging.Area) func(stage.Proposals, *output) error {
+	return func(p stage.Proposals, out *output) error {
+		out.packs, out.tally = p.Packs, p.Tally
+		if len(p.Evidence) == 0 {
+			return nil
+		}
+		return out.put(area, evidenceKind, &p.Evidence)
+	}
+}
+
+func estimatePrior(area *staging.Area, m *merging) error {
+	all := join.Evidence{}
+	if err := takeEach(area, m, evidenceKind, func(lane *join.Evidence) { maps.Copy(all, *lane) }); err != nil {
+		return err
+	}
+	return m.make(area, priorKind, new(all.Completeness()))
+}
+
+func newMatcher(area *staging.Area, k *plan.Known, values []string) (worker, error) {
+	if err := AddPrior(area, k, values); err != nil {
+		return nil, err
+	}
+	return staged(stage.NewMatcher(&area.Workspace, k), func(m stage.Matched, out *output) error {
+		out.packs, out.tally = m.Packs, m.Tally
+		return out.put(area, sampleKind, m.Sample)
+	}), nil
+}
+
+func newSorter(area *staging.Area, k *plan.Known, _ []string) (worker, error) {
+	return staged(join.NewSorter(&area.Workspace, k), passTally), nil
+}

@@ -1,0 +1,216 @@
+package join
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/skybeam-project/skybeam/internal/match/bayes"
+	"github.com/skybeam-project/skybeam/internal/match/plan"
+	"github.com/skybeam-project/skybeam/internal/source"
+	"github.com/skybeam-project/skybeam/internal/source/partition"
+	"github.com/skybeam-project/skybeam/internal/table/textvalue"
+	"github.com/skybeam-project/skybeam/schema"
+)
+
+// column is one column of the output.
+type column struct {
+	schema.Field
+	// catalogue is the one without which the column is null; carried says that it is one of that catalogue's own.
+	catalogue int
+	carried   bool
+	always    bool // it is never null
+	// fill adds the values for w.inputs from lo up to hi, where the catalogue has no gap.
+	fill func(dst *schema.Column, w *rowWriter, lo, hi int) error
+}
+
+func (c *column) append(dst *schema.Column, w *rowWriter) error {
+	p := &w.inputs[c.catalogue]
+	if !p.gaps || c.always {
+		return c.fill(dst, w, 0, len(p.rows))
+	}
+	for lo, hi := 0, 0; lo < len(p.rows); lo = hi {
+		gap := p.rows[lo] < 0
+		for hi < len(p.rows) && (p.rows[hi] < 0) == gap {
+			hi++
+		}
+		if gap {
+			dst.AppendNulls(hi - lo)
+		} else if err := c.fill(dst, w, lo, hi); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// Fields returns the output's fields.
+func Fields(k *plan.Known) []schema.Field { return fieldsOf(columnsOf(k)) }
+
+func fieldsOf(columns []column) (fields []schema.Field) {
+	for i := range columns {
+		fields = append(fields, columns[i].Field)
+	}
+	return fields
+}
+
+// columnsOf returns each catalogue's columns, and then those that the job adds.
+func columnsOf(k *plan.Known) (columns []column) {
+	p := k.Plan
+	for catalogue, c := range p.Catalogs {
+		if packed := c.Packed(); p.Join.Pairs || p.Join.Keeps(catalogue) {
+			for _, at := range packed.Chosen {
+				columns = append(columns, carried(catalogue, at, packed.Fields, k.Census.Kinds[catalogue], mayLack(p, catalogue)))
+			}
+		}
+	}
+	for _, c := range addedColumns(k) {
+		c.Nullable = mayLack(p, c.catalogue) || (c.catalogue > 0 && p.Join.B)
+		columns = append(columns, c)
+	}
+	columns = withPosition(p, columns)
+	nameApart(p, columns)
+	return columns
+}
+
+// mayLack reports whether an output row can have nothing from a catalogue.
+func mayLack(p *plan.Plan, catalogue int) bool {
+	return len(p.Catalogs) > 1 && p.Join.Keeps(1-min(catalogue, 1))
+}
+
+func carried(catalogue, at int, all []schema.Field, kinds []textvalue.Kinds, mayLack bool) column {
+	field, from := partition.Carry(all, kinds, at)
+	c, packed := column{Field: field, catalogue: catalogue, carried: true}, all[at]
+	c.Nullable = c.Nullable || (mayLack && !c.Repeated)
+	primitives := packed.Primitives()
+	c.fill = func(dst *schema.Column, w *rowWriter, lo, hi int) error {
+		window, rows := w.inputs[catalogue].window, w.inputs[catalogue].rows[lo:hi]
+		if packed.Type != schema.Group || c.Nullable == packed.Nullable {
+			return from.Gather(dst, &c.Field, window, rows)
+		}
+		for _, row := range rows {
+			dst.AppendAsNullable(primitives, window[at].Value(int(row)))
+		}
+		return nil
+	}
+	return c
+}
+
+// computed returns a column of numbers. For a later catalogue, it is null unless the row is a pair with it.
+func computed[T schema.Number](field schema.Field, catalogue int, values func(w *rowWriter) func(i int) T) column {
+	return column{Field: field, catalogue: catalogue, fill: func(dst *schema.Column, w *rowWriter, lo, hi int) error {
+		if catalogue > 0 && w.inputs[catalogue].sep == nil {
+			dst.AppendNulls(hi - lo)
+			return nil
+		}
+		value := values(w)
+		for i, out := 0, schema.Extend[T](dst, hi-lo); i < len(out); i++ {
+			out[i] = value(lo + i)
+		}
+		return nil
+	}}
+}
+
+// ofRow returns a column of a number for each row of the first catalogue's window.
+func ofRow[T schema.Number](name string, t schema.Type, description string, value func(w *rowWriter, row int32) T) column {
+	return computed(schema.Field{Name: name, Type: t, Description: description}, 0, func(w *rowWriter) func(int) T {
+		return func(i int) T { return value(w, w.inputs[0].rows[i]) }
+	})
+}
+
+func addedColumns(k *plan.Known) (columns []column) {
+	p := k.Plan
+	for catalogue := 1; catalogue < len(p.Catalogs) && p.Join.Pairs; catalogue++ {
+		columns = append(columns, pairColumns(p, catalogue)...)
+	}
+	if p.Traits().Groups {
+		return groupColumns(k)
+	}
+	if p.Counts && (p.Join.Pairs || p.Join.A) {
+		columns = append(columns, ofRow("n_candidates", schema.Int64, "Partners within reach, before any was chosen",
+			func(w *rowWriter, row int32) int64 { return w.candidates.counts[row] }))
+	}
+	if p.Probability && (p.Join.Pairs || p.Join.A) {
+		columns = append(columns, ofRow("p_any", schema.Float32, "Probability that the row has a counterpart",
+			func(w *rowWriter, row int32) float32 {
+				return float32(bayes.Any(w.candidates.ratios[row], w.prior))
+			}))
+	}
+	if p.Probability && p.Join.Pairs {
+		field := schema.Field{Name: "p_i", Type: schema.Float32, Description: "Probability that this is the counterpart, if there is one"}
+		columns = append(columns, computed(field, 1, func(w *rowWriter) func(int) float32 {
+			a, b := p.Rule.View(0, w.inputs[0].window), p.Rule.View(1, w.inputs[1].window)
+			return func(i int) float32 {
+				row := w.inputs[0].rows[i]
+				return float32(w.candidates.ratio(a, row, b, w.inputs[1].rows[i], w.inputs[1].score[i]) / max(w.candidates.ratios[row], 1e-300))
+			}
+		}))
+	}
+	return columns
+}
+
+func pairColumns(p *plan.Plan, catalogue int) []column {
+	number := ""
+	if len(p.Catalogs) > 2 {
+		number = fmt.Sprint("_", catalogue+1)
+	}
+	sep := schema.Field{
+		Name: "sep_arcsec" + number, Type: schema.Float64, Unit: "arcsec", UCD: "pos.angDistance",
+		Description: "Great-circle distance between the two positions",
+	}
+	columns := []column{computed(sep, catalogue, func(w *rowWriter) func(int) float64 {
+		seps := w.inputs[catalogue].sep
+		return func(i int) float64 { return seps[i].Arcsec() }
+	})}
+	if !p.Rule.HasErrors() {
+		return columns
+	}
+	score := schema.Field{Name: "score" + number, Type: schema.Float64, Description: "Separation in units of the combined error"}
+	return append(columns, computed(score, catalogue, func(w *rowWriter) func(int) float64 {
+		return func(i int) float64 { return w.inputs[catalogue].score[i] }
+	}))
+}
+
+func groupColumns(k *plan.Known) []column {
+	columns := []column{
+		ofRow("group_id", schema.Int64, "Number, from 1, of the group's first row in the input",
+			func(w *rowWriter, row int32) int64 { return k.Census.Ordinal(0, w.groups[row].First) + 1 }),
+		ofRow("group_size", schema.Int64, "Rows in the group", func(w *rowWriter, row int32) int64 { return w.groups[row].Size }),
+	}
+	if k.SourceColumn == "" {
+		return columns
+	}
+	field := schema.Field{Name: k.SourceColumn, Type: schema.String, Description: "File that the row is from"}
+	return append(columns, column{Field: field, fill: func(dst *schema.Column, w *rowWriter, lo, hi int) error {
+		numbers := schema.Values[uint64](&w.inputs[0].window[source.NumberColumn])
+		for _, row := range w.inputs[0].rows[lo:hi] {
+			dst.Data = append(dst.Data, k.FileOf(numbers[row])...)
+			dst.EndValue()
+		}
+		return nil
+	}})
+}
+
+// nameApart adds the catalogue's suffix to carried names that clash. Case is ignored, as FITS and SQL ignore it.
+func nameApart(p *plan.Plan, columns []column) {
+	const added = 1 << 30
+	owners := map[string]int{}
+	for _, c := range columns {
+		if !c.carried {
+			owners[strings.ToLower(c.Name)] |= added
+		} else {
+			owners[strings.ToLower(c.Name)] |= 1 << c.catalogue
+		}
+	}
+	taken := map[string]bool{}
+	for i := range columns {
+		c := &columns[i]
+		owner := owners[strings.ToLower(c.Name)]
+		if !c.carried || owner == 1<<c.catalogue || (p.Suffixes[c.catalogue] == "" && owner&added == 0 && !taken[strings.ToLower(c.Name)]) {
+			taken[strings.ToLower(c.Name)] = true
+			continue
+		}
+		for owners[strings.ToLower(c.Name)] != 0 || taken[strings.ToLower(c.Name)] {
+			c.Name += p.Suffix(c.catalogue)
+		}
+		taken[strings.ToLower(c.Name)] = true
+	}
+}

@@ -1,0 +1,104 @@
+package join
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/skybeam-project/skybeam/internal/engine"
+	"github.com/skybeam-project/skybeam/internal/engine/layout"
+	"github.com/skybeam-project/skybeam/internal/engine/pack"
+	"github.com/skybeam-project/skybeam/internal/match/plan"
+	"github.com/skybeam-project/skybeam/internal/source"
+	"github.com/skybeam-project/skybeam/schema"
+)
+
+// To keep the input's order, finished rows are shuffled once more: into ranges
+// of that order, each of which is then sorted. They travel with a sort key after
+// their columns. Rows of the second catalogue alone come last, in its order.
+type sortKey struct {
+	ordinal int64
+	score   float64
+	partner schema.RowNumber
+}
+
+func withSortKey(fields []schema.Field) []schema.Field {
+	return slices.Concat(fields, []schema.Field{{Type: schema.Int64}, {Type: schema.Float64}, {Type: schema.Uint64}})
+}
+
+// sortKeys is the last columns of a batch that has them. No two rows have the same.
+type sortKeys struct {
+	ordinals []int64
+	scores   []float64
+	partners []schema.RowNumber
+}
+
+func sortKeysOf(rows schema.Batch) sortKeys {
+	keys := rows[len(rows)-3:]
+	return sortKeys{schema.Values[int64](&keys[0]), schema.Values[float64](&keys[1]), schema.Values[uint64](&keys[2])}
+}
+
+func (k *sortKeys) at(row int32) sortKey {
+	return sortKey{k.ordinals[row], k.scores[row], k.partners[row]}
+}
+
+func compareKeys(a, b sortKey) int {
+	if a.ordinal != b.ordinal {
+		return cmp.Compare(a.ordinal, b.ordinal)
+	}
+	return cmp.Or(cmp.Compare(a.score, b.score), cmp.Compare(a.partner, b.partner))
+}
+
+// sortRun sends one lane's finished rows to their ranges.
+type sortRun struct {
+	writer *pack.Writer
+	run    *pack.Run
+	census *plan.Census
+	ranges int
+	// Each catalogue's ordinals start at first, and are cut into ranges from firstRange on.
+	first, firstRange, rangeRows [2]int64
+}
+
+func newSortRun(work *engine.Workspace, k *plan.Known, fields []schema.Field) *sortRun {
+	o := &sortRun{writer: pack.NewWriter(work), run: pack.NewRun(0, withSortKey(fields), len(fields)), census: k.Census}
+	var pairs, rowSize int64 // as many pairs are expected as the fullest catalogue sent rows to the blocks
+	for catalogue, c := range k.Catalogs {
+		pairs, rowSize = max(pairs, k.Census.Matchable[catalogue]), rowSize+c.RowSize()
+	}
+	for catalogue := range min(len(k.Catalogs), 2) {
+		first, end := k.Census.Ordinals(catalogue)
+		expected := []int64{pairs, 0}[catalogue]
+		if k.Join.Keeps(catalogue) {
+			expected = max(expected, k.Catalogs[catalogue].Rows)
+		}
+		ranges := k.CutCount(expected, expected*rowSize*2/sortBytes(k.Budget), expected*rowSize)
+		o.first[catalogue], o.firstRange[catalogue], o.rangeRows[catalogue] = first, int64(o.ranges), (end-first)/ranges+1
+		o.ranges += int(ranges)
+	}
+	return o
+}
+
+// added is called when the rows' own columns have been added to the run.
+func (o *sortRun) added(inputs []picks) error {
+	var numbers [2][]schema.RowNumber
+	for catalogue, from := range inputs[:min(len(inputs), 2)] {
+		if from.window != nil {
+			numbers[catalogue] = schema.Values[uint64](&from.window[source.NumberColumn])
+		}
+	}
+	columns, n := o.run.Rows[o.run.Numbers:], len(inputs[0].rows)
+	before := columns.Len()
+	keys := sortKeys{schema.Extend[int64](&columns[0], n), schema.Extend[float64](&columns[1], n), schema.Extend[uint64](&columns[2], n)}
+	for i, row := range inputs[0].rows {
+		catalogue := 0
+		keys.scores[i], keys.partners[i] = 0, 0
+		if row < 0 {
+			catalogue, row = 1, inputs[1].rows[i]
+		} else if len(inputs) > 1 && inputs[1].rows[i] >= 0 {
+			keys.scores[i], keys.partners[i] = inputs[1].score[i], numbers[1][inputs[1].rows[i]]
+		}
+		keys.ordinals[i] = o.census.Ordinal(catalogue, numbers[catalogue][row])
+		to := o.firstRange[catalogue] + (keys.ordinals[i]-o.first[catalogue])/o.rangeRows[catalogue]
+		o.run.Placements = append(o.run.Placements, layout.Placement{Row: int32(before + i), Block: int32(to)})
+	}
+	return o.writer.AddIfFull(o.run, o.ranges)
+}

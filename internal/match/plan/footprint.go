@@ -1,0 +1,85 @@
+package plan
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/skybeam-project/skybeam/healpix"
+	"github.com/skybeam-project/skybeam/internal/source"
+)
+
+// CanSkip reports whether rows of a catalogue that have no partner may go unread.
+func (p *Plan) CanSkip(catalogue int) bool {
+	in, terms := p.Catalogs[catalogue], &p.Rule.Catalogues[catalogue]
+	reachIsBounded := terms.Motion == nil && (terms.Errors == nil || p.Rule.Radius > 0)
+	return catalogue != p.Surveyed() && in.Indexed.Placed && reachIsBounded && !p.Join.Keeps(catalogue) && !p.Probability
+}
+
+// PartnerReach returns how far from a surveyed row, beyond that row's own reach, its partners may be stored.
+func (p *Plan) PartnerReach() healpix.Angle {
+	return p.Rule.Radius + slices.MaxFunc(p.Catalogs, func(a, b *source.Catalog) int { return cmp.Compare(a.Slack(), b.Slack()) }).Slack()
+}
+
+// Footprint is the sky in which the partners of the surveyed rows may be stored.
+// It is either coarse and of a fixed size, to skip row groups, or fine, to look up single rows.
+type Footprint struct {
+	Coarse *healpix.Footprint
+	Fine   []healpix.Span
+	// Order is that of the finest cells worth listing.
+	Order int
+}
+
+// NewFootprint returns an empty footprint, or nil if the match must read everything.
+func (p *Plan) NewFootprint() *Footprint {
+	const leastSparseness, mostRows = 32, 1 << 18
+	// A diagnosis needs to see the rows around the partners too.
+	rows := p.Catalogs[p.Surveyed()].Rows
+	skips, fine, order := false, !p.Diagnosed && rows <= mostRows, 0
+	for i, c := range p.Catalogs {
+		if p.CanSkip(i) {
+			skips, fine, order = true, fine && c.IsCached() && rows*leastSparseness <= c.Rows, max(order, c.LookUpOrder())
+		}
+	}
+	switch {
+	case !skips:
+		return nil
+	case fine:
+		return &Footprint{Order: order}
+	}
+	return &Footprint{Coarse: healpix.NewFootprint(p.PartnerReach() + p.Usual[p.Surveyed()])}
+}
+
+// Add marks where the partners of some surveyed rows may be: within reach, and within their own reaches, which may be nil, beyond that.
+func (f *Footprint) Add(points healpix.Points, reach healpix.Angle, reaches []float64) {
+	margin := healpix.NewMargin(reach)
+	for row, fineCell := range points.FineCells() {
+		if fineCell == healpix.FineCells {
+			continue
+		}
+		if reaches != nil {
+			margin = healpix.NewMargin(reach + healpix.Angle(reaches[row]))
+		}
+		if f.Coarse != nil {
+			f.Coarse.Add(fineCell, margin)
+		} else {
+			f.Fine = margin.Spans(f.Fine, fineCell, f.Order)
+		}
+	}
+}
+
+// Merge takes in another footprint of the same match.
+func (f *Footprint) Merge(other *Footprint) {
+	if f.Coarse != nil {
+		f.Coarse.Merge(other.Coarse)
+	}
+	f.Fine = healpix.NewCoverage(append(f.Fine, other.Fine...))
+}
+
+// Narrow makes a scanner skip what lies outside a footprint that has been merged.
+func (f *Footprint) Narrow(s *source.Scanner) {
+	if f.Coarse != nil {
+		s.Wanted = f.Coarse.Overlaps
+	} else {
+		s.LookUp(f.Fine)
+	}
+}

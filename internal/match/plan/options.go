@@ -1,0 +1,124 @@
+package plan
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/skybeam-project/skybeam/healpix"
+	"github.com/skybeam-project/skybeam/internal/match/find"
+	"github.com/skybeam-project/skybeam/internal/match/rule"
+	"github.com/skybeam-project/skybeam/schema/option"
+)
+
+// Limits of a match.
+const (
+	MaxCatalogs   = 16
+	MaxNeighbours = 10_000
+)
+
+// Options is those of a match, from any interface. catalog.Options says what each means.
+type Options struct {
+	Radius              healpix.Angle
+	Sigma               float64
+	Epoch               string
+	Find                find.Name
+	Neighbours          int
+	Join                string
+	Counts, Probability bool
+	Completeness        float64
+	Suffixes            []string
+	Diagnose            bool
+}
+
+// joins has the joins by STILTS's names and by SQL's.
+var joins = map[string]find.Join{
+	"1and2": {Pairs: true}, "all1": {Pairs: true, A: true}, "all2": {Pairs: true, B: true}, "1or2": {Pairs: true, A: true, B: true},
+	"inner": {Pairs: true}, "left": {Pairs: true, A: true}, "right": {Pairs: true, B: true}, "outer": {Pairs: true, A: true, B: true},
+	"1not2": {A: true}, "2not1": {B: true}, "1xor2": {A: true, B: true},
+}
+
+// probableSigma takes in all but 4 in a million true pairs.
+const probableSigma = 5
+
+// Check fills in the defaults, and checks all that can be checked before a file is read. It is given the
+// astrometry of A, B and any more catalogues, or only that of A, which is then matched with itself.
+func (o *Options) Check(astrometry []rule.Options) (*Request, error) {
+	result, err := o.result(len(astrometry))
+	if err != nil {
+		return nil, option.Usage(err)
+	}
+	if result.Self {
+		astrometry = []rule.Options{astrometry[0], astrometry[0]}
+	}
+	sigma := o.Sigma
+	if o.Probability {
+		sigma = cmp.Or(sigma, probableSigma)
+	}
+	builder, err := rule.NewBuilder(o.Radius, sigma, o.Epoch, astrometry)
+	return &Request{Result: result, Rule: builder}, option.Usage(err)
+}
+
+func (o *Options) result(given int) (Result, error) {
+	n := max(given, 2)
+	join, known := joins[cmp.Or(o.Join, "1and2")]
+	r := Result{
+		Choice:   find.Choice{Find: cmp.Or(o.Find, find.All), Neighbours: max(o.Neighbours, 1), Join: join, Self: given == 1},
+		Suffixes: o.Suffixes, Counts: o.Counts, Probability: o.Probability, Completeness: o.Completeness, Diagnosed: o.Diagnose,
+	}
+	if o.Find == "" && (n > 2 || o.Neighbours > 0) {
+		r.Find = find.Best1
+	}
+	for i := 0; i < n && o.Suffixes == nil; i++ {
+		r.Suffixes = append(r.Suffixes, fmt.Sprint("_", i+1))
+	}
+	switch {
+	case given == 0 || n > MaxCatalogs:
+		return r, fmt.Errorf("a match takes from 1 to %d catalogues", MaxCatalogs)
+	case !slices.Contains(find.OfPairs(), r.Find):
+		return r, option.Errorf("%s is %q; it must be %s", option.Find, o.Find, either(find.OfPairs()))
+	case !known:
+		return r, option.Errorf("%s is %q; it must be 1and2, all1, all2, 1or2, 1not2, 2not1 or 1xor2, or inner, left, right or outer", option.Join, o.Join)
+	case o.Neighbours < 0 || o.Neighbours > MaxNeighbours:
+		return r, option.Errorf("%s must be from 1 to %d; for more, use %s", option.Neighbours, MaxNeighbours, option.Find.As(find.All))
+	case o.Neighbours > 0 && !r.Traits().NearestOfEach():
+		return r, option.Errorf("%s keeps the best partners of each row of A, so it goes only with %s", option.Neighbours, option.Find.As(find.Best1))
+	case n > 2 && (!r.Traits().NearestOfEach() || r.Neighbours > 1 || !join.Pairs || join.B || o.Counts || o.Probability):
+		return r, option.Errorf("three or more catalogues take only %s and an inner or left join, without %s, %s or %s",
+			option.Find.As(find.Best1), option.Neighbours, option.Counts, option.Probability)
+	case len(r.Suffixes) != n || len(slices.Compact(slices.Sorted(slices.Values(r.Suffixes)))) != n:
+		return r, option.Errorf("%s needs a different one for each of the %d catalogues", option.Suffixes, n)
+	case !(o.Completeness >= 0 && o.Completeness < 1) || (o.Completeness > 0 && !o.Probability):
+		return r, option.Errorf("%s goes with %s, and must be between 0 and 1", option.Completeness, option.Probability)
+	}
+	return r, nil
+}
+
+// either lists names as a, b or c.
+func either(names []find.Name) string {
+	words := make([]string, len(names))
+	for i, name := range names {
+		words[i] = string(name)
+	}
+	return strings.Join(words[:len(words)-1], ", ") + " or " + words[len(words)-1]
+}
+
+// GroupOptions is those of a group, from any interface. catalog.GroupOptions says what each means.
+type GroupOptions struct {
+	Radius             healpix.Angle
+	Keep, SourceColumn string
+}
+
+// Check is as that of Options.
+func (o *GroupOptions) Check() (*Request, error) {
+	word, rank, _ := strings.Cut(cmp.Or(o.Keep, string(find.KeepAll)), ":")
+	keep := find.Keep(word)
+	ranked := keep == find.KeepMin || keep == find.KeepMax
+	if ranked != (rank != "") || (!ranked && keep != find.KeepAll && keep != find.KeepSingles && keep != find.KeepFirst) {
+		return nil, option.Usage(option.Errorf("%s is %q; it must be all, singles, first, min:COLUMN or max:COLUMN", option.Keep, o.Keep))
+	}
+	builder, err := rule.NewBuilder(o.Radius, 0, "", make([]rule.Options, 1))
+	choice := find.Choice{Find: find.Friends, Join: find.Join{A: true}, Keep: keep}
+	return &Request{Result: Result{Choice: choice, Suffixes: []string{"_1"}, SourceColumn: o.SourceColumn}, Rule: builder, rank: rank}, option.Usage(err)
+}

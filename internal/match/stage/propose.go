@@ -1,0 +1,79 @@
+package stage
+
+import (
+	"github.com/skybeam-project/skybeam/internal/engine"
+	"github.com/skybeam-project/skybeam/internal/match/find"
+	"github.com/skybeam-project/skybeam/internal/match/join"
+	"github.com/skybeam-project/skybeam/internal/match/plan"
+	"github.com/skybeam-project/skybeam/schema"
+)
+
+// Proposer is one lane of the stage in which blocks tell each other what they would do with their border rows.
+type Proposer struct {
+	blockLane
+	outbox   *find.Outbox
+	evidence join.Evidence
+}
+
+// Proposals is packs of messages, and what the completeness is estimated from.
+type Proposals struct {
+	Packs    []schema.Pack
+	Evidence join.Evidence
+	Tally    schema.Tally
+}
+
+// NewProposer returns a lane for the tasks of the blocks.
+func NewProposer(work *engine.Workspace, k *plan.Known) *Proposer {
+	return &Proposer{newBlockLane(work, k), find.NewOutbox(work, k.Blocks.Blocks()), join.Evidence{}}
+}
+
+// Do makes a block's proposals.
+func (p *Proposer) Do(task schema.Task) error {
+	p.TurnTo(task)
+	if !p.IsSky() {
+		return nil
+	}
+	if err := p.open(); err != nil {
+		return err
+	}
+	defer p.advance(Proposing)
+	if p.known.EstimatesPrior() {
+		if err := p.evidence.Add(p.known, p.Block); err != nil {
+			return err
+		}
+	}
+	if !p.CrossesBlocks() {
+		return nil
+	}
+	return p.Find.Mode().Propose(p.Block, p.outbox)
+}
+
+// Finish returns all that the lane has sent.
+func (p *Proposer) Finish() (Proposals, error) {
+	packs, err := p.outbox.Finish(&p.Tally)
+	return Proposals{packs, p.evidence, p.Tally}, err
+}
+
+// Close releases the lane's files and memory.
+func (p *Proposer) Close() {
+	p.outbox.Close()
+	p.close()
+}
+
+// Resolver is the one lane that sees what every block left open.
+type Resolver struct{ *Proposer }
+
+// NewResolver returns the lane for the one task that has all the packs of Propose.
+func NewResolver(work *engine.Workspace, k *plan.Known) Resolver {
+	block := find.NewBlock(work, k.Setting(k.Blocks, work.Budget).ForResolve())
+	return Resolver{&Proposer{blockLane: blockLane{Block: block, work: work, known: k}, outbox: find.NewOutbox(work, k.Blocks.Blocks())}}
+}
+
+// Do sends the blocks their final messages.
+func (r Resolver) Do(task schema.Task) error {
+	r.TurnTo(task)
+	if err := r.open(); err != nil {
+		return err
+	}
+	return r.Find.Mode().(find.Resolver).Resolve(r.Block, r.outbox)
+}
