@@ -25,6 +25,9 @@ func (c *Catalog) Cone(ctx context.Context, centre healpix.Point, radius healpix
 	if c.closed.Load() {
 		return nil, ErrClosed
 	}
+	if ctx.Err() != nil {
+		return nil, context.Cause(ctx)
+	}
 	searcher, found := c.searchers.Get().(*cone.Searcher), &Table{}
 	defer c.searchers.Put(searcher)
 	if c.planned.IsCached() {

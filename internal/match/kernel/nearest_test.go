@@ -32,7 +32,7 @@ func TestWideNearestEqualsBruteForce(t *testing.T) {
 		want.Reset(s.A.Len(), each)
 		for a := range s.A.Len() {
 			for b := range s.B.Len() {
-				if sep, score, ok := s.Test(int32(a), int32(b)); ok {
+				if sep, score, ok := s.Measure(int32(a), int32(b)); ok {
 					offer(want.Of(a), Partner{int64(b), uint64(b), sep, score})
 				}
 			}
