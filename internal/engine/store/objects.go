@@ -108,8 +108,10 @@ func (w *Writer) grow() (err error) {
 		}
 	}
 	w.file, err = w.store.createFile(w.Name, w.slabs)
-	w.store.slabs.Put(w.slabs...)
-	w.slabs = nil
+	if w.slabs != nil {
+		w.store.slabs.Put(w.slabs...)
+		w.slabs = nil
+	}
 	return err
 }
 
