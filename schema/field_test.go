@@ -21,7 +21,8 @@ func TestTypesAreWhatTheirNamesSay(t *testing.T) {
 		if f.Type.IsInteger() != strings.Contains(name, "int") || f.Type.IsSigned() != strings.HasPrefix(name, "int") || f.Type.IsFloat() != strings.HasPrefix(name, "float") {
 			t.Errorf("%s: integer %v, signed %v, float %v", name, f.Type.IsInteger(), f.Type.IsSigned(), f.Type.IsFloat())
 		}
-		if f.Repeated = true; f.Width() != 0 || !f.IsNested() {
+		f.Repeated = true
+		if f.Width() != 0 || !f.IsNested() {
 			t.Errorf("a repeated %s has the width %d", name, f.Width())
 		}
 	}
@@ -68,7 +69,8 @@ func TestSameTypeSeesOnlyWhatChangesAValue(t *testing.T) {
 		"a member less":         {group, func(f *schema.Field) { f.Children = f.Children[:1] }, false},
 	} {
 		f, g := c.field(), c.field()
-		if c.change(&g); f.SameType(&g) != c.same || g.SameType(&f) != c.same {
+		c.change(&g)
+		if f.SameType(&g) != c.same || g.SameType(&f) != c.same {
 			t.Errorf("%s: want SameType to be %v", what, c.same)
 		}
 	}

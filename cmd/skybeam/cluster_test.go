@@ -127,7 +127,8 @@ func TestClustersStopCleanly(t *testing.T) {
 		cmd, wait := endless(t, dir, c.with("-o", out)...)
 		testkit.Must(t, cmd.Process.Signal(os.Interrupt))
 		wantFailure(t, wait(), failed, "interrupted")
-		if noWorkers(); namesIn(dir) != "" {
+		noWorkers()
+		if namesIn(dir) != "" {
 			t.Errorf("a cancelled job leaves %s", namesIn(dir))
 		}
 
@@ -138,7 +139,8 @@ func TestClustersStopCleanly(t *testing.T) {
 		waitFor(t, "packs", func() bool { return len(staged(dir, "rows")) > 0 })
 		testkit.Must(t, cmd.Process.Kill())
 		wait()
-		if noWorkers(); strings.Contains(namesIn(dir), "out") {
+		noWorkers()
+		if strings.Contains(namesIn(dir), "out") {
 			t.Errorf("a killed launcher leaves %s", namesIn(dir))
 		}
 	})

@@ -95,7 +95,8 @@ func TestFullDiskHarmsNothing(t *testing.T) {
 	for _, flags := range [][]string{{"-o", "out.csv"}, {"-o", "out/"}, {"-o", "out.csv", "--memory", "2MiB"}} {
 		skybeam := testkit.Command(t, append([]string{"match", a, b, "--overwrite"}, flags...)...)
 		out := testkit.Start(t, exec.Command("unshare", append([]string{"-rm", "sh", "-c", script, "sh", t.TempDir()}, skybeam.Args...)...))()
-		if wantFailure(t, out, failed, "no space left"); out.Stdout != "out.csv\nold\n" {
+		wantFailure(t, out, failed, "no space left")
+		if out.Stdout != "out.csv\nold\n" {
 			t.Errorf("%v leaves %q", flags, out.Stdout)
 		}
 	}

@@ -88,7 +88,8 @@ func TestEveryOutputCanBeMatchedAgain(t *testing.T) {
 		testkit.Succeed(t, "match", stars, stars, "-o", strings.TrimSuffix(out, "#1"))
 		lines := strings.Split(testkit.Succeed(t, "match", out, out).Stdout, "\n")
 		names := strings.Split(lines[0], ",")
-		if slices.Sort(names); len(slices.Compact(names)) != 15 || len(lines) != 1+4*4+1+1 || !slices.Contains(lines, strings.Repeat("1.5,2.5,word,1.5,2.5,word,0.0,", 2)+"0.0") {
+		slices.Sort(names)
+		if len(slices.Compact(names)) != 15 || len(lines) != 1+4*4+1+1 || !slices.Contains(lines, strings.Repeat("1.5,2.5,word,1.5,2.5,word,0.0,", 2)+"0.0") {
 			t.Errorf("%s: %q", name, lines)
 		}
 	}

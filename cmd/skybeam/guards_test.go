@@ -20,7 +20,7 @@ func inFolder(t *testing.T) (dir string, run func(line string) testkit.Outcome) 
 	}
 }
 
-func TestSideFilesNeedPlacesOfTheirOwn(t *testing.T) {
+func TestCompanionsNeedPlacesOfTheirOwn(t *testing.T) {
 	dir, run := inFolder(t)
 	writeFile(t, filepath.Join(dir, "job.json"), `{"radius": 2}`)
 	writeFile(t, filepath.Join(dir, "moc.json"), `{"1": [1]}`)
@@ -45,7 +45,7 @@ func TestSideFilesNeedPlacesOfTheirOwn(t *testing.T) {
 	}
 }
 
-func TestIfChangedWithSideFiles(t *testing.T) {
+func TestIfChangedWithCompanions(t *testing.T) {
 	for _, output := range []string{"out.csv", "out.hats"} {
 		dir, run := inFolder(t)
 		job := "match @a.csv @a.csv --if-changed --report @r.html --summary @s.json -o @" + output

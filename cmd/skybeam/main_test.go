@@ -136,7 +136,8 @@ func TestIfChangedSkipsOnlyAnEqualJob(t *testing.T) {
 		if !ran() || ran() || ran("--workers", "1") || !ran("--radius", "2") || ran("--radius", "2") {
 			t.Errorf("%s: the options are not compared", name)
 		}
-		if writeFile(t, a, "ra,dec\n1,2.5\n"); !ran("--radius", "2") {
+		writeFile(t, a, "ra,dec\n1,2.5\n")
+		if !ran("--radius", "2") {
 			t.Errorf("%s: a changed input is not noticed", name)
 		}
 	}

@@ -71,7 +71,8 @@ func TestEveryStorageGivesTheSameRows(t *testing.T) {
 			t.Errorf("got %d rows that are not the local %d", len(got), len(want))
 		}
 		out := testkit.Run(t, "match", a, server.URL+"/b.parquet?token=secret", "--ra2", "x")
-		if wantFailure(t, out, failed, "b.parquet"); strings.Contains(out.Stderr, "secret") {
+		wantFailure(t, out, failed, "b.parquet")
+		if strings.Contains(out.Stderr, "secret") {
 			t.Errorf("the query is shown: %s", out.Stderr)
 		}
 	})

@@ -75,7 +75,8 @@ func (c *Catalog) planIndexed(ctx context.Context, needs []Needs) error {
 	}
 	in.Placed = c.Fields[c.Position.RA.Field].Name == index.RA && c.Fields[c.Position.Dec.Field].Name == index.Dec &&
 		c.Position.RA.Unit == healpix.Degree && !c.Position.RA.Galactic
-	if in.Cover = (healpix.Coverage{healpix.Sky}); in.Placed && !c.Region.IsSky() {
+	in.Cover = (healpix.Coverage{healpix.Sky})
+	if in.Placed && !c.Region.IsSky() {
 		in.Cover = c.Stored(c.Region.Cover())
 	}
 	c.addLeaves(float64(entry.Size) / float64(max(h.rows, 1)))

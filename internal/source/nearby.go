@@ -47,7 +47,8 @@ func (c *Catalog) RowsIn(span healpix.Span) (rows int64) {
 // IsNear reports whether an indexed catalogue may have a row within reach of a span.
 func (c *Catalog) IsNear(span healpix.Span, reach healpix.Angle) bool {
 	if lo, hi := Overlapping(c.Index.Margins, span); lo == hi && c.HasMargin(reach) {
-		if lo, hi = Overlapping(c.Index.Leaves, span); lo == hi {
+		lo, hi = Overlapping(c.Index.Leaves, span)
+		if lo == hi {
 			return false
 		}
 	}

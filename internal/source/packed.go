@@ -29,12 +29,14 @@ func (c *Catalog) Packed() Packed {
 		field, at := c.Fields[source], len(p.Fields)
 		for axis, coordinate := range c.coordinates() {
 			if coordinate.Field == source {
-				if field.Type = coordinate.As; coordinate.inDegrees() {
+				field.Type = coordinate.As
+				if coordinate.inDegrees() {
 					p.Fields[axis], at = field, axis
 				}
 			}
 		}
-		if p.Chosen = append(p.Chosen, at); at == len(p.Fields) {
+		p.Chosen = append(p.Chosen, at)
+		if at == len(p.Fields) {
 			p.Fields, p.sources = append(p.Fields, field), append(p.sources, source)
 		}
 	}
@@ -48,7 +50,8 @@ func (c *Catalog) RowSize() int64 {
 	const varying = 20
 	size, fixed := 0, true
 	for _, f := range c.Packed().Fields {
-		if size += f.Width(); f.Width() == 0 {
+		size += f.Width()
+		if f.Width() == 0 {
 			size, fixed = size+varying, false
 		}
 	}

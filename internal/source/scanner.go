@@ -231,15 +231,19 @@ func (s *Scanner) UnitOf(field int) string {
 
 // Keep leaves out all but the given rows, which ascend, by taking away the others' positions.
 func (s *Scanner) Keep(rows []int32) {
-	if s.Rows = rows; len(rows) == s.Points.Len() {
+	s.Rows = rows
+	if len(rows) == s.Points.Len() {
 		return
 	}
 	s.Missing = 0
 	for row := range s.Points.Len() {
 		if len(rows) == 0 || int(rows[0]) != row {
 			s.Points.RA[row] = math.NaN()
-		} else if rows = rows[1:]; s.Points.At(row).IsNaN() {
-			s.Missing++
+		} else {
+			rows = rows[1:]
+			if s.Points.At(row).IsNaN() {
+				s.Missing++
+			}
 		}
 	}
 }

@@ -73,7 +73,8 @@ func (m *Map) WriteGeoTIFF(w io.Writer) error {
 		if _, err := out.Write(data); err != nil {
 			return err
 		}
-		if m.area.Progress.Advance(output.Stage, t.Size); m.area.Err() != nil {
+		m.area.Progress.Advance(output.Stage, t.Size)
+		if m.area.Err() != nil {
 			return m.area.Err()
 		}
 	}

@@ -25,7 +25,8 @@ func TestAGroupIsTheTilesUnderOneTile(t *testing.T) {
 			}
 			above[key], keys[parent] = parent, key
 		}
-		if level = top; top == Rounds[len(Rounds)-1] && len(keys) != 1 {
+		level = top
+		if top == Rounds[len(Rounds)-1] && len(keys) != 1 {
 			t.Errorf("the last round has %d groups", len(keys))
 		}
 	}

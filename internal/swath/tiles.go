@@ -70,7 +70,8 @@ func (o *objects) read(t schema.Tile) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	if o.direct = o.direct[:0]; !object.InMemory() {
+	o.direct = o.direct[:0]
+	if !object.InMemory() {
 		return object.Bytes(t.Offset, t.Size, &o.direct)
 	}
 	o.buffer.Reset()

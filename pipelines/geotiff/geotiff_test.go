@@ -129,7 +129,8 @@ func TestTheMapIsThePicture(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			c.pass.Wavelength = cmp.Or(c.pass.Wavelength, 600e3)
 			stream, full, period := meteortest.Bytes(c.encoder(c.pass)), 1023.0, meteortest.MSUPeriod
-			switch c.job.Recordings = byTLE(t, stream); name {
+			c.job.Recordings = byTLE(t, stream)
+			switch name {
 			case "LRPT in two scenes":
 				c.job.Recordings, full = onBoard(t, stream), 255
 			case "KMSS":
@@ -185,7 +186,8 @@ func TestScenesLeaveNoSeam(t *testing.T) {
 	tail, compared, different := mapOf(t, job), 0, 0
 	for i := 0; i+12*tail.width < len(tail.seen); i++ {
 		if tail.seen[i] && tail.seen[i+12*tail.width] { // away from the tail's own first line
-			if compared++; !whole.seen[i] || math.Abs(float64(tail.samples[3*i])-float64(whole.samples[3*i])) > 1 {
+			compared++
+			if !whole.seen[i] || math.Abs(float64(tail.samples[3*i])-float64(whole.samples[3*i])) > 1 {
 				different++
 			}
 		}
@@ -231,7 +233,8 @@ func TestTheViewNearestNadirWins(t *testing.T) {
 			if b < a {
 				winner = 1
 			}
-			if wins[winner]++; maps[2].samples[i] != maps[winner].samples[i] {
+			wins[winner]++
+			if maps[2].samples[i] != maps[winner].samples[i] {
 				t.Fatalf("at %.2f, %.2f, which is %.0f and %.0f km from the tracks, the wrong pass wins", lon, lat, a, b)
 			}
 		}

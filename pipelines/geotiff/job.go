@@ -83,7 +83,8 @@ func (j *Job) mapOptions() (*swath.MapOptions, error) {
 	}
 	var b warp.Box
 	if len(j.Box) == 4 {
-		if b = (warp.Box{West: j.Box[0], South: j.Box[1], East: j.Box[2], North: j.Box[3]}); b.East < b.West {
+		b = (warp.Box{West: j.Box[0], South: j.Box[1], East: j.Box[2], North: j.Box[3]})
+		if b.East < b.West {
 			b.East += 360
 		}
 	}

@@ -142,7 +142,8 @@ func TestRefusals(t *testing.T) {
 		{Output: "map.png"}, {Resolution: -1}, {Box: []float64{1, 2, 3}}, {Box: []float64{0, 5, 1, 4}}, {Channels: []int{7}}, {Resampling: "cubic"},
 		{Recordings: pipelines.Recordings{Date: "1.3.2026"}}, {Recordings: pipelines.Recordings{Satellite: "NOAA"}},
 	} {
-		if job.Paths = lrpt.Paths; job.Output == "" {
+		job.Paths = lrpt.Paths
+		if job.Output == "" {
 			job.Output = filepath.Join(t.TempDir(), "map.tif")
 		}
 		if _, err := geotiff.Run(t.Context(), job); !errors.As(err, new(pipelines.UsageError)) {

@@ -35,7 +35,8 @@ func expected(stars []brute.Star, radius healpix.Angle, keep string) (rows []str
 	sign := map[string]float64{"min:mag": 1, "max:mag": -1}[keep]
 	for i, g := range first {
 		mag, old := sign*stars[i].Extra[0], sign*stars[best[g]].Extra[0]
-		if size[g]++; size[g] == 1 || (sign != 0 && (mag < old || (math.IsNaN(old) && !math.IsNaN(mag)))) {
+		size[g]++
+		if size[g] == 1 || (sign != 0 && (mag < old || (math.IsNaN(old) && !math.IsNaN(mag)))) {
 			best[g] = i
 		}
 		if size[g] == 2 {

@@ -120,7 +120,8 @@ func (j *Job) Stage(ctx context.Context, commit *publish.Commit, spec source.Spe
 	update := index.Commit{In: commit, Fingerprint: out.Fingerprint}
 	if j.Append {
 		// The first of two runs that start an index must not be replaced by the second.
-		if out.Extends, out.Overwrite = out.Version, out.Version != ""; out.Overwrite {
+		out.Extends, out.Overwrite = out.Version, out.Version != ""
+		if out.Overwrite {
 			if err := j.openOld(ctx, plan, &spec); err != nil {
 				return result, err
 			}
@@ -129,7 +130,8 @@ func (j *Job) Stage(ctx context.Context, commit *publish.Commit, spec source.Spe
 	if update.Sources, result.AlreadyHeld, result.HeldAs, err = plan.NewSources(ctx, &spec, j.Append); err != nil {
 		return result, err
 	}
-	if result.Skipped = len(update.Sources) == 0; result.Skipped {
+	result.Skipped = len(update.Sources) == 0
+	if result.Skipped {
 		return result, nil
 	}
 	runner, err := runners.Connect(ctx, j.Runner)
@@ -159,7 +161,8 @@ func (j *Job) openOld(ctx context.Context, plan *index.Plan, spec *source.Spec) 
 	if old.Index == nil || old.Index.Margin == 0 {
 		return fmt.Errorf("%s: it has changed since Skybeam wrote it; index it into another folder, and append to that", storage.Redact(j.Output))
 	}
-	if plan.Margin = old.Index.Margin; j.Margin != 0 && j.Margin.String() != plan.Margin.String() {
+	plan.Margin = old.Index.Margin
+	if j.Margin != 0 && j.Margin.String() != plan.Margin.String() {
 		return pipelines.Usage(option.Errorf("the index has a margin of %s, which %s cannot change", plan.Margin, option.Append))
 	}
 	if spec.RA == "" && spec.Dec == "" && spec.Index == nil && !slices.Contains(old.Index.Manifest.Added, old.Index.RA) {

@@ -93,7 +93,8 @@ func TestNightsAreAppendedOnEveryStorage(t *testing.T) {
 			all.Rows = append(all.Rows, rows.Rows...)
 			result, err := index.Run(context.Background(), job)
 			testkit.Must(t, err)
-			if checkStored(t, job.Output, all); result.Rows != int64(len(all.Rows)) || result.RowsWithoutPosition == 0 {
+			checkStored(t, job.Output, all)
+			if result.Rows != int64(len(all.Rows)) || result.RowsWithoutPosition == 0 {
 				t.Errorf("night %d: %+v", night, result)
 			}
 		}

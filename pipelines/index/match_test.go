@@ -135,7 +135,8 @@ func TestAFixedOrderChangesOnlyTheWork(t *testing.T) {
 		want, copies := run(t, "match", p.a, p.b, "--radius", "17", "--find", find), 0
 		for _, order := range []string{"1", "9", "13"} {
 			got := run(t, "match", p.indexedA, p.indexedB, "--radius", "17", "--find", find, "--order", order)
-			if checkSame(t, order, got, want); got.count("cell_copies") <= copies {
+			checkSame(t, order, got, want)
+			if got.count("cell_copies") <= copies {
 				t.Errorf("order %s makes %d copies, and a lower one %d", order, got.count("cell_copies"), copies)
 			}
 			copies = got.count("cell_copies")
@@ -220,7 +221,8 @@ func TestLookUpsOnTheWebReadLittle(t *testing.T) {
 	} {
 		sent.Store(0)
 		got := run(t, job(server.URL+"/b")...)
-		if checkSame(t, job("b"), got, run(t, job(in("b.parquet"))...)); len(got.Rows) == 0 || sent.Load() > int64(size)/15 {
+		checkSame(t, job("b"), got, run(t, job(in("b.parquet"))...))
+		if len(got.Rows) == 0 || sent.Load() > int64(size)/15 {
 			t.Errorf("%v: %d rows, from %d bytes of %d", job("b"), len(got.Rows), sent.Load(), size)
 		}
 	}

@@ -149,10 +149,12 @@ func (s *scenario) check(t *testing.T, rule brute.Rule, extra ...string) {
 	var several, reused int64
 	uses := map[int]int{}
 	for _, p := range chosen {
-		if uses[p.B]++; uses[p.B] == 2 && job.Find == match.Best1 {
+		uses[p.B]++
+		if uses[p.B] == 2 && job.Find == match.Best1 {
 			reused++
 		}
-		if partners[p.A]++; partners[p.A] == 2 {
+		partners[p.A]++
+		if partners[p.A] == 2 {
 			several++
 		}
 	}

@@ -168,7 +168,8 @@ func TestProperMotionEqualsBruteForce(t *testing.T) {
 		mover, eachPair := s.random.IntN(2), s.random.IntN(3) > 0
 		s.job.Catalogs = make([]match.Catalog, 2)
 		s.job.Catalogs[mover].Astrometry = match.Astrometry{Motion: "mu_a,mu_d:mas/yr", Epoch: "J2016.0"}
-		if s.job.Epoch = "2000-01-01T12:00:00"; eachPair {
+		s.job.Epoch = "2000-01-01T12:00:00"
+		if eachPair {
 			s.job.Catalogs[1-mover].Epoch, s.job.Epoch = "mjd", ""
 		}
 		radius := s.job.Radius.Degrees()

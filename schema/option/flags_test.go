@@ -16,9 +16,6 @@ import (
 // otherPrograms are the files under internal/ that pass flags to programs other than ours.
 var otherPrograms = []string{"storage/storagetest/hdfs.go", "testkit/testkit.go"}
 
-// unconverted are the folders under internal/ that still spell flags.
-var unconverted = []string{"engine/", "match/xmatch/", "source/cone/", "source/index/", "source/scatter/"}
-
 // flagPattern also finds the start of a flag whose name is a verb's argument.
 var flagPattern = regexp.MustCompile("[\"` (](--[a-z%]|-o\\b)")
 
@@ -29,9 +26,6 @@ func TestNoInternalCodeSpellsAFlag(t *testing.T) {
 		name := strings.TrimPrefix(filepath.ToSlash(file), root+"/")
 		if err != nil || path.Ext(name) != ".go" || strings.HasSuffix(name, "_test.go") || slices.Contains(otherPrograms, name) {
 			return err
-		}
-		if slices.ContainsFunc(unconverted, func(folder string) bool { return strings.HasPrefix(name, folder) }) {
-			return nil
 		}
 		source, err := parser.ParseFile(files, file, nil, parser.SkipObjectResolution)
 		if err != nil {

@@ -60,7 +60,8 @@ func (p *Pool) Put(slabs ...[]byte) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	for _, slab := range slabs {
-		if p.left += int64(cap(slab)); cap(slab) == p.size {
+		p.left += int64(cap(slab))
+		if cap(slab) == p.size {
 			p.free = append(p.free, slab)
 		}
 	}

@@ -69,7 +69,8 @@ func New(sample []healpix.FineCell, n int, reach, usual healpix.Angle, discs []D
 		}
 	}
 	l := Layout{Bounds: append(slices.Compact(bounds), healpix.FineCells), Reach: reach, Discs: discs, Usual: usual}
-	if l.MakeGuide(); len(discs) > 0 {
+	l.MakeGuide()
+	if len(discs) > 0 {
 		l.Near = make([][]Disc, l.Blocks())
 	}
 	for _, disc := range discs {

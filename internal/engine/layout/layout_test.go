@@ -138,7 +138,8 @@ func TestReplicateLosesNoPair(t *testing.T) {
 					pointsA, reachesA := pointsOf(a), slices.Repeat([]float64{reach.Degrees()}, len(a))
 					var discs []layout.Disc
 					for i := 0; i < len(a) && c.discs; i += 20 {
-						if reachesA[i] *= 2 + 20*r.Float64(); !pointsA.At(i).IsNaN() {
+						reachesA[i] *= 2 + 20*r.Float64()
+						if !pointsA.At(i).IsNaN() {
 							discs = append(discs, layout.Disc{Centre: pointsA.At(i), Reach: healpix.Angle(reachesA[i])})
 						}
 					}

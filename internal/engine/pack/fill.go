@@ -31,7 +31,8 @@ func (r *Reader) Fill(fill func(added func() error) error) error {
 		return spill()
 	})
 	if file == nil {
-		if r.rows = int64(r.Window.Len()); r.rows > 0 {
+		r.rows = int64(r.Window.Len())
+		if r.rows > 0 {
 			r.loaded = Range{0, r.rows}
 			r.segments = append(r.segments, segment{Range: r.loaded, size: int64(r.Window.Size()), held: true})
 		}

@@ -62,7 +62,8 @@ func (r *Reader) Open(packs []schema.Pack, catalogue int) error {
 		}
 	}
 	whole := size <= r.windowBytes
-	if r.packs = r.packs[:0]; whole {
+	r.packs = r.packs[:0]
+	if whole {
 		r.packs = slices.Grow(r.packs, int(size))
 	}
 	for _, pack := range packs {
@@ -89,7 +90,8 @@ func (r *Reader) list(pack schema.Pack, whole bool) error {
 	defer object.Close()
 	at := pack.Segments * entrySize
 	size := at
-	if whole = whole && !object.InMemory(); whole {
+	whole = whole && !object.InMemory()
+	if whole {
 		size = pack.Size
 	}
 	data, err := object.Bytes(pack.Offset, size, &r.packs)

@@ -196,7 +196,8 @@ func (o *Object) CopyTo(w io.Writer, offset, size int64) error {
 	for end := offset + size; offset < end; {
 		part := o.memory.from(offset)
 		n, err := w.Write(part[:min(int64(len(part)), end-offset)])
-		if offset += int64(n); err != nil {
+		offset += int64(n)
+		if err != nil {
 			return err
 		}
 	}

@@ -6,7 +6,8 @@ type OpenObjects map[string]*Object
 // Open returns an object that is valid until the next call.
 func (o OpenObjects) Open(s *Store, name string) (object *Object, err error) {
 	const mostOpen = 32
-	if object = o[name]; object != nil {
+	object = o[name]
+	if object != nil {
 		return object, nil
 	}
 	if len(o) == mostOpen {

@@ -118,7 +118,8 @@ func EachPair(area *staging.Area, piece schema.Piece, visit func(a, b []byte) er
 	}
 	defer reader.Close()
 	for rows := schema.NewBatch(pairs.Info().Fields[:2]); err == nil; rows.Reset() {
-		if _, err = reader.Next(); err == io.EOF { //nolint:errorlint // a wrapped one is a lost connection
+		_, err = reader.Next()
+		if err == io.EOF { //nolint:errorlint // a wrapped one is a lost connection
 			return nil
 		}
 		for i := 0; i < len(rows) && err == nil; i++ {

@@ -51,7 +51,8 @@ func TestDensityFollowsTheCatalogue(t *testing.T) {
 			probes, mean, covered := scatter(r, healpix.Points{}, west, 1000), 0.0, 0
 			for i := range probes.Len() {
 				density, in := d.At(probes.At(i))
-				if mean += density * squareDegree / 1000; in {
+				mean += density * squareDegree / 1000
+				if in {
 					covered++
 				}
 				if !(density > 0) || math.IsInf(density, 0) {

@@ -26,7 +26,8 @@ type picks struct {
 func picksOf(window schema.Batch) picks { return picks{window: window, rowSize: window.MaxRowSize()} }
 
 func (p picks) slice(lo, hi int) picks {
-	if p.rows = p.rows[lo:hi]; p.sep != nil {
+	p.rows = p.rows[lo:hi]
+	if p.sep != nil {
 		p.sep, p.score = p.sep[lo:hi], p.score[lo:hi]
 	}
 	p.gaps = slices.Min(p.rows) < 0

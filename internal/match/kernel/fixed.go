@@ -21,7 +21,7 @@ type FixedCells struct {
 func hashOf(cell healpix.Cell) uint32 { return uint32(cell.Index * 0x9e3779b97f4a7c15 >> 32) }
 
 // prepareFixed builds the index on fixed cells.
-func (c *cellIndex) prepareFixed(s sweep, f *FixedCells) {
+func (c *binIndex) prepareFixed(s sweep, f *FixedCells) {
 	margin, cells := healpix.NewMargin(s.radius), make([]healpix.Cell, 0, 12)
 	c.grid, c.marks, c.hashes = grid.New(s.radius, 2), c.marks[:0], c.hashes[:0]
 	for row, fineCell := range s.indexed.FineCells() {

@@ -1,7 +1,7 @@
 // Package kernel matches two sets of rows in memory.
 //
 // An index proposes candidates, and the search's rule alone decides, so no result
-// depends on the index. A hash grid serves while its cells hold few rows. Where
+// depends on the index. A hash grid serves while its bins hold few rows. Where
 // they are crowded, a tree keeps the work near rows plus pairs.
 package kernel
 
@@ -108,7 +108,7 @@ const batchPairs = 4096
 // Matcher holds working memory, which is reused from call to call.
 type Matcher struct {
 	ctx     context.Context
-	cells   cellIndex
+	bins    binIndex
 	trees   [2]tree
 	classes [2]classes
 	open    class // the rows that Nearest has yet to resolve
@@ -198,16 +198,16 @@ func (m *Matcher) All(s Search, emit func(Pairs) error) error {
 	test := m.tester(&s, emit)
 	if s.Fixed != nil {
 		fixed := sweep{s.B.Points, s.A.Points, s.Radius, func(b, a []int32) error { return test(a, b) }}
-		m.cells.prepareFixed(fixed, s.Fixed)
-		return m.cells.search(fixed)
+		m.bins.prepareFixed(fixed, s.Fixed)
+		return m.bins.search(fixed)
 	}
 	return m.sweep(newSweep(s.A.Points, s.B.Points, s.Radius, test))
 }
 
 func (m *Matcher) sweep(s sweep) error {
 	const mostCandidates = 200 // for each row; past this the tree is no slower
-	if m.cells.prepare(s, mostCandidates) {
-		return m.cells.search(s)
+	if m.bins.prepare(s, mostCandidates) {
+		return m.bins.search(s)
 	}
 	if err := m.trees[0].build(s.indexed, nil); err != nil {
 		return err
@@ -226,10 +226,10 @@ func (m *Matcher) allIfFew(s Search, emit func(Pairs) error) (bool, error) {
 
 func (m *Matcher) sweepIfFew(s sweep) (bool, error) {
 	const mostCandidates = 16
-	if !m.cells.prepare(s, mostCandidates) {
+	if !m.bins.prepare(s, mostCandidates) {
 		return false, nil
 	}
-	return true, m.cells.search(s)
+	return true, m.bins.search(s)
 }
 
 // candidates gathers pairs for a sweep's test.

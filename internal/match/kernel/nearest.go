@@ -87,7 +87,7 @@ func (m *Matcher) widen(s *Search, first int64, best *Nearest) (open []int32, se
 	}
 	m.open = class{Points: points, rows: open}
 	// Candidates grow with the square of the reach. Rows crowd, so aim low.
-	reach := s.Radius * healpix.Angle(math.Sqrt(float64(s.A.Len()+s.B.Len())/float64(m.cells.total))/4)
+	reach := s.Radius * healpix.Angle(math.Sqrt(float64(s.A.Len()+s.B.Len())/float64(m.bins.total))/4)
 	for ; len(open) > 0 && seen < s.Radius; seen, reach = reach, min(3*reach, s.Radius) {
 		test := m.tester(s, func(p Pairs) error {
 			for i, b := range p.B {

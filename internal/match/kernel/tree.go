@@ -92,7 +92,8 @@ func (t *tree) addNode(start, end int32) {
 				high = points[i].v[k]
 			}
 		}
-		if n.low[k], n.high[k] = low, high; high-low > n.high[axis]-n.low[axis] {
+		n.low[k], n.high[k] = low, high
+		if high-low > n.high[axis]-n.low[axis] {
 			axis = k
 		}
 	}
@@ -191,7 +192,8 @@ func (t *tree) search(s sweep) (err error) {
 		t.walk(&v, &limit, func(p *treePoint) bool {
 			for row := p.row; row != none && err == nil; row = t.below[row] {
 				t.indexed[t.n], t.probes[t.n] = row, int32(probe)
-				if t.n++; t.n == batchPairs {
+				t.n++
+				if t.n == batchPairs {
 					err = t.flush(s)
 				}
 			}

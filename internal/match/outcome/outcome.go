@@ -27,7 +27,8 @@ type Finished struct {
 // Judge draws what it can from the sample of all the lanes. The builder is the one that made the rule.
 func (f *Finished) Judge(ctx context.Context, sample *stage.Sample, builder *rule.Builder) (err error) {
 	f.reused = sample.Uses.Reused()
-	if f.Diagnosis, err = sample.Diagnose(ctx, f.Plan, f.Tally); f.Diagnosis == nil || err != nil {
+	f.Diagnosis, err = sample.Diagnose(ctx, f.Plan, f.Tally)
+	if f.Diagnosis == nil || err != nil {
 		return err
 	}
 	var unusedMotion []option.Message

@@ -67,7 +67,8 @@ func (f *Finished) Summary() Summary {
 			RowsWithoutError: n[stage.NoError.Of(i)], RowsWithZeroError: n[stage.ZeroError.Of(i)],
 			RowsWithoutMotion: n[stage.NoMotion.Of(i)], RowsWithoutEpoch: n[stage.NoDate.Of(i)], RowsOfTotals: n[partition.Totals.Of(i)],
 		}
-		if in.RowsRead = in.Rows; c.Index != nil {
+		in.RowsRead = in.Rows
+		if c.Index != nil {
 			describeIndex(&in, c, n[partition.Kept.Of(i)])
 		}
 		in.Errors, in.Motion, in.Epoch = f.Rule.Words(i)

@@ -46,7 +46,8 @@ func (p *Plan) CountBlocks(rows int64) int64 {
 	// The others are thinned to an unknown degree; count each as at most twice the surveyed one.
 	allRows, bytes := rows, int64(0)
 	for i, c := range p.Catalogs {
-		if bytes += min(c.Rows, 2*rows) * c.RowSize(); i != p.Surveyed() {
+		bytes += min(c.Rows, 2*rows) * c.RowSize()
+		if i != p.Surveyed() {
 			allRows += c.Rows
 		}
 	}

@@ -48,7 +48,8 @@ func (p *Plan) StoredBlocks() (*Blocks, []schema.Pack) {
 			c.mostRows = withoutMargin
 		}
 	}
-	if c.mostRows = min(c.mostRows, max(rows/int64(p.Workers*blocksPerWorker), least)); p.BlockRows > 0 {
+	c.mostRows = min(c.mostRows, max(rows/int64(p.Workers*blocksPerWorker), least))
+	if p.BlockRows > 0 {
 		// Any part of a leaf counts as a row at least, so a smaller limit would never be met.
 		c.mostRows = max(p.BlockRows, rows/maxBlocks, 4*int64(len(p.Catalogs)))
 	}
@@ -73,7 +74,8 @@ func standIn(block, catalogue int, rows int64) schema.Pack {
 func (c *storedCutter) cut(cell healpix.Cell) {
 	span, rows := cell.Span(), make([]int64, len(c.Catalogs))
 	for i, in := range c.Catalogs {
-		if rows[i] = in.RowsIn(span); rows[i] == 0 && c.IsCopied(i) && in.IsNear(span, c.Reach) {
+		rows[i] = in.RowsIn(span)
+		if rows[i] == 0 && c.IsCopied(i) && in.IsNear(span, c.Reach) {
 			rows[i] = 1
 		}
 	}

@@ -64,7 +64,8 @@ func (c Commit) Stage(work *engine.Workspace, plan *Plan, t *Leaves, census *par
 	m.NoPosition = files[2*t.noPosition()].IndexFile
 	for block, cell := range t.Cells {
 		leaf := schema.IndexLeaf{Order: cell.Order, Pixel: cell.Index, Own: files[2*block].IndexFile, Margin: files[2*block+1].IndexFile}
-		if m.Rows += leaf.Own.Rows; leaf.Own.Rows+leaf.Margin.Rows > 0 {
+		m.Rows += leaf.Own.Rows
+		if leaf.Own.Rows+leaf.Margin.Rows > 0 {
 			m.Leaves = append(m.Leaves, leaf)
 		}
 	}

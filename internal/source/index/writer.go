@@ -236,7 +236,8 @@ func (w *Writer) emit(entries []entry, gather func(rows []int32) error) error {
 			return err
 		}
 		end := w.sink.Added
-		if w.inGroup, lo = (w.inGroup+hi-lo)%hats.GroupRows, hi; w.inGroup == 0 {
+		w.inGroup, lo = (w.inGroup+hi-lo)%hats.GroupRows, hi
+		if w.inGroup == 0 {
 			end = w.sink.EndGroup
 		}
 		if err := end(); err != nil {
@@ -251,7 +252,8 @@ func (w *Writer) Finish() (schema.Tally, error) { return w.tally, nil }
 
 // Close discards an unfinished piece.
 func (w *Writer) Close() {
-	if w.sink.Close(); w.old != nil {
+	w.sink.Close()
+	if w.old != nil {
 		w.old.Scanner.Close()
 	}
 }

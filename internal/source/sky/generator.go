@@ -110,7 +110,8 @@ func (g *Generator) appendRows(dst schema.Batch, catalogue int, first, end int64
 			p = healpix.PointOf(g.model.vectorB(g.dice, row))
 		} else {
 			var counterpart int64
-			if p, counterpart = g.model.rowA(g.dice, row); counterpart < 0 {
+			p, counterpart = g.model.rowA(g.dice, row)
+			if counterpart < 0 {
 				dst[len(dst)-1].AppendNull()
 			} else {
 				schema.Append(&dst[len(dst)-1], firstID[1]+counterpart)

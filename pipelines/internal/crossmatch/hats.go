@@ -33,7 +33,8 @@ func (j *Job) runToHATS(ctx context.Context, commit *publish.Commit, specs []sou
 	// Each half has its share of the progress.
 	half := func(before float64) pipelines.Options {
 		options := j.Options
-		if options.IfChanged = false; j.Progress != nil {
+		options.IfChanged = false
+		if j.Progress != nil {
 			options.Progress = func(p pipelines.Progress) { j.Progress(pipelines.Progress{Stage: p.Stage, Done: before + p.Done/2}) }
 		}
 		return options

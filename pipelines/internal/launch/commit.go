@@ -8,7 +8,7 @@ import (
 	"github.com/skybeam-project/skybeam/schema/option"
 )
 
-// Committed does a job. stage does its work and stages its output and side files; they
+// Committed does a job. stage does its work and stages its output and companion files; they
 // are then published together, with the result as the summary file, or not at all.
 func Committed[Job, Result any](
 	ctx context.Context, job Job, options pipelines.Options, stage func(context.Context, *publish.Commit, Job) (Result, error),

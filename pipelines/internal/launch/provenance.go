@@ -45,7 +45,8 @@ func stated(value any) any {
 		}
 	case map[string]any:
 		for key := range v {
-			if v[key] = stated(v[key]); v[key] == nil || v[key] == "" || v[key] == false || v[key] == 0.0 {
+			v[key] = stated(v[key])
+			if v[key] == nil || v[key] == "" || v[key] == false || v[key] == 0.0 {
 				delete(v, key)
 			}
 		}

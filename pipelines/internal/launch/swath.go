@@ -61,7 +61,8 @@ func hintsOf(in pipelines.Recordings) (hints meteor.Hints, err error) {
 	if len(in.Paths) == 0 || slices.Contains(in.Paths, "") {
 		return hints, errors.New("name at least one recording")
 	}
-	if hints.Satellite = strings.ToUpper(in.Satellite); in.Satellite != "" && !slices.Contains(meteor.Satellites(), hints.Satellite) {
+	hints.Satellite = strings.ToUpper(in.Satellite)
+	if in.Satellite != "" && !slices.Contains(meteor.Satellites(), hints.Satellite) {
 		return hints, option.Errorf("%s is %q; it must be one of %s", option.Satellite, in.Satellite, strings.Join(meteor.Satellites(), ", "))
 	}
 	if in.Date != "" {

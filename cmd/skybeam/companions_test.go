@@ -29,7 +29,7 @@ func filesBelow(t *testing.T, dir string) map[string]string {
 	return files
 }
 
-func TestASideFileThatFailsLeavesEverythingAsItWas(t *testing.T) {
+func TestACompanionThatFailsLeavesEverythingAsItWas(t *testing.T) {
 	const pass = "@pass --tle @tle --date 2026-03-01 --satellite n2-3"
 	for _, c := range []struct{ job, sides, broken string }{
 		{"match @a.csv @a.csv -o @out.csv", "--report @r.html", "--summary @full.json"},

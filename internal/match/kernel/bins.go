@@ -8,8 +8,8 @@ import (
 	"github.com/skybeam-project/skybeam/internal/match/grid"
 )
 
-// cellIndex lists each indexed row under every cell that it covers, so that a probe looks in one place.
-type cellIndex struct {
+// binIndex lists each indexed row under every bin that it covers, so that a probe looks in one place.
+type binIndex struct {
 	grid  grid.Grid
 	marks []grid.Mark
 	// The rows of bucket i, ascending, are rows[starts[i]:starts[i+1]].
@@ -21,11 +21,13 @@ type cellIndex struct {
 }
 
 // prepare builds the index, unless a search would have over most candidates for each row.
-func (c *cellIndex) prepare(s sweep, most int64) bool {
+func (c *binIndex) prepare(s sweep, most int64) bool {
 	rows := int64(s.indexed.Len() + s.probes.Len())
-	// Large cells are the cheapest to build, and do while they are nearly empty.
-	if c.total = c.count(s, 16); c.total > 2*rows {
-		if c.total = c.count(s, 2); c.total > most*rows {
+	// Large bins are the cheapest to build, and do while they are nearly empty.
+	c.total = c.count(s, 16)
+	if c.total > 2*rows {
+		c.total = c.count(s, 2)
+		if c.total > most*rows {
 			return false
 		}
 	}
@@ -34,7 +36,7 @@ func (c *cellIndex) prepare(s sweep, most int64) bool {
 }
 
 // list puts the marks' rows in their buckets.
-func (c *cellIndex) list() {
+func (c *binIndex) list() {
 	total := int32(0)
 	for i, n := range c.starts {
 		total += n
@@ -49,15 +51,15 @@ func (c *cellIndex) list() {
 }
 
 // count marks the rows on a grid, and tallies them.
-func (c *cellIndex) count(s sweep, cellReaches float64) int64 {
-	c.grid = grid.New(s.radius, cellReaches)
+func (c *binIndex) count(s sweep, binReaches float64) int64 {
+	c.grid = grid.New(s.radius, binReaches)
 	c.marks = c.grid.Cover(slices.Grow(c.marks[:0], s.indexed.Len()*3/2), s.indexed)
 	c.hashes = c.grid.Hash(c.hashes[:0], s.probes)
 	return c.tally()
 }
 
 // tally sets starts to the size of each bucket, and returns the candidates that the probes would meet.
-func (c *cellIndex) tally() (total int64) {
+func (c *binIndex) tally() (total int64) {
 	width := min(bits.Len(uint(max(len(c.marks)*3/2+1, min(len(c.hashes), 1<<10)))), 30)
 	c.shift = 32 - width
 	c.starts = append(c.starts[:0], make([]int32, 1<<width+1)...)
@@ -76,7 +78,7 @@ type visit struct{ probe, at, end, previous int32 }
 
 // search takes a step for each of many probes in turn, where a loop over each one's bucket
 // would end unpredictably, and so wait for one cache miss at a time.
-func (c *cellIndex) search(s sweep) error {
+func (c *binIndex) search(s sweep) error {
 	reach, shift := c.grid.Reach(), c.shift&31
 	starts, rows, indexedDec, probeDec := c.starts, c.rows, s.indexed.Dec, s.probes.Dec
 	var room [256]visit
@@ -100,7 +102,7 @@ func (c *cellIndex) search(s sweep) error {
 			for _, v := range visits {
 				row := rows[v.at]
 				c.indexed[n], c.probes[n] = row, v.probe
-				// Two of a row's cells may share a bucket, where they are then adjacent.
+				// Two of a row's bins may share a bucket, where they are then adjacent.
 				n += count(math.Abs(indexedDec[row]-probeDec[v.probe]) <= reach) & count(row != v.previous)
 				room[uint8(left)] = visit{v.probe, v.at + 1, v.end, row}
 				left += count(v.at+1 < v.end)
