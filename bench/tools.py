@@ -25,6 +25,12 @@ def cone(source: str, target: str, ra: str, dec: str, degrees: str) -> None:
         where dec between {dec} - {degrees} and {dec} + {degrees} and sep_arcsec <= 3600 * {degrees}) to '{target}'""")
 
 
+def head(source: str, target: str, rows: str) -> None:
+    import duckdb
+
+    duckdb.read_parquet(source).limit(int(rows)).write_csv(target)
+
+
 def read(source: str) -> Any:
     import pyarrow.parquet
 

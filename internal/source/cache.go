@@ -47,6 +47,8 @@ type groupRows struct {
 	// fineCells has those of the rows, ascending. rowOf has the row of each, unless they were stored in that order.
 	fineCells []healpix.FineCell
 	rowOf     []int32
+	// guide has every guideStep-th of them. It is small enough to stay in the processor's cache, where they are not.
+	guide []healpix.FineCell
 	// columns are those of the model. One that no search has needed yet is nil.
 	columns []*schema.Column
 }
@@ -162,6 +164,18 @@ func (s *Scanner) cachedRows(ctx context.Context, leaf *cachedLeaf, group *cache
 	})
 }
 
+const guideStep = 32
+
+// firstFrom returns the place of the first fine cell that is not before some other.
+func (g *groupRows) firstFrom(fineCell healpix.FineCell) int {
+	step, _ := slices.BinarySearch(g.guide, fineCell)
+	at := max(step-1, 0) * guideStep
+	for at < len(g.fineCells) && g.fineCells[at] < fineCell { // unlike a binary search's, these cache misses overlap
+		at++
+	}
+	return at
+}
+
 func (g *groupRows) has(columns []int) bool {
 	for _, column := range columns {
 		if g == nil || g.columns[column] == nil {
@@ -172,7 +186,7 @@ func (g *groupRows) has(columns []int) bool {
 }
 
 func (g *groupRows) bytes() int64 {
-	bytes := 8*cap(g.fineCells) + 4*cap(g.rowOf) + 8*len(g.columns)
+	bytes := 8*cap(g.fineCells) + 8*cap(g.guide) + 4*cap(g.rowOf) + 8*len(g.columns)
 	for _, c := range g.columns {
 		if c != nil {
 			bytes += cap(c.Data) + 4*cap(c.Offsets) + cap(c.Nulls) + int(unsafe.Sizeof(*c))
@@ -211,6 +225,9 @@ func (s *Scanner) decode(ctx context.Context, file File, group rowGroup, into *g
 		into.columns[place] = new(batch[field])
 	}
 	into.sort()
+	for i := 0; i < len(into.fineCells); i += guideStep {
+		into.guide = append(into.guide, into.fineCells[i])
+	}
 	return err
 }
 

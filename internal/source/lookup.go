@@ -137,16 +137,16 @@ func (s *Scanner) gatherGroup(ctx context.Context, split int, leaf *cachedLeaf, 
 
 // appendWithin appends, in ascending order, the rows whose positions are in a coverage.
 func (g *groupRows) appendWithin(rows []int32, within healpix.Coverage) []int32 {
-	all, at := g.fineCells, 0
+	all := g.fineCells
 	if len(all) == 0 {
 		return rows
 	}
-	for _, span := range within[sort.Search(len(within), func(i int) bool { return within[i].End > all[0] }):] {
-		if at == len(all) {
+	first, last := g.guide[0], all[len(all)-1]
+	for _, span := range within[sort.Search(len(within), func(i int) bool { return within[i].End > first }):] {
+		if span.First > last {
 			break
 		}
-		skipped, _ := slices.BinarySearch(all[at:], span.First)
-		for at += skipped; at < len(all) && all[at] < span.End; at++ {
+		for at := g.firstFrom(span.First); at < len(all) && all[at] < span.End; at++ {
 			rows = append(rows, int32(at))
 		}
 	}

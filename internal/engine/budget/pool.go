@@ -22,8 +22,10 @@ type Pool struct {
 
 // NewPool returns a pool that gives out about limit bytes at most.
 func NewPool(limit int64) *Pool {
-	return &Pool{left: limit, size: int(min(max(limit/64, minSlab), maxSlab)) &^ (minSlab - 1)}
+	return &Pool{left: limit, size: slabSize(limit)}
 }
+
+func slabSize(limit int64) int { return int(min(max(limit/64, minSlab), maxSlab)) &^ (minSlab - 1) }
 
 // SlabSize returns the size of the usual slab.
 func (p *Pool) SlabSize() int { return p.size }

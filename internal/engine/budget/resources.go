@@ -73,5 +73,9 @@ func (r *Resources) newGrant(n Needs, bytes, total int64) (*Grant, error) {
 	if !fits {
 		return nil, n.errReader(total, int64(r.slots))
 	}
-	return &Grant{Budget: b, Slabs: NewPool(b.Pool), resources: r, needs: n, bytes: bytes, turns: make(chan struct{}, b.Lanes*r.slots)}, nil
+	slabs := NewPool(b.Pool)
+	if n.Pool > 0 && n.Pool < b.Pool {
+		slabs.size = slabSize(max(n.Pool, 4<<20)) // clearing a large slab would be much of a small request's time
+	}
+	return &Grant{Budget: b, Slabs: slabs, resources: r, needs: n, bytes: bytes, turns: make(chan struct{}, b.Lanes*r.slots)}, nil
 }

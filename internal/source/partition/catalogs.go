@@ -33,7 +33,7 @@ func (cs Catalogs) Locate(split int64) (catalogue, within int) {
 // Needs returns what it takes of the memory to read and shuffle the catalogues.
 func (cs Catalogs) Needs() (n budget.Needs) {
 	const copies = 3 // of a row: in a pack, in the output, and on its way between them
-	n.Pool = 1
+	n.Pool = 16 << 20
 	for _, c := range cs {
 		n.Pool += copies*c.Rows*c.RowSize() + c.Region.Bytes()
 		if c.ReaderMemory >= n.Reader {

@@ -22,7 +22,10 @@ func (h *head) delimited(wanted func([]schema.Field) bool) (*header, error) {
 	var best *header
 	var sample []sampleRow
 	var cause error
-	for _, delimiter := range []byte(delimiters) {
+	for _, delimiter := range h.delimitersToTry() {
+		if best != nil && best.wanted && bytes.IndexByte(h.text, delimiter) < 0 {
+			break // it would give one column, and try every line as its name
+		}
 		rows, err := h.sample(h.dialect(delimiter))
 		cause = cmp.Or(cause, err)
 		if len(rows) == 0 {
@@ -45,6 +48,19 @@ func (h *head) delimited(wanted func([]schema.Field) bool) (*header, error) {
 	best.Dialect.DecimalMark, best.footer = decimalMarkOf(best.below), !best.Dialect.hasLabels(best.below)
 	best.categories = hasCategories(best.below)
 	return best, nil
+}
+
+// delimitersToTry puts last those that the text lacks.
+func (h *head) delimitersToTry() []byte {
+	var present, absent []byte
+	for _, delimiter := range []byte(delimiters) {
+		if bytes.IndexByte(h.text, delimiter) >= 0 {
+			present = append(present, delimiter)
+		} else {
+			absent = append(absent, delimiter)
+		}
+	}
+	return append(present, absent...)
 }
 
 // betterThan prefers wanted names, then rows as wide as the header, then more
