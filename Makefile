@@ -12,7 +12,7 @@ TAGS := -tags disable_grpc_modules
 # Lint runs vet.
 GOTEST := go test $(TAGS) -vet=off
 
-.PHONY: dist build demo cross test test-long test-race race-libraries test-purego test-interop test-cluster cluster-demo lint bench clean
+.PHONY: dist build demo cross test test-long test-race race-libraries test-purego test-interop test-cluster cluster-engines cluster-demo lint bench clean
 
 build:
 	go build $(TAGS) -o bin/ ./cmd/skybeam
@@ -63,12 +63,24 @@ test-interop: build $(VENV)
 	$(PYTHON) -m pytest -q interop
 
 # Real Flink, Spark and HDFS, in a network namespace. Needs Linux, Java and Maven.
+# The storage tests come first: they fetch Hadoop, which those in a namespace cannot.
+CLUSTER_TEST := SKYBEAM_CLUSTER_TESTS=1 $(GOTEST) -p 1 -timeout 30m
 test-cluster:
-	SKYBEAM_CLUSTER_TESTS=1 go test -p 1 -timeout 60m ./runners ./internal/storage
-	SKYBEAM_CLUSTER_TESTS=1 go test -p 1 -timeout 60m -run 'Clusters|OnFlink' ./cmd/skybeam ./pipelines/index ./pipelines/geotiff
+	$(CLUSTER_TEST) ./internal/storage ./runners
+	$(CLUSTER_TEST) -run OnClusters ./cmd/skybeam ./pipelines/index ./pipelines/geotiff
+
+# Fetches Flink, Spark and Beam's jars, which test-cluster would otherwise do first.
+cluster-engines:
+	$(CLUSTER_TEST) -count 1 -run '^$$' ./runners
+
+# Checks that all compiles for other systems. Nothing is run, so nothing is optimised.
+cross:
+	GOOS=darwin GOARCH=arm64 go build $(TAGS) -gcflags 'all=-N -l -dwarf=false' ./...
+	GOOS=windows GOARCH=amd64 go build $(TAGS) -gcflags 'all=-N -l -dwarf=false' ./...
 
 lint: $(LINTER) $(VENV)
 	go vet $(TAGS) ./...
+	go list -deps ./cmd/skybeam >/dev/null # go install has no tag, and needs more modules
 	$(LINTER) run --build-tags $(lastword $(TAGS))
 	$(PYTHON) -m ruff check
 	$(PYTHON) -m mypy

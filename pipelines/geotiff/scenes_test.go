@@ -58,13 +58,16 @@ func TestOnPrismAndInLittleMemory(t *testing.T) {
 }
 
 func TestOnClustersWithScenesOnHDFS(t *testing.T) {
+	root := storagetest.HDFS(t)
 	for _, engine := range []clustertest.Engine{clustertest.Flink, clustertest.Spark} {
 		t.Run(string(engine), func(t *testing.T) {
 			options := clustertest.New(t, clustertest.Config{Engine: engine}).Options()
 			var err error
 			options.WorkerPath, err = os.Executable() // nodes cannot run a program that is staged on HDFS
 			testkit.Must(t, err)
-			sameByWayOf(t, storagetest.HDFS(t), pipelines.Options{Runner: options})
+			dir := storage.Join(root, string(engine))
+			testkit.Must(t, storage.MkdirAll(t.Context(), dir))
+			sameByWayOf(t, dir, pipelines.Options{Runner: options})
 		})
 	}
 }

@@ -16,7 +16,7 @@ import (
 	"github.com/skybeam-project/skybeam/runners/clustertest"
 )
 
-func TestMain(m *testing.M) { clustertest.Main(m, clustertest.Flink) }
+func TestMain(m *testing.M) { clustertest.Main(m, clustertest.Flink, clustertest.Spark) }
 
 // crowds are where leaves and faces meet: a pole, RA 0, and corners of three faces and of four.
 var crowds = []healpix.Point{{RA: 0, Dec: 90}, {RA: 0, Dec: 0}, {RA: 90, Dec: 41.810314895778596}, {RA: 225, Dec: 0}, {RA: 200, Dec: -30}}

@@ -22,7 +22,7 @@ import (
 // pair is two catalogues, raw and indexed. Their footprints differ, and their margin is 30 arcsec.
 type pair struct{ a, b, indexedA, indexedB string }
 
-func newPair(t *testing.T, seed uint64, flags ...string) pair {
+func newPair(t *testing.T, seed uint64) pair {
 	r, dir := rand.New(rand.NewPCG(seed, 0)), t.TempDir()
 	p := pair{indexedA: filepath.Join(dir, "a"), indexedB: filepath.Join(dir, "b")}
 	rows := [][2]int{{1500, 2500}, {60, 3000}, {3000, 60}}[seed%3]
@@ -30,7 +30,7 @@ func newPair(t *testing.T, seed uint64, flags ...string) pair {
 	p.b = sky(r, 1e6, rows[1], 0.05, slices.Delete(slices.Clone(crowds), 3, 4)).WriteCSV(t, p.indexedB+".csv")
 	for _, index := range []string{p.indexedA, p.indexedB} {
 		leafRows := fmt.Sprint([]int{30, 200, 5000}[r.IntN(3)])
-		run(t, append([]string{"index", index + ".csv", "-o", index, "--margin", "30", "--leaf-rows", leafRows}, flags...)...)
+		run(t, "index", index+".csv", "-o", index, "--margin", "30", "--leaf-rows", leafRows)
 	}
 	return p
 }
@@ -228,15 +228,22 @@ func TestLookUpsOnTheWebReadLittle(t *testing.T) {
 	}
 }
 
-func TestIndexedRunsOnFlink(t *testing.T) {
-	cluster := clustertest.New(t, clustertest.Config{Engine: clustertest.Flink})
-	onFlink := []string{"--runner", "flink", "--master", cluster.Master, "--staging", t.TempDir()}
-	p := newPair(t, 0, onFlink...)
-	for _, job := range [][]string{
-		{p.indexedA, p.indexedB, "--radius", "20"},
-		{p.indexedA, p.indexedB, "--radius", "200", "--find", "best", "--join", "outer"},
-		{p.a, p.indexedB, "--radius", "200", "--find", "best1", "--cone", "0,0,5arcmin"},
+func TestIndexedRunsOnClusters(t *testing.T) {
+	clustertest.SkipUnlessEnabled(t)
+	p := newPair(t, 0)
+	for engine, jobs := range map[clustertest.Engine][][]string{
+		clustertest.Flink: {{p.indexedA, "--radius", "20"}, {p.a, "--radius", "200", "--find", "best1", "--cone", "0,0,5arcmin"}},
+		clustertest.Spark: {{p.indexedA, "--radius", "200", "--find", "best", "--join", "outer"}},
 	} {
-		checkSame(t, job, run(t, slices.Concat([]string{"match"}, job, onFlink)...), run(t, append([]string{"match", p.a, p.b}, job[2:]...)...))
+		t.Run(string(engine), func(t *testing.T) {
+			cluster := clustertest.New(t, clustertest.Config{Engine: engine})
+			onCluster := []string{"--runner", string(engine), "--master", cluster.Master, "--staging", t.TempDir()}
+			indexedB := filepath.Join(t.TempDir(), "b")
+			run(t, append([]string{"index", p.b, "-o", indexedB, "--margin", "30", "--leaf-rows", "200"}, onCluster...)...)
+			for _, job := range jobs {
+				a, flags := job[0], job[1:]
+				checkSame(t, job, run(t, slices.Concat([]string{"match", a, indexedB}, flags, onCluster)...), run(t, append([]string{"match", p.a, p.b}, flags...)...))
+			}
+		})
 	}
 }

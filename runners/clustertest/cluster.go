@@ -26,6 +26,8 @@ import (
 const (
 	nodes        = 2
 	startTimeout = 3 * time.Minute
+	// A test's Java processes end before the optimising compiler has repaid its work.
+	shortLivedJava = "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC"
 )
 
 // Config describes a cluster.
@@ -36,6 +38,9 @@ type Config struct {
 	// Env holds NAME=VALUE settings for the nodes, and so for their workers. They
 	// inherit only PATH, HOME and JAVA_HOME.
 	Env []string
+
+	// shortLived tunes Java for tests. Benchmarks get the engines as they come.
+	shortLived bool
 }
 
 // A Cluster is a running master and its nodes. It is not safe for concurrent use.
@@ -71,6 +76,9 @@ func Start(ctx context.Context, config Config) (*Cluster, error) {
 	}
 	if config.Engine == Spark {
 		c.LauncherEnv = map[string]string{"SPARK_HOME": c.home, "SPARK_LOCAL_IP": "127.0.0.1"}
+		if config.shortLived {
+			c.LauncherEnv["SPARK_SUBMIT_OPTS"] = shortLivedJava
+		}
 	}
 	if c.dir, err = os.MkdirTemp("", "skybeam-cluster-"); err != nil {
 		return nil, err
@@ -156,10 +164,14 @@ func (c *Cluster) startDaemon(program string, arguments []string) error {
 }
 
 func (c *Cluster) nodeEnv() []string {
+	javaOptions := "-Djava.io.tmpdir=" + c.dir
+	if c.config.shortLived {
+		javaOptions += " " + shortLivedJava
+	}
 	env := []string{
 		c.marker(),
 		"FLINK_LOG_DIR=" + c.dir, "FLINK_PID_DIR=" + c.dir, "SPARK_LOCAL_DIRS=" + c.dir,
-		"JAVA_TOOL_OPTIONS=-Djava.io.tmpdir=" + c.dir,
+		"JAVA_TOOL_OPTIONS=" + javaOptions,
 		// Cloud clients that lack these ask the metadata address.
 		"AWS_EC2_METADATA_DISABLED=true", "AWS_ACCESS_KEY_ID=test", "AWS_SECRET_ACCESS_KEY=test",
 		"GOOGLE_CLOUD_UNIVERSE_DOMAIN=googleapis.com", "NO_GCE_CHECK=true",

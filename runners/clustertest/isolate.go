@@ -54,16 +54,23 @@ func Main(m *testing.M, engines ...Engine) {
 	os.Exit(m.Run())
 }
 
-// New starts a cluster for the length of a test, and sets its LauncherEnv in this
-// process. Without SKYBEAM_CLUSTER_TESTS=1 it skips the test.
-func New(t testing.TB, config Config) *Cluster {
+// SkipUnlessEnabled skips a test without SKYBEAM_CLUSTER_TESTS=1.
+func SkipUnlessEnabled(t testing.TB) {
 	t.Helper()
 	if os.Getenv(enableVariable) != "1" {
 		t.Skipf("set %s=1 to test on a real cluster; it needs Linux, Java 17, Maven and pip", enableVariable)
 	}
+}
+
+// New starts a cluster for the length of a test, and sets its LauncherEnv in this
+// process. Without SKYBEAM_CLUSTER_TESTS=1 it skips the test.
+func New(t testing.TB, config Config) *Cluster {
+	t.Helper()
+	SkipUnlessEnabled(t)
 	if os.Getenv(isolatedVariable) == "" {
 		t.Fatal("TestMain must call clustertest.Main")
 	}
+	config.shortLived = true
 	cluster, err := Start(t.Context(), config)
 	if err != nil {
 		t.Fatal(err)
