@@ -91,11 +91,15 @@ func Join(dir string) (*Area, error) {
 	if a, ok := areas[dir]; ok {
 		return a, a.Err()
 	}
-	ctx, stop := lease.Watch(context.Background(), dir)
+	// This comes before the watch, which would take a folder that is not shared for a lease that has lapsed.
 	var c Cluster
-	if err := store.ReadValue(ctx, storage.Join(dir, clusterName), &c); err != nil {
-		stop()
+	if err := store.ReadValue(context.Background(), storage.Join(dir, clusterName), &c); err != nil {
 		return nil, errUnseen(dir, err)
+	}
+	ctx, stop := lease.Watch(context.Background(), dir)
+	if ctx.Err() != nil {
+		stop()
+		return nil, context.Cause(ctx)
 	}
 	a, err := c.newArea(ctx, dir)
 	if err != nil {
