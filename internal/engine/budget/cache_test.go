@@ -36,10 +36,10 @@ func TestACacheStaysBoundedUnderManyGoroutines(t *testing.T) {
 		all.Go(func() {
 			random := rand.New(rand.NewPCG(seed, 1))
 			for range 1000 {
-				switch i, got := random.IntN(len(places)), random.IntN(50); {
-				case got == 0:
+				switch i, got := random.IntN(len(places)), random.IntN(50); got {
+				case 0:
 					c.Forget(i % 3)
-				case got == 1:
+				case 1:
 					g := claim(t, r, Needs{Pool: int64(1+i) * 4 * mib})
 					if held := c.Held(); held+total(g.Budget) > r.usable() {
 						t.Errorf("%d bytes are cached beside a claim of %d", held, total(g.Budget))
@@ -127,7 +127,7 @@ func TestOnlyAFewValuesAreLoadedAtOnce(t *testing.T) {
 		c, places := &NewResources(2, 1024*mib).Cache, make([]Cached[int], 30)
 		var loading gauge
 		var all sync.WaitGroup
-		load := func(*int) (*int, int64, error) { loading.use(c.Largest()); return new(1), 1, nil }
+		load := func(*int) (*int, int64, error) { loading.use(c.Largest()); return new(1), 1, t.Context().Err() }
 		for i := range places {
 			all.Go(func() { _, _ = places[i].Update(t.Context(), c, nil, load) })
 		}

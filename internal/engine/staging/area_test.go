@@ -28,7 +28,7 @@ func onCluster(t *testing.T, test func(t *testing.T, launcher, worker *staging.A
 	synctest.Test(t, func(t *testing.T) {
 		l, err := lease.Acquire(t.Context(), t.TempDir())
 		testkit.Must(t, err)
-		defer l.Release()
+		defer func() { testkit.Must(t, l.Release()) }()
 		launcher, err := staging.HostCluster(t.Context(), l.Dir(), cluster)
 		testkit.Must(t, err)
 		defer launcher.Close()
