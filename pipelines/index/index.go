@@ -168,7 +168,7 @@ func (j *Job) openOld(ctx context.Context, plan *index.Plan, spec *source.Spec) 
 	if spec.RA == "" && spec.Dec == "" && spec.Index == nil && !slices.Contains(old.Index.Manifest.Added, old.Index.RA) {
 		spec.RA, spec.Dec = old.Index.RA, old.Index.Dec
 	}
-	if old.Index.AllRows() == 0 { // it starts again, since no rows settled its types
+	if old.Index.AllRows() == 0 { // it starts again, since no rows gave it its types
 		plan.LeafRows = cmp.Or(plan.LeafRows, old.Index.Manifest.LeafRows)
 		return nil
 	}

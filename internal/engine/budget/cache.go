@@ -92,7 +92,7 @@ func (c *Cache) Forget(owner any) {
 	})
 }
 
-// makeWay notes that so many more bytes are claimed.
+// makeWay records that so many more bytes are claimed.
 func (c *Cache) makeWay(bytes int64) {
 	c.mu.Lock()
 	defer c.mu.Unlock()

@@ -51,7 +51,12 @@ func (r *Resources) lanesFor(n *Needs) int { return min(cmp.Or(n.Lanes, r.worker
 
 // Claim waits, behind those who came first, until there is memory for the needs. The caller must Release the grant.
 func (r *Resources) Claim(ctx context.Context, n Needs) (*Grant, error) {
-	bytes := n.wanted(r.lanesFor(&n), r.usable())
+	ample := n
+	ample.Reserve = 2 * min(n.Reserve, r.usable()) // it may come from an estimate of the rows, and to lack it is to fail
+	bytes := ample.wanted(r.lanesFor(&n), r.usable())
+	if bytes < r.usable() {
+		n = ample
+	}
 	g, err := r.newGrant(n, bytes, r.memory)
 	if err != nil {
 		return nil, err

@@ -38,7 +38,7 @@ func (p *Plan) Needs() budget.Needs {
 	for _, c := range p.Catalogs {
 		rows += c.Rows
 	}
-	needs.Reserve = p.Reserve(2 * rows) // those of a text file are only estimated
+	needs.Reserve = p.Reserve(rows)
 	return needs
 }
 
