@@ -14,11 +14,11 @@ import (
 	"sync"
 	"sync/atomic"
 
-	"github.com/skybeam-project/skybeam/healpix"
 	"github.com/skybeam-project/skybeam/internal/engine/budget"
 	"github.com/skybeam-project/skybeam/internal/match/rule"
 	"github.com/skybeam-project/skybeam/internal/source"
 	"github.com/skybeam-project/skybeam/internal/source/cone"
+	"github.com/skybeam-project/skybeam/internal/storage"
 	"github.com/skybeam-project/skybeam/internal/table"
 	"github.com/skybeam-project/skybeam/schema/option"
 )
@@ -42,6 +42,9 @@ var ErrTooLarge = budget.ErrShort
 
 // ErrClosed is the error of a request to a catalogue that was closed.
 var ErrClosed = errors.New("the catalogue is closed")
+
+// ErrChanged is among the causes of an error if a catalogue's files were replaced or appended to after it was opened.
+var ErrChanged = errors.New("it has changed since it was opened; open it again")
 
 // Catalog is an open catalogue. It is safe for concurrent use.
 type Catalog struct {
@@ -73,8 +76,8 @@ func Open(ctx context.Context, in Input, resources *Resources) (_ *Catalog, err 
 	if in.Path == "" {
 		return nil, option.Usage(errors.New("the Path of the catalogue is empty"))
 	}
-	if err := in.Check(1); err != nil {
-		return nil, option.Usage(err)
+	if err := check(&in, resources); err != nil {
+		return nil, err
 	}
 	h, spec := &handle{resources: resources}, source.Spec{Input: in, Number: 1}
 	if err := spec.FindFiles(ctx); err != nil {
@@ -97,13 +100,40 @@ func FromTable(ctx context.Context, t *Table, in Input, resources *Resources) (_
 	if err := t.check(); err != nil {
 		return nil, option.Usage(fmt.Errorf("%s: %w", in.Path, err))
 	}
-	if err := in.Check(1); err != nil {
-		return nil, option.Usage(err)
+	if err := check(&in, resources); err != nil {
+		return nil, err
 	}
 	info := table.Info{Format: "memory", Fields: slices.Clone(t.Fields), Rows: int64(t.Len())}
 	spec := source.InMemory(in, table.InMemory(info, slices.Clone(t.Batches)), t.bytes())
 	spec.Number = 1
 	return (&handle{resources: resources, forget: func() {}}).view(ctx, spec, Astrometry{})
+}
+
+// check also makes the input independent of the caller's.
+func check(in *Input, resources *Resources) error {
+	if resources != nil && resources.Workers() == 0 {
+		return option.Usage(errors.New("the Resources must be nil, or be made by NewResources"))
+	}
+	in.Columns, in.Region.Cone, in.Region.Box = slices.Clone(in.Columns), cloned(in.Region.Cone), cloned(in.Region.Box)
+	return option.Usage(in.Check(1))
+}
+
+func cloned[T any](p *T) *T {
+	if p == nil {
+		return nil
+	}
+	return new(*p)
+}
+
+// usable returns why a request cannot be made of c, or nil.
+func (c *Catalog) usable() error {
+	switch {
+	case c == nil || c.handle == nil:
+		return option.Usage(errors.New("a catalogue is nil, or was not made by Open or FromTable"))
+	case c.closed.Load():
+		return ErrClosed
+	}
+	return nil
 }
 
 func (h *handle) view(ctx context.Context, spec source.Spec, astrometry Astrometry) (*Catalog, error) {
@@ -114,28 +144,11 @@ func (h *handle) view(ctx context.Context, spec source.Spec, astrometry Astromet
 	return &Catalog{h, spec, astrometry, planned, &sync.Pool{New: func() any { return cone.NewSearcher(planned) }}}, nil
 }
 
-// Selection is some of a catalogue's columns and rows. The zero value is all of them.
-type Selection struct {
-	// Columns are the ones to carry to the results.
-	Columns []string
-	// Where keeps only the rows for which this expression is true, and Region only those that lie in it.
-	Where  string
-	Region healpix.Region
-}
-
-// Select returns a view of the catalogue with this selection in place of its own. The two have one cache, and are closed together.
-func (c *Catalog) Select(ctx context.Context, s Selection) (_ *Catalog, err error) {
-	defer inGoTerms(&err)
-	spec := c.spec
-	spec.Columns, spec.Where, spec.Region = slices.Clone(s.Columns), s.Where, s.Region
-	if err := spec.Check(1); err != nil {
-		return nil, option.Usage(err)
-	}
-	return c.view(ctx, spec, c.astrometry)
-}
-
 // With returns a view of the catalogue that is matched with these errors and motions.
 func (c *Catalog) With(a Astrometry) *Catalog {
+	if c == nil {
+		return nil
+	}
 	view := *c
 	view.astrometry = a
 	return &view
@@ -143,9 +156,16 @@ func (c *Catalog) With(a Astrometry) *Catalog {
 
 // Close gives back the memory of an index's cache. Requests that have begun may finish; later ones fail.
 func (c *Catalog) Close() {
-	c.closed.Store(true)
-	c.forget()
+	if c.usable() == nil {
+		c.closed.Store(true)
+		c.forget()
+	}
 }
 
-// inGoTerms words the options that an error names as the fields of this package's types.
-func inGoTerms(err *error) { *err = option.Fields.Wrap(*err) }
+// inGoTerms words an error for a caller of this package, with the options that it names as the fields of its types.
+func inGoTerms(err *error) {
+	if changed, is := errors.AsType[storage.ChangedError](*err); is {
+		*err = fmt.Errorf("%s: %w", changed.Name, ErrChanged)
+	}
+	*err = option.Fields.Wrap(*err)
+}

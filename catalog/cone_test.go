@@ -73,6 +73,8 @@ func TestConesFromManyGoroutinesEqualBruteForce(t *testing.T) {
 				})
 			}
 			searches.Wait()
+			_, err := c.Cone(t.Context(), healpix.Point{RA: 45, Dec: 40}, 1) // a large cone's claim may have emptied the cache
+			testkit.Must(t, err)
 			held := resources.Cache.Held()
 			c.Close()
 			if isIndex := form == asIndex || form == asForeign; (held > 0) != isIndex || held > resources.Memory()/2 || resources.Cache.Held() > 0 {

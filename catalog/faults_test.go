@@ -8,10 +8,13 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/skybeam-project/skybeam/catalog"
 	"github.com/skybeam-project/skybeam/healpix"
+	"github.com/skybeam-project/skybeam/internal/engine/budget"
 	"github.com/skybeam-project/skybeam/internal/testkit"
+	"github.com/skybeam-project/skybeam/pipelines/index"
 	"github.com/skybeam-project/skybeam/schema/option"
 )
 
@@ -40,6 +43,7 @@ func TestErrorsNameTheCauseInGoTerms(t *testing.T) {
 	_, noCone := good.Cone(t.Context(), healpix.Point{Dec: 91}, 1)
 	_, noFile := catalog.Open(t.Context(), catalog.Input{Path: "nowhere.csv"}, nil)
 	_, _, noCatalogue := catalog.Match(t.Context(), catalog.Options{})
+	_, noResources := catalog.FromTable(t.Context(), positions(nil, nil), catalog.Input{}, &catalog.Resources{})
 	_, _, otherType := catalog.Values[int64](positions(nil, nil), "ra")
 	for want, err := range map[string]error{
 		`Find is "nearest"; it must be all, best1, best2, mutual or best`: matching(catalog.Options{Find: "nearest"}),
@@ -47,6 +51,7 @@ func TestErrorsNameTheCauseInGoTerms(t *testing.T) {
 		`the table, row 2: dec is 100, outside -90..90; if ra and dec are swapped, pass catalogue 2's RA "dec"`: matching(catalog.Options{},
 			fromTable(t, positions([]float64{30, 40}, []float64{1, 100}), nil)),
 		"column dec has 1 rows, and the first column has 2": making(positions([]float64{1, 2}, []float64{1}), catalog.Input{}),
+		"a catalogue is nil": matching(catalog.Options{}, nil), "NewResources": noResources,
 		"it has no columns":              making(nil, catalog.Input{}),
 		`catalogue 1's Unit is "parsec"`: making(positions(nil, nil), catalog.Input{Unit: "parsec"}),
 		`no column "mag"`:                noColumn, "90": noCone, "nowhere.csv": noFile, "from 1 to 16": noCatalogue, "is float64, not int64": otherType,
@@ -105,6 +110,51 @@ func TestARequestEndsWithItsContextOrItsCatalogue(t *testing.T) {
 	requests(cancelled, context.Canceled)
 	c.Close()
 	requests(t.Context(), catalog.ErrClosed)
+}
+
+func TestAReplacedIndexAsksToBeOpenedAgain(t *testing.T) {
+	random := rand.New(rand.NewPCG(1, 1))
+	c, path := open(t, tableOf(random, sky(random, 100), healpix.Arcsec), asIndex, nil)
+	job := index.Job{Input: catalog.Input{Path: save(t, tableOf(random, sky(random, 200), healpix.Arcsec), "more.parquet")}, Output: path, Append: true}
+	_, err := index.Run(t.Context(), job)
+	testkit.Must(t, err)
+	if _, err := c.Cone(t.Context(), healpix.Point{}, 180); !errors.Is(err, catalog.ErrChanged) {
+		t.Errorf("got %v", err)
+	}
+}
+
+func TestASelectionOnlyNarrows(t *testing.T) {
+	c, err := catalog.FromTable(t.Context(), positions([]float64{30, 40, 50, 60}, []float64{1, 2, 3, 4}), catalog.Input{Where: "dec > 1"}, catalog.NewResources(1, 1))
+	testkit.Must(t, err)
+	for where, want := range map[string][]float64{"": {40, 50, 60}, "ra < 45 or ra > 55": {40, 60}, "ra > 0) or (ra > 0": nil} {
+		var got []float64
+		if view, err := c.Select(t.Context(), catalog.Selection{Columns: []string{"ra"}, Where: where}); err == nil {
+			found, err := view.Cone(t.Context(), healpix.Point{}, 180)
+			testkit.Must(t, err)
+			got, _, _ = catalog.Values[float64](found, "ra")
+		}
+		if !slices.Equal(got, want) {
+			t.Errorf("%q gave %v, want %v", where, got, want)
+		}
+	}
+}
+
+// A small cone goes ahead while a job has all the memory, but not one that needs a reader of its own.
+func TestOnlyASmallConeRunsWithoutAClaim(t *testing.T) {
+	random := rand.New(rand.NewPCG(1, 1))
+	table := tableOf(random, sky(random, 6000), healpix.Arcsec)
+	for memory, want := range map[int64]error{64 << 20: nil, 1 << 20: context.DeadlineExceeded} {
+		resources := catalog.NewResources(1, memory)
+		c, _ := open(t, table, asIndex, resources)
+		all, err := resources.Claim(t.Context(), budget.Needs{})
+		testkit.Must(t, err)
+		ctx, cancel := context.WithTimeout(t.Context(), map[bool]time.Duration{true: time.Minute, false: 50 * time.Millisecond}[want == nil])
+		if _, err := c.Cone(ctx, healpix.Point{RA: 45, Dec: 40}, 1); !errors.Is(err, want) {
+			t.Errorf("with %d bytes: got %v, want %v", memory, err, want)
+		}
+		cancel()
+		all.Release()
+	}
 }
 
 func TestItImportsNeitherBeamNorStaging(t *testing.T) {

@@ -61,6 +61,9 @@ func Match(ctx context.Context, o Options, catalogs ...*Catalog) (_ *Table, _ Su
 	defer inGoTerms(&err)
 	var astrometry []Astrometry
 	for _, c := range catalogs {
+		if err := c.usable(); err != nil {
+			return nil, Summary{}, err
+		}
 		astrometry = append(astrometry, c.astrometry)
 	}
 	request, err := (*plan.Options)(&o).Check(astrometry)
@@ -94,7 +97,7 @@ type GroupSummary = outcome.Group
 func Group(ctx context.Context, o GroupOptions, c *Catalog) (_ *Table, _ GroupSummary, err error) {
 	defer inGoTerms(&err)
 	request, err := (*plan.GroupOptions)(&o).Check()
-	if err != nil {
+	if err = cmp.Or(c.usable(), err); err != nil {
 		return nil, GroupSummary{}, err
 	}
 	start := time.Now()
@@ -111,9 +114,6 @@ func answer(ctx context.Context, request *plan.Request, catalogs []*Catalog) (*T
 	var specs []source.Spec
 	var given handle
 	for _, c := range catalogs {
-		if c.closed.Load() {
-			return nil, nil, ErrClosed
-		}
 		specs, given.resources = append(specs, c.spec), cmp.Or(given.resources, c.resources)
 	}
 	resources := given.resourcesOrDefault()

@@ -14,6 +14,10 @@ import (
 // withEnoughMemory runs a request, which has no disk to spill to. If the memory that it
 // expected to need runs short, it starts again with four times as much, until it has all there is.
 func withEnoughMemory(ctx context.Context, resources *Resources, needs budget.Needs, run func(*engine.Workspace) error) error {
+	return resources.Admit(ctx, func() error { return growing(ctx, resources, needs, run) })
+}
+
+func growing(ctx context.Context, resources *Resources, needs budget.Needs, run func(*engine.Workspace) error) error {
 	for ; ; needs.Pool, needs.Reserve = 4*needs.Pool, 4*needs.Reserve {
 		grant, err := resources.Claim(ctx, needs)
 		if err != nil {

@@ -1,15 +1,18 @@
 package main
 
 import (
+	"fmt"
 	"strings"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
+
+	"github.com/skybeam-project/skybeam/internal/match/find"
 )
 
 // choices has the words that each flag takes, under its name without a catalogue's number.
 var choices = map[string]string{
-	"find":        "all best1 best2 mutual best",
+	"find":        strings.Trim(fmt.Sprint(find.OfPairs()), "[]"),
 	"join":        "1and2 all1 all2 1or2 1not2 2not1 1xor2 inner left right outer",
 	"runner":      "direct prism flink spark",
 	"unit":        "deg rad hour",

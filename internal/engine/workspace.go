@@ -36,10 +36,13 @@ func (w *Workspace) Err() error {
 
 // Do runs f when a worker is free. A panic in it is returned as an error.
 func (w *Workspace) Do(f func() error) (err error) {
-	defer func() {
-		if cause := recover(); cause != nil {
-			err = fmt.Errorf("internal error, which is worth reporting: %v\n%s", cause, debug.Stack())
-		}
-	}()
+	defer Recover(&err)
 	return w.Work(w.Context, f)
+}
+
+// Recover, when it is deferred, turns a panic into an error.
+func Recover(err *error) {
+	if cause := recover(); cause != nil {
+		*err = fmt.Errorf("internal error, which is worth reporting: %v\n%s", cause, debug.Stack())
+	}
 }

@@ -5,6 +5,7 @@ import (
 	"context"
 	"math/bits"
 	"slices"
+	"sync/atomic"
 	"unsafe"
 
 	"github.com/skybeam-project/skybeam/healpix"
@@ -28,6 +29,7 @@ type Cache struct {
 		places map[string]int
 	}
 	lookUpOrder int
+	forgotten   atomic.Bool
 }
 
 type cachedLeaf struct {
@@ -70,7 +72,17 @@ func (s *Spec) UseCache(ctx context.Context, memory *budget.Cache) (forget func(
 		cache.lookUpOrder = max(cache.lookUpOrder, leaf.Cell.Order+(bits.Len64(uint64(leaf.Rows))+1)/2)
 	}
 	s.cache = cache
-	return func() { memory.Forget(cache) }, nil
+	return func() {
+		cache.forgotten.Store(true)
+		memory.Forget(cache)
+	}, nil
+}
+
+// afterLoad drops what a request that outlasted the cache has just put in it.
+func (c *Cache) afterLoad() {
+	if c.forgotten.Load() {
+		c.memory.Forget(c)
+	}
 }
 
 // heldHeader is a table that can be planned for, but has no rows.
@@ -129,6 +141,7 @@ func (s *Scanner) cachedLeaf(ctx context.Context, split int) (*cachedLeaf, error
 	if leaf := cache.leaves[split].Get(); leaf != nil {
 		return leaf, nil
 	}
+	defer cache.afterLoad()
 	return cache.leaves[split].Update(ctx, cache.memory, cache, func(old *cachedLeaf) (*cachedLeaf, int64, error) {
 		const groupBytes = 128
 		if old != nil {
@@ -151,6 +164,7 @@ func (s *Scanner) cachedRows(ctx context.Context, leaf *cachedLeaf, group *cache
 		return rows, nil
 	}
 	cache := s.catalog.cache
+	defer cache.afterLoad()
 	return group.rows.Update(ctx, cache.memory, cache, func(old *groupRows) (*groupRows, int64, error) {
 		if old.has(s.inModel) {
 			return old, old.bytes(), nil

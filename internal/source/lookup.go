@@ -7,6 +7,7 @@ import (
 	"sort"
 
 	"github.com/skybeam-project/skybeam/healpix"
+	"github.com/skybeam-project/skybeam/internal/engine/budget"
 	"github.com/skybeam-project/skybeam/internal/table"
 	"github.com/skybeam-project/skybeam/schema"
 )
@@ -82,7 +83,8 @@ func (s *Scanner) scanCached(ctx context.Context, split int, visit func() error)
 		groups = groups[sort.Search(len(groups), func(i int) bool { return groups[i].span.End > first }):]
 		groups = groups[:sort.Search(len(groups), func(i int) bool { return groups[i].span.First >= end })]
 	}
-	s.gathered.file, s.gathered.places = leaf.file, s.gathered.places[:0]
+	s.gathered.file = leaf.file
+	defer func() { s.gathered.places = s.gathered.places[:0] }() // a fault may leave some
 	for i := range groups {
 		if s.wants(s.within, groups[i].span) {
 			if err := s.gatherGroup(ctx, split, leaf, &groups[i], visit); err != nil {
@@ -103,6 +105,9 @@ type gathered struct {
 func (s *Scanner) gatherGroup(ctx context.Context, split int, leaf *cachedLeaf, group *cachedGroup, visit func() error) error {
 	g := &s.gathered
 	if (group.End-group.Start)*s.rowSize > s.catalog.cache.memory.Largest() {
+		if s.OnlyCached {
+			return budget.ErrShort
+		}
 		if err := s.visitGathered(ctx, split, visit); err != nil {
 			return err
 		}

@@ -36,6 +36,8 @@ type Scanner struct {
 	Wanted func(healpix.Span) bool
 	// Unnumbered spares reading an index's row numbers. Those that rows are given then mean nothing.
 	Unnumbered bool
+	// OnlyCached makes a look-up fail with budget.ErrShort rather than read a row group that is too large to cache.
+	OnlyCached bool
 
 	catalog *Catalog
 	packed  Packed

@@ -2,7 +2,6 @@ package storage
 
 import (
 	"context"
-	"fmt"
 	"os"
 )
 
@@ -28,9 +27,16 @@ func Reopen(ctx context.Context, was Entry) (File, error) {
 	return f, nil
 }
 
+// ChangedError says that a file is no longer the one that was found earlier.
+type ChangedError struct{ Name string }
+
+func (e ChangedError) Error() string {
+	return e.Name + ": it changed while the job ran; run the job again once nothing is writing it"
+}
+
 func (e Entry) checkUnchanged(now Entry) error {
 	if now.Size != e.Size || e.Version != "" && now.Version != e.Version {
-		return fmt.Errorf("%s: it changed while the job ran; run the job again once nothing is writing it", Redact(e.Path))
+		return ChangedError{Redact(e.Path)}
 	}
 	return nil
 }

@@ -5,11 +5,13 @@ import (
 	"context"
 	"runtime"
 	"sync"
+	"sync/atomic"
 
 	"golang.org/x/sync/semaphore"
 )
 
-// Resources is the workers and the memory of a process. Its jobs and requests each claim a part of the
+// Resources, which only NewResources can make, is the workers and the memory of a process.
+// Its jobs and requests each claim a part of the
 // memory, and wait until that is free. They take turns with the workers, a task at a time.
 type Resources struct {
 	// Cache may use the memory that is not claimed.
@@ -19,6 +21,8 @@ type Resources struct {
 	memory         int64
 	turns          chan struct{}
 	unclaimed      *semaphore.Weighted
+	requests       *semaphore.Weighted
+	small          atomic.Int32
 }
 
 // NewResources returns so many workers, by default the machine's cores, and so many bytes, by default DefaultMemory.
@@ -29,12 +33,16 @@ func NewResources(workers int, memory int64) *Resources { return ForSlot(workers
 func ForSlot(workers int, memory int64, slots int) *Resources {
 	r := &Resources{
 		workers: max(cmp.Or(max(workers, 0), runtime.GOMAXPROCS(0))/slots, 1), slots: slots,
-		memory: cmp.Or(max(memory, 0), DefaultMemory()) / int64(slots),
+		memory: max(cmp.Or(max(memory, 0), DefaultMemory())/int64(slots), leastMemory),
 	}
 	r.turns, r.unclaimed = make(chan struct{}, r.workers*slots), semaphore.NewWeighted(r.usable())
+	r.requests = semaphore.NewWeighted(int64(r.workers))
 	r.Cache.usable, r.Cache.loads = r.usable(), make(chan struct{}, mostLoads)
 	return r
 }
+
+// leastMemory leaves each lane and each window some bytes, whatever was asked for.
+const leastMemory = 64 << 10
 
 // Default returns the resources of whatever is given none.
 var Default = sync.OnceValue(func() *Resources { return NewResources(0, 0) })
@@ -45,7 +53,7 @@ func (r *Resources) Workers() int { return r.workers }
 // Memory returns the budget, in bytes.
 func (r *Resources) Memory() int64 { return r.memory }
 
-func (r *Resources) usable() int64 { return max(usable(r.memory), 1) }
+func (r *Resources) usable() int64 { return usable(r.memory) }
 
 func (r *Resources) lanesFor(n *Needs) int { return min(cmp.Or(n.Lanes, r.workers), r.workers) }
 
@@ -72,6 +80,29 @@ func (r *Resources) Claim(ctx context.Context, n Needs) (*Grant, error) {
 	})
 	return g, nil
 }
+
+// Admit runs a request once fewer are running than there are workers. Any more would only
+// wait for their turns, and their claims would meanwhile empty the cache.
+func (r *Resources) Admit(ctx context.Context, request func() error) error {
+	if r.requests.Acquire(ctx, 1) != nil {
+		return context.Cause(ctx)
+	}
+	defer r.requests.Release(1)
+	return request()
+}
+
+// SmallBytes is the most that a request may hold without a claim.
+const SmallBytes = 256 << 10
+
+// BeginSmall reports whether a request of up to SmallBytes may go ahead with neither a claim nor a turn, as a few at a time may.
+// The caller must call EndSmall in either case.
+func (r *Resources) BeginSmall() bool {
+	const mostSmall = 32
+	return r.small.Add(1) <= mostSmall
+}
+
+// EndSmall follows BeginSmall.
+func (r *Resources) EndSmall() { r.small.Add(-1) }
 
 func (r *Resources) newGrant(n Needs, bytes, total int64) (*Grant, error) {
 	b, fits := n.divide(bytes, total, r.lanesFor(&n))

@@ -17,7 +17,7 @@ import (
 // entrySize is a segment's line in a directory: its first row number, its rows and its bytes.
 const entrySize = 16
 
-// Writer gathers one lane's rows by block, across splits. When its allowance of the
+// Writer gathers one lane's rows by block, across splits. When its part of the
 // pool is used up it spills them all to one file.
 type Writer struct {
 	work      *engine.Workspace
@@ -136,7 +136,7 @@ func (w *Writer) allocate(size int) ([]byte, error) {
 	w.held += int64(size) + pendingSize
 	if last := len(w.slabs) - 1; last < 0 || cap(w.slabs[last])-len(w.slabs[last]) < size {
 		var slab []byte
-		if w.held < w.allowance {
+		if w.held < w.allowance || !w.work.Store.CanSpill() {
 			slab = w.work.Slabs.Get(size)
 		}
 		if slab == nil {

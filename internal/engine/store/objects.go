@@ -44,7 +44,7 @@ type objectFile struct {
 }
 
 func (s *Store) createFile(name string, parts [][]byte) (*objectFile, error) {
-	if s.dir == "" {
+	if !s.CanSpill() {
 		return nil, budget.ErrShort
 	}
 	file, err := storage.Create(s.ctx, storage.Join(s.dir, name))

@@ -33,6 +33,9 @@ func New(ctx context.Context, dir string, slabs *budget.Pool) *Store {
 // InProcess reports whether only this process uses the store.
 func (s *Store) InProcess() bool { return s.slabs != nil }
 
+// CanSpill reports whether the store has a folder.
+func (s *Store) CanSpill() bool { return s.dir != "" }
+
 // NewName returns a name that no other attempt or process has, so that a retry never overwrites anything.
 func (s *Store) NewName(kind string) string {
 	return fmt.Sprintf("%s-%s-%d", kind, s.id, s.names.Add(1))

@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"github.com/skybeam-project/skybeam/healpix"
+	"github.com/skybeam-project/skybeam/internal/engine"
 	"github.com/skybeam-project/skybeam/internal/engine/budget"
 	"github.com/skybeam-project/skybeam/internal/source"
 	"github.com/skybeam-project/skybeam/internal/table"
@@ -27,6 +28,16 @@ func NewSearcher(c *source.Catalog) *Searcher {
 	s := &Searcher{catalog: c, scanner: c.NewScanner(), fields: c.Packed().Fields}
 	s.scanner.Unnumbered, s.found = true, []schema.Batch{schema.NewBatch(s.fields)}
 	return s
+}
+
+// SearchSmall is Search for a caller that has claimed no memory. It also fails with budget.ErrShort if it would need a reader of its own.
+func (s *Searcher) SearchSmall(ctx context.Context, cone healpix.Cone) (_ []schema.Field, _ []schema.Batch, err error) {
+	if !s.catalog.IsCached() {
+		return nil, nil, budget.ErrShort
+	}
+	defer engine.Recover(&err)
+	s.scanner.OnlyCached = true
+	return s.Search(ctx, cone, budget.SmallBytes)
 }
 
 // Search returns the rows in a cone, in the order in which they are stored, with their distance from its centre.
@@ -70,6 +81,7 @@ func (s *Searcher) Search(ctx context.Context, cone healpix.Cone, mostBytes int6
 
 // reset leaves no file open between searches.
 func (s *Searcher) reset() {
+	s.scanner.OnlyCached = false
 	s.scanner.Close()
 	clear(s.found[1:])
 	s.found = s.found[:1]
