@@ -11,6 +11,7 @@ import (
 	"github.com/skybeam-project/skybeam/internal/match/outcome"
 	"github.com/skybeam-project/skybeam/internal/match/plan"
 	"github.com/skybeam-project/skybeam/internal/source"
+	"github.com/skybeam-project/skybeam/schema"
 	"github.com/skybeam-project/skybeam/schema/option"
 )
 
@@ -53,7 +54,7 @@ type Options struct {
 }
 
 // Summary is what a match came to. It is the Result of a job of package match.
-type Summary = outcome.Match
+type Summary = schema.MatchSummary
 
 // Match matches the first catalogue, A, with each of the others, or with itself if there are none. The rows
 // come in A's order. It uses the Resources of the first of the catalogues that was given any.
@@ -91,7 +92,7 @@ type GroupOptions struct {
 }
 
 // GroupSummary is what Group came to. It is the Result of a job of package group.
-type GroupSummary = outcome.Group
+type GroupSummary = schema.GroupSummary
 
 // Group returns a catalogue's rows, in their order, with the columns group_id and group_size.
 func Group(ctx context.Context, o GroupOptions, c *Catalog) (_ *Table, _ GroupSummary, err error) {

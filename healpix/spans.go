@@ -3,7 +3,7 @@ package healpix
 import "slices"
 
 // Spans appends to dst the spans of a few cells that together hold every point within reach of a fine cell.
-// The cells are of the given order, or of the finest that is wider than the margin's box. They are seldom more than four.
+// The cells are of the given order, or of the finest that is wider than the margin's box. Near the edge of a face they are those of Cover.
 func (m Margin) Spans(dst []Span, fineCell FineCell, order int) []Span {
 	const xs, ys = 0x0155555555555555, 0x02aaaaaaaaaaaaaa
 	first, end := m.Bounds(fineCell)

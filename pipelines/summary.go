@@ -1,11 +1,11 @@
 package pipelines
 
 import (
-	"github.com/skybeam-project/skybeam/internal/match/outcome"
+	"github.com/skybeam-project/skybeam/schema"
 )
 
 // Summary is what any job on catalogues came to. Its fields are the keys of the summary file.
-type Summary = outcome.Summary
+type Summary = schema.Summary
 
 // InputSummary is how a catalogue was read.
-type InputSummary = outcome.InputSummary
+type InputSummary = schema.InputSummary

@@ -7,12 +7,12 @@ import (
 	"time"
 
 	"github.com/skybeam-project/skybeam/healpix"
-	"github.com/skybeam-project/skybeam/internal/match/outcome"
 	"github.com/skybeam-project/skybeam/internal/match/plan"
 	"github.com/skybeam-project/skybeam/internal/storage/publish"
 	"github.com/skybeam-project/skybeam/pipelines"
 	"github.com/skybeam-project/skybeam/pipelines/internal/crossmatch"
 	"github.com/skybeam-project/skybeam/pipelines/internal/launch"
+	"github.com/skybeam-project/skybeam/schema"
 )
 
 // Job adds group_id and group_size to a catalogue's rows. Two rows are in one
@@ -36,7 +36,7 @@ type Job struct {
 }
 
 // Result is what a job came to. Its fields are the keys of the summary file.
-type Result = outcome.Group
+type Result = schema.GroupSummary
 
 // Run finds the groups. Its output appears whole, or not at all.
 func Run(ctx context.Context, job Job) (Result, error) {

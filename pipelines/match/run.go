@@ -4,16 +4,16 @@ import (
 	"context"
 	"time"
 
-	"github.com/skybeam-project/skybeam/internal/match/outcome"
 	"github.com/skybeam-project/skybeam/internal/storage/publish"
 	"github.com/skybeam-project/skybeam/pipelines"
 	"github.com/skybeam-project/skybeam/pipelines/internal/crossmatch"
 	"github.com/skybeam-project/skybeam/pipelines/internal/launch"
+	"github.com/skybeam-project/skybeam/schema"
 	"github.com/skybeam-project/skybeam/schema/option"
 )
 
 // Result is what a cross-match came to. Its fields are the keys of the summary file.
-type Result = outcome.Match
+type Result = schema.MatchSummary
 
 // Run does a cross-match. Its output appears whole, or not at all.
 func Run(ctx context.Context, job Job) (Result, error) {

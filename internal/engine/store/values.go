@@ -66,12 +66,12 @@ func (s *Store) PutNew(kind string, value any) (name string, err error) {
 	return name, s.Put(name, value)
 }
 
-// IsOfKind reports whether a name is from PutNew with this kind.
-func IsOfKind(name, kind string) bool { return strings.HasPrefix(name, kind+"-") }
+// isOfKind reports whether a name is from PutNew with this kind.
+func isOfKind(name, kind string) bool { return strings.HasPrefix(name, kind+"-") }
 
 // Named returns the value of a kind among some names. A retry may have made several, which are alike.
 func Named[T any](s *Store, names []string, kind string) (*T, error) {
-	at := slices.IndexFunc(names, func(name string) bool { return IsOfKind(name, kind) })
+	at := slices.IndexFunc(names, func(name string) bool { return isOfKind(name, kind) })
 	if at < 0 {
 		return nil, fmt.Errorf("the runner went on without the %s: %w", kind, ErrUnnamed)
 	}
@@ -84,7 +84,7 @@ var ErrUnnamed = errors.New("an earlier stage has not finished")
 // TakeEach visits the values of a kind among some names, each once, and returns the other names.
 func TakeEach[T any](s *Store, names []string, kind string, visit func(*T)) (others []string, err error) {
 	for _, name := range names {
-		if !IsOfKind(name, kind) {
+		if !isOfKind(name, kind) {
 			others = append(others, name)
 			continue
 		}

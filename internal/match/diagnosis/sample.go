@@ -111,8 +111,8 @@ type Sample struct {
 	Rows [2]RowSample
 	// Partners has those of each of these rows that is in a pair.
 	Partners [2]map[Key]Partners
-	// NotesB says that those of B are needed, as they are unless every pair is kept.
-	NotesB bool
+	// KeepsB says that those of B are needed, as they are unless every pair is kept.
+	KeepsB bool
 	// Repeats counts the pairs whose row of B is also in a closer pair.
 	Repeats histogram
 
@@ -142,7 +142,7 @@ func (s *Sample) AddPair(a *rule.Rows, i int32, b *rule.Rows, j int32, sep healp
 	if s.Rows[0].Halvings.takes(keyA) {
 		s.notePartners(0, keyA, Partners{1, sep, sep})
 	}
-	if s.NotesB && s.Rows[1].Halvings.takes(keyB) {
+	if s.KeepsB && s.Rows[1].Halvings.takes(keyB) {
 		s.notePartners(1, keyB, Partners{1, sep, sep})
 	}
 	if key := (keyA + keyB>>1) * 0xd1342543de82ef95; s.OffsetHalvings.takes(key) {

@@ -126,7 +126,7 @@ func (b *Block) search(a, other *rule.Rows) kernel.Search {
 	s := b.Rule.Search(a, other)
 	s.Fixed = b.fixed
 	if b.Self {
-		s.Test = kernel.NotItself(s.A, s.B)
+		return s.WithoutItself()
 	}
 	return s
 }

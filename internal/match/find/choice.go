@@ -10,14 +10,14 @@ type Choice struct {
 }
 
 // Traits returns those of the mode.
-func (c *Choice) Traits() Traits { return c.Find.Mode().Traits() }
+func (c *Choice) Traits() Traits { return ModeOf(c.Find).Traits() }
 
 // CrossesBlocks reports whether the fate of a border row depends on other blocks.
 func (c *Choice) CrossesBlocks() bool { return !c.Traits().ByRow() || c.Join.B }
 
 // Resolves reports whether the mode is a Resolver.
 func (c *Choice) Resolves() bool {
-	_, is := c.Find.Mode().(Resolver)
+	_, is := ModeOf(c.Find).(Resolver)
 	return is
 }
 

@@ -144,13 +144,13 @@ func choose(t *testing.T, trial int, c find.Choice, catalogues ...[]brute.Star) 
 		if !c.CrossesBlocks() || !r.IsSky() {
 			return nil
 		}
-		return c.Find.Mode().Propose(r.Block, out)
+		return find.ModeOf(c.Find).Propose(r.Block, out)
 	})
-	if resolver, is := c.Find.Mode().(find.Resolver); is {
+	if resolver, is := find.ModeOf(c.Find).(find.Resolver); is {
 		b := find.NewBlock(work, s.ForResolve())
 		sent = each(b, sent, func(out *find.Outbox) error { return resolver.Resolve(b, out) })
 	}
-	each(r.Block, append(packs, sent...), func(*find.Outbox) error { return c.Find.Mode().Choose(r.Block, r) })
+	each(r.Block, append(packs, sent...), func(*find.Outbox) error { return find.ModeOf(c.Find).Choose(r.Block, r) })
 	return r, len(sent)
 }
 

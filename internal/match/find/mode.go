@@ -7,11 +7,12 @@ import (
 	"github.com/skybeam-project/skybeam/internal/engine/pack"
 	"github.com/skybeam-project/skybeam/internal/match/kernel"
 	"github.com/skybeam-project/skybeam/internal/match/rule"
+	"github.com/skybeam-project/skybeam/schema"
 )
 
 // Name says which of the pairs that meet the rule are kept. "Best" is the lowest
 // score; a tie goes to the lower row number.
-type Name string
+type Name = schema.Find
 
 // The names of the modes.
 const (
@@ -29,8 +30,8 @@ var modes = []struct {
 	Mode
 }{{All, every{}}, {Best1, nearest{}}, {Best2, claims{}}, {Mutual, claims{mutual: true}}, {Best, oneToOne{}}, {Friends, friends{}}}
 
-// Mode returns the mode of this name, or nil.
-func (n Name) Mode() Mode {
+// ModeOf returns the mode of a name, or nil.
+func ModeOf(n Name) Mode {
 	for _, m := range modes {
 		if m.name == n {
 			return m.Mode

@@ -79,13 +79,18 @@ func (s *Search) passes(a, b int32, sep healpix.Angle, score float64) bool {
 	return o.passes[0]
 }
 
-// NotItself returns the Test for a catalogue that is matched with itself: rows with one number are no pair.
-func NotItself(a, b Rows) func(Pairs, []bool) {
-	return func(p Pairs, passes []bool) {
+// WithoutItself adds to the Test, for a catalogue that is matched with itself, that rows with one number are no pair.
+func (s Search) WithoutItself() Search {
+	test, a, b := s.Test, s.A.Numbers, s.B.Numbers
+	s.Test = func(p Pairs, passes []bool) {
+		if test != nil {
+			test(p, passes)
+		}
 		for i := range passes {
-			passes[i] = a.Numbers[p.A[i]] != b.Numbers[p.B[i]]
+			passes[i] = a[p.A[i]] != b[p.B[i]] && (test == nil || passes[i])
 		}
 	}
+	return s
 }
 
 // Within reports whether sep is at most radius. A pair that is exactly at the

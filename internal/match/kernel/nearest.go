@@ -53,8 +53,8 @@ func offer(best []Partner, p Partner) {
 	best[at] = p
 }
 
-// Nearest improves best with the rows of s.B, which are counted from first. Unless
-// the rule has a score, its work does not grow with the pairs within the radius.
+// Nearest improves best with the rows of s.B, which are counted from first. Unless the rule has
+// a score, its work grows only with the nearer pairs that fail the test, and not with all those within the radius.
 func (m *Matcher) Nearest(s Search, first int64, best *Nearest) error {
 	done, err := m.allIfFew(s, func(p Pairs) error {
 		for i, a := range p.A {

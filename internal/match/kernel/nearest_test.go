@@ -22,9 +22,9 @@ func TestWideNearestEqualsBruteForce(t *testing.T) {
 		var got, want Nearest
 		got.Reset(s.A.Len(), each)
 		for _, lo := range []int{0, 400} {
-			tile := s
-			tile.B = Rows{Points: s.B.Slice(lo, lo+400), Numbers: s.B.Numbers[lo : lo+400]}
-			if err := m.Nearest(tile, int64(lo), &got); err != nil {
+			window := s
+			window.B = Rows{Points: s.B.Slice(lo, lo+400), Numbers: s.B.Numbers[lo : lo+400]}
+			if err := m.Nearest(window, int64(lo), &got); err != nil {
 				t.Fatal(err)
 			}
 		}

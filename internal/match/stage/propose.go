@@ -45,7 +45,7 @@ func (p *Proposer) Do(task schema.Task) error {
 	if !p.CrossesBlocks() {
 		return nil
 	}
-	return p.Find.Mode().Propose(p.Block, p.outbox)
+	return find.ModeOf(p.Find).Propose(p.Block, p.outbox)
 }
 
 // Finish returns all that the lane has sent.
@@ -75,5 +75,5 @@ func (r Resolver) Do(task schema.Task) error {
 	if err := r.open(); err != nil {
 		return err
 	}
-	return r.Find.Mode().(find.Resolver).Resolve(r.Block, r.outbox)
+	return find.ModeOf(r.Find).(find.Resolver).Resolve(r.Block, r.outbox)
 }

@@ -29,7 +29,7 @@ func NewSample(p *plan.Plan) *Sample {
 		}
 	}
 	s := &Sample{Sample: diagnosis.NewSample(rows)}
-	s.NotesB = p.Traits().LimitsA || p.Traits().LimitsB
+	s.KeepsB = p.Traits().LimitsA || p.Traits().LimitsB
 	radius := p.Rule.LimitOfReaches(p.Usual[0], p.Usual[1])
 	s.Surroundings = diagnosis.NewSurroundings(radius, rows[p.Surveyed()], rows[1-p.Surveyed()])
 	return s
