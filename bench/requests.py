@@ -31,7 +31,7 @@ def run(bench: Bench) -> None:
 
     header("Request to 9.4e6 rows", "Skybeam", "Q3C", "Lead")
     for name, tps in re.findall(r"prepared q3c_join, (.*?clients).*?tps = ([\d.]+)", theirs, re.DOTALL):
-        row(f"cones of {name}", f"{ours[name]:,.0f} a second", f"{float(tps):,.0f} a second", f"{ours[name] / float(tps):.1f}x")
+        row(f"cones of {name}".replace("1 clients", "1 client"), f"{ours[name]:,.0f} a second", f"{float(tps):,.0f} a second", f"{ours[name] / float(tps):.1f}x")
     for rows, upload in zip(UPLOADS, uploads, strict=True):
         runs = re.findall(rf"upload and join {rows} rows\n\s*([\d.]+) s\n.*\n\s*(\d+) pairs", theirs)
         seconds, match = statistics.median(float(took) for took, _ in runs), ours[str(upload)]

@@ -46,13 +46,13 @@ func (s *Scanner) ScanCone(ctx context.Context, cone *healpix.Cone, visit func()
 	return nil
 }
 
-// cover returns a coverage that holds the stored place of every row in a cone. A tight one takes as long as some thousand rows do.
+// cover returns a coverage that holds the stored place of every row in a cone. A loose one lets through
+// some ten times as many rows, but a tight one takes as long to make as some thousand rows do to test.
 func (s *Scanner) cover(cone *healpix.Cone) healpix.Coverage {
-	const mostCoarser = 5
+	const fewRows = 400
 	c := s.catalog
-	margin := healpix.NewMargin(cone.Radius + c.Slack())
-	if order := c.LookUpOrder(); order > 0 && margin.Order() > order-mostCoarser {
-		s.spans = margin.Spans(s.spans[:0], healpix.FineCellAt(cone.Centre), order)
+	if c.IsCached() && c.RowsAround(*cone) <= fewRows {
+		s.spans = healpix.NewMargin(cone.Radius+c.Slack()).Spans(s.spans[:0], healpix.FineCellAt(cone.Centre), c.LookUpOrder())
 		return healpix.NewCoverage(s.spans)
 	}
 	return c.Stored(healpix.Region{Cone: cone}.Cover())
@@ -65,7 +65,8 @@ func (c *Catalog) RowsAround(cone healpix.Cone) int64 {
 	for _, leaf := range c.Index.Leaves[lo:hi] {
 		density = max(density, float64(leaf.Rows)/healpix.Coverage{leaf.Cell.Span()}.Share())
 	}
-	return int64(min(density*math.Pow(math.Sin(cone.Radius.Radians()/2), 2), float64(c.Index.Rows)))
+	sin := math.Sin(cone.Radius.Radians() / 2)
+	return int64(min(density*sin*sin, float64(c.Index.Rows)))
 }
 
 // scanCached is Scan for a leaf of which only some rows are wanted.
