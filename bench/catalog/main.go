@@ -28,7 +28,9 @@ func must[T any](value T, err error) T {
 	return value
 }
 
-func open(path string) *catalog.Catalog { return must(catalog.Open(ctx, catalog.Input{Path: path}, nil)) }
+func open(path string) *catalog.Catalog {
+	return must(catalog.Open(ctx, catalog.Input{Path: path}, nil))
+}
 
 func positionsOf(path string) healpix.Points {
 	all := must(open(path).Cone(ctx, healpix.Point{}, 180))

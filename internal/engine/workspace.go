@@ -40,7 +40,7 @@ func (w *Workspace) Do(f func() error) (err error) {
 	return w.Work(w.Context, f)
 }
 
-// Recover, when it is deferred, turns a panic into an error.
+// Recover turns a panic into an error. It must be deferred.
 func Recover(err *error) {
 	if cause := recover(); cause != nil {
 		*err = fmt.Errorf("internal error, which is worth reporting: %v\n%s", cause, debug.Stack())

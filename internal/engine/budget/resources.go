@@ -10,9 +10,8 @@ import (
 	"golang.org/x/sync/semaphore"
 )
 
-// Resources, which only NewResources can make, is the workers and the memory of a process.
-// Its jobs and requests each claim a part of the
-// memory, and wait until that is free. They take turns with the workers, a task at a time.
+// Resources is the workers and the memory of a process, and is made by NewResources. Its jobs and requests each
+// claim a part of the memory, and wait until that is free. They take turns with the workers, a task at a time.
 type Resources struct {
 	// Cache may use the memory that is not claimed.
 	Cache Cache
