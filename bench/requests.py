@@ -27,14 +27,17 @@ def run(bench: Bench) -> None:
     measure(["go", "build", "-o", program, "./bench/catalog"])
     uploads = [first_rows(bench, a, rows) for rows in UPLOADS]
     ours = json.loads(subprocess.check_output([program, index, first_rows(bench, b, 100_000), *uploads]))
-    theirs = subprocess.check_output(["bash", Q3C, a, b], env={**os.environ, "PYTHON": sys.executable}, stderr=subprocess.STDOUT, text=True)
+    environment = {**os.environ, "PYTHON": sys.executable}
+    theirs = subprocess.check_output(["bash", Q3C, a, b], env=environment, stderr=subprocess.STDOUT, text=True)
 
     header("Request to 9.4e6 rows", "Skybeam", "Q3C", "Lead")
     for name, tps in re.findall(r"prepared q3c_join, (.*?clients).*?tps = ([\d.]+)", theirs, re.DOTALL):
-        row(f"cones of {name}".replace("1 clients", "1 client"), f"{ours[name]:,.0f} a second", f"{float(tps):,.0f} a second", f"{ours[name] / float(tps):.1f}x")
+        workload = f"cones of {name}".replace("1 clients", "1 client")
+        row(workload, f"{ours[name]:,.0f} a second", f"{float(tps):,.0f} a second", f"{ours[name] / float(tps):.1f}x")
     for rows, upload in zip(UPLOADS, uploads, strict=True):
         runs = re.findall(rf"upload and join {rows} rows\n\s*([\d.]+) s\n.*\n\s*(\d+) pairs", theirs)
         seconds, match = statistics.median(float(took) for took, _ in runs), ours[str(upload)]
         if match["pairs"] != int(runs[0][1]):
             raise RuntimeError(f"Skybeam found {match['pairs']} pairs, and Q3C {runs[0][1]}")
-        row(f"match of {rows:,} rows", f"{match['seconds'] * 1e3:.3g} ms", f"{seconds * 1e3:.3g} ms", f"{seconds / match['seconds']:.1f}x")
+        lead = seconds / match["seconds"]
+        row(f"match of {rows:,} rows", f"{match['seconds'] * 1e3:.3g} ms", f"{seconds * 1e3:.3g} ms", f"{lead:.1f}x")
