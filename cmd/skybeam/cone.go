@@ -10,6 +10,8 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/skybeam-project/skybeam/internal/front/flags"
+	"github.com/skybeam-project/skybeam/internal/front/words"
 	"github.com/skybeam-project/skybeam/pipelines/cone"
 )
 
@@ -34,26 +36,27 @@ Of an indexed catalogue only the parts near the cone are read.`,
 		},
 	}
 	f := cmd.Flags()
-	f.VarP(outputFlag(&job.Output), "output", "o", "file to write, whose extension picks the format, or FOLDER/ (default CSV to standard output)")
-	addInputFlags(f, 1, &job.Input)
+	f.VarP(flags.OutputPath(&job.Output), "output", "o", "file to write, whose extension picks the format, or FOLDER/ (default CSV to standard output)")
+	flags.Input(f, 1, &job.Input)
+	flags.MOC(f, &job.Input.Region)
 	f.Lookup("cone").Hidden = true
-	flags := addJobFlags(cmd, &job.Options)
+	common := addJobFlags(cmd, &job.Options)
 
 	cmd.RunE = func(cmd *cobra.Command, args []string) (err error) {
 		if job.Input.Region.Cone != nil {
 			return errors.New("the cone is given by RA, DEC and RADIUS; leave out --cone")
 		}
-		if job.Input.Region.Cone, err = parseCone(args[1:]); err != nil {
+		if job.Input.Region.Cone, err = flags.ParseCone(args[1:]); err != nil {
 			return err
 		}
 		job.Input.Path, job.Stdout = args[0], os.Stdout
-		return flags.run(job.Output == "", func() (string, error) {
+		return common.run(job.Output == "", func() (string, error) {
 			r, err := cone.Run(cmd.Context(), job)
 			if r.Skipped {
-				return upToDate(job.Output), err
+				return words.UpToDate(job.Output), err
 			}
 			c := job.Input.Region.Cone
-			return fmt.Sprintf("%s within %s of %.10g, %.10g in %.2f s\n", counted(r.Rows, "row"), c.Radius, c.Centre.RA, c.Centre.Dec, r.Seconds), err
+			return fmt.Sprintf("%s within %s of %.10g, %.10g in %.2f s\n", words.Counted(r.Rows, "row"), c.Radius, c.Centre.RA, c.Centre.Dec, r.Seconds), err
 		})
 	}
 	return cmd

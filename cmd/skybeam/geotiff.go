@@ -6,6 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/skybeam-project/skybeam/internal/front/words"
 	"github.com/skybeam-project/skybeam/pipelines/geotiff"
 )
 
@@ -32,21 +33,21 @@ Several passes make a mosaic, in which daylight wins, and then the view nearest 
 	f.IntVar(&job.Camera, "camera", 0, "map only this `number` of KMSS-2's two cameras")
 	f.StringVar((*string)(&job.Resampling), "resampling", string(geotiff.Bilinear), "bilinear or nearest")
 	addRecordingFlags(f, &job.Recordings)
-	flags := addJobFlags(cmd, &job.Options)
+	common := addJobFlags(cmd, &job.Options)
 
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		if f.Changed("resolution") && job.Resolution == 0 {
 			return errors.New("--resolution must be more than 0; 0.01 is about a kilometre")
 		}
 		job.Paths = args
-		return flags.run(false, func() (string, error) {
+		return common.run(false, func() (string, error) {
 			r, err := geotiff.Run(cmd.Context(), job)
 			if r.Skipped {
-				return upToDate(job.Output), err
+				return words.UpToDate(job.Output), err
 			}
 			return describeReception(&r.Reception) + fmt.Sprintf(
 				"Map of %s: channels %s; %d x %d pixels of %v degrees; longitude %.2f to %.2f, latitude %.2f to %.2f\nWrote %s in %.2f s\n",
-				counted(r.Scenes, "scene"), listed(r.Channels), r.Width, r.Height, r.Resolution, r.Box[0], r.Box[2], r.Box[1], r.Box[3], job.Output, r.Seconds), err
+				words.Counted(r.Scenes, "scene"), listed(r.Channels), r.Width, r.Height, r.Resolution, r.Box[0], r.Box[2], r.Box[1], r.Box[3], job.Output, r.Seconds), err
 		})
 	}
 	return cmd

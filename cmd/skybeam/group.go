@@ -2,11 +2,12 @@ package main
 
 import (
 	"errors"
-	"fmt"
 	"os"
 
 	"github.com/spf13/cobra"
 
+	"github.com/skybeam-project/skybeam/internal/front/flags"
+	"github.com/skybeam-project/skybeam/internal/front/words"
 	"github.com/skybeam-project/skybeam/pipelines/group"
 )
 
@@ -27,23 +28,16 @@ group if steps of at most the radius lead from one to the other.`,
 		},
 	}
 	f := cmd.Flags()
-	addOutputFlags(f, &job.Output, &job.KeepOrder, &job.AnyOrder, &job.BlockRows)
-	f.Var(angleFlag(&job.Radius), "radius", "longest step, in mas, arcsec, arcmin or deg (default 1arcsec)")
-	f.StringVar(&job.Keep, "keep", "all", "rows to write: all, singles, or of each group the first, min:COLUMN or max:COLUMN")
-	f.StringVar(&job.SourceColumn, "source-column", "", "add a column, of this `name`, with each row's file")
-	f.Lookup("source-column").NoOptDefVal = "source_file"
-	addInputFlags(f, 1, &job.Input)
-	flags := addJobFlags(cmd, &job.Options)
+	flags.Output(f, &job.Output, &job.KeepOrder, &job.AnyOrder, &job.BlockRows)
+	flags.Group(f, &job)
+	flags.MOC(f, &job.Region)
+	common := addJobFlags(cmd, &job.Options)
 
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		job.Path, job.Stdout = args[0], os.Stdout
-		return flags.run(job.Output == "", func() (string, error) {
+		return common.run(job.Output == "", func() (string, error) {
 			r, err := group.Run(cmd.Context(), job)
-			found := fmt.Sprintf("%s of two rows or more, and %s", counted(r.Groups, "group"), counted(r.Singles, "single row"))
-			if r.Groups > 0 {
-				found += "; the largest group has " + counted(r.Largest, "row")
-			}
-			return describe(&r.Summary, job.Output, found), err
+			return words.Job(&r.Summary, job.Output, words.Group(&r)), err
 		})
 	}
 	return cmd

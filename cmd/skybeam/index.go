@@ -7,6 +7,8 @@ import (
 	"github.com/dustin/go-humanize"
 	"github.com/spf13/cobra"
 
+	"github.com/skybeam-project/skybeam/internal/front/flags"
+	"github.com/skybeam-project/skybeam/internal/front/words"
 	"github.com/skybeam-project/skybeam/pipelines/index"
 )
 
@@ -30,16 +32,12 @@ that it needs. Two indexed catalogues match without a shuffle. LSDB opens it too
 		},
 	}
 	f := cmd.Flags()
-	f.StringVarP(&job.Output, "output", "o", "", "`folder` to write")
-	f.BoolVar(&job.Append, "append", false, "add the rows to the index that is there, passing over files that it already holds")
-	f.Var(angleFlag(&job.Margin), "margin", "how far around each leaf to copy its neighbours' rows; matches up to this radius read least (default 5arcsec)")
-	f.Var(countFlag(&job.LeafRows), "leaf-rows", "about the most rows in a leaf (default planned from the catalogue)")
-	addInputFlags(f, 1, &job.Input)
-	flags := addJobFlags(cmd, &job.Options)
+	flags.Index(f, &job)
+	common := addJobFlags(cmd, &job.Options)
 
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		job.Input.Path = args[0]
-		return flags.run(false, func() (string, error) {
+		return common.run(false, func() (string, error) {
 			result, err := index.Run(cmd.Context(), job)
 			return describeIndex(&job, &result), err
 		})
@@ -55,13 +53,13 @@ func describeIndex(job *index.Job, r *index.Result) string {
 		fmt.Fprintf(&text, "Passed over %s and %d more, which the index already holds, the first as %s\n", r.AlreadyHeld[0], n-1, r.HeldAs[0])
 	}
 	if r.Skipped {
-		return text.String() + upToDate(job.Output)
+		return text.String() + words.UpToDate(job.Output)
 	}
 	if job.Append {
-		fmt.Fprintf(&text, "Added %s, writing %s\n", counted(r.RowsAdded, "row"), counted(int64(r.FilesWritten), "file"))
+		fmt.Fprintf(&text, "Added %s, writing %s\n", words.Counted(r.RowsAdded, "row"), words.Counted(int64(r.FilesWritten), "file"))
 	}
 	fmt.Fprintf(&text, "%s, %s without a position; %s of %s in all; %s in the margin of %.10g arcsec\nWrote %s in %.2f s\n",
-		counted(r.Rows, "row"), humanize.Comma(r.RowsWithoutPosition), counted(int64(r.Leaves), "leaf file"),
-		humanize.IBytes(uint64(r.Bytes)), counted(r.MarginRows, "row"), r.MarginArcsec, job.Output, r.Seconds)
+		words.Counted(r.Rows, "row"), humanize.Comma(r.RowsWithoutPosition), words.Counted(int64(r.Leaves), "leaf file"),
+		humanize.IBytes(uint64(r.Bytes)), words.Counted(r.MarginRows, "row"), r.MarginArcsec, job.Output, r.Seconds)
 	return text.String()
 }

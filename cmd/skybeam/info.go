@@ -12,6 +12,8 @@ import (
 	"github.com/dustin/go-humanize"
 	"github.com/spf13/cobra"
 
+	"github.com/skybeam-project/skybeam/internal/front/flags"
+	"github.com/skybeam-project/skybeam/internal/front/words"
 	"github.com/skybeam-project/skybeam/pipelines"
 	"github.com/skybeam-project/skybeam/pipelines/info"
 )
@@ -32,7 +34,7 @@ If no position can be used, the columns are still shown, and the exit status is 
 	}
 	f := cmd.Flags()
 	f.SortFlags = false
-	addPositionFlags(f, 1, &input)
+	flags.Position(f, 1, &input)
 	f.BoolVar(&count, "count", false, "read all of a large text file or VOTable, for its exact rows and types")
 	f.BoolVar(&asJSON, "json", false, "print JSON")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
@@ -64,7 +66,7 @@ func printInfo(w io.Writer, r *info.Result) error {
 		fmt.Fprintf(t, ", table %s", r.Table)
 	}
 	if r.Files > 1 {
-		fmt.Fprintf(t, ", %s", counted(int64(r.Files), "file"))
+		fmt.Fprintf(t, ", %s", words.Counted(int64(r.Files), "file"))
 	}
 	if r.Estimated {
 		fmt.Fprintf(t, "\nRows:\tabout %s (--count reads them all)\n", humanize.Comma(r.Rows))

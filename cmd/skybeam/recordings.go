@@ -9,6 +9,7 @@ import (
 	"github.com/dustin/go-humanize"
 	"github.com/spf13/pflag"
 
+	"github.com/skybeam-project/skybeam/internal/front/words"
 	"github.com/skybeam-project/skybeam/pipelines"
 )
 
@@ -24,7 +25,7 @@ func describeReception(r *pipelines.Reception) string {
 	const mostListed = 10
 	for _, p := range r.Passes[:min(len(r.Passes), mostListed)] {
 		fmt.Fprintf(&text, "%s %s, %s to %s UTC: %s, %s lost; channels %s; orbit from %s\n", p.Satellite, p.Link,
-			p.Start.Format(time.DateTime), p.End.Format(time.TimeOnly), counted(p.Lines, "line"), humanize.Comma(p.LostLines), listed(p.Channels), p.Orbit)
+			p.Start.Format(time.DateTime), p.End.Format(time.TimeOnly), words.Counted(p.Lines, "line"), humanize.Comma(p.LostLines), listed(p.Channels), p.Orbit)
 		if p.ClockCorrection != 0 {
 			fmt.Fprintf(&text, "  Its packets' clock was wrong, and was corrected by %+.2f s to agree with the satellite's other clocks\n", p.ClockCorrection)
 		}
@@ -46,7 +47,7 @@ func describeReception(r *pipelines.Reception) string {
 		{r.DamagedStrips, "strip", " lost from damaged scenes"},
 	} {
 		if c.n > 0 {
-			counts = append(counts, counted(c.n, c.noun)+c.fate)
+			counts = append(counts, words.Counted(c.n, c.noun)+c.fate)
 		}
 	}
 	if counts != nil {
@@ -66,4 +67,8 @@ func describeReception(r *pipelines.Reception) string {
 		text.WriteString("This instrument's pointing has not been checked against a coastline, so places may be off by 10 km or more\n")
 	}
 	return text.String()
+}
+
+func listed(numbers []int) string {
+	return strings.ReplaceAll(strings.Trim(fmt.Sprint(numbers), "[]"), " ", ",")
 }

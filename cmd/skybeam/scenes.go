@@ -5,6 +5,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/skybeam-project/skybeam/internal/front/words"
 	"github.com/skybeam-project/skybeam/pipelines/scenes"
 )
 
@@ -22,16 +23,16 @@ A stream is LRPT (.cadu or .vcdu), HRPT or KMSS-2, and is told by its content.`,
 	}
 	cmd.Flags().StringVarP(&job.Dir, "output", "o", "", "`folder` to write")
 	addRecordingFlags(cmd.Flags(), &job.Recordings)
-	flags := addJobFlags(cmd, &job.Options)
+	common := addJobFlags(cmd, &job.Options)
 
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		job.Paths = args
-		return flags.run(false, func() (string, error) {
+		return common.run(false, func() (string, error) {
 			r, err := scenes.Run(cmd.Context(), job)
 			if r.Skipped {
-				return upToDate(job.Dir), err
+				return words.UpToDate(job.Dir), err
 			}
-			return describeReception(&r.Reception) + fmt.Sprintf("Wrote %s to %s in %.2f s\n", counted(r.Scenes, "scene"), job.Dir, r.Seconds), err
+			return describeReception(&r.Reception) + fmt.Sprintf("Wrote %s to %s in %.2f s\n", words.Counted(r.Scenes, "scene"), job.Dir, r.Seconds), err
 		})
 	}
 	return cmd

@@ -7,7 +7,7 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
-	"github.com/skybeam-project/skybeam/schema/option"
+	"github.com/skybeam-project/skybeam/internal/front/flags"
 )
 
 // suggestFlag adds to the error for an unknown flag the one that was probably meant.
@@ -18,14 +18,8 @@ func suggestFlag(cmd *cobra.Command, err error) error {
 	return err
 }
 
-func nearestFlag(flags *pflag.FlagSet, typed, dashes string) string {
-	var names []string
-	flags.VisitAll(func(flag *pflag.Flag) {
-		if dashes != "" || !commandLineOnly(flag.Name) {
-			names = append(names, flag.Name)
-		}
-	})
-	if near := option.Nearest(typed, names); near != "" {
+func nearestFlag(f *pflag.FlagSet, typed, dashes string) string {
+	if near := flags.Nearest(f, typed); near != "" && (dashes != "" || !commandLineOnly(near)) {
 		return fmt.Sprintf("; did you mean %s%s?", dashes, near)
 	}
 	return ""

@@ -6,6 +6,8 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/skybeam-project/skybeam/internal/front/flags"
+	"github.com/skybeam-project/skybeam/internal/front/words"
 	"github.com/skybeam-project/skybeam/pipelines/synth"
 )
 
@@ -29,24 +31,24 @@ column counterpart has that object's id.`,
 		},
 	}
 	f := cmd.Flags()
-	f.Var(countFlag(&job.RowsA), "rows1", "rows of A")
-	f.Var(countFlag(&job.RowsB), "rows2", "rows of B")
+	f.Var(flags.Count(&job.RowsA), "rows1", "rows of A")
+	f.Var(flags.Count(&job.RowsB), "rows2", "rows of B")
 	f.StringVar(&job.Sky, "sky", "galaxy", "galaxy, uniform, or one deep field: field or pole")
 	f.Float64Var(&job.Footprint, "footprint", 1, "`share` of the sky that A covers, as a wedge from RA 0")
 	f.BoolVar(&job.Wide, "wide", false, "add twenty columns of several types")
 	f.StringVar(&job.Format, "format", "parquet", "`extension` of the two files")
 	f.Uint64Var(&job.Seed, "seed", 0, "the same seed gives the same rows")
-	flags := addJobFlags(cmd, &job.Options)
+	common := addJobFlags(cmd, &job.Options)
 
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		job.Dir = args[0]
-		return flags.run(false, func() (string, error) {
+		return common.run(false, func() (string, error) {
 			r, err := synth.Run(cmd.Context(), job)
 			if r.Skipped {
-				return upToDate(job.Dir), err
+				return words.UpToDate(job.Dir), err
 			}
-			return fmt.Sprintf("Wrote %s (%s, %s) and %s (%s) in %.2f s\n", r.Paths[0], counted(r.Rows[0], "row"),
-				counted(r.Counterparts, "counterpart"), r.Paths[1], counted(r.Rows[1], "row"), r.Seconds), err
+			return fmt.Sprintf("Wrote %s (%s, %s) and %s (%s) in %.2f s\n", r.Paths[0], words.Counted(r.Rows[0], "row"),
+				words.Counted(r.Counterparts, "counterpart"), r.Paths[1], words.Counted(r.Rows[1], "row"), r.Seconds), err
 		})
 	}
 	return cmd

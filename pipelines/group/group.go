@@ -6,6 +6,7 @@ import (
 	"io"
 	"time"
 
+	"github.com/skybeam-project/skybeam/catalog"
 	"github.com/skybeam-project/skybeam/healpix"
 	"github.com/skybeam-project/skybeam/internal/match/plan"
 	"github.com/skybeam-project/skybeam/internal/storage/publish"
@@ -35,6 +36,11 @@ type Job struct {
 	pipelines.Options `json:"-"`
 }
 
+// GroupOptions returns the options with which package catalog finds the same groups in memory.
+func (j *Job) GroupOptions() catalog.GroupOptions {
+	return catalog.GroupOptions{Radius: j.Radius, Keep: j.Keep, SourceColumn: j.SourceColumn}
+}
+
 // Result is what a job came to. Its fields are the keys of the summary file.
 type Result = schema.GroupSummary
 
@@ -45,7 +51,7 @@ func Run(ctx context.Context, job Job) (Result, error) {
 
 func stage(ctx context.Context, commit *publish.Commit, job Job) (Result, error) {
 	start := time.Now()
-	request, err := (&plan.GroupOptions{Radius: job.Radius, Keep: job.Keep, SourceColumn: job.SourceColumn}).Check()
+	request, err := new(plan.GroupOptions(job.GroupOptions())).Check()
 	if err != nil {
 		return Result{}, err
 	}

@@ -5,6 +5,7 @@ import (
 	"io"
 	"strings"
 
+	"github.com/skybeam-project/skybeam/catalog"
 	"github.com/skybeam-project/skybeam/healpix"
 	"github.com/skybeam-project/skybeam/internal/match/find"
 	"github.com/skybeam-project/skybeam/internal/match/plan"
@@ -97,9 +98,14 @@ func (j *Job) check() (*plan.Request, error) {
 	for _, c := range j.Catalogs {
 		astrometry = append(astrometry, c.Astrometry)
 	}
-	options := plan.Options{
+	options := plan.Options(j.MatchOptions())
+	return options.Check(astrometry)
+}
+
+// MatchOptions returns the options with which package catalog makes the same match in memory.
+func (j *Job) MatchOptions() catalog.Options {
+	return catalog.Options{
 		Radius: j.Radius, Sigma: j.Sigma, Epoch: j.Epoch, Find: j.Find, Neighbours: j.Neighbours, Join: j.Join,
 		Counts: j.Counts, Probability: j.Probability, Completeness: j.Completeness, Suffixes: j.Suffixes, Diagnose: true,
 	}
-	return options.Check(astrometry)
 }

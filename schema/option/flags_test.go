@@ -24,7 +24,7 @@ func TestNoInternalCodeSpellsAFlag(t *testing.T) {
 	files := token.NewFileSet()
 	err := filepath.WalkDir(root, func(file string, _ fs.DirEntry, err error) error {
 		name := strings.TrimPrefix(filepath.ToSlash(file), root+"/")
-		if err != nil || path.Ext(name) != ".go" || strings.HasSuffix(name, "_test.go") || slices.Contains(otherPrograms, name) {
+		if err != nil || path.Ext(name) != ".go" || strings.HasSuffix(name, "_test.go") || slices.Contains(otherPrograms, name) || path.Dir(name) == "front/flags" {
 			return err
 		}
 		source, err := parser.ParseFile(files, file, nil, parser.SkipObjectResolution)

@@ -23,6 +23,7 @@ const (
 	ErrorLevel     Name = "error-level"
 	ErrorFloor     Name = "error-floor"
 	Motion         Name = "pm"
+	MOC            Name = "moc"
 )
 
 // The options of a match or a group. Epoch is also an option of one catalogue.

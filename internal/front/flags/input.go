@@ -1,4 +1,4 @@
-package main
+package flags
 
 import (
 	"fmt"
@@ -9,9 +9,9 @@ import (
 	"github.com/skybeam-project/skybeam/pipelines"
 )
 
-// addInputFlags adds the flags that say how to read catalogue n, counted from 1.
-func addInputFlags(f *pflag.FlagSet, n int, in *pipelines.Input) {
-	name, of := addPositionFlags(f, n, in)
+// Input adds the flags that say how to read catalogue n, counted from 1.
+func Input(f *pflag.FlagSet, n int, in *pipelines.Input) {
+	name, of := Position(f, n, in)
 	f.StringSliceVar(&in.Columns, name("columns"), nil, "`names` of "+of+" columns to keep, with commas (default all)")
 	f.StringVar(&in.Where, name("where"), "", "keep only "+of+" rows for which this `expression` is true, as in 'mag < 20'")
 	if n == 1 {
@@ -19,8 +19,8 @@ func addInputFlags(f *pflag.FlagSet, n int, in *pipelines.Input) {
 	}
 }
 
-// addPositionFlags returns how the flags of catalogue n are named, and how their help names it.
-func addPositionFlags(f *pflag.FlagSet, n int, in *pipelines.Input) (name func(string) string, of string) {
+// Position returns how the flags of catalogue n are named, and how their help names it.
+func Position(f *pflag.FlagSet, n int, in *pipelines.Input) (name func(string) string, of string) {
 	name = func(stem string) string { return fmt.Sprint(stem, n) }
 	of = fmt.Sprintf("%c's", 'A'+n-1)
 	f.StringVar(&in.RA, name("ra"), "", "`column` of "+of+" right ascension (default found)")
@@ -56,5 +56,3 @@ func addOverflowFlag(f *pflag.FlagSet, accept *bool) {
 	all := f.Lookup(name).Value.(*overflowFlag)
 	*all = append(*all, accept)
 }
-
-// addOutputFlags adds the flags of a job that writes one table from blocks.

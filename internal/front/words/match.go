@@ -1,4 +1,4 @@
-package main
+package words
 
 import (
 	"fmt"
@@ -8,21 +8,22 @@ import (
 
 	"github.com/skybeam-project/skybeam/internal/match/diagnosis"
 	"github.com/skybeam-project/skybeam/pipelines/match"
+	"github.com/skybeam-project/skybeam/schema/option"
 )
 
-// describePairs returns the lines of a match's summary that say what it found.
-func describePairs(job *match.Job, r *match.Result) string {
+// Match returns the lines of a match's summary that say what it found.
+func Match(w option.Wording, job *match.Job, r *match.Result) string {
 	if len(r.Inputs) == 0 {
 		return ""
 	}
 	lines := []string{describeCounts(r)}
 	if r.Find == match.All && r.RowsWithSeveral > 0 {
-		lines = append(lines, "--find best1 keeps only the best partner of each")
+		lines = append(lines, w(option.Find.As(match.Best1))+" keeps only the best partner of each")
 	}
 	if r.ReusedPartners > 0 {
-		line := counted(r.ReusedPartners, "row") + " of B used more than once"
+		line := Counted(r.ReusedPartners, "row") + " of B used more than once"
 		if job.Neighbours <= 1 {
-			line += "; --find best uses each only once"
+			line += "; " + w(option.Find.As(match.Best)) + " uses each only once"
 		}
 		lines = append(lines, line)
 	}
@@ -46,7 +47,7 @@ func describePairs(job *match.Job, r *match.Result) string {
 }
 
 func describeCounts(r *match.Result) string {
-	text := fmt.Sprintf("%s %s; %s of A matched (%.1f%%)", counted(r.Pairs, "pair"), r.Rule, counted(r.MatchedRows, "row"), 100*r.MatchedShare())
+	text := fmt.Sprintf("%s %s; %s of A matched (%.1f%%)", Counted(r.Pairs, "pair"), r.Rule, Counted(r.MatchedRows, "row"), 100*r.MatchedShare())
 	if r.Find == match.All || r.RowsWithSeveral > 0 {
 		text += fmt.Sprintf(", %s with several partners", humanize.Comma(r.RowsWithSeveral))
 	}

@@ -1,4 +1,5 @@
-package main
+// Package words puts the summary of a job in words, for the command, the Python package and the service.
+package words
 
 import (
 	"cmp"
@@ -10,21 +11,21 @@ import (
 	"github.com/skybeam-project/skybeam/pipelines"
 )
 
-// describe puts a job's summary in words, around the lines that say what it found.
-func describe(s *pipelines.Summary, output, found string) string {
+// Job puts a job's summary in words, around the lines that say what it found.
+func Job(s *pipelines.Summary, output, found string) string {
 	if s.Skipped {
-		return upToDate(output)
+		return UpToDate(output)
 	}
 	var text strings.Builder
 	for i := range s.Inputs {
 		fmt.Fprintf(&text, "%c: %s\n", 'A'+i, describeInput(&s.Inputs[i]))
 	}
-	fmt.Fprintf(&text, "%s\nWrote %s to %s in %.2f s\n", found, counted(s.RowsWritten, "row"), cmp.Or(output, "standard output"), s.Seconds)
+	fmt.Fprintf(&text, "%s\nWrote %s to %s in %.2f s\n", found, Counted(s.RowsWritten, "row"), cmp.Or(output, "standard output"), s.Seconds)
 	return text.String()
 }
 
 func describeInput(in *pipelines.InputSummary) string {
-	text := fmt.Sprintf("%s: %s, %s without a position", in.Path, counted(in.Rows, "row"), humanize.Comma(in.RowsWithoutPosition))
+	text := fmt.Sprintf("%s: %s, %s without a position", in.Path, Counted(in.Rows, "row"), humanize.Comma(in.RowsWithoutPosition))
 	for _, some := range []struct {
 		rows int64
 		what string
@@ -37,7 +38,7 @@ func describeInput(in *pipelines.InputSummary) string {
 		}
 	}
 	if in.RowsOfTotals > 0 {
-		text += "; " + counted(in.RowsOfTotals, "row") + " of totals skipped"
+		text += "; " + Counted(in.RowsOfTotals, "row") + " of totals skipped"
 	}
 	if in.RowsRead < in.Rows {
 		text += fmt.Sprintf("; %s read", humanize.Comma(in.RowsRead))
@@ -58,15 +59,13 @@ func describeInput(in *pipelines.InputSummary) string {
 	return text
 }
 
-func counted(n int64, noun string) string {
+// Counted returns a number of things, such as "1 row" or "1,200 rows".
+func Counted(n int64, noun string) string {
 	if n != 1 {
 		noun += "s"
 	}
 	return humanize.Comma(n) + " " + noun
 }
 
-func upToDate(output string) string { return output + " is up to date\n" }
-
-func listed(numbers []int) string {
-	return strings.ReplaceAll(strings.Trim(fmt.Sprint(numbers), "[]"), " ", ",")
-}
+// UpToDate is the summary of a job that was skipped.
+func UpToDate(output string) string { return output + " is up to date\n" }

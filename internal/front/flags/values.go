@@ -1,4 +1,4 @@
-package main
+package flags
 
 import (
 	"errors"
@@ -7,6 +7,7 @@ import (
 	"strconv"
 
 	"github.com/dustin/go-humanize"
+	"github.com/spf13/pflag"
 
 	"github.com/skybeam-project/skybeam/healpix"
 )
@@ -33,7 +34,8 @@ func (p parsed[T]) String() string {
 	return fmt.Sprint(*p.value)
 }
 
-func angleFlag(value *healpix.Angle) parsed[healpix.Angle] {
+// Angle takes an angle of more than 0.
+func Angle(value *healpix.Angle) pflag.Value {
 	return parsed[healpix.Angle]{value, "angle", func(s string) (healpix.Angle, error) {
 		angle, err := healpix.ParseAngle(s)
 		if err == nil && angle <= 0 {
@@ -43,7 +45,8 @@ func angleFlag(value *healpix.Angle) parsed[healpix.Angle] {
 	}}
 }
 
-func sizeFlag(value *int64) parsed[int64] {
+// Size takes a number of bytes, with its unit.
+func Size(value *int64) pflag.Value {
 	return parsed[int64]{value, "size", func(s string) (int64, error) {
 		size, err := humanize.ParseBytes(s)
 		if err != nil || size < 1e6 || size > math.MaxInt64/1024 {
@@ -53,7 +56,8 @@ func sizeFlag(value *int64) parsed[int64] {
 	}}
 }
 
-func countFlag(value *int64) parsed[int64] {
+// Count takes a whole number, which may have an exponent.
+func Count(value *int64) pflag.Value {
 	return parsed[int64]{value, "count", func(s string) (int64, error) {
 		n, err := strconv.ParseFloat(s, 64)
 		if err != nil || n < 0 || n > 1<<53 || n != math.Trunc(n) {
@@ -63,8 +67,8 @@ func countFlag(value *int64) parsed[int64] {
 	}}
 }
 
-// outputFlag takes - for standard output, which is the empty path.
-func outputFlag(value *string) parsed[string] {
+// OutputPath takes - for standard output, which is the empty path.
+func OutputPath(value *string) pflag.Value {
 	return parsed[string]{value, "file", func(s string) (string, error) {
 		if s == "-" {
 			return "", nil

@@ -1,25 +1,30 @@
-package main
+package flags
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"strconv"
 	"strings"
 
-	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
 	"github.com/skybeam-project/skybeam/healpix"
 	"github.com/skybeam-project/skybeam/internal/source/moc"
 	"github.com/skybeam-project/skybeam/internal/table/textvalue"
+	"github.com/skybeam-project/skybeam/schema/option"
 )
 
 // addRegionFlags adds the flags that select rows of the first catalogue by where they lie.
 func addRegionFlags(f *pflag.FlagSet, region *healpix.Region) {
-	f.Var(parsed[*healpix.Cone]{&region.Cone, "RA,DEC,RADIUS", func(s string) (*healpix.Cone, error) { return parseCone(strings.Split(s, ",")) }},
+	f.Var(parsed[*healpix.Cone]{&region.Cone, "RA,DEC,RADIUS", func(s string) (*healpix.Cone, error) { return ParseCone(strings.Split(s, ",")) }},
 		"cone", "keep only A's rows within a radius of a position in degrees, as in 56.75,24.12,1deg")
 	f.Var(parsed[*healpix.Box]{&region.Box, "RA1,RA2,DEC1,DEC2", parseBox},
 		"box", "keep only A's rows from RA1 eastwards to RA2 and from DEC1 to DEC2, in degrees")
+}
+
+// MOC adds the flag that selects them by a coverage map, which ReadMOC must then read.
+func MOC(f *pflag.FlagSet, region *healpix.Region) {
 	f.Var(&mocFlag{region: region}, "moc", "keep only A's rows in this coverage map, as FITS, text or JSON")
 }
 
@@ -40,12 +45,12 @@ func (m *mocFlag) Set(path string) error {
 	return nil
 }
 
-// readMOC sets the region of a command that was given --moc.
-func readMOC(cmd *cobra.Command, budget int64) (err error) {
-	if flag := cmd.Flags().Lookup("moc"); flag != nil && flag.Value.String() != "" {
+// ReadMOC sets the region, if the flags name a coverage map.
+func ReadMOC(ctx context.Context, f *pflag.FlagSet, budget int64) (err error) {
+	if flag := f.Lookup("moc"); flag != nil && flag.Value.String() != "" {
 		m := flag.Value.(*mocFlag)
-		if m.region.MOC, err = moc.Read(cmd.Context(), m.path, budget); err != nil {
-			return fmt.Errorf("--moc: %w", err)
+		if m.region.MOC, err = moc.Read(ctx, m.path, budget); err != nil {
+			return option.Errorf("%s: %w", option.MOC, err)
 		}
 	}
 	return nil
@@ -62,7 +67,8 @@ func parseDegrees(words []string) (values []float64, err error) {
 	return values, nil
 }
 
-func parseCone(words []string) (*healpix.Cone, error) {
+// ParseCone reads an RA, a Dec and a radius.
+func ParseCone(words []string) (*healpix.Cone, error) {
 	if len(words) != 3 {
 		return nil, errors.New("write RA,DEC,RADIUS, as in 56.75,24.12,1deg")
 	}

@@ -1,0 +1,78 @@
+package flags
+
+import (
+	"fmt"
+
+	"github.com/spf13/pflag"
+
+	"github.com/skybeam-project/skybeam/internal/front/words"
+	"github.com/skybeam-project/skybeam/pipelines/match"
+	"github.com/skybeam-project/skybeam/schema/option"
+)
+
+// Match is the flags of a match.
+type Match struct {
+	set      *pflag.FlagSet
+	job      *match.Job
+	catalogs []match.Catalog
+}
+
+// NewMatch adds the flags that say what makes a pair, and what the result has. A stranger may
+// set them, so none may name a file or a URL, or make the work larger than the match is.
+func NewMatch(f *pflag.FlagSet, job *match.Job) *Match {
+	f.Var(Angle(&job.Radius), "radius", "greatest separation, in mas, arcsec, arcmin or deg (default 1arcsec, or none with errors)")
+	f.StringVar((*string)(&job.Find), "find", "", "pairs to keep: all; best1 or best2, the best for each row of A or B; mutual; best, one to one (default all)")
+	f.IntVar(&job.Neighbours, "neighbours", 0, "keep the `K` best partners of each row of A")
+	f.StringVar(&job.Join, "join", "1and2", "rows to write: 1and2, all1, all2, 1or2, 1not2, 2not1, 1xor2; or inner, left, right, outer")
+	f.BoolVar(&job.Counts, "counts", false, "add n_candidates, the partners of A's row before any was chosen")
+	f.StringSliceVar(&job.Suffixes, "suffixes", nil, "`endings` for names that clash, one for each catalogue (default _1,_2)")
+	f.Float64Var(&job.Sigma, "sigma", 0, "take errors as Gaussian, and match within `N` standard deviations")
+	f.BoolVar(&job.Probability, "probability", false, "add p_any and p_i, from Gaussian errors and the local density of B")
+	f.Float64Var(&job.Completeness, "completeness", 0, "`share` of A that has a counterpart, for --probability (default estimated)")
+	f.StringVar(&job.Epoch, "epoch", "", "move positions by their proper motions to this `date`: a Julian year, MJD, JD or ISO date")
+	return &Match{f, job, addCatalogFlags(f)}
+}
+
+// AddFiles adds the other flags of a match, which are for the owner of the machine.
+func (m *Match) AddFiles() {
+	f, job := m.set, m.job
+	MOC(f, &m.catalogs[0].Region)
+	f.IntVar(&job.Order, "order", 0, "compare all pairs within HEALPix cells of order `M`, from 1, as Zhao et al. 2010 do (default a faster way)")
+	f.StringVar(&job.Report, "report", "", "also write this HTML `file`, with plots that show whether the match can be trusted")
+}
+
+// Finish gives the job its catalogues, once the flags are set.
+func (m *Match) Finish(paths []string) (err error) {
+	if len(paths) > match.MaxCatalogs {
+		return option.Usage(fmt.Errorf("a match takes from 1 to %d catalogues", match.MaxCatalogs))
+	}
+	for i, path := range paths {
+		m.catalogs[i].Path = path
+	}
+	m.job.Catalogs = m.catalogs[:len(paths)]
+	if m.set.Changed(string(option.Neighbours)) && m.job.Neighbours == 0 {
+		err = option.Errorf("%s must be 1 or more", option.Neighbours)
+	}
+	m.set.VisitAll(func(flag *pflag.Flag) {
+		if named := Mention(flag.Name); flag.Changed && named.Catalogue > len(paths) {
+			err = option.Errorf("%s is for catalogue %d, and only %s given", named, named.Catalogue, words.Counted(int64(len(paths)), "catalogue"))
+		}
+	})
+	return option.Usage(err)
+}
+
+// addCatalogFlags adds the numbered flags. Help shows those of A and B.
+func addCatalogFlags(f *pflag.FlagSet) []match.Catalog {
+	catalogs := make([]match.Catalog, match.MaxCatalogs)
+	for i := range catalogs {
+		c, name, of := &catalogs[i], func(stem string) string { return fmt.Sprint(stem, i+1) }, fmt.Sprintf("%c's", 'A'+i)
+		Input(f, i+1, &c.Input)
+		f.StringVar(&c.Error, name("error"), "", of+" positional `error`: an angle, or COL[,COL[,COL]][:UNIT]")
+		f.StringVar(&c.ErrorLevel, name("error-level"), "", "what "+of+" errors are: 1sigma, 90 or 95 (`level`)")
+		f.Var(Angle(&c.ErrorFloor), name("error-floor"), "least error of "+of+" rows")
+		f.StringVar(&c.Epoch, name("epoch"), "", "`date` of "+of+" positions, or its column (default ref_epoch)")
+		f.StringVar(&c.Motion, name("pm"), "", of+" proper motion `columns`: PMRA,PMDEC[,PARALLAX,RV][:UNIT] (default found)")
+	}
+	f.VisitAll(func(flag *pflag.Flag) { flag.Hidden = Mention(flag.Name).Catalogue > 2 })
+	return catalogs
+}
