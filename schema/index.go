@@ -17,6 +17,8 @@ type IndexManifest struct {
 	Added []string `json:"added_columns"`
 	// Units has those of the columns whose own header gives none, though an option or some of the sources did.
 	Units map[string]string `json:"units,omitempty"`
+	// Ranges has that of each column of numbers that has any, but for the positions. An index may lack them all.
+	Ranges map[string]Range `json:"ranges,omitempty"`
 	// NextNumber is the rows of the input, kept or not. Each row has its place among them, from 0.
 	NextNumber int64 `json:"next_row_number"`
 
@@ -25,6 +27,12 @@ type IndexManifest struct {
 	Sources     []IndexSource `json:"sources"`
 	// Leaves are in the order of their cells, and do not overlap.
 	Leaves []IndexLeaf `json:"tiles"`
+}
+
+// Range is the least and the greatest of some finite numbers.
+type Range struct {
+	Least    float64 `json:"least"`
+	Greatest float64 `json:"greatest"`
 }
 
 // IndexLeaf is a HEALPix cell that has rows in it, or within the margin around it.

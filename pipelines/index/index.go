@@ -205,7 +205,7 @@ func (j *Job) execute(ctx context.Context, runner runners.Runner, plan *index.Pl
 		return err
 	}
 	l.BeginCommit(output.Table{Pieces: tally.Pieces})
-	update.Pieces, update.RowsAdded = tally.Pieces, tally.Counts[partition.Kept.Of(0)]
+	update.Pieces, update.Maxima, update.RowsAdded = tally.Pieces, tally.Maxima, tally.Counts[partition.Kept.Of(0)]
 	m, err := update.Stage(&l.Workspace, plan, leaves, census, out.Tree)
 	if err != nil {
 		return err

@@ -5,17 +5,42 @@ import (
 	"slices"
 
 	"github.com/skybeam-project/skybeam/healpix"
+	"github.com/skybeam-project/skybeam/internal/match/rule"
 	"github.com/skybeam-project/skybeam/internal/source"
 )
 
 // CanSkip reports whether rows of a catalogue that have no partner may go unread.
 func (p *Plan) CanSkip(catalogue int) bool {
 	in, terms := p.Catalogs[catalogue], &p.Rule.Catalogues[catalogue]
-	reachIsBounded := terms.Motion == nil && (terms.Errors == nil || p.Rule.Radius > 0)
+	_, motionIsBounded := p.fastest(catalogue)
+	reachIsBounded := motionIsBounded && (terms.Errors == nil || p.Rule.Radius > 0)
 	return catalogue != p.Surveyed() && in.Indexed.Placed && reachIsBounded && !p.Join.Keeps(catalogue) && !p.Probability
 }
 
-// PartnerReach returns how far from a surveyed row, beyond that row's own reach, its partners may be stored.
+// fastest returns a bound on how a catalogue's rows move, if one is known before they are read.
+func (p *Plan) fastest(catalogue int) (_ rule.Fastest, known bool) {
+	index, motion := p.Catalogs[catalogue].Index, p.Rule.Catalogues[catalogue].Motion
+	if motion == nil || index == nil || index.Manifest == nil {
+		return rule.Fastest{}, motion == nil
+	}
+	return motion.Fastest(index.Manifest.Ranges)
+}
+
+// Drift returns how far from where they are stored the rows that CanSkip may be moved, given the Dated catalogue's dates.
+func (p *Plan) Drift(dates rule.Span) (drift healpix.Angle) {
+	dates.Add(p.Rule.Epoch)
+	for catalogue := range p.Catalogs {
+		if fastest, _ := p.fastest(catalogue); p.CanSkip(catalogue) {
+			drift = max(drift, fastest.Drift(dates))
+		}
+	}
+	return drift
+}
+
+// SkipsFirst reports whether the first catalogue is an index of moving stars, whose reaches need not be read to be bounded.
+func (p *Plan) SkipsFirst() bool { return p.Rule.Catalogues[0].Motion != nil && p.CanSkip(0) }
+
+// PartnerReach returns how far from a surveyed row, beyond that row's own reach and any Drift, its partners may be stored.
 func (p *Plan) PartnerReach() healpix.Angle {
 	return p.Rule.Radius + slices.MaxFunc(p.Catalogs, func(a, b *source.Catalog) int { return cmp.Compare(a.Slack(), b.Slack()) }).Slack()
 }
@@ -30,7 +55,7 @@ type Footprint struct {
 }
 
 // NewFootprint returns an empty footprint, or nil if the match must read everything.
-func (p *Plan) NewFootprint() *Footprint {
+func (p *Plan) NewFootprint(dates rule.Span) *Footprint {
 	const leastSparseness, mostRows = 32, 1 << 18
 	// A diagnosis needs to see the rows around the partners too.
 	rows := p.Catalogs[p.Surveyed()].Rows
@@ -46,7 +71,7 @@ func (p *Plan) NewFootprint() *Footprint {
 	case fine:
 		return &Footprint{Order: order}
 	}
-	return &Footprint{Coarse: healpix.NewFootprint(p.PartnerReach() + p.Usual[p.Surveyed()])}
+	return &Footprint{Coarse: healpix.NewFootprint(p.PartnerReach() + p.Drift(dates) + p.Usual[p.Surveyed()])}
 }
 
 // Add marks where the partners of some surveyed rows may be: within reach, and within their own reaches, which may be nil, beyond that.

@@ -59,7 +59,7 @@ func (p *Plan) SurveyedSplits() (first, end int64) {
 	switch {
 	case p.SurveysBoth():
 		return p.Catalogs.AllSplits()
-	case p.Rule.Varies(): // the survey also needs the first catalogue's reaches
+	case p.Rule.Varies() && !p.SkipsFirst(): // the survey also needs the first catalogue's reaches
 		return p.Catalogs.Splits(0, p.Surveyed())
 	}
 	return p.Catalogs.Splits(p.Surveyed(), p.Surveyed())

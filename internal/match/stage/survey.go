@@ -30,7 +30,7 @@ type Survey struct {
 
 // NewSurvey returns that of no splits, for a catalogue whose Dated partner, if it has one, has these dates.
 func NewSurvey(p *plan.Plan, dates rule.Span) *Survey {
-	s := &Survey{Footprint: p.NewFootprint(), Dates: dates}
+	s := &Survey{Footprint: p.NewFootprint(dates), Dates: dates}
 	if estimates(p) {
 		s.Surroundings = NewSample(p).Surroundings
 	}
@@ -64,7 +64,11 @@ func (s *Survey) Merge(lane *Survey) {
 func (s *Survey) LayOut(p *plan.Plan) (*plan.Blocks, *Sample) {
 	n := p.CountBlocks(s.Rows)
 	reach, discs := p.Rule.Radius, []layout.Disc(nil)
-	if p.Rule.Varies() {
+	switch {
+	case !p.Rule.Varies():
+	case p.SkipsFirst(): // a star reaches from the middle of its track to either end
+		reach = min(reach+2*p.Drift(s.Dates)+healpix.Mas, 180)
+	default:
 		reach, discs = s.reaches()
 	}
 	b := &plan.Blocks{Layout: layout.New(s.Sample, int(n), reach, p.UsualBeside(0), discs), Rows: s.Rows/n + 1, Footprint: s.Footprint, Dates: s.Dates}
@@ -139,7 +143,7 @@ func (s *Surveyor) addRows(in *scanner) {
 	}
 	survey.Sample = in.Sample(survey.Sample, points, s.share)
 	if survey.Footprint != nil {
-		survey.Footprint.Add(points, s.plan.PartnerReach(), in.measured.Reach)
+		survey.Footprint.Add(points, s.plan.PartnerReach()+s.plan.Drift(survey.Dates), in.measured.Reach)
 	}
 	if estimates(s.plan) {
 		survey.Surroundings.AddProbes(&in.measured.Rows, nil)

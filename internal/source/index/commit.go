@@ -35,6 +35,7 @@ func Tree(target publish.Target) publish.Tree {
 type Commit struct {
 	In          *publish.Commit
 	Pieces      []schema.Piece
+	Maxima      map[string]float64 // of the job's tally
 	RowsAdded   int64
 	Sources     []schema.IndexSource
 	Fingerprint string
@@ -102,7 +103,7 @@ func (c Commit) Stage(work *engine.Workspace, plan *Plan, t *Leaves, census *par
 func (c Commit) manifest(plan *Plan, columns *columns) *schema.IndexManifest {
 	m := &schema.IndexManifest{
 		Version: schema.IndexVersion, MarginArcsec: plan.Margin.Arcsec(), LeafRows: plan.LeafRows, Added: columns.added,
-		NextNumber: columns.first[len(columns.first)-1], Sources: c.Sources, Fingerprint: c.Fingerprint,
+		NextNumber: columns.first[len(columns.first)-1], Sources: c.Sources, Fingerprint: c.Fingerprint, Ranges: columns.ranges(plan, c.Maxima),
 	}
 	m.Units = map[string]string{}
 	for _, f := range columns.fields {

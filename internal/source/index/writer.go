@@ -235,6 +235,7 @@ func (w *Writer) emit(entries []entry, gather func(rows []int32) error) error {
 		if err := gather(w.order[lo:hi]); err != nil {
 			return err
 		}
+		w.columns.noteRanges(&w.tally, w.sink.Rows, w.sink.Rows.Len()-(hi-lo))
 		end := w.sink.Added
 		w.inGroup, lo = (w.inGroup+hi-lo)%hats.GroupRows, hi
 		if w.inGroup == 0 {
