@@ -49,24 +49,25 @@ var ErrChanged = errors.New("it has changed since it was opened; open it again")
 // Catalog is an open catalogue. It is safe for concurrent use.
 type Catalog struct {
 	*handle
+	resources  *Resources // nil for the default
 	spec       source.Spec
 	astrometry Astrometry
 	planned    *source.Catalog
 	searchers  *sync.Pool
+	placed     bool
 }
 
 // handle is what a catalogue has in common with the views that are made of it.
 type handle struct {
-	resources *Resources // nil for the default
-	closed    atomic.Bool
-	forget    func()
+	closed atomic.Bool
+	forget func()
 }
 
-func (h *handle) resourcesOrDefault() *Resources {
-	if h.resources == nil {
+func orDefault(resources *Resources) *Resources {
+	if resources == nil {
 		return budget.Default()
 	}
-	return h.resources
+	return resources
 }
 
 // Open reads the headers of a catalogue. Of an index, which is a HATS collection, it keeps the metadata, and as many
@@ -79,17 +80,17 @@ func Open(ctx context.Context, in Input, resources *Resources) (_ *Catalog, err 
 	if err := check(&in, resources); err != nil {
 		return nil, err
 	}
-	h, spec := &handle{resources: resources}, source.Spec{Input: in, Number: 1}
+	c, spec := Catalog{handle: &handle{}, resources: resources}, source.Spec{Input: in, Number: 1}
 	if err := spec.FindFiles(ctx); err != nil {
 		return nil, err
 	}
 	if spec.Stream {
 		return nil, fmt.Errorf("%s can be read only once, so it cannot be kept open; save it to a file", spec.Files[0].Path)
 	}
-	if h.forget, err = spec.UseCache(ctx, &h.resourcesOrDefault().Cache); err != nil {
+	if c.forget, err = spec.UseCache(ctx, orDefault(resources).Cache); err != nil {
 		return nil, err
 	}
-	return h.view(ctx, spec, Astrometry{})
+	return c.view(ctx, spec)
 }
 
 // FromTable returns a catalogue of rows in memory, which must not change while it is in use.
@@ -106,7 +107,7 @@ func FromTable(ctx context.Context, t *Table, in Input, resources *Resources) (_
 	info := table.Info{Format: "memory", Fields: slices.Clone(t.Fields), Rows: int64(t.Len())}
 	spec := source.InMemory(in, table.InMemory(info, slices.Clone(t.Batches)), t.bytes())
 	spec.Number = 1
-	return (&handle{resources: resources, forget: func() {}}).view(ctx, spec, Astrometry{})
+	return Catalog{handle: &handle{forget: func() {}}, resources: resources}.view(ctx, spec)
 }
 
 // check also makes the input independent of the caller's.
@@ -136,12 +137,29 @@ func (c *Catalog) usable() error {
 	return nil
 }
 
-func (h *handle) view(ctx context.Context, spec source.Spec, astrometry Astrometry) (*Catalog, error) {
-	planned, err := source.Open(ctx, spec, h.resourcesOrDefault().Workers())
-	if err != nil {
+// view returns a catalogue like c, that is read by another spec.
+func (c Catalog) view(ctx context.Context, spec source.Spec) (_ *Catalog, err error) {
+	c.spec = spec
+	if c.planned, err = source.Open(ctx, spec, orDefault(c.resources).Workers()); err != nil {
 		return nil, err
 	}
-	return &Catalog{h, spec, astrometry, planned, &sync.Pool{New: func() any { return cone.NewSearcher(planned) }}}, nil
+	return c.withSearchers(), nil
+}
+
+func (c Catalog) withSearchers() *Catalog {
+	c.searchers = &sync.Pool{New: func() any {
+		searcher := cone.NewSearcher(c.planned)
+		searcher.Place(c.placed)
+		return searcher
+	}}
+	return &c
+}
+
+// Using returns a view of the catalogue whose requests draw on other resources, such as a Part of its own.
+func (c *Catalog) Using(resources *Resources) *Catalog {
+	view := *c
+	view.resources = resources
+	return &view
 }
 
 // With returns a view of the catalogue that is matched with these errors and motions.

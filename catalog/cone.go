@@ -28,7 +28,7 @@ func (c *Catalog) Cone(ctx context.Context, centre healpix.Point, radius healpix
 		return orNil(found, err)
 	}
 	needs := budget.Needs{Lanes: 1, Reader: c.planned.ReaderMemory, Burden: c.planned.Burden, Pool: 16 << 20}
-	return orNil(found, withEnoughMemory(ctx, c.resourcesOrDefault(), needs, func(work *engine.Workspace) error {
+	return orNil(found, withEnoughMemory(ctx, orDefault(c.resources), needs, func(work *engine.Workspace) error {
 		return work.Do(func() (err error) {
 			searcher := c.searchers.Get().(*cone.Searcher)
 			defer c.searchers.Put(searcher)
@@ -38,9 +38,18 @@ func (c *Catalog) Cone(ctx context.Context, centre healpix.Point, radius healpix
 	}))
 }
 
+// WithPlaces returns a view of the catalogue whose cones have three more columns before sep_arcsec: the position in
+// ICRS degrees, as ra_icrs and dec_icrs, and row_number. That is the row's place, from 1, in the catalogue that Skybeam
+// indexed; in any other catalogue it only tells the rows apart.
+func (c *Catalog) WithPlaces() *Catalog {
+	view := *c
+	view.placed = true
+	return view.withSearchers()
+}
+
 // smallCone waits neither for memory nor for a worker, so that no job can hold it up. It returns budget.ErrShort if it cannot do without them.
 func (c *Catalog) smallCone(ctx context.Context, around healpix.Cone, found *Table) (err error) {
-	resources := c.resourcesOrDefault()
+	resources := orDefault(c.resources)
 	admitted := resources.BeginSmall()
 	defer resources.EndSmall()
 	if !admitted {

@@ -3,6 +3,8 @@ package catalog
 import (
 	"cmp"
 	"context"
+	"errors"
+	"io"
 	"time"
 
 	"github.com/skybeam-project/skybeam/healpix"
@@ -10,6 +12,7 @@ import (
 	"github.com/skybeam-project/skybeam/internal/match/find"
 	"github.com/skybeam-project/skybeam/internal/match/outcome"
 	"github.com/skybeam-project/skybeam/internal/match/plan"
+	"github.com/skybeam-project/skybeam/internal/match/report"
 	"github.com/skybeam-project/skybeam/internal/source"
 	"github.com/skybeam-project/skybeam/schema"
 	"github.com/skybeam-project/skybeam/schema/option"
@@ -58,27 +61,57 @@ type Summary = schema.MatchSummary
 
 // Match matches the first catalogue, A, with each of the others, or with itself if there are none. The rows
 // come in A's order. It uses the Resources of the first of the catalogues that was given any.
-func Match(ctx context.Context, o Options, catalogs ...*Catalog) (_ *Table, _ Summary, err error) {
+func Match(ctx context.Context, o Options, catalogs ...*Catalog) (*Table, Summary, error) {
+	m, err := Examine(ctx, o, catalogs...)
+	if err != nil {
+		return nil, Summary{}, err
+	}
+	return m.Rows, m.Summary(option.Fields), nil
+}
+
+// Matched is a match that has been made, of which the summary and the report can be had in the words of any interface.
+type Matched struct {
+	Rows *Table
+
+	finished outcome.Finished
+	seconds  float64
+}
+
+// Examine is Match, for a caller that wants more than the summary in Go's terms.
+func Examine(ctx context.Context, o Options, catalogs ...*Catalog) (_ *Matched, err error) {
 	defer inGoTerms(&err)
 	var astrometry []Astrometry
 	for _, c := range catalogs {
 		if err := c.usable(); err != nil {
-			return nil, Summary{}, err
+			return nil, err
 		}
 		astrometry = append(astrometry, c.astrometry)
 	}
 	request, err := (*plan.Options)(&o).Check(astrometry)
 	if err != nil {
-		return nil, Summary{}, err
+		return nil, err
 	}
 	start := time.Now()
 	rows, finished, err := answer(ctx, request, catalogs)
 	if err != nil {
-		return nil, Summary{}, err
+		return nil, err
 	}
-	summary := finished.Match(option.Fields)
-	summary.Seconds = time.Since(start).Seconds()
-	return rows, summary, nil
+	return &Matched{rows, *finished, time.Since(start).Seconds()}, nil
+}
+
+// Summary returns what the match came to, with the options that its hints name spelt in a wording.
+func (m *Matched) Summary(wording option.Wording) Summary {
+	summary := m.finished.Match(wording)
+	summary.Seconds = m.seconds
+	return summary
+}
+
+// WriteReport writes the HTML page of a match that was made with Diagnose.
+func (m *Matched) WriteReport(w io.Writer, wording option.Wording) error {
+	if !m.finished.Diagnosed {
+		return option.Usage(errors.New("only a match that was made with Diagnose has a report"))
+	}
+	return report.NewPage(new(m.Summary(wording)), m.finished.Diagnosis, "").Write(w)
 }
 
 // GroupOptions says how a catalogue's rows are put in groups. Two rows are in one
@@ -113,11 +146,11 @@ func Group(ctx context.Context, o GroupOptions, c *Catalog) (_ *Table, _ GroupSu
 
 func answer(ctx context.Context, request *plan.Request, catalogs []*Catalog) (*Table, *outcome.Finished, error) {
 	var specs []source.Spec
-	var given handle
+	var resources *Resources
 	for _, c := range catalogs {
-		specs, given.resources = append(specs, c.spec), cmp.Or(given.resources, c.resources)
+		specs, resources = append(specs, c.spec), cmp.Or(resources, c.resources)
 	}
-	resources := given.resourcesOrDefault()
+	resources = orDefault(resources)
 	request.KeepOrder = true
 	p, err := request.Open(ctx, request.Inputs(specs), resources.Workers())
 	if err != nil {

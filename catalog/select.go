@@ -37,11 +37,11 @@ func (c *Catalog) Select(ctx context.Context, s Selection) (_ *Catalog, err erro
 	if err := check(&spec.Input, nil); err != nil {
 		return nil, err
 	}
-	view, err := c.view(ctx, spec, c.astrometry)
+	view, err := c.view(ctx, spec)
 	if err != nil || s.Where == "" || c.spec.Where == "" {
 		return view, err
 	}
 	// The new expression is now known to be whole, so it cannot reach out of its brackets.
 	spec.Where = "(" + c.spec.Where + ") and (" + s.Where + ")"
-	return c.view(ctx, spec, c.astrometry)
+	return c.view(ctx, spec)
 }

@@ -14,6 +14,7 @@ import (
 
 	"github.com/parquet-go/parquet-go"
 
+	"github.com/skybeam-project/skybeam/internal/front/words"
 	"github.com/skybeam-project/skybeam/internal/testkit"
 )
 
@@ -44,7 +45,7 @@ func joinWithin(t *testing.T, path string, rows, mebibytes int) testkit.Outcome 
 	debug.FreeOSMemory()
 	testkit.Must(t, os.WriteFile("/proc/self/clear_refs", []byte("5"), 0))
 	out := wantPeakWithin(t, int64(mebibytes), "match", path, other, "--join", "left", "--workers", "8")
-	if out.Status == 0 && !strings.Contains(out.Stderr, "Wrote "+counted(int64(rows), "row")) {
+	if out.Status == 0 && !strings.Contains(out.Stderr, "Wrote "+words.Counted(int64(rows), "row")) {
 		t.Errorf("want %d rows: %s", rows, out.Stderr)
 	}
 	return out

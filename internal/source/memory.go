@@ -12,6 +12,9 @@ func InMemory(in Input, t table.Table, bytes int64) Spec {
 	return Spec{Input: in, Files: []storage.Entry{{Path: in.Path, Size: bytes}}, held: t}
 }
 
+// IsInMemory reports whether the spec is that of a table in memory.
+func (s Spec) IsInMemory() bool { return s.held != nil }
+
 func (s Spec) openHeld(f File, t table.Table) *openFile {
 	opened := &openFile{File: f, Closer: io.NopCloser(nil), plain: t}
 	opened.Table, opened.stored = s.conform(t, f.Path)

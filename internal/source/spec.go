@@ -20,6 +20,8 @@ import (
 type Input struct {
 	// Path is a file, a folder, a glob or a URL.
 	Path string
+	// Name, if set, stands for the Path in the summary, the report and an output's metadata.
+	Name string `json:",omitempty"`
 	// RA and Dec name the position columns. By default they are found.
 	RA, Dec string
 	// Unit is that of the position columns, deg, rad or hour, where the file does not say.

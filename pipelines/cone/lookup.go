@@ -20,7 +20,7 @@ const mostLookedUp = 4 << 20
 // lookUp finds a cone in an index with no graph and no staging. It returns budget.ErrShort, and has written nothing, if the cone is not small.
 func (j *Job) lookUp(ctx context.Context, commit *publish.Commit, spec source.Spec, extension format.Extension, out *launch.Output) (int64, error) {
 	resources, _ := launch.ResourcesOf(j.Options)
-	forget, err := spec.UseCache(ctx, &resources.Cache)
+	forget, err := spec.UseCache(ctx, resources.Cache)
 	if err != nil {
 		return 0, err
 	}

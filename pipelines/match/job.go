@@ -81,6 +81,8 @@ type Job struct {
 	Report string `json:"-"`
 	// Command is shown in the report as what started the job.
 	Command string `json:"-"`
+	// Wording spells the options that the hints name. By default they are the command's flags.
+	Wording option.Wording `json:"-"`
 	// BlockRows overrides the planned size of a block, in rows of all the catalogues together.
 	BlockRows int64 `json:"-"`
 	// Order, unless it is 0, makes the match compare all the pairs within HEALPix cells of that order.

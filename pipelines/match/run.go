@@ -4,12 +4,12 @@ import (
 	"context"
 	"time"
 
+	"github.com/skybeam-project/skybeam/internal/match/report"
 	"github.com/skybeam-project/skybeam/internal/storage/publish"
 	"github.com/skybeam-project/skybeam/pipelines"
 	"github.com/skybeam-project/skybeam/pipelines/internal/crossmatch"
 	"github.com/skybeam-project/skybeam/pipelines/internal/launch"
 	"github.com/skybeam-project/skybeam/schema"
-	"github.com/skybeam-project/skybeam/schema/option"
 )
 
 // Result is what a cross-match came to. Its fields are the keys of the summary file.
@@ -40,10 +40,11 @@ func stage(ctx context.Context, commit *publish.Commit, job Job) (Result, error)
 	if err != nil || finished == nil {
 		return Result{Summary: pipelines.Summary{Skipped: err == nil, Seconds: time.Since(start).Seconds()}}, err
 	}
-	result := finished.Match(option.Flags)
+	result := finished.Match(job.Wording.OrFlags())
 	result.Seconds = time.Since(start).Seconds()
 	if job.Report == "" {
 		return result, nil
 	}
-	return result, job.stageReport(commit, &result, finished.Diagnosis)
+	page := report.NewPage(&result, finished.Diagnosis, job.Command)
+	return result, commit.Companion(publish.Target{Path: job.Report, Overwrite: job.Overwrite}, "", page.Write)
 }

@@ -19,6 +19,14 @@ var Flags Wording = func(m Mention) string {
 	return withValue("--"+m.Numbered(), " ", m.Value)
 }
 
+// OrFlags returns the wording, or Flags if it is nil.
+func (w Wording) OrFlags() Wording {
+	if w == nil {
+		return Flags
+	}
+	return w
+}
+
 func withValue(name, separator, value string) string {
 	if value == "" {
 		return name

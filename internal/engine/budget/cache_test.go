@@ -30,7 +30,7 @@ func present(places []Cached[int]) (n int64) {
 
 func TestACacheStaysBoundedUnderManyGoroutines(t *testing.T) {
 	r, places := NewResources(2, 1024*mib), make([]Cached[int], 100)
-	c, size := &r.Cache, r.Cache.Largest()
+	c, size := r.Cache, r.Cache.Largest()
 	var all sync.WaitGroup
 	for seed := range uint64(8) {
 		all.Go(func() {
@@ -41,7 +41,7 @@ func TestACacheStaysBoundedUnderManyGoroutines(t *testing.T) {
 					c.Forget(i % 3)
 				case 1:
 					g := claim(t, r, Needs{Pool: int64(1+i) * 4 * mib})
-					if held := c.Held(); held+total(g.Budget) > r.usable() {
+					if held := c.Held(); held+total(g.Budget) > r.usable {
 						t.Errorf("%d bytes are cached beside a claim of %d", held, total(g.Budget))
 					}
 					g.Release()
@@ -52,7 +52,7 @@ func TestACacheStaysBoundedUnderManyGoroutines(t *testing.T) {
 						t.Errorf("place %d has %d", i, *value)
 					}
 				}
-				if held := c.Held(); held > r.usable()-r.usable()/4 {
+				if held := c.Held(); held > r.usable-r.usable/4 {
 					t.Errorf("%d bytes are cached", held)
 				}
 			}
@@ -68,7 +68,7 @@ func TestACacheMakesWayForClaimsAndForgetsOneOwner(t *testing.T) {
 	r, places := NewResources(2, 1024*mib), make([]Cached[int], 10)
 	fill := func() {
 		for i := range places {
-			put(t, &r.Cache, &places[i], i/4, i, int64(1+i)*mib)
+			put(t, r.Cache, &places[i], i/4, i, int64(1+i)*mib)
 		}
 	}
 	fill()
@@ -88,7 +88,7 @@ func TestACacheMakesWayForClaimsAndForgetsOneOwner(t *testing.T) {
 }
 
 func TestACacheDropsWhatIsNotUsed(t *testing.T) {
-	c, places := &NewResources(2, 1024*mib).Cache, make([]Cached[int], 500)
+	c, places := NewResources(2, 1024*mib).Cache, make([]Cached[int], 500)
 	loads := 0
 	for i := 1; i < len(places); i++ {
 		if places[0].Get() == nil {
@@ -103,7 +103,7 @@ func TestACacheDropsWhatIsNotUsed(t *testing.T) {
 }
 
 func TestUpdatesOfOneValueFollowEachOther(t *testing.T) {
-	c, place := &NewResources(2, 1024*mib).Cache, &Cached[int]{}
+	c, place := NewResources(2, 1024*mib).Cache, &Cached[int]{}
 	var all sync.WaitGroup
 	for i := range 100 {
 		all.Go(func() {
@@ -124,7 +124,7 @@ func TestUpdatesOfOneValueFollowEachOther(t *testing.T) {
 
 func TestOnlyAFewValuesAreLoadedAtOnce(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		c, places := &NewResources(2, 1024*mib).Cache, make([]Cached[int], 30)
+		c, places := NewResources(2, 1024*mib).Cache, make([]Cached[int], 30)
 		var loading gauge
 		var all sync.WaitGroup
 		load := func(*int) (*int, int64, error) { loading.use(c.Largest()); return new(1), 1, t.Context().Err() }

@@ -14,10 +14,11 @@ import (
 // claim a part of the memory, and wait until that is free. They take turns with the workers, a task at a time.
 type Resources struct {
 	// Cache may use the memory that is not claimed.
-	Cache Cache
+	Cache *Cache
 
 	workers, slots int
 	memory         int64
+	usable         int64 // of the memory, by claims
 	turns          chan struct{}
 	unclaimed      *semaphore.Weighted
 	requests       *semaphore.Weighted
@@ -34,10 +35,17 @@ func ForSlot(workers int, memory int64, slots int) *Resources {
 		workers: max(cmp.Or(max(workers, 0), runtime.GOMAXPROCS(0))/slots, 1), slots: slots,
 		memory: max(cmp.Or(max(memory, 0), DefaultMemory())/int64(slots), leastMemory),
 	}
-	r.turns, r.unclaimed = make(chan struct{}, r.workers*slots), semaphore.NewWeighted(r.usable())
-	r.requests = semaphore.NewWeighted(int64(r.workers))
-	r.Cache.usable, r.Cache.loads = r.usable(), make(chan struct{}, mostLoads)
-	return r
+	r.Cache = &Cache{usable: usable(r.memory), loads: make(chan struct{}, mostLoads)}
+	return r.Part(1)
+}
+
+// Part returns resources that have a share of the memory, and turns of their own, so that work of one kind never waits
+// for work of another. The parts have one Cache. Their shares must add up to at most 1, and r itself must then be left idle.
+func (r *Resources) Part(share float64) *Resources {
+	p := &Resources{Cache: r.Cache, workers: r.workers, slots: r.slots, memory: r.memory, usable: int64(share * float64(r.Cache.usable))}
+	p.turns, p.unclaimed = make(chan struct{}, p.workers*p.slots), semaphore.NewWeighted(p.usable)
+	p.requests = semaphore.NewWeighted(int64(p.workers))
+	return p
 }
 
 // leastMemory leaves each lane and each window some bytes, whatever was asked for.
@@ -52,16 +60,14 @@ func (r *Resources) Workers() int { return r.workers }
 // Memory returns the budget, in bytes.
 func (r *Resources) Memory() int64 { return r.memory }
 
-func (r *Resources) usable() int64 { return usable(r.memory) }
-
 func (r *Resources) lanesFor(n *Needs) int { return min(cmp.Or(n.Lanes, r.workers), r.workers) }
 
 // Claim waits, behind those who came first, until there is memory for the needs. The caller must Release the grant.
 func (r *Resources) Claim(ctx context.Context, n Needs) (*Grant, error) {
 	ample := n
-	ample.Reserve = 2 * min(n.Reserve, r.usable()) // it may come from an estimate of the rows, and to lack it is to fail
-	bytes := ample.wanted(r.lanesFor(&n), r.usable())
-	if bytes < r.usable() {
+	ample.Reserve = 2 * min(n.Reserve, r.usable) // it may come from an estimate of the rows, and to lack it is to fail
+	bytes := ample.wanted(r.lanesFor(&n), r.usable)
+	if bytes < r.usable {
 		n = ample
 	}
 	g, err := r.newGrant(n, bytes, r.memory)
@@ -72,7 +78,7 @@ func (r *Resources) Claim(ctx context.Context, n Needs) (*Grant, error) {
 		return nil, context.Cause(ctx)
 	}
 	r.Cache.makeWay(bytes)
-	g.IsAll = bytes == r.usable()
+	g.IsAll = bytes == r.usable
 	g.release = sync.OnceFunc(func() {
 		r.Cache.makeWay(-bytes)
 		r.unclaimed.Release(bytes)

@@ -1,6 +1,8 @@
 package outcome
 
 import (
+	"cmp"
+
 	"github.com/skybeam-project/skybeam/internal/engine/pack"
 	"github.com/skybeam-project/skybeam/internal/match/plan"
 	"github.com/skybeam-project/skybeam/internal/match/stage"
@@ -17,7 +19,7 @@ func (f *Finished) Summary() schema.Summary {
 	s.RowsWritten = f.Tally.Rows()
 	for i, c := range f.Catalogs {
 		in := schema.InputSummary{
-			Path: storage.Redact(c.Path), Format: c.Format, Files: len(c.Files),
+			Path: cmp.Or(c.Name, storage.Redact(c.Path)), Format: c.Format, Files: len(c.Files),
 			RA: c.Fields[c.Position.RA.Field].Name, Dec: c.Fields[c.Position.Dec.Field].Name, Position: c.DescribePosition(),
 			Rows: n[partition.Read.Of(i)], RowsLeftOut: n[partition.LeftOut.Of(i)], RowsWithoutPosition: n[partition.NoPosition.Of(i)],
 			RowsWithoutError: n[stage.NoError.Of(i)], RowsWithZeroError: n[stage.ZeroError.Of(i)],

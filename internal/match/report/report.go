@@ -12,7 +12,9 @@ import (
 	"golang.org/x/sync/errgroup"
 	"gonum.org/v1/plot"
 
+	"github.com/skybeam-project/skybeam/internal/engine"
 	"github.com/skybeam-project/skybeam/internal/match/diagnosis"
+	"github.com/skybeam-project/skybeam/schema"
 )
 
 // Page is what a report shows.
@@ -30,6 +32,15 @@ type Page struct {
 type Input struct {
 	Path, Format, Position string
 	Rows, WithoutPosition  int64
+}
+
+// NewPage returns the report of a match. The command, which may be empty, is shown as what started it.
+func NewPage(s *schema.MatchSummary, d *diagnosis.Diagnosis, command string) *Page {
+	page := &Page{Diagnosis: d, Rule: s.Rule, Hints: s.Hints, MatchedRows: s.MatchedRows, MatchedShare: s.MatchedShare(), Command: command, Version: engine.Version()}
+	for _, in := range s.Inputs {
+		page.Inputs = append(page.Inputs, Input{Path: in.Path, Format: in.Format, Position: in.Position, Rows: in.Rows, WithoutPosition: in.RowsWithoutPosition})
+	}
+	return page
 }
 
 type figure struct {

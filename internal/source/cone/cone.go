@@ -17,14 +17,22 @@ var separation = schema.Field{
 	Description: "Great-circle distance from the centre of the cone",
 }
 
-// columns is those of the output: the catalogue's, then the separation.
+// places has the fields of the first columns of packed rows.
+var places = []schema.Field{
+	source.RAColumn:     {Name: "ra_icrs", Type: schema.Float64, Unit: "deg", Description: "Right ascension (ICRS)"},
+	source.DecColumn:    {Name: "dec_icrs", Type: schema.Float64, Unit: "deg", Description: "Declination (ICRS)"},
+	source.NumberColumn: {Name: "row_number", Type: schema.Int64, Description: "Number of the row in the catalogue"},
+}
+
+// columns is those of the output: the catalogue's, then any places, then the separation.
 type columns struct {
 	fields []schema.Field
 	from   []partition.Carried
+	placed bool
 }
 
 // columnsOf needs the kinds of value that all the catalogue's rows have.
-func columnsOf(c *source.Catalog, kinds []textvalue.Kinds) (out columns) {
+func columnsOf(c *source.Catalog, kinds []textvalue.Kinds, placed bool) (out columns) {
 	packed := c.Packed()
 	for _, column := range packed.Chosen {
 		field, from := partition.Carry(packed.Fields, kinds, column)
@@ -32,6 +40,9 @@ func columnsOf(c *source.Catalog, kinds []textvalue.Kinds) (out columns) {
 			field.Name += "_1"
 		}
 		out.fields, out.from = append(out.fields, field), append(out.from, from)
+	}
+	if placed {
+		out.fields, out.placed = append(out.fields, places...), true
 	}
 	out.fields = table.NameApart(append(out.fields, separation))
 	return out
@@ -42,6 +53,14 @@ func (c *columns) add(dst, packed schema.Batch, rows []int32, centre healpix.Poi
 	for i, from := range c.from {
 		if err := from.Gather(&dst[i], &c.fields[i], packed, rows); err != nil {
 			return err
+		}
+	}
+	if c.placed {
+		added := dst[len(c.from) : len(dst)-1]
+		added.AppendRows(packed, rows)
+		numbers := schema.Values[int64](&added[source.NumberColumn])
+		for i := len(numbers) - len(rows); i < len(numbers); i++ {
+			numbers[i]++
 		}
 	}
 	points, seps := source.PointsOf(packed), schema.Extend[float64](&dst[len(dst)-1], len(rows))

@@ -21,6 +21,7 @@ type Searcher struct {
 	// found is the rows so far, in batches of a handy size. Only the first is kept for the next cone.
 	found    []schema.Batch
 	counting counting
+	placed   bool
 }
 
 // NewSearcher returns a searcher of a catalogue.
@@ -29,6 +30,9 @@ func NewSearcher(c *source.Catalog) *Searcher {
 	s.scanner.Unnumbered, s.found = true, []schema.Batch{schema.NewBatch(s.fields)}
 	return s
 }
+
+// Place says, before the first search, whether the results have each row's position in degrees and its number.
+func (s *Searcher) Place(placed bool) { s.placed, s.scanner.Unnumbered = placed, !placed }
 
 // SearchSmall is Search for a caller that has claimed no memory. It also fails with budget.ErrShort if it would need a reader of its own.
 func (s *Searcher) SearchSmall(ctx context.Context, cone healpix.Cone) (_ []schema.Field, _ []schema.Batch, err error) {
@@ -64,7 +68,7 @@ func (s *Searcher) Search(ctx context.Context, cone healpix.Cone, mostBytes int6
 		return nil, nil, err
 	}
 	if s.columns.fields == nil {
-		s.columns = columnsOf(s.catalog, s.scanner.Kinds)
+		s.columns = columnsOf(s.catalog, s.scanner.Kinds, s.placed)
 	}
 	var batches []schema.Batch
 	for _, packed := range s.found {

@@ -22,7 +22,7 @@ type Plan struct {
 
 // Fields returns the output's columns.
 func (p *Plan) Fields(census *partition.Census) []schema.Field {
-	return columnsOf(p.Catalog, census.Kinds[0]).fields
+	return columnsOf(p.Catalog, census.Kinds[0], false).fields
 }
 
 // NewPartitioner returns one lane's reader. Rows wait in blocks of consecutive
@@ -53,7 +53,7 @@ type Writer struct {
 // NewWriter returns one lane's writer.
 func NewWriter(work *engine.Workspace, plan *Plan, census *partition.Census) *Writer {
 	c := plan.Catalog
-	w := &Writer{centre: c.Region.Cone.Centre, columns: columnsOf(c, census.Kinds[0]), in: pack.NewReader(work, c.Packed().Fields, min(work.Lane/8, 16<<20))}
+	w := &Writer{centre: c.Region.Cone.Centre, columns: columnsOf(c, census.Kinds[0], false), in: pack.NewReader(work, c.Packed().Fields, min(work.Lane/8, 16<<20))}
 	w.sink = output.NewSink(work, plan.Format, w.columns.fields, work.Lane/4)
 	return w
 }

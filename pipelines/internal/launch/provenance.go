@@ -44,6 +44,9 @@ func stated(value any) any {
 			v[i] = stated(v[i])
 		}
 	case map[string]any:
+		if _, isInput := v["Path"]; isInput && v["Name"] != nil {
+			delete(v, "Path")
+		}
 		for key := range v {
 			v[key] = stated(v[key])
 			if v[key] == nil || v[key] == "" || v[key] == false || v[key] == 0.0 {

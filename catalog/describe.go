@@ -1,0 +1,63 @@
+package catalog
+
+import (
+	"context"
+	"slices"
+
+	"github.com/skybeam-project/skybeam/healpix"
+	"github.com/skybeam-project/skybeam/internal/source"
+	"github.com/skybeam-project/skybeam/internal/storage"
+	"github.com/skybeam-project/skybeam/schema"
+)
+
+// Description is what a catalogue's headers say.
+type Description struct {
+	// Fields are the columns that it carries. Those of a text file have no type until they are read.
+	Fields []schema.Field
+	// Rows is an estimate for a text file, and for a region.
+	Rows int64
+	// RA and Dec name the columns that its positions are read from, and Position says how.
+	RA, Dec, Position string
+	// InDegrees says that those columns are among the Fields, as ICRS degrees of type float64.
+	InDegrees bool
+	IsIndex   bool
+}
+
+// Describe returns what is known of the catalogue without reading its rows.
+func (c *Catalog) Describe() Description {
+	p, packed := c.planned, c.planned.Packed()
+	d := Description{
+		Rows: p.Rows, RA: p.Fields[p.Position.RA.Field].Name, Dec: p.Fields[p.Position.Dec.Field].Name, Position: p.DescribePosition(),
+		InDegrees: slices.Contains(packed.Chosen, source.RAColumn) && slices.Contains(packed.Chosen, source.DecColumn), IsIndex: p.Index != nil,
+	}
+	for _, column := range packed.Chosen {
+		d.Fields = append(d.Fields, packed.Fields[column])
+	}
+	return d
+}
+
+// Leaf is a cell of an index, with its number of rows. That is an estimate where another program did not record it.
+type Leaf struct {
+	Cell healpix.Cell
+	Rows int64
+}
+
+// Leaves returns the cells that an index has rows in. Any other catalogue has none.
+func (c *Catalog) Leaves() (leaves []Leaf) {
+	if c.spec.Index == nil {
+		return nil
+	}
+	for _, leaf := range c.spec.Index.Leaves {
+		leaves = append(leaves, Leaf{leaf.Cell, leaf.Rows})
+	}
+	return leaves
+}
+
+// Changed reports whether the catalogue's files, or those that describe an index, are no longer the ones that were opened.
+// It is also true if they cannot be seen.
+func (c *Catalog) Changed(ctx context.Context) bool {
+	return !c.spec.IsInMemory() && slices.ContainsFunc(c.spec.Files, func(was storage.Entry) bool {
+		now, err := storage.Stat(ctx, was.Path)
+		return err != nil || now.Size != was.Size || now.Version != was.Version
+	})
+}
