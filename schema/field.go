@@ -113,6 +113,9 @@ type Field struct {
 	IsDuration bool
 	// Mask names a column of the same file that is true where this one is null, as astropy saves masked values.
 	Mask string
+	// StandsFor marks a column of row numbers, which travels in place of these columns because their owner
+	// will gather them itself. In a result they have the names that they would have had there.
+	StandsFor []Field `json:",omitempty"`
 }
 
 // ListOf returns a field whose values are lists of nullable elements of the given type.

@@ -2,7 +2,6 @@ package main
 
 import (
 	"errors"
-	"fmt"
 	"os"
 	"regexp"
 	"slices"
@@ -52,11 +51,7 @@ Of an indexed catalogue only the parts near the cone are read.`,
 		job.Input.Path, job.Stdout = args[0], os.Stdout
 		return common.run(job.Output == "", func() (string, error) {
 			r, err := cone.Run(cmd.Context(), job)
-			if r.Skipped {
-				return words.UpToDate(job.Output), err
-			}
-			c := job.Input.Region.Cone
-			return fmt.Sprintf("%s within %s of %.10g, %.10g in %.2f s\n", words.Counted(r.Rows, "row"), c.Radius, c.Centre.RA, c.Centre.Dec, r.Seconds), err
+			return words.Cone(&job, &r), err
 		})
 	}
 	return cmd

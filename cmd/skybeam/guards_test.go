@@ -26,15 +26,15 @@ func TestCompanionsNeedPlacesOfTheirOwn(t *testing.T) {
 	writeFile(t, filepath.Join(dir, "moc.json"), `{"1": [1]}`)
 	testkit.Must(t, os.Symlink("x.csv", filepath.Join(dir, "link")))
 	for line, phrase := range map[string]string{
-		"match @a.csv -o @x.csv --summary @./x.csv":           "is also --output",
-		"match @a.csv -o @x.csv --summary @link":              "is also --output",
+		"match @a.csv -o @x.csv --summary @./x.csv":           "is also -o",
+		"match @a.csv -o @x.csv --summary @link":              "is also -o",
 		"match @a.csv --config @job.json --summary @job.json": "is also --config",
 		"match @a.csv --moc @moc.json --summary @moc.json":    "is also --moc",
 		"match @a.csv --report @r --summary @r":               "is also --report",
 		"match @a.csv --report @a.csv --overwrite":            "is also the input",
 		"match @*.csv --report @a.csv --overwrite":            "the input",
-		"match @a.csv -o @out/ --report @out/r.html":          "lies inside --output",
-		"index @a.csv -o @out --staging @out/tmp":             "lies inside --output",
+		"match @a.csv -o @out/ --report @out/r.html":          "lies inside -o",
+		"index @a.csv -o @out --staging @out/tmp":             "lies inside -o",
 		"synth @ --summary @b.parquet":                        "is also the output",
 		"geotiff @a.csv -o @x.tif --resolution 0":             "more than 0",
 	} {

@@ -29,7 +29,7 @@ func addJobFlags(cmd *cobra.Command, options *pipelines.Options) *jobFlags {
 		if err := applyConfig(cmd.Flags()); err != nil {
 			return err
 		}
-		if err := refuseClashes(cmd, args); err != nil {
+		if err := flags.RefuseClashes(cmd.Context(), cmd.Name(), cmd.Flags(), args); err != nil {
 			return err
 		}
 		budget := cmp.Or(options.Memory, pipelines.DefaultMemory())

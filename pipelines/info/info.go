@@ -26,6 +26,8 @@ type Result struct {
 	// Position is the columns that a job would use. If there are none, Problem says why.
 	Position string `json:"position,omitempty"`
 	Problem  string `json:"problem,omitempty"`
+	// Cause is the Problem as an error, for an interface that has other words for the options.
+	Cause error `json:"-"`
 	// First is the first position, as ICRS degrees.
 	First []float64 `json:"first_position,omitempty"`
 }
@@ -66,7 +68,7 @@ func describe(ctx context.Context, input pipelines.Input, count bool) (Result, e
 		r.First, err = firstPosition(ctx, c)
 	}
 	if err != nil {
-		r.Problem = option.Flags.Text(err)
+		r.Problem, r.Cause = option.Flags.Text(err), err
 	}
 	contents, err := source.Inspect(ctx, specs[0], c, count)
 	if err != nil {

@@ -66,9 +66,9 @@ func columnsOf(k *plan.Known) (columns []column) {
 		c.Nullable = mayLack(p, c.catalogue) || (c.catalogue > 0 && p.Join.B)
 		columns = append(columns, c)
 	}
-	columns = withPosition(p, columns)
+	columns = withPosition(p, unfolded(columns))
 	nameApart(p, columns)
-	return columns
+	return folded(columns)
 }
 
 // mayLack reports whether an output row can have nothing from a catalogue.

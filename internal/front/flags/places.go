@@ -1,20 +1,22 @@
-package main
+package flags
 
 import (
 	"context"
-	"fmt"
 	"os"
 	"slices"
 	"strings"
 
-	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
 	"github.com/skybeam-project/skybeam/internal/storage"
+	"github.com/skybeam-project/skybeam/schema/option"
 )
 
 // A place is a path that a job reads or writes.
-type place struct{ path, role string }
+type place struct {
+	path string
+	role any // words, or the option that names it
+}
 
 // placesOf returns the paths given to those of the flags that the command has.
 func placesOf(f *pflag.FlagSet, names ...string) (places []place) {
@@ -24,18 +26,17 @@ func placesOf(f *pflag.FlagSet, names ...string) (places []place) {
 			continue
 		}
 		if path := flag.Value.String(); path != "" && path != "-" {
-			places = append(places, place{path, "--" + name})
+			places = append(places, place{path, option.Name(name)})
 		}
 	}
 	return places
 }
 
-// refuseClashes keeps a job's companion files and its staging out of whatever else it reads or writes.
-func refuseClashes(cmd *cobra.Command, args []string) error {
-	f := cmd.Flags()
-	outputs, taken := placesOf(f, "output"), placesOf(f, configFlag, "tle", "moc")
+// RefuseClashes keeps a job's companion files and its staging out of whatever else it reads or writes.
+func RefuseClashes(ctx context.Context, command string, f *pflag.FlagSet, args []string) error {
+	outputs, taken := placesOf(f, "output"), placesOf(f, "config", "tle", "moc")
 	for _, arg := range args {
-		if cmd.Name() != "synth" {
+		if command != "synth" {
 			file, _, _ := strings.Cut(arg, "#") // a table of the file
 			taken = append(taken, place{arg, "the input"}, place{file, "the input"})
 			continue
@@ -58,7 +59,7 @@ func refuseClashes(cmd *cobra.Command, args []string) error {
 			continue // a device or a pipe is not replaced
 		}
 		for _, other := range taken {
-			if other.path != "" && (storage.Within(companion.path, other.path) || globHas(cmd.Context(), other.path, companion.path)) {
+			if other.path != "" && (storage.Within(companion.path, other.path) || globHas(ctx, other.path, companion.path)) {
 				return errClash(companion, other)
 			}
 		}
@@ -84,5 +85,5 @@ func errClash(p, other place) error {
 	if storage.Same(p.path, other.path) {
 		relation = "is also"
 	}
-	return fmt.Errorf("%s %s %s %s %s; give %[1]s a place of its own", p.role, storage.Redact(p.path), relation, other.role, storage.Redact(other.path))
+	return option.Errorf("%s %s %s %s %s; give %[1]s a place of its own", p.role, storage.Redact(p.path), relation, other.role, storage.Redact(other.path))
 }
