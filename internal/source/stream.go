@@ -55,9 +55,17 @@ func exists(ctx context.Context, path string) bool {
 	return err == nil
 }
 
-// CopyStream copies a Stream to a file, from which it is then read.
+// IsDownload reports whether the input is one file that a web server may have computed, and might not send again.
+func (s *Spec) IsDownload() bool {
+	return s.Index == nil && len(s.Files) == 1 && s.Files[0].IsDownload()
+}
+
+// CopyStream copies a Stream or a download to a file, from which it is then read.
 func (s *Spec) CopyStream(ctx context.Context, to string) error {
 	copied, err := storage.Put(ctx, to, storage.PutOptions{}, func(w io.Writer) error {
+		if s.IsDownload() {
+			return copyDownload(ctx, w, s.Files[0])
+		}
 		// Opening and reading a pipe wait for its writer, and must not hold up an interrupt.
 		r, relay := io.Pipe()
 		defer context.AfterFunc(ctx, func() { r.CloseWithError(context.Cause(ctx)) })()
@@ -67,6 +75,16 @@ func (s *Spec) CopyStream(ctx context.Context, to string) error {
 		return err
 	})
 	s.Copy, s.Files[0].Size = to, copied.Size
+	return err
+}
+
+func copyDownload(ctx context.Context, w io.Writer, entry storage.Entry) error {
+	f, err := storage.Reopen(ctx, entry)
+	if err != nil {
+		return err
+	}
+	defer f.Close()
+	_, err = io.Copy(w, io.NewSectionReader(f, 0, entry.Size))
 	return err
 }
 

@@ -10,8 +10,10 @@ import (
 	"net"
 	"net/http"
 	"net/url"
+	"strconv"
 	"strings"
 	"syscall"
+	"time"
 )
 
 // ErrConflict reports that the condition of a Put did not hold.
@@ -38,13 +40,34 @@ type cause struct {
 	text      string
 	is        error
 	transient bool
+	// busy says that the server is throttling. retryAfter is how long it asks us to wait, if it says.
+	busy       bool
+	retryAfter time.Duration
 }
 
 func (c *cause) Error() string { return c.text }
 func (c *cause) Unwrap() error { return c.is }
 
+// replyCause is statusCause for a reply.
+func replyCause(reply *http.Response, detail string) error {
+	return statusCause(reply.StatusCode, reply.Header, detail)
+}
+
+// retryAfter reads that header, which has seconds or a date by the server's clock.
+func retryAfter(header http.Header) time.Duration {
+	if seconds, err := strconv.ParseUint(header.Get("Retry-After"), 10, 32); err == nil {
+		return time.Duration(seconds) * time.Second
+	}
+	then, _ := http.ParseTime(header.Get("Retry-After")) // without one, a time long past
+	now, err := http.ParseTime(header.Get("Date"))
+	if err != nil {
+		now = time.Now()
+	}
+	return max(then.Sub(now), 0)
+}
+
 // statusCause explains an HTTP status. detail is the service's own word for it, if any.
-func statusCause(status int, detail string) error {
+func statusCause(status int, header http.Header, detail string) error {
 	text := strings.TrimSpace(fmt.Sprintf("HTTP %d %s", status, http.StatusText(status)))
 	if detail != "" && detail != strings.ReplaceAll(http.StatusText(status), " ", "") {
 		text += ", " + detail
@@ -58,8 +81,14 @@ func statusCause(status int, detail string) error {
 		return ErrConflict
 	case http.StatusInsufficientStorage:
 		return syscall.ENOSPC
-	case http.StatusRequestTimeout, http.StatusTooManyRequests:
+	case http.StatusRequestTimeout:
 		return &cause{text: text, transient: true}
+	case http.StatusTooManyRequests, http.StatusServiceUnavailable:
+		wait := retryAfter(header)
+		if wait > 0 {
+			text += fmt.Sprintf("; the server asks for a wait of %s", wait)
+		}
+		return &cause{text: text, transient: true, busy: true, retryAfter: wait}
 	}
 	return &cause{text: text, transient: status >= 500 && status != http.StatusNotImplemented}
 }

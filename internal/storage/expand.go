@@ -82,11 +82,14 @@ func listAll(ctx context.Context, folders []string, list func(context.Context, s
 	return slices.DeleteFunc(slices.Concat(children...), holdsNoData), err
 }
 
-// holdsNoData is true of metadata, hidden files and HATS's sample of its own rows.
+// holdsNoData is true of metadata, hidden files, folder markers and HATS's sample of its own rows.
 func holdsNoData(e Entry) bool {
 	name := Base(e.Path)
-	return strings.HasPrefix(name, "_") || strings.HasPrefix(name, ".") || name == "data_thumbnail.parquet"
+	return strings.HasPrefix(name, "_") || strings.HasPrefix(name, ".") || name == "data_thumbnail.parquet" || isFolderMarker(e)
 }
+
+// isFolderMarker knows the empty objects by which Hadoop and Amazon EMR mark a folder in a bucket.
+func isFolderMarker(e Entry) bool { return !e.Dir && strings.HasSuffix(e.Path, "_$folder$") }
 
 // visitedFolders maps each folder's real path to the path that reached it.
 type visitedFolders map[string]string

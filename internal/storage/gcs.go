@@ -54,7 +54,7 @@ func (g gcsStore) explain(err error) error {
 		if len(reply.Errors) > 0 {
 			reason = reply.Errors[0].Reason
 		}
-		err = statusCause(reply.Code, reason)
+		err = statusCause(reply.Code, reply.Header, reason)
 	} else if errors.Is(err, gstorage.ErrObjectNotExist) || errors.Is(err, gstorage.ErrBucketNotExist) {
 		err = fs.ErrNotExist
 	}

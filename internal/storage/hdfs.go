@@ -1,6 +1,7 @@
 package storage
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -60,7 +61,7 @@ func connectHDFS(host string) (backend, error) {
 	return hadoop{client}, nil
 }
 
-// nameNodes resolves a URL's host: none, a high-availability name service, or an address.
+// nameNodes resolves a URL's host: none, a name service with or without failover, or an address.
 func nameNodes(conf hadoopconf.HadoopConf, host string) []string {
 	if host == "" {
 		return conf.Namenodes()
@@ -72,6 +73,7 @@ func nameNodes(conf hadoopconf.HadoopConf, host string) []string {
 		}
 		return addresses
 	}
+	host = cmp.Or(conf["dfs.namenode.rpc-address."+host], host)
 	if _, _, err := net.SplitHostPort(host); err != nil {
 		host += ":8020"
 	}

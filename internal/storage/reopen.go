@@ -8,6 +8,10 @@ import (
 // Reopen opens a file that was described earlier, and fails if it is no longer that file, then or at any read.
 // Without a Version only the size is compared. It makes no more requests than Open.
 func Reopen(ctx context.Context, was Entry) (File, error) {
+	if saved := liveDownload(was.Version); saved != nil {
+		was.download = saved
+		return sharedFile{was}, nil
+	}
 	f, err := Open(ctx, was.Path)
 	if err != nil {
 		return nil, err

@@ -5,8 +5,10 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"net/http"
 	"net/url"
 	"os"
+	"slices"
 	"strings"
 	"sync"
 
@@ -24,11 +26,18 @@ type s3Store struct {
 	client    *s3.Client
 	anonymous bool
 	regions   sync.Map // by bucket, where it is not the configured region
+	public    sync.Map // the buckets that are read without the credentials, which S3 rejected
 }
 
+// payerVariable is GDAL's name for the setting by which a user agrees to pay for requests.
+const payerVariable = "AWS_REQUEST_PAYER"
+
 // s3Identity is the part of the environment that tells one S3 client from another.
-func s3Identity() [3]string {
-	return [...]string{os.Getenv("AWS_ENDPOINT_URL"), os.Getenv("AWS_ENDPOINT_URL_S3"), os.Getenv("AWS_ACCESS_KEY_ID")}
+func s3Identity() (values []string) {
+	for _, name := range []string{"AWS_ENDPOINT_URL", "AWS_ENDPOINT_URL_S3", "AWS_ACCESS_KEY_ID", "AWS_PROFILE", payerVariable} {
+		values = append(values, os.Getenv(name))
+	}
+	return values
 }
 
 func connectS3() (backend, error) {
@@ -38,18 +47,26 @@ func connectS3() (backend, error) {
 	if err != nil {
 		return nil, fmt.Errorf("unusable AWS settings: %w", err)
 	}
+	payer := strings.ToLower(os.Getenv(payerVariable))
+	if payer != "" && payer != "requester" {
+		return nil, fmt.Errorf("%s is %q; it must be requester, or not be set", payerVariable, payer)
+	}
 	store := &s3Store{}
-	if _, err := settings.Credentials.Retrieve(ctx); err != nil {
+	settings.Credentials = explainedCredentials{settings.Credentials}
+	if _, err := settings.Credentials.Retrieve(ctx); err != nil && !errors.Is(err, errBadCredentials) {
 		store.anonymous, settings.Credentials = true, aws.AnonymousCredentials{}
 	}
 	store.client = s3.NewFromConfig(settings, func(o *s3.Options) {
 		o.Retryer, o.RetryMaxAttempts = aws.NopRetryer{}, 0
 		o.UsePathStyle = o.BaseEndpoint != nil
-		// Many S3-compatible stores reject the newer checksum trailers.
+		if payer != "" {
+			o.APIOptions = append(o.APIOptions, smithyhttp.SetHeaderValue("X-Amz-Request-Payer", payer))
+		}
+		// Many S3-compatible stores reject the newer checksum trailers, so uploads carry an MD5.
 		o.RequestChecksumCalculation = aws.RequestChecksumCalculationWhenRequired
 		o.ResponseChecksumValidation = aws.ResponseChecksumValidationWhenRequired
 		if buildable, ok := o.HTTPClient.(*awshttp.BuildableClient); ok { // keeps AWS_CA_BUNDLE
-			o.HTTPClient = buildable.WithTransportOptions(tuneTransport).Freeze()
+			o.HTTPClient = buildable.WithTransportOptions(func(t *http.Transport) { tuneTransport(t, patience.stall) }).Freeze()
 		}
 	})
 	return objects{store}, nil
@@ -64,32 +81,41 @@ func (s *s3Store) in(bucket string) func(*s3.Options) {
 	}
 }
 
+// errCrossed is S3's 409 for a conditional write that met another request for its key.
+var errCrossed = &cause{text: "another request for it came at the same moment (HTTP 409)", transient: true}
+
 // explain also learns a bucket's region from a refusal, for the next attempt.
 func (s *s3Store) explain(bucket string, err error) error {
+	if explained, ok := errors.AsType[*cause](err); ok {
+		return explained
+	}
 	reply, ok := errors.AsType[*smithyhttp.ResponseError](err)
 	if !ok || reply.HTTPStatusCode() == 0 {
 		return err
 	}
 	status := reply.HTTPStatusCode()
-	if region := reply.Response.Header.Get("X-Amz-Bucket-Region"); region != "" && (status/100 == 3 || status == 400) {
-		s.regions.Store(bucket, region)
-		return &cause{text: fmt.Sprintf("HTTP %d from a bucket in %s", status, region), transient: true}
-	}
 	var code string
 	if named, ok := errors.AsType[smithy.APIError](err); ok {
 		code = named.ErrorCode()
 	}
-	switch {
+	switch region, rejection := reply.Response.Header.Get("X-Amz-Bucket-Region"), credentialsCause(code); {
+	case rejection != nil:
+		return rejection
+	case region != "" && (status/100 == 3 || status == http.StatusBadRequest):
+		s.regions.Store(bucket, region)
+		return &cause{text: fmt.Sprintf("HTTP %d from a bucket in %s", status, region), transient: true}
 	case code == "NoSuchBucket":
 		return errNoBucket
-	case code == "RequestTimeout", code == "ConditionalRequestConflict":
+	case code == "ConditionalRequestConflict":
+		return errCrossed
+	case code == "RequestTimeout", code == "BadDigest":
 		return &cause{text: code, transient: true}
 	case status/100 == 2: // S3 can fail after it has sent its status
 		return &cause{text: strings.TrimSpace("the reply broke off " + code), transient: true}
 	case s.anonymous:
-		return withoutCredentials(statusCause(status, code))
+		return withoutCredentials(replyCause(reply.Response.Response, code))
 	}
-	return statusCause(status, code)
+	return replyCause(reply.Response.Response, code)
 }
 
 // etag drops the quotes, which some stores send in one reply and not another.
@@ -99,10 +125,29 @@ func byteRange(offset, length int64) string {
 	return fmt.Sprintf("bytes=%d-%d", offset, offset+length-1)
 }
 
+// bareRefusals are the statuses that may be for the credentials. A reply to HEAD has no body to say so.
+var bareRefusals = []int{http.StatusBadRequest, http.StatusForbidden}
+
+func (s *s3Store) get(ctx context.Context, bucket, key, span string, options func(*s3.Options)) (*s3.GetObjectOutput, error) {
+	out, err := s.client.GetObject(ctx, &s3.GetObjectInput{Bucket: &bucket, Key: &key, Range: &span}, options)
+	return out, s.explain(bucket, err)
+}
+
 func (s *s3Store) head(ctx context.Context, bucket, key string) (Entry, string, error) {
-	out, err := s.client.HeadObject(ctx, &s3.HeadObjectInput{Bucket: &bucket, Key: &key}, s.in(bucket))
+	out, err := reading(s, bucket, func(options func(*s3.Options)) (*s3.HeadObjectOutput, error) {
+		out, err := s.client.HeadObject(ctx, &s3.HeadObjectInput{Bucket: &bucket, Key: &key}, options)
+		if reply, ok := errors.AsType[*smithyhttp.ResponseError](err); ok && slices.Contains(bareRefusals, reply.HTTPStatusCode()) {
+			probe, why := s.get(ctx, bucket, key, firstByte, options)
+			if why == nil {
+				probe.Body.Close()
+			} else if errors.Is(why, errBadCredentials) {
+				return nil, why
+			}
+		}
+		return out, s.explain(bucket, err)
+	})
 	if err != nil {
-		return Entry{}, "", s.explain(bucket, err)
+		return Entry{}, "", err
 	}
 	entry := Entry{Path: key, Size: aws.ToInt64(out.ContentLength), Version: etag(out.ETag), Modified: aws.ToTime(out.LastModified)}
 	return entry, out.Metadata[tagKey], nil
@@ -113,9 +158,12 @@ func (s *s3Store) page(ctx context.Context, bucket, prefix, token string, limit 
 	if token != "" {
 		in.ContinuationToken = &token
 	}
-	out, err := s.client.ListObjectsV2(ctx, in, s.in(bucket))
+	out, err := reading(s, bucket, func(options func(*s3.Options)) (*s3.ListObjectsV2Output, error) {
+		out, err := s.client.ListObjectsV2(ctx, in, options)
+		return out, s.explain(bucket, err)
+	})
 	if err != nil {
-		return nil, "", s.explain(bucket, err)
+		return nil, "", err
 	}
 	var entries []Entry
 	for _, folder := range out.CommonPrefixes {
@@ -128,9 +176,11 @@ func (s *s3Store) page(ctx context.Context, bucket, prefix, token string, limit 
 }
 
 func (s *s3Store) read(ctx context.Context, bucket, key string, offset, length int64) (io.ReadCloser, string, error) {
-	out, err := s.client.GetObject(ctx, &s3.GetObjectInput{Bucket: &bucket, Key: &key, Range: new(byteRange(offset, length))}, s.in(bucket))
+	out, err := reading(s, bucket, func(options func(*s3.Options)) (*s3.GetObjectOutput, error) {
+		return s.get(ctx, bucket, key, byteRange(offset, length), options)
+	})
 	if err != nil {
-		return nil, "", s.explain(bucket, err)
+		return nil, "", err
 	}
 	return out.Body, etag(out.ETag), nil
 }

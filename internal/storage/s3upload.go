@@ -3,7 +3,12 @@ package storage
 import (
 	"bytes"
 	"context"
+	"crypto/md5"
+	"encoding/base64"
+	"errors"
+	"io"
 	"io/fs"
+	"os"
 
 	"github.com/aws/aws-sdk-go-v2/service/s3"
 	"github.com/aws/aws-sdk-go-v2/service/s3/types"
@@ -21,6 +26,7 @@ type s3Upload struct {
 	buffer   []byte
 	uploadID *string // nil unless a multipart upload is open
 	parts    []types.CompletedPart
+	sent     *os.File // a copy of the parts of a conditional upload, unless they could not be kept
 	etag     string
 	err      error // the first failure, or fs.ErrClosed
 }
@@ -43,6 +49,7 @@ func (u *s3Upload) partSize() int { return uploadPart << (len(u.parts) / 2000) }
 func (u *s3Upload) Write(p []byte) (written int, err error) {
 	for written < len(p) && u.err == nil {
 		if len(u.buffer) == u.partSize() {
+			u.keepPart()
 			u.err = u.sendPart()
 			continue
 		}
@@ -51,6 +58,53 @@ func (u *s3Upload) Write(p []byte) (written int, err error) {
 		written += n
 	}
 	return written, u.err
+}
+
+// checksum lets S3 refuse a buffer that was damaged on its way.
+func (u *s3Upload) checksum() *string {
+	sum := md5.Sum(u.buffer)
+	return new(base64.StdEncoding.EncodeToString(sum[:]))
+}
+
+// keepPart copies the buffer to disk, since after errCrossed S3 takes only a new upload, and the caller
+// may no longer have the bytes. That is too rare to fail for a full disk, or to copy a very large object.
+func (u *s3Upload) keepPart() {
+	const mostKept = 4 << 30 / uploadPart
+	if len(u.parts) == 0 && (u.ifMatch != nil || u.ifNoneMatch != nil) {
+		u.sent, _ = TempFile()
+	}
+	if u.sent == nil {
+		return
+	}
+	if _, err := u.sent.Write(u.buffer); err != nil || len(u.parts) >= mostKept {
+		u.dropKept()
+	}
+}
+
+func (u *s3Upload) dropKept() {
+	if u.sent != nil {
+		u.sent.Close()
+		u.sent = nil
+	}
+}
+
+// startAgain sends the kept parts as a new upload.
+func (u *s3Upload) startAgain() error {
+	u.abandon()
+	count := len(u.parts)
+	u.parts = nil
+	for part := range int64(count) {
+		u.buffer = u.buffer[:uploadPart]
+		n, err := u.sent.ReadAt(u.buffer, part*uploadPart)
+		if err != nil && !errors.Is(err, io.EOF) {
+			return describe("write", u.path, err)
+		}
+		u.buffer = u.buffer[:n]
+		if err := u.sendPart(); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // request retries one step of the upload.
@@ -69,7 +123,7 @@ func (u *s3Upload) sendPart() error {
 		}
 		number := new(int32(len(u.parts) + 1))
 		out, err := u.store.client.UploadPart(u.ctx, &s3.UploadPartInput{
-			Bucket: &u.bucket, Key: &u.key, UploadId: u.uploadID, PartNumber: number, Body: bytes.NewReader(u.buffer),
+			Bucket: &u.bucket, Key: &u.key, UploadId: u.uploadID, PartNumber: number, Body: bytes.NewReader(u.buffer), ContentMD5: u.checksum(),
 		}, region)
 		if err == nil {
 			u.parts, u.buffer = append(u.parts, types.CompletedPart{ETag: out.ETag, PartNumber: number}), u.buffer[:0]
@@ -86,15 +140,27 @@ func (u *s3Upload) Close() error {
 	if u.uploadID == nil {
 		return u.request(u.sendWhole)
 	}
-	if err := u.sendPart(); err != nil {
-		return err
+	u.keepPart()
+	err := u.sendPart()
+	for starts := 1; err == nil; starts++ {
+		err = u.request(u.joinParts)
+		if !errors.Is(err, errStartAgain) || u.sent == nil || starts == mostStarts {
+			break
+		}
+		err = u.startAgain()
 	}
-	return u.request(u.joinParts)
+	return err
 }
+
+const mostStarts = 3
+
+// errStartAgain is errCrossed for an upload in parts, which no retry can complete.
+var errStartAgain = errors.New(errCrossed.text + "; run the job again")
 
 func (u *s3Upload) sendWhole(region func(*s3.Options)) error {
 	out, err := u.store.client.PutObject(u.ctx, &s3.PutObjectInput{
-		Bucket: &u.bucket, Key: &u.key, IfMatch: u.ifMatch, IfNoneMatch: u.ifNoneMatch, Metadata: u.metadata, Body: bytes.NewReader(u.buffer),
+		Bucket: &u.bucket, Key: &u.key, IfMatch: u.ifMatch, IfNoneMatch: u.ifNoneMatch, Metadata: u.metadata,
+		Body: bytes.NewReader(u.buffer), ContentMD5: u.checksum(),
 	}, region)
 	if err == nil {
 		u.etag = etag(out.ETag)
@@ -109,18 +175,28 @@ func (u *s3Upload) joinParts(region func(*s3.Options)) error {
 	}, region)
 	if err == nil {
 		u.etag, u.uploadID = etag(out.ETag), nil
+	} else if errors.Is(u.store.explain(u.bucket, err), errCrossed) {
+		return errStartAgain
 	}
 	return err
 }
 
-func (u *s3Upload) Abort() {
-	if u.uploadID != nil { // S3 bills for abandoned parts
-		ctx, cancel := context.WithTimeout(context.WithoutCancel(u.ctx), patience.stall/2)
-		defer cancel()
-		in := &s3.AbortMultipartUploadInput{Bucket: &u.bucket, Key: &u.key, UploadId: u.uploadID}
-		_, _ = u.store.client.AbortMultipartUpload(ctx, in, u.store.in(u.bucket))
+// abandon ends an upload in parts, for which S3 would go on billing.
+func (u *s3Upload) abandon() {
+	if u.uploadID == nil {
+		return
 	}
-	u.buffer, u.uploadID, u.err = nil, nil, describe("write", u.path, fs.ErrClosed)
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(u.ctx), patience.stall/2)
+	defer cancel()
+	in := &s3.AbortMultipartUploadInput{Bucket: &u.bucket, Key: &u.key, UploadId: u.uploadID}
+	_, _ = u.store.client.AbortMultipartUpload(ctx, in, u.store.in(u.bucket))
+	u.uploadID = nil
+}
+
+func (u *s3Upload) Abort() {
+	u.abandon()
+	u.dropKept()
+	u.buffer, u.err = nil, describe("write", u.path, fs.ErrClosed)
 }
 
 func (u *s3Upload) version() string { return u.etag }

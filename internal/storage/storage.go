@@ -24,6 +24,8 @@ type Entry struct {
 	Dir     bool
 	// Modified is by the storage's clock. It is zero where none is kept.
 	Modified time.Time
+
+	download *download
 }
 
 // A File is open for reading. ReadAt is safe for concurrent use.

@@ -3,16 +3,14 @@ package storage
 import (
 	"cmp"
 	"context"
-	"crypto/sha256"
-	"encoding/hex"
 	"errors"
 	"fmt"
 	"io"
 	"net/http"
-	"os"
 	"strconv"
 	"strings"
 	"sync"
+	"time"
 )
 
 // web reads single files over HTTP. It sends only GETs, because a signed URL is
@@ -27,17 +25,21 @@ func CheckWritable(path string) error {
 	return nil
 }
 
-var webClient = sync.OnceValue(newHTTPClient)
+var (
+	webClient = sync.OnceValue(newHTTPClient)
+	// patientClient is for a server that may have to compute its answer. It waits no longer for a connection.
+	patientClient = sync.OnceValue(func() *http.Client { return clientWith(patience.compute) })
+)
 
 // getRange returns a reply with the status 200, 206 or 416.
-func getRange(ctx context.Context, url string, offset, length int64) (*http.Response, error) {
+func getRange(ctx context.Context, client *http.Client, url, span string) (*http.Response, error) {
 	request, err := http.NewRequestWithContext(ctx, http.MethodGet, url, nil)
 	if err != nil {
 		return nil, err
 	}
-	request.Header.Set("Range", byteRange(offset, length))
+	request.Header.Set("Range", span)
 	request.Header.Set("Accept-Encoding", "identity")
-	reply, err := webClient().Do(request)
+	reply, err := client.Do(request)
 	if err != nil {
 		return nil, err
 	}
@@ -46,85 +48,75 @@ func getRange(ctx context.Context, url string, offset, length int64) (*http.Resp
 		return reply, nil
 	}
 	reply.Body.Close()
-	return nil, statusCause(reply.StatusCode, "")
+	return nil, Refusal(reply)
 }
 
 func webVersion(reply *http.Response) string {
 	return cmp.Or(reply.Header.Get("ETag"), reply.Header.Get("Last-Modified"))
 }
 
-// probe describes url. Where the server has no ranges it also returns a copy of the file.
-func probe(ctx context.Context, url string) (download, error) {
-	return retry(ctx, "get", url, func() (download, error) {
-		reply, err := getRange(ctx, url, 0, 1)
-		if err != nil {
-			return download{}, err
-		}
-		defer reply.Body.Close()
-		if reply.StatusCode == http.StatusOK {
-			return downloads.get(url+" "+webVersion(reply), func() (download, error) { return save(url, reply) })
-		}
-		_, _ = io.CopyN(io.Discard, reply.Body, 2) // a body that is read to its end leaves the connection for the next request
-		entry := Entry{Path: url, Version: webVersion(reply)}
-		if reply.StatusCode == http.StatusPartialContent { // else not even one byte exists
-			_, total, _ := strings.Cut(reply.Header.Get("Content-Range"), "/")
-			if entry.Size, err = strconv.ParseInt(total, 10, 64); err != nil {
-				return download{}, errors.New("the server does not tell the file's size; download it first")
-			}
-		}
-		return download{entry: entry}, nil
+// probe describes url by asking for a span of it. It downloads a file that cannot be read by ranges.
+func probe(ctx context.Context, url, span string) (Entry, error) {
+	return downloadOnce(ctx, url, func() (Entry, error) {
+		return retry(ctx, "get", url, func() (Entry, error) { return probeOnce(ctx, url, span) })
 	})
 }
 
-// A download is a remote file's description and, if it had to be fetched whole,
-// a nameless temporary file that lasts as long as the process.
-type download struct {
-	entry Entry
-	file  *os.File
-}
+const (
+	firstByte = "bytes=0-0"
+	allBytes  = "bytes=0-"
+)
 
-// downloads lets all the splits of a file share one transfer.
-var downloads memo[download]
-
-func save(url string, reply *http.Response) (download, error) {
-	file, err := os.CreateTemp("", "skybeam-download-")
+func probeOnce(ctx context.Context, url, span string) (Entry, error) {
+	start := time.Now()
+	reply, err := getRange(ctx, patientClient(), url, span)
 	if err != nil {
-		return download{}, err
+		return Entry{}, err
 	}
-	_ = os.Remove(file.Name()) // Windows refuses, and leaves it to the system's clean-up
-	digest := sha256.New()
-	size, err := io.Copy(io.MultiWriter(file, digest), reply.Body)
-	if err != nil {
-		file.Close()
-		return download{}, err
+	defer reply.Body.Close()
+	entry := Entry{Path: url, Version: webVersion(reply)}
+	switch reply.StatusCode {
+	case http.StatusOK:
+		return save(url, reply.Body)
+	case http.StatusPartialContent: // else not even one byte exists
+		_, total, _ := strings.Cut(reply.Header.Get("Content-Range"), "/")
+		if entry.Size, err = strconv.ParseInt(total, 10, 64); err != nil {
+			return Entry{}, errors.New("the server does not tell the file's size; download it first")
+		}
+		isWhole := reply.Header.Get("Content-Range") == fmt.Sprintf("bytes 0-%d/%d", entry.Size-1, entry.Size)
+		if span == allBytes && isWhole && isComputed(reply, time.Since(start)) {
+			return save(url, reply.Body)
+		}
 	}
-	version := cmp.Or(webVersion(reply), hex.EncodeToString(digest.Sum(nil)))
-	return download{Entry{Path: url, Size: size, Version: version}, file}, nil
+	_, _ = io.CopyN(io.Discard, reply.Body, 2) // a body that is read to its end leaves the connection for the next request
+	return entry, nil
 }
 
-// sharedFile is a download, which others may still be reading.
-type sharedFile struct {
-	io.ReaderAt
-	entry Entry
+// isComputed reports whether a reply that took so long may have been made for its request, so that the next range would be of another.
+func isComputed(reply *http.Response, took time.Duration) bool {
+	const rounding = 2 * time.Second
+	modified, err := http.ParseTime(reply.Header.Get("Last-Modified"))
+	now, _ := http.ParseTime(reply.Header.Get("Date"))
+	return webVersion(reply) == "" || err == nil && now.Sub(modified).Abs() <= took+rounding
 }
-
-func (sharedFile) Close() error { return nil }
 
 func (web) stat(ctx context.Context, url string) (Entry, error) {
-	found, err := probe(ctx, url)
-	return found.entry, err
+	if strings.HasPrefix(locate(url).query, "?") { // it may be computed, and must then come whole from this one request
+		return probe(ctx, url, allBytes)
+	}
+	return probe(ctx, url, firstByte)
 }
 
 func (web) open(ctx context.Context, url string) (File, error) {
-	found, err := probe(ctx, url)
+	entry, err := probe(ctx, url, firstByte)
 	if err != nil {
 		return nil, err
 	}
-	if found.file != nil {
-		return sharedFile{found.file, found.entry}, nil
+	if entry.IsDownload() {
+		return sharedFile{entry}, nil
 	}
-	return newRemoteFile(ctx, found.entry, func(ctx context.Context, offset, length int64) (io.ReadCloser, string, error) {
-		reply, err := getRange(ctx, url, offset, length)
+	return newRemoteFile(ctx, entry, func(ctx context.Context, offset, length int64) (io.ReadCloser, string, error) {
+		reply, err := getRange(ctx, webClient(), url, byteRange(offset, length))
 		if err != nil {
 			return nil, "", err
 		}

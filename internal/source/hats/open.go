@@ -19,14 +19,33 @@ import (
 
 var fileName = regexp.MustCompile(`\.[a-zA-Z][a-zA-Z0-9]+$`)
 
-// mayBeFolder goes by the name on the web, where nothing else tells a folder from a file.
+// mayBeFolder goes by the name on the web and then by the content, since nothing else tells a folder from a file.
 func mayBeFolder(ctx context.Context, path string) bool {
 	if storage.IsWeb(path) {
 		name := storage.Base(path)
-		return storage.HasTrailingSlash(path) || !fileName.MatchString(name) || strings.HasSuffix(name, ".hats")
+		return storage.HasTrailingSlash(path) || strings.HasSuffix(name, ".hats") || !fileName.MatchString(name) && !isWebFile(ctx, path)
 	}
 	entry, err := storage.Stat(ctx, path)
 	return err == nil && entry.Dir
+}
+
+var listing = regexp.MustCompile(`(?i)<html|<!doctype html|<a href|<pre>|<ListBucketResult|^\s*\[\s*\{\s*"name"`)
+
+// isWebFile reports whether an address gives anything but a folder's listing. It spares a server that
+// computes a table from being asked for the files of a catalogue, for each of which it might do so again.
+func isWebFile(ctx context.Context, url string) bool {
+	entry, err := storage.Stat(ctx, url)
+	if err != nil || !entry.IsDownload() {
+		return false
+	}
+	f, err := storage.Reopen(ctx, entry)
+	if err != nil {
+		return false
+	}
+	defer f.Close()
+	head := make([]byte, 1<<10)
+	n, _ := f.ReadAt(head, 0)
+	return n > 0 && !listing.Match(head[:n])
 }
 
 // absent is true of a refusal on the web too: a bucket that cannot be listed gives that for a missing file.

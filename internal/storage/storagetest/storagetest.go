@@ -54,6 +54,7 @@ func isolate(t testing.TB) {
 		"AWS_CONFIG_FILE":                    nowhere,
 		"AWS_SHARED_CREDENTIALS_FILE":        nowhere,
 		"AWS_PROFILE":                        "",
+		"AWS_REQUEST_PAYER":                  "",
 		"AWS_REGION":                         "",
 		"AWS_DEFAULT_REGION":                 "",
 		"AWS_ENDPOINT_URL_S3":                "",

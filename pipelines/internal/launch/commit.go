@@ -3,6 +3,7 @@ package launch
 import (
 	"context"
 
+	"github.com/skybeam-project/skybeam/internal/storage"
 	"github.com/skybeam-project/skybeam/internal/storage/publish"
 	"github.com/skybeam-project/skybeam/pipelines"
 	"github.com/skybeam-project/skybeam/schema/option"
@@ -14,6 +15,7 @@ func Committed[Job, Result any](
 	ctx context.Context, job Job, options pipelines.Options, stage func(context.Context, *publish.Commit, Job) (Result, error),
 ) (_ Result, err error) {
 	defer func() { err = option.Flags.Wrap(err) }() // a job's fields are the command's flags
+	ctx = storage.WithDownloads(ctx)
 	var none Result
 	summary := summaryFile(options.SummaryFile)
 	if err := summary.check(ctx); err != nil {

@@ -2,7 +2,6 @@ package launch
 
 import (
 	"context"
-	"os"
 
 	"github.com/skybeam-project/skybeam/internal/storage"
 	"github.com/skybeam-project/skybeam/internal/storage/lease"
@@ -12,7 +11,7 @@ import (
 
 // Lease returns a staging folder that the job's workers can use. The caller must Release it.
 func Lease(ctx context.Context, options pipelines.Options, output string) (*lease.Lease, error) {
-	local := options.Runner.Master == "" && options.Runner.Endpoint == ""
+	local := isLocal(options)
 	parent, err := stagingParent(options.Staging, output, local)
 	if err != nil {
 		return nil, err
@@ -29,6 +28,10 @@ func Lease(ctx context.Context, options pipelines.Options, output string) (*leas
 	return held, nil
 }
 
+func isLocal(options pipelines.Options) bool {
+	return options.Runner.Master == "" && options.Runner.Endpoint == ""
+}
+
 // stagingParent prefers the output's folder, which has room for the job and is seen by whoever can write the output.
 func stagingParent(given, output string, local bool) (string, error) {
 	if given != "" {
@@ -42,11 +45,5 @@ func stagingParent(given, output string, local bool) (string, error) {
 	} else if !local {
 		return "", pipelines.Usage(option.Errorf("on a cluster, give %s or %s a place that all the nodes share", option.Output, option.Staging))
 	}
-	// The temporary folder is often in memory, where spilling would be of no use.
-	if cache, err := os.UserCacheDir(); err == nil && os.Getenv("TMPDIR") == "" {
-		if dir := storage.Join(cache, "skybeam"); os.MkdirAll(dir, 0o700) == nil {
-			return dir, nil
-		}
-	}
-	return os.TempDir(), nil
+	return storage.TempDir(), nil
 }

@@ -10,8 +10,8 @@ import (
 	"github.com/skybeam-project/skybeam/pipelines"
 )
 
-// CopyStreams copies standard input and pipes to staging, where workers can read them again and in
-// parts. It comes between FindFiles and source.Open. The caller must call release, even after an error.
+// CopyStreams copies standard input, pipes and a cluster's downloads to staging, where workers can read them again
+// and in parts. It comes between FindFiles and source.Open. The caller must call release, even after an error.
 func CopyStreams(ctx context.Context, options pipelines.Options, output string, specs []source.Spec) (release func(), err error) {
 	var held *lease.Lease
 	release = func() {
@@ -22,7 +22,7 @@ func CopyStreams(ctx context.Context, options pipelines.Options, output string, 
 	copied := map[string]*source.Spec{}
 	for i := range specs {
 		spec := &specs[i]
-		if !spec.Stream {
+		if !spec.Stream && (!spec.IsDownload() || isLocal(options)) {
 			continue
 		}
 		if same := copied[spec.Files[0].Path]; same != nil {
