@@ -33,7 +33,7 @@ const (
 
 // Options says which rows make a pair, which pairs are kept, and what the result has. The zero value keeps every pair within 1 arcsecond.
 type Options struct {
-	// Radius is the greatest separation: by default 1 arcsecond or, with errors, no limit.
+	// Radius is the greatest separation: by default 1 arcsecond or, with errors or radii for each row, no limit.
 	Radius healpix.Angle
 	// Sigma makes the errors Gaussian, and is the greatest Mahalanobis distance.
 	Sigma float64
@@ -54,6 +54,15 @@ type Options struct {
 	// Diagnose adds to the summary the median separation, the offsets, the false and the missed pairs, and the hints.
 	// It reads the rows around the partners too, so a small match against an index takes many times as long.
 	Diagnose bool
+	// Where is a condition that a pair must meet. It may name a.COLUMN, b.COLUMN, sep_arcsec and sep_kpc.
+	// Score is a number made of the same, by which the candidates are ranked: the lowest is the best.
+	Where, Score string
+	// RadiusKpc is the greatest projected distance, at the Redshift of either catalogue. There is then no default Radius.
+	RadiusKpc float64
+	// AutoRadius takes the radius that the report would suggest.
+	AutoRadius bool
+	// Hubble, in km/s/Mpc, and OmegaM give another flat cosmology than Planck 2018.
+	Hubble, OmegaM float64
 }
 
 // Summary is what a match came to. It is the Result of a job of package match.
@@ -122,6 +131,8 @@ type GroupOptions struct {
 	Keep string
 	// SourceColumn, if set, names a column to add with each row's file.
 	SourceColumn string
+	// Where is a condition that each step must meet, either way round. It may name a.COLUMN, b.COLUMN and sep_arcsec.
+	Where string
 }
 
 // GroupSummary is what Group came to. It is the Result of a job of package group.
@@ -156,6 +167,16 @@ func answer(ctx context.Context, request *plan.Request, catalogs []*Catalog) (*T
 	if err != nil {
 		return nil, nil, err
 	}
+	try := func(trial *plan.Plan) (*diagnosis.Diagnosis, error) {
+		r, err := run(ctx, resources, trial)
+		if err != nil {
+			return nil, err
+		}
+		return r.sample.Diagnose(ctx, trial, r.Tally)
+	}
+	if err := outcome.ChooseRadius(ctx, request, p, try); err != nil {
+		return nil, nil, err
+	}
 	r, err := run(ctx, resources, p)
 	if err != nil {
 		return nil, nil, err
@@ -163,11 +184,5 @@ func answer(ctx context.Context, request *plan.Request, catalogs []*Catalog) (*T
 	if err := r.Judge(ctx, r.sample, request.Rule); err != nil {
 		return nil, nil, err
 	}
-	return r.rows, &r.Finished, r.CheckUnits(ctx, func(trial *plan.Plan) (*diagnosis.Diagnosis, error) {
-		r, err := run(ctx, resources, trial)
-		if err != nil {
-			return nil, err
-		}
-		return r.sample.Diagnose(ctx, trial, r.Tally)
-	})
+	return r.rows, &r.Finished, r.CheckUnits(ctx, try)
 }

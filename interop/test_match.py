@@ -10,6 +10,7 @@ import pandas as pd
 import pyarrow.parquet
 import pytest
 from astropy.coordinates import Distance, SkyCoord
+from astropy.cosmology import Planck18
 from astropy.table import Table
 from astropy.time import Time
 
@@ -158,3 +159,34 @@ def test_barnards_star_over_a_century(skybeam, tmp_path):
     star = pd.DataFrame([{"ra": 269.448502525, "dec": 4.739420051, "pmra": -801.551, "pmdec": 10362.394, "parallax": 546.976,
                           "radial_velocity": -110.47}])
     assert propagation_error_mas(skybeam, tmp_path, star, 2016.0, 2116.0) < 2
+
+
+@needs_stilts
+def test_a_redshift_window_gives_the_pairs_of_stilts(skybeam, tmp_path):
+    rng = np.random.default_rng(1)
+    for name in "ab":
+        galaxies = {"id": np.arange(3000), "ra": rng.uniform(10, 11, 3000), "dec": rng.uniform(40, 41, 3000)}
+        pd.DataFrame(galaxies | {"cz": rng.uniform(0, 9000, 3000)}).to_csv(tmp_path / f"{name}.csv", index=False)
+    theirs = stilts(tmp_path, "tmatch2", f"in1={tmp_path}/a.csv", f"in2={tmp_path}/b.csv", "matcher=sky+1d", "params=60 1000",
+                    "values1=ra dec cz", "values2=ra dec cz", "find=all")
+    skybeam("match", "a.csv", "b.csv", "--radius", 60, "--where", "abs(a.cz - b.cz) <= 1000", "-o", "out.csv")
+    ours = pd.read_csv(tmp_path / "out.csv")
+    assert len(ours) > 1000
+    assert sorted(zip(ours.id_1, ours.id_2, strict=True)) == sorted(zip(theirs.id_1, theirs.id_2, strict=True))
+
+
+@pytest.mark.parametrize("flags", [("--radius", "30kpc", "--redshift2", "z"), ("--radius2", "1.5*D25/2:arcmin")])
+def test_only_one_transient_has_a_host(skybeam, tmp_path, shared, flags):
+    skybeam("match", shared.parent / "cases/transients.csv", shared.parent / "cases/hosts.csv", *flags, "-o", "out.csv")
+    assert pd.read_csv(tmp_path / "out.csv")[["name", "gal"]].to_numpy().tolist() == [["T1", "G1"]]
+
+
+def test_distances_in_kpc_are_those_of_planck18(skybeam, tmp_path):
+    z = np.geomspace(1e-3, 20, 200)
+    hosts = pd.DataFrame({"ra": np.arange(200.0), "dec": 0.0, "z": z})
+    hosts.to_csv(tmp_path / "b.csv", index=False)
+    for share, pairs in ((0.9999, 200), (1.0001, 0)):
+        offsets = share * 30 / Planck18.kpc_proper_per_arcmin(z).value / 60
+        hosts.assign(dec=offsets).to_csv(tmp_path / "a.csv", index=False)
+        skybeam("match", "a.csv", "b.csv", "--radius", "30kpc", "--redshift2", "z", "--where", "a.ra == b.ra", "-o", f"{pairs}.csv")
+        assert pd.read_csv(tmp_path / f"{pairs}.csv").sep_kpc.tolist() == pytest.approx([share * 30] * pairs, rel=1e-5)

@@ -28,9 +28,11 @@ type InputSummary struct {
 	// Position says in words how those columns were read, and which others could have been.
 	Position string `json:"position"`
 	// These name the columns or constants that were used, if any.
-	Errors string `json:"errors,omitempty"`
-	Motion string `json:"proper_motion,omitempty"`
-	Epoch  string `json:"epoch,omitempty"`
+	Errors   string `json:"errors,omitempty"`
+	Motion   string `json:"proper_motion,omitempty"`
+	Epoch    string `json:"epoch,omitempty"`
+	Radius   string `json:"radius,omitempty"`
+	Redshift string `json:"redshift,omitempty"`
 	// These are the earliest and the latest date that was read from a column, as Julian years.
 	FirstDate float64 `json:"first_date,omitempty"`
 	LastDate  float64 `json:"last_date,omitempty"`
@@ -44,6 +46,9 @@ type InputSummary struct {
 	RowsWithZeroError   int64 `json:"rows_with_zero_error"`
 	RowsWithoutMotion   int64 `json:"rows_without_proper_motion"`
 	RowsWithoutEpoch    int64 `json:"rows_without_epoch"`
+	// These had a radius that was missing or negative, and a redshift that was missing, not over 0, or over 30.
+	RowsWithoutRadius   int64 `json:"rows_without_radius,omitempty"`
+	RowsWithoutRedshift int64 `json:"rows_without_redshift,omitempty"`
 	// RowsOfTotals end a spreadsheet, and are not among its Rows.
 	RowsOfTotals int64 `json:"rows_of_totals,omitempty"`
 }
@@ -55,6 +60,8 @@ type MatchSummary struct {
 	Rule  string `json:"rule"`
 	Find  Find   `json:"find"`
 	Pairs int64  `json:"pairs"`
+	// ChosenRadius is the radius in arcseconds, if it was chosen from the data.
+	ChosenRadius float64 `json:"chosen_radius_arcsec,omitempty"`
 	// MatchedRows of A are in a pair, and RowsWithSeveral are in more than one.
 	MatchedRows     int64 `json:"matched_rows"`
 	RowsWithSeveral int64 `json:"rows_with_several_partners"`

@@ -21,6 +21,9 @@ import (
 type Job struct {
 	pipelines.Input
 	Radius healpix.Angle // by default 1 arcsecond
+	// Link is a condition that each step must meet, either way round. It may name a.COLUMN, b.COLUMN and sep_arcsec.
+	// The Input's Where selects the rows.
+	Link string
 	// Keep is the rows to write: all (the default), singles, or of each group the first, min:COLUMN or max:COLUMN.
 	Keep string
 	// SourceColumn, if set, names a column to add with each row's file.
@@ -38,7 +41,7 @@ type Job struct {
 
 // GroupOptions returns the options with which package catalog finds the same groups in memory.
 func (j *Job) GroupOptions() catalog.GroupOptions {
-	return catalog.GroupOptions{Radius: j.Radius, Keep: j.Keep, SourceColumn: j.SourceColumn}
+	return catalog.GroupOptions{Radius: j.Radius, Keep: j.Keep, SourceColumn: j.SourceColumn, Where: j.Link}
 }
 
 // Result is what a job came to. Its fields are the keys of the summary file.

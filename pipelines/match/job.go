@@ -33,7 +33,7 @@ const (
 	MaxNeighbours = plan.MaxNeighbours
 )
 
-// Astrometry is a catalogue's Error, ErrorLevel, ErrorFloor, Epoch and Motion, written as their flags are.
+// Astrometry is a catalogue's Error, ErrorLevel, ErrorFloor, Epoch, Motion, Radius and Redshift, written as their flags are.
 type Astrometry = rule.Options
 
 // Catalog is one of a job's inputs.
@@ -49,8 +49,17 @@ func File(path string) Catalog { return Catalog{Input: pipelines.Input{Path: pat
 type Job struct {
 	// Catalogs are A, B and any more, each of which is matched to A. A alone is matched with itself.
 	Catalogs []Catalog
-	// Radius is the greatest separation: by default 1 arcsecond or, with errors, no limit.
+	// Radius is the greatest separation: by default 1 arcsecond or, with errors or radii for each row, no limit.
 	Radius healpix.Angle
+	// Where is a condition that a pair must meet. It may name a.COLUMN, b.COLUMN, sep_arcsec and sep_kpc.
+	// Score is a number made of the same, by which the candidates are ranked: the lowest is the best.
+	Where, Score string
+	// RadiusKpc is the greatest projected distance, at the Redshift of either catalogue. There is then no default Radius.
+	RadiusKpc float64
+	// AutoRadius takes the radius that the report would suggest.
+	AutoRadius bool
+	// Hubble, in km/s/Mpc, and OmegaM give another flat cosmology than Planck 2018.
+	Hubble, OmegaM float64
 	// Sigma makes the errors Gaussian, and is the greatest Mahalanobis distance.
 	Sigma float64
 	// Epoch is the date that positions with proper motions are moved to.
@@ -109,5 +118,6 @@ func (j *Job) MatchOptions() catalog.Options {
 	return catalog.Options{
 		Radius: j.Radius, Sigma: j.Sigma, Epoch: j.Epoch, Find: j.Find, Neighbours: j.Neighbours, Join: j.Join,
 		Counts: j.Counts, Probability: j.Probability, Completeness: j.Completeness, Suffixes: j.Suffixes, Diagnose: true,
+		Where: j.Where, Score: j.Score, RadiusKpc: j.RadiusKpc, AutoRadius: j.AutoRadius, Hubble: j.Hubble, OmegaM: j.OmegaM,
 	}
 }

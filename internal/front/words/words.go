@@ -32,6 +32,7 @@ func describeInput(in *pipelines.InputSummary) string {
 	}{
 		{in.RowsLeftOut, "left out"}, {in.RowsWithoutError, "with a missing or negative error"}, {in.RowsWithZeroError, "with an error of zero"},
 		{in.RowsWithoutMotion, "without a proper motion"}, {in.RowsWithoutEpoch, "without an epoch"},
+		{in.RowsWithoutRadius, "with a missing or negative radius"}, {in.RowsWithoutRedshift, "without a redshift between 0 and 30"},
 	} {
 		if some.rows > 0 {
 			text += fmt.Sprintf(", %s %s", humanize.Comma(some.rows), some.what)
@@ -44,7 +45,7 @@ func describeInput(in *pipelines.InputSummary) string {
 		text += fmt.Sprintf("; %s read", humanize.Comma(in.RowsRead))
 	}
 	text += "; position from " + in.Position
-	for _, used := range [][2]string{{"errors", in.Errors}, {"proper motion", in.Motion}, {"epoch", in.Epoch}} {
+	for _, used := range [][2]string{{"errors", in.Errors}, {"radius", in.Radius}, {"redshift", in.Redshift}, {"proper motion", in.Motion}, {"epoch", in.Epoch}} {
 		if used[1] != "" {
 			text += "; " + used[0] + " " + used[1]
 		}

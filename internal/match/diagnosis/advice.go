@@ -82,6 +82,8 @@ func (d *Diagnosis) missedHint() option.Message {
 	}
 	radius := Arcsec(d.Missed.Radius.Arcsec()) + "arcsec"
 	switch r := d.Rule; {
+	case !r.HasErrors() && !r.IsByRadius():
+		return option.Sprintf("%s outside the radii, nearly all within %s", count, radius)
 	case !r.HasErrors():
 		return option.Sprintf("%s outside the radius; %s would take in nearly all", count, option.Radius.As(radius))
 	case r.Sigma == 0:

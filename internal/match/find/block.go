@@ -32,9 +32,10 @@ type Block struct {
 	// Tally is what the lane has counted.
 	Tally schema.Tally
 
-	work    *engine.Workspace
-	inboxes map[channel]*pack.Reader
-	fixed   *kernel.FixedCells
+	work     *engine.Workspace
+	inboxes  map[channel]*pack.Reader
+	fixed    *kernel.FixedCells
+	searcher *rule.Searcher
 	scratch
 }
 
@@ -52,7 +53,7 @@ type scratch struct {
 
 // NewBlock returns a lane's block.
 func NewBlock(work *engine.Workspace, s Setting) *Block {
-	b := &Block{Setting: s, work: work, inboxes: map[channel]*pack.Reader{}}
+	b := &Block{Setting: s, work: work, searcher: s.Rule.NewSearcher(), inboxes: map[channel]*pack.Reader{}}
 	for _, fields := range s.Fields {
 		b.Inputs = append(b.Inputs, pack.NewReader(work, fields, s.WindowBytes))
 	}
@@ -123,7 +124,7 @@ func (b *Block) EachWindow(catalogue int, visit func(window pack.Range, rows *ru
 }
 
 func (b *Block) search(a, other *rule.Rows) kernel.Search {
-	s := b.Rule.Search(a, other)
+	s := b.searcher.Search(a, other)
 	s.Fixed = b.fixed
 	if b.Self {
 		return s.WithoutItself()

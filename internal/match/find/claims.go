@@ -83,6 +83,9 @@ func (partners partnerOf) join(b *Block, into Result) error {
 				sep, score, _ := s.Measure(p.A[i], p.B[i])
 				p.Sep, p.Score = append(p.Sep, sep), append(p.Score, score)
 			}
+			if s.Rank != nil {
+				s.Rank(*p)
+			}
 			return into.AddPairs(window, rows, *p)
 		})
 	})

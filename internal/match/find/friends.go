@@ -163,7 +163,7 @@ type localGroups struct {
 
 func (b *Block) findGroups(rows *rule.Rows) (*localGroups, error) {
 	g := &localGroups{sums: make([]Group, rows.Len()), onBorder: make([]bool, rows.Len()), isCopy: make([]bool, rows.Len())}
-	if err := b.kernel.Friends(rows.Rows, b.Rule.Radius, &g.Sets); err != nil {
+	if err := b.kernel.Friends(b.search(rows, rows), &g.Sets); err != nil {
 		return nil, err
 	}
 	err := b.EachBorderRow(rows, func(row int32, holders []layout.Placement) error {

@@ -1,6 +1,7 @@
 package find
 
 import (
+	"cmp"
 	"errors"
 	"slices"
 
@@ -33,7 +34,12 @@ func (s Setting) ForResolve() Setting {
 // WholeBytes returns what a Resolver holds for so many rows of a catalogue.
 func WholeBytes(r *rule.Rule, catalogue int, rows int64) int64 {
 	const searchBytes = 100 // a row's place in an index or a tree, and its partner or group
-	return rows * (searchBytes + 8*int64(source.NumberColumn+1+len(r.TraitFields(catalogue))))
+	const textBytes = 48
+	bytes := searchBytes + 8*(source.NumberColumn+1)
+	for _, f := range r.TraitFields(catalogue) {
+		bytes += cmp.Or(f.Width(), textBytes)
+	}
+	return rows * int64(bytes)
 }
 
 func (b *Block) keyBytes() int64 {

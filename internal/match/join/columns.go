@@ -1,11 +1,13 @@
 package join
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
 
 	"github.com/skybeam-project/skybeam/internal/match/bayes"
 	"github.com/skybeam-project/skybeam/internal/match/plan"
+	"github.com/skybeam-project/skybeam/internal/match/rule"
 	"github.com/skybeam-project/skybeam/internal/source"
 	"github.com/skybeam-project/skybeam/internal/source/partition"
 	"github.com/skybeam-project/skybeam/internal/table/textvalue"
@@ -63,7 +65,7 @@ func columnsOf(k *plan.Known) (columns []column) {
 		}
 	}
 	for _, c := range addedColumns(k) {
-		c.Nullable = mayLack(p, c.catalogue) || (c.catalogue > 0 && p.Join.B)
+		c.Nullable = c.Nullable || mayLack(p, c.catalogue) || (c.catalogue > 0 && p.Join.B)
 		columns = append(columns, c)
 	}
 	columns = withPosition(p, unfolded(columns))
@@ -160,13 +162,43 @@ func pairColumns(p *plan.Plan, catalogue int) []column {
 		seps := w.inputs[catalogue].sep
 		return func(i int) float64 { return seps[i].Arcsec() }
 	})}
-	if !p.Rule.HasErrors() {
-		return columns
+	if p.Rule.HasScale(catalogue) {
+		kpc := schema.Field{Name: "sep_kpc" + number, Type: schema.Float64, Unit: "kpc", UCD: "pos.distance", Description: "Projected proper distance"}
+		columns = append(columns, orNull(computed(kpc, catalogue, func(w *rowWriter) func(int) float64 {
+			first, other := &w.inputs[0], &w.inputs[catalogue]
+			a, b := p.Rule.View(0, first.window), p.Rule.View(catalogue, other.window)
+			return func(i int) float64 {
+				return other.sep[i].Degrees() * rule.KpcPerDegree(a, first.rows[i], b, other.rows[i])
+			}
+		})))
 	}
-	score := schema.Field{Name: "score" + number, Type: schema.Float64, Description: "Separation in units of the combined error"}
-	return append(columns, computed(score, catalogue, func(w *rowWriter) func(int) float64 {
+	field := schema.Field{Name: "score" + number, Type: schema.Float64, Description: cmp.Or(p.Rule.Score, "Separation in units of the combined error")}
+	score := computed(field, catalogue, func(w *rowWriter) func(int) float64 {
 		return func(i int) float64 { return w.inputs[catalogue].score[i] }
-	}))
+	})
+	if p.Rule.Score != "" {
+		return append(columns, orNull(score))
+	} else if p.Rule.HasErrors() {
+		return append(columns, score)
+	}
+	return columns
+}
+
+// orNull makes a column of float64 null where its value is NaN, or is no score.
+func orNull(c column) column {
+	fill := c.fill
+	c.Nullable = true
+	c.fill = func(dst *schema.Column, w *rowWriter, lo, hi int) error {
+		err := fill(dst, w, lo, hi)
+		for row, values := dst.Len()-(hi-lo), schema.Values[float64](dst); row < len(values) && err == nil; row++ {
+			if !(values[row] < rule.NoScore) {
+				values[row] = 0
+				dst.SetNull(row)
+			}
+		}
+		return err
+	}
+	return c
 }
 
 func groupColumns(k *plan.Known) []column {

@@ -1,7 +1,5 @@
 package kernel
 
-import "github.com/skybeam-project/skybeam/healpix"
-
 // Sets is a union-find forest: for each member, another of its set, or itself if it stands for the set.
 type Sets []int32
 
@@ -28,10 +26,19 @@ func (s Sets) Join(i, j int32) {
 	s[max(i, j)] = min(i, j)
 }
 
-// Friends sets groups to the rows that are connected by steps of at most radius.
-func (m *Matcher) Friends(rows Rows, radius healpix.Angle, groups *Sets) error {
+// Friends sets groups to the rows that are connected by the pairs of a search of some rows with themselves.
+// Two rows are a pair if they pass any Test either way round. Only a Test makes it list all the pairs.
+func (m *Matcher) Friends(s Search, groups *Sets) error {
+	rows, radius := s.A, s.Radius
 	groups.Reset(rows.Len())
-	s := Search{A: rows, B: rows, Radius: radius}
+	if s.Test != nil {
+		return m.All(s, func(p Pairs) error {
+			for i, a := range p.A {
+				groups.Join(a, p.B[i])
+			}
+			return nil
+		})
+	}
 	done, err := m.sweepIfFew(sweep{rows.Points, rows.Points, radius, func(rowsA, rowsB []int32) error {
 		for i, a := range rowsA {
 			if b := rowsB[i]; a < b {

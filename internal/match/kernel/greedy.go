@@ -67,13 +67,13 @@ func (m *Matcher) OneToOne(s Search, o *OneToOne, mostPairs int64) error {
 			for i, a := range p.A {
 				m.edges = append(m.edges, Link{a, p.B[i], p.Sep[i], p.Score[i]})
 			}
-		case s.Score == nil || pairs >= MostCounted:
+		case s.isByDistance() || pairs >= MostCounted:
 			return TooManyPairs(pairs)
 		}
 		return nil
 	})
 	switch {
-	case pairs > mostPairs && s.Score != nil:
+	case pairs > mostPairs && !s.isByDistance():
 		return cmp.Or(err, error(TooManyPairs(pairs)))
 	case pairs > mostPairs || !listed:
 		return m.followChains(s, o)

@@ -31,6 +31,8 @@ type Search struct {
 	// Test, if set, is given pairs that are within reach, and sets whether each passes.
 	// Unlike a Score it leaves the nearest row the best, so that the search for it stays fast.
 	Test func(p Pairs, passes []bool)
+	// Rank, if set, is given pairs that have passed, and replaces their scores. None may be NaN.
+	Rank func(p Pairs)
 	// Fixed, if set, proposes the candidates of All and Nearest, in a search that has no Score.
 	Fixed *FixedCells
 
@@ -46,8 +48,14 @@ func (s Search) Swapped() Search {
 	if test := s.Test; test != nil {
 		s.Test = func(p Pairs, passes []bool) { test(Pairs{p.B, p.A, p.Sep, p.Score}, passes) }
 	}
+	if rank := s.Rank; rank != nil {
+		s.Rank = func(p Pairs) { rank(Pairs{p.B, p.A, p.Sep, p.Score}) }
+	}
 	return s
 }
+
+// isByDistance reports whether the nearest row is the best, so that a tree can find it without listing every pair.
+func (s *Search) isByDistance() bool { return s.Score == nil && s.Rank == nil }
 
 // Measure returns a pair's separation and score, and whether it is within reach.
 func (s *Search) Measure(a, b int32) (sep healpix.Angle, score float64, within bool) {
@@ -180,6 +188,9 @@ func (m *Matcher) tester(s *Search, emit func(Pairs) error) func(a, b []int32) e
 			s.Test(pairs, m.passes[:n])
 			pairs = pairs.only(m.passes[:n])
 		}
+		if s.Rank != nil {
+			s.Rank(pairs)
+		}
 		return emit(pairs)
 	}
 }
@@ -223,7 +234,7 @@ func (m *Matcher) sweep(s sweep) error {
 // allIfFew is All if pairs are few for each row, or if the rule has a score, which a tree cannot
 // follow. Otherwise it does nothing and returns false.
 func (m *Matcher) allIfFew(s Search, emit func(Pairs) error) (bool, error) {
-	if s.Score != nil || s.Fixed != nil {
+	if !s.isByDistance() || s.Fixed != nil {
 		return true, m.All(s, emit)
 	}
 	return m.sweepIfFew(newSweep(s.A.Points, s.B.Points, s.Radius, m.tester(&s, emit)))

@@ -1,6 +1,8 @@
 package outcome
 
 import (
+	"math"
+
 	"github.com/skybeam-project/skybeam/internal/match/find"
 	"github.com/skybeam-project/skybeam/internal/match/join"
 	"github.com/skybeam-project/skybeam/schema"
@@ -17,6 +19,9 @@ func (f *Finished) Match(wording option.Wording) schema.MatchSummary {
 	}
 	for i := 1; i < len(f.Catalogs) && len(f.Catalogs) > 2; i++ {
 		m.MatchedRowsByCatalog = append(m.MatchedRowsByCatalog, n[find.MatchedBy.Of(i)])
+	}
+	if f.Rule.IsChosen {
+		m.ChosenRadius = math.Round(f.Rule.Radius.Arcsec()*1e9) / 1e9
 	}
 	if len(m.Hints) > 0 {
 		m.Hint = m.Hints[0]

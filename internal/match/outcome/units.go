@@ -58,7 +58,7 @@ func (f *Finished) CheckUnits(ctx context.Context, run Trial) (err error) {
 		if d.catalogue == 0 {
 			other = f.Catalogs[1]
 		}
-		if len(f.Catalogs) == 2 && f.Diagnosis != nil {
+		if f.Diagnosis != nil && !f.Diagnosis.NoEstimates {
 			asRead[d.catalogue] = f.Diagnosis
 		} else if asRead[d.catalogue] == nil {
 			if asRead[d.catalogue], err = f.try(ctx, run, suspect, other, "deg"); err != nil {
@@ -90,10 +90,7 @@ func (f *Finished) try(ctx context.Context, run Trial, suspect, other *source.Ca
 	if err != nil {
 		return nil, err
 	}
-	specs := []source.Spec{suspect.Spec, other.Spec}
-	for i, c := range []*source.Catalog{suspect, other} {
-		specs[i].Columns = []string{c.Fields[c.Position.RA.Field].Name}
-	}
+	specs := positionsOf(suspect, other)
 	specs[0].Unit = unit
 	p, err := request.Open(ctx, specs, f.Workers)
 	if err != nil {

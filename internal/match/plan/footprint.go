@@ -11,10 +11,32 @@ import (
 
 // CanSkip reports whether rows of a catalogue that have no partner may go unread.
 func (p *Plan) CanSkip(catalogue int) bool {
-	in, terms := p.Catalogs[catalogue], &p.Rule.Catalogues[catalogue]
 	_, motionIsBounded := p.fastest(catalogue)
-	reachIsBounded := motionIsBounded && (terms.Errors == nil || p.Rule.Radius > 0)
-	return catalogue != p.Surveyed() && in.Indexed.Placed && reachIsBounded && !p.Join.Keeps(catalogue) && !p.Probability
+	_, reachIsBounded := p.widest(catalogue)
+	return catalogue != p.Surveyed() && p.Catalogs[catalogue].Indexed.Placed && motionIsBounded && reachIsBounded && !p.Join.Keeps(catalogue) && !p.Probability
+}
+
+// widest returns a bound on how far a catalogue's rows reach, apart from their motions, if one is known before they are read.
+func (p *Plan) widest(catalogue int) (_ healpix.Angle, known bool) {
+	index, own := p.Catalogs[catalogue].Index, p.Rule.Catalogues[catalogue].Radius
+	switch {
+	case p.Rule.Radius > 0 || !p.Rule.HasOwnReach(catalogue):
+		return p.Rule.Radius, true
+	case own == nil || index == nil || index.Manifest == nil:
+		return 0, false
+	}
+	return own.Widest(index.Manifest.Ranges)
+}
+
+// SkippedReach returns a bound on how far the rows that CanSkip reach, apart from their motions.
+func (p *Plan) SkippedReach() healpix.Angle {
+	reach := p.Rule.Radius
+	for catalogue := range p.Catalogs {
+		if widest, _ := p.widest(catalogue); p.CanSkip(catalogue) {
+			reach = max(reach, widest)
+		}
+	}
+	return reach
 }
 
 // fastest returns a bound on how a catalogue's rows move, if one is known before they are read.
@@ -42,7 +64,7 @@ func (p *Plan) SkipsFirst() bool { return p.Rule.Catalogues[0].Motion != nil && 
 
 // PartnerReach returns how far from a surveyed row, beyond that row's own reach and any Drift, its partners may be stored.
 func (p *Plan) PartnerReach() healpix.Angle {
-	return p.Rule.Radius + slices.MaxFunc(p.Catalogs, func(a, b *source.Catalog) int { return cmp.Compare(a.Slack(), b.Slack()) }).Slack()
+	return p.SkippedReach() + slices.MaxFunc(p.Catalogs, func(a, b *source.Catalog) int { return cmp.Compare(a.Slack(), b.Slack()) }).Slack()
 }
 
 // Footprint is the sky in which the partners of the surveyed rows may be stored.

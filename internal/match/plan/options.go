@@ -30,6 +30,10 @@ type Options struct {
 	Completeness        float64
 	Suffixes            []string
 	Diagnose            bool
+	Where, Score        string
+	RadiusKpc           float64
+	AutoRadius          bool
+	Hubble, OmegaM      float64
 }
 
 // joins has the joins by STILTS's names and by SQL's.
@@ -52,11 +56,14 @@ func (o *Options) Check(astrometry []rule.Options) (*Request, error) {
 	if result.Self {
 		astrometry = []rule.Options{astrometry[0], astrometry[0]}
 	}
-	sigma := o.Sigma
-	if o.Probability {
-		sigma = cmp.Or(sigma, probableSigma)
+	settings := rule.Rule{
+		Radius: o.Radius, IsChosen: o.AutoRadius, RadiusKpc: o.RadiusKpc, Cosmology: rule.Cosmology{Hubble: o.Hubble, OmegaM: o.OmegaM},
+		Sigma: o.Sigma, Where: o.Where, Score: o.Score,
 	}
-	builder, err := rule.NewBuilder(o.Radius, sigma, o.Epoch, astrometry)
+	if o.Probability {
+		settings.Sigma = cmp.Or(o.Sigma, probableSigma)
+	}
+	builder, err := rule.NewBuilder(settings, o.Epoch, astrometry)
 	return &Request{Result: result, Rule: builder}, option.Usage(err)
 }
 
@@ -89,6 +96,8 @@ func (o *Options) result(given int) (Result, error) {
 			option.Find.As(find.Best1), option.Neighbours, option.Counts, option.Probability)
 	case len(r.Suffixes) != n || len(slices.Compact(slices.Sorted(slices.Values(r.Suffixes)))) != n:
 		return r, option.Errorf("%s needs a different one for each of the %d catalogues", option.Suffixes, n)
+	case o.Probability && o.Score != "":
+		return r, option.Errorf("%s ranks the candidates by itself, so it does not go with %s", option.Probability, option.Score)
 	case !(o.Completeness >= 0 && o.Completeness < 1) || (o.Completeness > 0 && !o.Probability):
 		return r, option.Errorf("%s goes with %s, and must be between 0 and 1", option.Completeness, option.Probability)
 	}
@@ -108,6 +117,7 @@ func either(names []find.Name) string {
 type GroupOptions struct {
 	Radius             healpix.Angle
 	Keep, SourceColumn string
+	Where              string
 }
 
 // Check is as that of Options.
@@ -118,7 +128,7 @@ func (o *GroupOptions) Check() (*Request, error) {
 	if ranked != (rank != "") || (!ranked && keep != find.KeepAll && keep != find.KeepSingles && keep != find.KeepFirst) {
 		return nil, option.Usage(option.Errorf("%s is %q; it must be all, singles, first, min:COLUMN or max:COLUMN", option.Keep, o.Keep))
 	}
-	builder, err := rule.NewBuilder(o.Radius, 0, "", make([]rule.Options, 1))
+	builder, err := rule.NewBuilder(rule.Rule{Radius: o.Radius, Where: o.Where}, "", make([]rule.Options, 1))
 	choice := find.Choice{Find: find.Friends, Join: find.Join{A: true}, Keep: keep}
 	return &Request{Result: Result{Choice: choice, Suffixes: []string{"_1"}, SourceColumn: o.SourceColumn}, Rule: builder, rank: rank}, option.Usage(err)
 }

@@ -82,7 +82,7 @@ func (p *Plan) CheckCellOrder() error {
 	switch finest := healpix.NewMargin(p.Rule.Radius).Order(); {
 	case p.CellOrder == 0:
 	case p.Rule.Varies() || !p.Traits().ByRow():
-		return option.Errorf("%s goes only with %s or best1, and with neither errors nor a date for each row", option.CellOrder, option.Find.As(find.All))
+		return option.Errorf("%s goes only with %s or best1, and with no errors, radius, redshift or date for each row", option.CellOrder, option.Find.As(find.All))
 	case p.CellOrder < 0:
 		return option.Errorf("%s must not be negative", option.CellOrder)
 	case p.CellOrder > finest:

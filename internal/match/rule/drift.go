@@ -26,19 +26,23 @@ const (
 func (m *Motion) Fastest(ranges map[string]schema.Range) (f Fastest, known bool) {
 	var most [4]float64
 	for i, part := range m.Parts {
-		r, has := ranges[part.Name]
-		switch {
-		case part.Name == "":
-			most[i] = math.Abs(part.Constant)
-		case !has:
+		most[i], known = part.greatestSize(ranges)
+		if !known {
 			return f, false
-		default:
-			most[i] = max(-r.Least, r.Greatest) * part.Scale
 		}
 	}
 	f.Across, f.Along = math.Hypot(most[0], most[1]), most[2]*most[3]/kmPerSecond
 	f.Epochs, known = m.Epoch.years(ranges)
 	return f, known && f.Across <= mostAcross && f.Along <= mostAlong
+}
+
+// greatestSize returns a bound on a quantity's absolute values. An expression has none, whatever its columns' ranges.
+func (q *Quantity) greatestSize(ranges map[string]schema.Range) (most float64, known bool) {
+	if q.Name == "" {
+		return math.Abs(q.Constant), true
+	}
+	r, has := ranges[q.Name]
+	return max(-r.Least, r.Greatest) * q.Scale, has && q.Formula == nil
 }
 
 // years returns the span of a quantity that is an epoch.
@@ -54,7 +58,7 @@ func (q *Quantity) years(ranges map[string]schema.Range) (span Span, known bool)
 		// Between a year and an MJD lie numbers that stand for dates outside the two.
 		ofOneKind := r.Greatest <= 3000 || r.Least > 3000 && r.Greatest <= 2*r.Least
 		from, to := textvalue.YearOf(r.Least), textvalue.YearOf(r.Greatest)
-		if !has || !ofOneKind || !(from <= to) {
+		if !has || q.Formula != nil || !ofOneKind || !(from <= to) {
 			return span, false
 		}
 		span.Merge(Span{From: from, To: to})

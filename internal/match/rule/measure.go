@@ -7,6 +7,7 @@ import (
 
 	"github.com/skybeam-project/skybeam/healpix"
 	"github.com/skybeam-project/skybeam/internal/source"
+	"github.com/skybeam-project/skybeam/internal/table/where"
 	"github.com/skybeam-project/skybeam/schema"
 )
 
@@ -33,13 +34,31 @@ func (s *Span) Merge(other Span) {
 	s.Undated = s.Undated || other.Undated
 }
 
+// Lack is something that the rule needs, and that a row with a position does not have.
+type Lack int
+
+// The lacks.
+const (
+	NoError Lack = iota // it is missing or negative
+	ZeroError
+	NoMotion
+	NoDate
+	NoRadius
+	NoRedshift
+	Lacks
+)
+
+// Counter returns that of each catalogue's rows which have the lack.
+func (l Lack) Counter() schema.Counter {
+	return [Lacks]schema.Counter{"no_error", "zero_error", "no_motion", "no_date", "no_radius", "no_redshift"}[l]
+}
+
 // Measurer works out what the rule needs to know of one catalogue's rows, a batch at a time.
 type Measurer struct {
 	// Rows is the batch. A row that cannot match has a missing point.
 	Rows
-	// Of the batch's rows with a position, so many had an error that was missing or
-	// negative, an error of zero, no proper motion, and no date.
-	NoError, ZeroError, NoMotion, NoDate int64
+	// Lacking counts the batch's rows that have each lack.
+	Lacking [Lacks]int64
 	// DatesRead is the span of the dates and epochs that a column gave the batch's rows.
 	DatesRead Span
 
@@ -48,33 +67,46 @@ type Measurer struct {
 	span      Span
 	parts     [5][]float64
 	own       [2][]float64
+	distances *distances
+	operands  map[where.Operand]*where.OperandReader
+	formulas
 }
 
 // NewMeasurer returns a measurer. span is that of the Dated catalogue, if there is one.
 func (r *Rule) NewMeasurer(catalogue int, span Span) *Measurer {
-	return &Measurer{rule: r, catalogue: catalogue, span: span}
+	return &Measurer{rule: r, catalogue: catalogue, span: span, formulas: formulas{}}
 }
 
 // Measure sets Rows from the scanner's batch.
 func (m *Measurer) Measure(s *source.Scanner) (err error) {
 	terms, n := &m.rule.Catalogues[m.catalogue], s.Points.Len()
-	m.NoError, m.ZeroError, m.NoMotion, m.NoDate, m.DatesRead = 0, 0, 0, 0, Span{}
+	m.Lacking, m.DatesRead = [Lacks]int64{}, Span{}
 	m.Points, m.Observed = s.Points, s.Points
-	if terms.Motion != nil || terms.Errors != nil {
+	if terms.Motion != nil || m.rule.HasOwnReach(m.catalogue) {
 		m.own[0], m.own[1] = append(m.own[0][:0], s.Points.RA...), append(m.own[1][:0], s.Points.Dec...)
 		m.RA, m.Dec = m.own[0], m.own[1]
 	}
 	for _, trait := range m.rule.traits(m.catalogue, &m.Rows) {
 		*trait = slices.Grow((*trait)[:0], n)[:n]
 	}
+	reach := 0.0
+	if m.rule.IsByRadius() {
+		reach = m.rule.Radius.Degrees() / 2
+	}
 	for row := range m.Reach {
-		m.Reach[row] = 0
-		if !m.rule.HasErrors() {
-			m.Reach[row] = m.rule.Radius.Degrees() / 2
-		}
+		m.Reach[row] = reach
 	}
 	if terms.Rank != nil {
-		m.Rank[0], err = terms.Rank.readRanks(s, m.Rank[0], m.Rank[1])
+		m.Rank[0], err = m.readRanks(s, terms.Rank, m.Rank[0], m.Rank[1])
+	}
+	if terms.Extras != nil && err == nil {
+		err = m.readExtras(s, terms)
+	}
+	if terms.Redshift != nil && err == nil {
+		err = m.readScales(s, terms)
+	}
+	if terms.Radius != nil && err == nil {
+		err = m.readRadii(s, terms.Radius)
 	}
 	if terms.Dates != nil && err == nil {
 		err = m.readDates(s, terms.Dates)
@@ -88,9 +120,15 @@ func (m *Measurer) Measure(s *source.Scanner) (err error) {
 	return err
 }
 
+// MayHaveDropped reports whether a row of the batch that had a position may have lost it, because it cannot match.
+func (m *Measurer) MayHaveDropped() bool {
+	return m.Lacking[NoError]+m.Lacking[NoRadius]+m.Lacking[NoRedshift] > 0
+}
+
 // AppendTraits adds the given rows' traits to the last columns of dst.
 func (m *Measurer) AppendTraits(dst schema.Batch, rows []int32) {
 	traits := m.rule.traits(m.catalogue, &m.Rows)
+	dst[len(dst)-len(traits)-len(m.Extra):][:len(m.Extra)].AppendRows(m.Extra, rows)
 	for i, trait := range traits {
 		dst[len(dst)-len(traits)+i].AppendRows(&schema.Column{Width: 8, Data: schema.Cast[byte](*trait)}, rows)
 	}
@@ -98,18 +136,18 @@ func (m *Measurer) AppendTraits(dst schema.Batch, rows []int32) {
 
 func (m *Measurer) readParts(s *source.Scanner, parts []Quantity) (err error) {
 	for i := 0; i < len(parts) && err == nil; i++ {
-		m.parts[i], err = parts[i].read(s, m.parts[i])
+		m.parts[i], err = m.read(s, &parts[i], m.parts[i])
 	}
 	return err
 }
 
 // readDates gives a row with no date the rule's epoch. Without one, the row meets the other's position as it was read.
 func (m *Measurer) readDates(s *source.Scanner, dates *Quantity) (err error) {
-	m.Date, err = dates.read(s, m.Date)
+	m.Date, err = m.read(s, dates, m.Date)
 	m.noteDates(m.Date)
 	for row, date := range m.Date {
 		if math.IsNaN(date) && !m.At(row).IsNaN() {
-			m.NoDate++
+			m.Lacking[NoDate]++
 			m.Date[row] = cmp.Or(m.rule.Epoch, date)
 		}
 	}
@@ -128,7 +166,7 @@ func (m *Measurer) readErrors(s *source.Scanner, e *Errors) error {
 	if err := m.readParts(s, e.Parts); err != nil {
 		return err
 	}
-	stretch, most := cmp.Or(m.rule.Sigma*(1+1e-9), 1)/3600, cmp.Or(m.rule.Radius, 180).Degrees()
+	stretch, most := cmp.Or(m.rule.Sigma*(1+1e-9), 1)/3600, m.rule.widest().Degrees()
 	for row, first := range m.parts[0] {
 		if m.At(row).IsNaN() {
 			continue
@@ -139,9 +177,9 @@ func (m *Measurer) readErrors(s *source.Scanner, e *Errors) error {
 		}
 		major, minor, sin, cos, usable := e.ellipse(first, second, third)
 		if !(first >= 0 && second >= 0) {
-			m.NoError++
+			m.Lacking[NoError]++
 		} else if first == 0 || second == 0 {
-			m.ZeroError++
+			m.Lacking[ZeroError]++
 		}
 		if !usable {
 			m.RA[row] = math.NaN()
@@ -171,9 +209,9 @@ func (m *Measurer) move(s *source.Scanner, motion *Motion) error {
 		switch {
 		case p.IsNaN():
 		case math.IsNaN(east+north) || motion.isPlaceholder(east, north):
-			m.NoMotion++
+			m.Lacking[NoMotion]++
 		case math.IsNaN(epoch):
-			m.NoDate++
+			m.Lacking[NoDate]++
 		default:
 			from, v = velocity(p, east, north, m.parts[2][row], m.parts[3][row])
 		}

@@ -8,6 +8,7 @@ import (
 	"github.com/skybeam-project/skybeam/healpix"
 	"github.com/skybeam-project/skybeam/internal/source"
 	"github.com/skybeam-project/skybeam/internal/table/textvalue"
+	"github.com/skybeam-project/skybeam/internal/table/where"
 	"github.com/skybeam-project/skybeam/schema"
 	"github.com/skybeam-project/skybeam/schema/option"
 )
@@ -32,7 +33,7 @@ func (r *resolver) epoch(given string) (*Quantity, error) {
 		return nil, nil
 	}
 	by := option.Epoch.Of(r.number)
-	if r.has(given) == "" {
+	if names, _ := where.Names(given); r.has(given) == "" && (r.has(names...) == "" || plainName.MatchString(given)) {
 		year, err := ParseEpoch(given)
 		if err != nil {
 			return nil, option.Errorf("%s names no column, and %w", by, err)

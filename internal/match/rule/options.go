@@ -9,7 +9,7 @@ import (
 	"github.com/skybeam-project/skybeam/schema/option"
 )
 
-// Options is what the user says of one catalogue's errors and motions.
+// Options is what the user says of one catalogue's errors, motions, radii and redshifts. An expression may stand for any column.
 type Options struct {
 	// Error is an angle, or COL[,COL[,COL]][:UNIT]: a radius; the errors in RA and
 	// Dec, with their correlation or without; or an ellipse's axes and its angle.
@@ -22,6 +22,10 @@ type Options struct {
 	Epoch string
 	// Motion is PMRA,PMDEC[,PARALLAX,RV][:UNIT], where PMRA includes cos(Dec).
 	Motion string
+	// Radius gives each row its own: COL[:UNIT], or one angle or length for them all. The radii of a pair's rows add.
+	Radius string
+	// Redshift is the column by which lengths become angles.
+	Redshift string
 }
 
 // Builder makes a rule from the user's words and the catalogues' columns.
@@ -31,47 +35,49 @@ type Builder struct {
 	moving  bool
 	epochs  []*Quantity
 	// unused is what each catalogue has that the user did not ask for.
-	unused []unusedMotion
+	unused       []unusedMotion
+	where, score *pairText
+	// mayBeStill says that the catalogues which move may be others than these.
+	mayBeStill bool
 }
 
-// NewBuilder checks what can be checked before any file is read. epoch may be empty.
-func NewBuilder(radius healpix.Angle, sigma float64, epoch string, options []Options) (b *Builder, err error) {
+// NewBuilder checks what can be checked before any file is read. It is given the rule's own settings, but for the epoch, which may be empty.
+func NewBuilder(settings Rule, epoch string, options []Options) (b *Builder, err error) {
 	n := len(options)
-	b = &Builder{Rule{Radius: radius, Sigma: sigma, Catalogues: make([]Terms, n)}, options, epoch != "", make([]*Quantity, n), make([]unusedMotion, n)}
+	b = &Builder{Rule: settings, options: options, moving: epoch != "", epochs: make([]*Quantity, n), unused: make([]unusedMotion, n)}
+	b.Catalogues = make([]Terms, n)
 	if epoch != "" {
 		if b.Epoch, err = ParseEpoch(epoch); err != nil {
 			return nil, option.Errorf("%s: %w", option.Epoch, err)
 		}
 	}
-	hasErrors := false
 	for i, o := range options {
-		switch _, known := levels[o.ErrorLevel]; {
-		case !known:
-			return nil, option.Errorf("%s is %q; it must be 1sigma, 90 or 95", option.ErrorLevel.Of(i+1), o.ErrorLevel)
-		case o.Error == "" && (o.ErrorLevel != "" || o.ErrorFloor != 0):
-			return nil, option.Errorf("%s and %s need %s", option.ErrorLevel.Of(i+1), option.ErrorFloor.Of(i+1), option.PositionError.Of(i+1))
-		case levels[o.ErrorLevel] != 1 && sigma == 0:
-			return nil, option.Errorf("%s is for Gaussian errors; add %s", option.ErrorLevel.Of(i+1), option.Sigma)
-		case !(o.ErrorFloor >= 0):
-			return nil, option.Errorf("%s must not be negative", option.ErrorFloor.Of(i+1))
+		if err := o.check(i+1, b.Sigma); err != nil {
+			return nil, err
 		}
-		hasErrors, b.moving = hasErrors || o.Error != "", b.moving || o.Epoch+o.Motion != ""
+		b.moving = b.moving || o.Epoch+o.Motion != ""
 	}
-	switch {
-	case !(radius >= 0 && radius <= 180*healpix.Degree):
-		return nil, option.Errorf("%s must be more than 0 and at most 180deg", option.Radius)
-	case !(sigma >= 0 && sigma <= 1000):
-		return nil, option.Errorf("%s must be more than 0 and at most 1000", option.Sigma)
-	case sigma > 0 && !hasErrors:
-		return nil, option.Errorf("%s and %s need errors; give %s or %s",
-			option.Sigma, option.Probability, option.PositionError.Of(1), option.PositionError.Of(2))
-	case !hasErrors:
-		b.Radius = cmp.Or(radius, DefaultRadius)
+	if err := cmp.Or(b.checkLengths(), b.checkReach()); err != nil {
+		return nil, err
 	}
-	return b, nil
+	if b.where, err = newPairText(option.Where, b.Where, n); err != nil {
+		return nil, err
+	}
+	b.score, err = newPairText(option.Score, b.Score, n)
+	return b, err
 }
 
-// DefaultRadius is that of a rule with no errors.
+// WithRadius returns a new builder, of a rule that has this radius and of the first catalogue and another has only the motions.
+func (b *Builder) WithRadius(radius healpix.Angle, other int) *Builder {
+	trial, _ := NewBuilder(Rule{Radius: radius, Epoch: b.Epoch}, "", make([]Options, 2)) // nothing in them can be at fault
+	for i, o := range []Options{b.options[0], b.options[other]} {
+		trial.options[i] = Options{Epoch: o.Epoch, Motion: o.Motion}
+	}
+	trial.moving, trial.mayBeStill = b.moving, len(b.options) > 2
+	return trial
+}
+
+// DefaultRadius is that of a rule with no other limit.
 const DefaultRadius = healpix.Arcsec
 
 // Needs returns what finds a catalogue's columns for the rule, and for a rank if that names one.
@@ -85,10 +91,8 @@ func (b *Builder) Needs(catalogue int, rank string) source.Needs {
 			}
 			terms.Rank = &q
 		}
-		if o.Error != "" {
-			if terms.Errors, err = r.errors(o); err != nil {
-				return err
-			}
+		if err := cmp.Or(b.where.include(r), b.score.include(r), r.reach(o, terms)); err != nil {
+			return err
 		}
 		if !b.moving {
 			b.unused[catalogue] = r.findUnused()
@@ -102,11 +106,38 @@ func (b *Builder) Needs(catalogue int, rank string) source.Needs {
 	}
 }
 
-// Finish decides, once every catalogue's columns are known, which move and to what date.
-func (b *Builder) Finish() (*Rule, error) {
-	if !b.moving {
-		return &b.Rule, nil
+// reach finds the columns that say how far a catalogue's rows reach.
+func (r *resolver) reach(o Options, terms *Terms) (err error) {
+	if o.Error != "" {
+		terms.Errors, err = r.errors(o)
 	}
+	if o.Radius != "" && err == nil {
+		terms.Radius, err = r.radius(o)
+	}
+	if o.Redshift != "" && err == nil {
+		terms.Redshift = new(Quantity)
+		*terms.Redshift, _, err = r.column(o.Redshift, option.Redshift.Of(r.number))
+	}
+	return err
+}
+
+// Finish completes the rule, once every catalogue's columns are known.
+func (b *Builder) Finish() (_ *Rule, err error) {
+	for other := min(1, len(b.Catalogues)-1); other < len(b.Catalogues) && err == nil; other++ {
+		terms := &b.Catalogues[other]
+		terms.Where, err = b.where.bind(&b.Rule, other)
+		if err == nil {
+			terms.Score, err = b.score.bind(&b.Rule, other)
+		}
+	}
+	if b.moving && err == nil {
+		err = b.chooseDates()
+	}
+	return &b.Rule, err
+}
+
+// chooseDates decides which catalogues move, and to what date.
+func (b *Builder) chooseDates() error {
 	var movers, named []int
 	for i := range b.Catalogues {
 		if b.Catalogues[i].Motion != nil {
@@ -119,13 +150,15 @@ func (b *Builder) Finish() (*Rule, error) {
 	if b.Epoch == 0 && len(movers) == 2 && len(named) == 1 {
 		b.Catalogues[1-named[0]].Motion, movers = nil, named
 	}
-	if len(movers) == 0 {
-		return nil, option.Errorf("an epoch is given, but no catalogue has columns pmra and pmdec; name its proper motions with %s or %s",
+	if len(movers) == 0 && b.mayBeStill {
+		return nil
+	} else if len(movers) == 0 {
+		return option.Errorf("an epoch is given, but no catalogue has columns pmra and pmdec; name its proper motions with %s or %s",
 			option.Motion.Of(1), option.Motion.Of(2))
 	}
 	for _, i := range movers {
 		if b.epochs[i] == nil {
-			return nil, option.Errorf("catalogue %d has proper motions, but the date of its positions is not known; give %s", i+1, option.Epoch.Of(i+1))
+			return option.Errorf("catalogue %d has proper motions, but the date of its positions is not known; give %s", i+1, option.Epoch.Of(i+1))
 		}
 		b.Catalogues[i].Motion.Epoch = *b.epochs[i]
 	}
@@ -133,19 +166,19 @@ func (b *Builder) Finish() (*Rule, error) {
 		switch still, date := 1-movers[0], b.epochs[1-movers[0]]; {
 		case date != nil && date.Name != "" && (b.Epoch == 0 || b.options[still].Epoch != ""):
 			b.Catalogues[still].Dates = date
-			return &b.Rule, nil
+			return nil
 		case date != nil:
 			b.Epoch = cmp.Or(b.Epoch, date.Constant)
 		}
 	}
 	for i, o := range b.options {
 		if o.Epoch != "" && b.Catalogues[i].Motion == nil && (b.epochs[i].Name != "" || b.epochs[i].Constant != b.Epoch) {
-			return nil, option.Errorf("%s would go unused: catalogue %d has no proper motions, and only one other can be moved to its dates, with no %s",
+			return option.Errorf("%s would go unused: catalogue %d has no proper motions, and only one other can be moved to its dates, with no %s",
 				option.Epoch.Of(i+1), i+1, option.Epoch)
 		}
 	}
 	if b.Epoch == 0 {
-		return nil, option.Errorf("cannot tell what date to move the positions to; give %s", option.Epoch)
+		return option.Errorf("cannot tell what date to move the positions to; give %s", option.Epoch)
 	}
-	return &b.Rule, nil
+	return nil
 }

@@ -15,10 +15,11 @@ import (
 	"github.com/skybeam-project/skybeam/schema/option"
 )
 
-// Quantity is a number for each row: a column times a scale, or else a constant.
+// Quantity is a number for each row: a column or an expression times a scale, or else a constant.
 type Quantity struct {
-	Name     string // of the column, or empty
-	Field    int    // in the catalogue's Fields
+	Name     string   // of the column, or the expression, or empty
+	Formula  *Formula // if it is an expression
+	Field    int      // in the catalogue's Fields
 	Scale    float64
 	Constant float64
 	IsEpoch  bool
@@ -46,39 +47,31 @@ func (u *AngleUnits) factor(name, own string) (float64, error) {
 }
 
 // read returns the values for the scanner's batch, with NaN for a missing one.
-func (q *Quantity) read(s *source.Scanner, dst []float64) ([]float64, error) {
-	return q.readRanks(s, dst, nil)
+func (compiled formulas) read(s *source.Scanner, q *Quantity, dst []float64) ([]float64, error) {
+	return compiled.readRanks(s, q, dst, nil)
 }
 
 // readRanks is read for values that are only compared, if rests is given: it gets what a float64 loses of a 64-bit integer.
-func (q *Quantity) readRanks(s *source.Scanner, dst, rests []float64) ([]float64, error) {
+func (compiled formulas) readRanks(s *source.Scanner, q *Quantity, dst, rests []float64) (_ []float64, err error) {
 	dst = slices.Grow(dst[:0], s.Points.Len())[:s.Points.Len()]
-	if q.Name == "" {
+	clear(rests)
+	factor := 1.0
+	switch {
+	case q.Name == "":
 		for row := range dst {
 			dst[row] = q.Constant
 		}
 		return dst, nil
+	case q.Formula != nil:
+		err = compiled.evaluate(s, q, dst, rests)
+	default:
+		factor, err = q.readColumn(s, dst, rests)
 	}
-	column, f, err := s.Column(q.Field)
 	if err != nil {
 		return nil, err
 	}
-	clear(rests)
-	// Dates and decimals rank as the integers that hold them do.
-	if (f.Logical.Kind == "" || rests != nil) && (f.Type.IsInteger() || f.Type.IsFloat()) {
-		dst = column.AppendFloats(dst[:0], f.Type)
-		if rests != nil {
-			textvalue.AppendRests(rests[:0], column, f.Type)
-		}
-	} else if err := q.parse(dst, rests, column, f, s.Rows); err != nil {
-		return nil, s.Explain(err, q.Field)
-	}
 	if q.IsEpoch {
 		return q.toYears(s, dst)
-	}
-	factor, err := q.Angle.factor(q.Name, s.UnitOf(q.Field))
-	if err != nil {
-		return nil, s.Explain(err, q.Field)
 	}
 	for row, value := range dst {
 		if factor != 1 {
@@ -87,6 +80,27 @@ func (q *Quantity) readRanks(s *source.Scanner, dst, rests []float64) ([]float64
 		dst[row] = value*q.Scale + (value - value) // an infinity is missing too
 	}
 	return dst, nil
+}
+
+// readColumn also returns the factor for the unit of the batch's file.
+func (q *Quantity) readColumn(s *source.Scanner, dst, rests []float64) (factor float64, err error) {
+	column, f, err := s.Column(q.Field)
+	if err != nil {
+		return 0, err
+	}
+	// Dates and decimals rank as the integers that hold them do.
+	if (f.Logical.Kind == "" || rests != nil) && (f.Type.IsInteger() || f.Type.IsFloat()) {
+		column.AppendFloats(dst[:0], f.Type)
+		if rests != nil {
+			textvalue.AppendRests(rests[:0], column, f.Type)
+		}
+	} else if err := q.parse(dst, rests, column, f, s.Rows); err != nil {
+		return 0, s.Explain(err, q.Field)
+	}
+	if factor, err = q.Angle.factor(q.Name, s.UnitOf(q.Field)); err != nil {
+		return 0, s.Explain(err, q.Field)
+	}
+	return factor, nil
 }
 
 func (q *Quantity) toYears(s *source.Scanner, dates []float64) ([]float64, error) {
@@ -100,7 +114,7 @@ func (q *Quantity) toYears(s *source.Scanner, dates []float64) ([]float64, error
 	if !found {
 		return dates, nil // only a hint reads the one column without the other
 	}
-	others, err := (&Quantity{Name: q.Otherwise, Field: field, IsEpoch: true}).read(s, nil)
+	others, err := formulas{}.read(s, &Quantity{Name: q.Otherwise, Field: field, IsEpoch: true}, nil)
 	for row, other := range others {
 		if math.IsNaN(dates[row]) {
 			dates[row] = other
@@ -149,10 +163,11 @@ type resolver struct {
 	example option.Mention // of the option that is being read, with a unit
 }
 
+// column returns the column of a name or, if there is none, the name as an expression.
 func (r *resolver) column(name string, by option.Mention) (Quantity, *schema.Field, error) {
 	at, err := source.Find(r.fields, name, by)
 	if err != nil {
-		return Quantity{}, nil, err
+		return r.formula(name, by, err)
 	}
 	f := &r.fields[at]
 	if f.IsNested() {
@@ -171,12 +186,14 @@ func (r *resolver) has(names ...string) string {
 	return ""
 }
 
-// splitColumns reads COL[,COL...][:UNIT].
+// splitColumns reads COL[,COL...][:UNIT], where each may be an expression.
 func (r *resolver) splitColumns(value string) (names []string, unit string) {
-	if at := strings.LastIndex(value, ":"); at >= 0 && r.has(value[strings.LastIndex(value, ",")+1:]) == "" {
-		value, unit = value[:at], value[at+1:]
+	names = SplitList(value)
+	last := &names[len(names)-1]
+	if at := strings.LastIndex(*last, ":"); at >= 0 && r.has(*last) == "" && !strings.ContainsAny((*last)[at:], ")]") {
+		*last, unit = (*last)[:at], (*last)[at+1:]
 	}
-	return strings.Split(value, ","), strings.TrimSpace(unit)
+	return names, strings.TrimSpace(unit)
 }
 
 // angleOf returns the angle that a column's unit stands for.
@@ -199,7 +216,9 @@ func (r *resolver) angleColumn(name string, by option.Mention, given, usual stri
 		return q, "", err
 	}
 	unit = cmp.Or(given, f.Unit, usual)
-	if unit == "" {
+	if unit == "" && q.Formula != nil {
+		return q, "", option.Errorf("an expression has no unit of its own; end %s with one, as in %s", by, r.example)
+	} else if unit == "" {
 		return q, "", option.Errorf("it gives no unit for %s, and files differ by a factor of 1,000; end %s with one, as in %s", f.Name, by, r.example)
 	}
 	angle, err := angleOf(f.Name, unit, by)

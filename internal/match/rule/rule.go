@@ -1,5 +1,5 @@
 // Package rule says how far each row reaches, and scores a candidate pair: by
-// distance alone, by the rows' errors, or at the date when one was observed.
+// distance alone, by the rows' errors, radii or redshifts, by expressions, or at the date when one was observed.
 package rule
 
 import (
@@ -15,8 +15,15 @@ import (
 
 // Rule decides which rows are a pair.
 type Rule struct {
-	// Radius is the greatest separation. With errors it is only a cap, and 0 is none.
+	// Radius is the greatest separation. Unless the rule IsByRadius it is only a cap, and 0 is none.
 	Radius healpix.Angle
+	// IsChosen says that the Radius was chosen from the data.
+	IsChosen bool
+	// RadiusKpc, unless it is 0, is the greatest projected distance in the Cosmology.
+	RadiusKpc float64
+	Cosmology Cosmology
+	// Where is a condition that a pair must meet, and Score what ranks the pairs. Either may be empty.
+	Where, Score string
 	// Sigma, if it is not 0, makes errors Gaussian, and is the greatest Mahalanobis distance.
 	Sigma float64
 	// Epoch is the Julian year that positions are moved to, or 0.
@@ -32,18 +39,46 @@ type Terms struct {
 	// Dates is set where each row has the date at which the other catalogue is compared with it.
 	Dates *Quantity
 	// Rank is a column to carry along, by which a group picks its best row.
-	Rank *Quantity
+	Rank     *Quantity
+	Radius   *OwnRadius
+	Redshift *Quantity
+	// Where and Score are the rule's, for the pairs of the first catalogue with this one.
+	Where, Score *Pairwise
+	Extras       []Extra
+	ExtraFields  []schema.Field
+}
+
+func (r *Rule) count(has func(*Terms) bool) (catalogues int) {
+	for i := range r.Catalogues {
+		if has(&r.Catalogues[i]) {
+			catalogues++
+		}
+	}
+	return catalogues
 }
 
 // HasErrors reports whether pairs are scored by their errors.
-func (r *Rule) HasErrors() bool {
-	for _, terms := range r.Catalogues {
-		if terms.Errors != nil {
-			return true
-		}
-	}
-	return false
+func (r *Rule) HasErrors() bool { return r.count(func(t *Terms) bool { return t.Errors != nil }) > 0 }
+
+// HasRadii reports whether some rows have radii of their own.
+func (r *Rule) HasRadii() bool { return r.count(func(t *Terms) bool { return t.Radius != nil }) > 0 }
+
+// HasScale reports whether the pairs with a catalogue have a separation in kpc.
+func (r *Rule) HasScale(other int) bool {
+	return r.Catalogues[0].Redshift != nil || r.Catalogues[other].Redshift != nil
 }
+
+// IsByRadius reports whether the Radius is every pair's limit, and not only a cap.
+func (r *Rule) IsByRadius() bool { return !r.HasErrors() && !r.HasRadii() && r.RadiusKpc == 0 }
+
+// HasOwnReach reports whether how far a catalogue's rows reach depends on their values, apart from their motions.
+func (r *Rule) HasOwnReach(catalogue int) bool {
+	t := &r.Catalogues[catalogue]
+	return t.Errors != nil || t.Radius != nil || t.Redshift != nil && r.RadiusKpc > 0
+}
+
+// widest returns the cap on a separation.
+func (r *Rule) widest() healpix.Angle { return cmp.Or(r.Radius, 180) }
 
 // Dated returns the catalogue that has Dates, or -1.
 func (r *Rule) Dated() int {
@@ -56,7 +91,7 @@ func (r *Rule) Dated() int {
 }
 
 // Varies reports whether rows have reaches of their own. Otherwise the radius decides.
-func (r *Rule) Varies() bool { return r.HasErrors() || r.Dated() >= 0 }
+func (r *Rule) Varies() bool { return !r.IsByRadius() || r.Dated() >= 0 }
 
 // Rows is a view of what the rule knows of some rows. Its Points are where the
 // rows are placed: for a row that moves, not where it was observed.
@@ -71,16 +106,21 @@ type Rows struct {
 	// Rank is a value and its rest, as textvalue.SplitInt has them.
 	Rank     [2][]float64
 	Observed healpix.Points
+	// Radius is the row's own, in degrees. Scale is the kpc that a degree spans at its redshift.
+	Radius, Scale []float64
+	// Extra has the catalogue's ExtraFields.
+	Extra     schema.Batch
+	Catalogue int
 }
 
 func (r *Rows) columns() []*[]float64 {
 	return []*[]float64{
-		&r.RA, &r.Dec, &r.Reach, &r.Error[0], &r.Error[1], &r.Error[2], &r.Date,
+		&r.RA, &r.Dec, &r.Reach, &r.Error[0], &r.Error[1], &r.Error[2], &r.Date, &r.Radius, &r.Scale,
 		&r.Velocity[0], &r.Velocity[1], &r.Velocity[2], &r.Observed.RA, &r.Observed.Dec,
 	}
 }
 
-// Append adds what the rule needs to test some rows of from. They lose their Numbers and Rank.
+// Append adds what the rule needs to test some rows of from. They lose their Numbers, Rank and Extra.
 func (r *Rows) Append(from *Rows, rows []int32) {
 	src := from.columns()
 	if from.Velocity[0] == nil {
@@ -109,7 +149,7 @@ func (r *Rows) Keep(rows []int32) {
 	r.Append(&all, rows)
 }
 
-// traits returns where rows keeps the columns that travel after a catalogue's own.
+// traits returns where rows keeps the columns that travel last, after a catalogue's own and its extras.
 func (r *Rule) traits(catalogue int, rows *Rows) (traits []*[]float64) {
 	terms := &r.Catalogues[catalogue]
 	add := func(wanted bool, more ...*[]float64) {
@@ -124,12 +164,15 @@ func (r *Rule) traits(catalogue int, rows *Rows) (traits []*[]float64) {
 	add(terms.Errors.isEllipse(), &rows.Error[1], &rows.Error[2])
 	add(terms.Dates != nil || eachPair, &rows.Date)
 	add(eachPair, &rows.Velocity[0], &rows.Velocity[1], &rows.Velocity[2])
+	add(terms.Radius != nil, &rows.Radius)
+	add(terms.Redshift != nil, &rows.Scale)
 	add(terms.Rank != nil, &rows.Rank[0], &rows.Rank[1])
 	return traits
 }
 
 // TraitFields returns the fields that travel after a catalogue's packed ones.
 func (r *Rule) TraitFields(catalogue int) (fields []schema.Field) {
+	fields = slices.Clone(r.Catalogues[catalogue].ExtraFields)
 	for range r.traits(catalogue, &Rows{}) {
 		fields = append(fields, schema.Field{Type: schema.Float64})
 	}
@@ -138,40 +181,14 @@ func (r *Rule) TraitFields(catalogue int) (fields []schema.Field) {
 
 // View returns the rows of a batch that starts as packed rows do, and ends with the catalogue's traits.
 func (r *Rule) View(catalogue int, batch schema.Batch) *Rows {
-	rows := &Rows{Observed: source.PointsOf(batch)}
+	rows := &Rows{Observed: source.PointsOf(batch), Catalogue: catalogue}
 	rows.Points, rows.Numbers = rows.Observed, schema.Values[uint64](&batch[source.NumberColumn])
 	traits := r.traits(catalogue, rows)
 	for i, trait := range traits {
 		*trait = schema.Values[float64](&batch[len(batch)-len(traits)+i])
 	}
+	rows.Extra = batch[len(batch)-len(traits)-len(r.Catalogues[catalogue].ExtraFields) : len(batch)-len(traits)]
 	return rows
-}
-
-// Search returns the search for pairs of a and b.
-func (r *Rule) Search(a, b *Rows) kernel.Search {
-	s := kernel.Search{A: a.Rows, B: b.Rows, Radius: r.Radius}
-	if !r.Varies() {
-		return s
-	}
-	hasErrors := r.HasErrors()
-	s.Score = func(i, j int32) (healpix.Angle, float64, bool) {
-		p, q := a.Meeting(i, b, j), b.Meeting(j, a, i)
-		sep, ok := healpix.Separation(p, q), true
-		if r.Radius > 0 {
-			sep, ok = kernel.Within(sep, r.Radius)
-		}
-		if !ok || !hasErrors || sep == 0 {
-			return sep, sep.Degrees(), ok
-		}
-		unit := r.combinedError(a, i, p, b, j, q)
-		if r.Sigma == 0 {
-			sep, ok = kernel.Within(sep, unit)
-			return sep, float64(sep / unit), ok
-		}
-		distance := float64(sep / unit)
-		return sep, distance, distance <= r.Sigma
-	}
-	return s
 }
 
 // combinedError returns the separation, in the direction from p to q, at which two rows have a score of 1.
@@ -185,24 +202,31 @@ func (r *Rule) combinedError(a *Rows, i int32, p healpix.Point, b *Rows, j int32
 	return healpix.Angle(touchingDistance(a.covariance(i, p, q), b.covariance(j, q, p)) / 3600)
 }
 
-// Limit returns the greatest separation at which two rows would be a pair, in the direction in which they lie.
+// Limit returns the greatest separation at which two rows would be a pair, in the direction in which they lie, if they met any condition.
 func (r *Rule) Limit(a *Rows, i int32, b *Rows, j int32) healpix.Angle {
-	if !r.HasErrors() {
-		return r.Radius
+	limit := r.widest()
+	if r.RadiusKpc > 0 {
+		limit = min(limit, healpix.Angle(r.RadiusKpc/KpcPerDegree(a, i, b, j)))
 	}
-	unit := r.combinedError(a, i, a.Meeting(i, b, j), b, j, b.Meeting(j, a, i))
-	return min(unit*healpix.Angle(cmp.Or(r.Sigma, 1)), cmp.Or(r.Radius, 180))
+	if r.HasRadii() {
+		limit = min(limit, a.radius(i)+b.radius(j))
+	}
+	if r.HasErrors() {
+		unit := r.combinedError(a, i, a.Meeting(i, b, j), b, j, b.Meeting(j, a, i))
+		limit = min(limit, unit*healpix.Angle(cmp.Or(r.Sigma, 1)))
+	}
+	return limit
 }
 
 // LimitOfReaches returns about the greatest separation at which rows of these reaches are a pair.
 func (r *Rule) LimitOfReaches(a, b healpix.Angle) healpix.Angle {
 	switch {
-	case !r.HasErrors():
+	case r.IsByRadius():
 		return r.Radius
 	case r.Sigma > 0:
-		return min(healpix.Angle(math.Hypot(a.Degrees(), b.Degrees())), cmp.Or(r.Radius, 180))
+		return min(healpix.Angle(math.Hypot(a.Degrees(), b.Degrees())), r.widest())
 	}
-	return min(a+b, cmp.Or(r.Radius, 180))
+	return min(a+b, r.widest())
 }
 
 // Likelihood returns the probability density, for each square arcsecond, of a pair's offset if its rows are one object.

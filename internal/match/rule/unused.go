@@ -109,7 +109,7 @@ func eachFirstRow(ctx context.Context, of *source.Catalog, columns []Quantity, v
 		err = s.Scan(ctx, split, func() (err error) {
 			for i, q := range columns {
 				q.Field = c.Chosen[i]
-				if values[i], err = q.read(s, values[i]); err != nil {
+				if values[i], err = (formulas{}).read(s, &q, values[i]); err != nil {
 					return err
 				}
 			}

@@ -1,25 +1,56 @@
 package rule
 
-import "fmt"
+import (
+	"fmt"
+	"math"
+	"strings"
+
+	"github.com/skybeam-project/skybeam/healpix"
+)
 
 // String says what makes a pair, in words that follow "pairs".
 func (r *Rule) String() string {
-	text := "within " + r.Radius.String()
-	if r.HasErrors() {
-		text = "within the sum of their errors"
-		if r.Sigma > 0 {
-			text = fmt.Sprintf("within %g sigma", r.Sigma)
+	var limits []string
+	add := func(wanted bool, limit string) {
+		if wanted {
+			limits = append(limits, limit)
 		}
-		if r.Radius > 0 {
-			text += " and " + r.Radius.String()
-		}
+	}
+	add(r.HasErrors() && r.Sigma == 0, "the sum of their errors")
+	add(r.HasErrors() && r.Sigma > 0, fmt.Sprintf("%g sigma", r.Sigma))
+	add(r.HasRadii(), "their own radii")
+	add(r.RadiusKpc > 0, LengthText(r.RadiusKpc))
+	add(r.Radius > 0, AngleText(r.Radius))
+	text := "within " + strings.Join(limits, " and ")
+	if r.IsChosen {
+		text += " (chosen from the data)"
 	}
 	if r.Dated() >= 0 {
-		return text + ", each at its own date"
+		text += ", each at its own date"
 	} else if r.Epoch != 0 {
-		return fmt.Sprintf("%s at epoch %.7g", text, r.Epoch)
+		text += fmt.Sprintf(" at epoch %.7g", r.Epoch)
+	}
+	if r.Where != "" {
+		text += " where " + strings.Join(strings.Fields(r.Where), " ")
 	}
 	return text
+}
+
+// AngleText writes an angle as its user would have: in the largest unit that it fills and that needs few digits.
+func AngleText(a healpix.Angle) string {
+	for _, unit := range []struct {
+		name string
+		size healpix.Angle
+	}{{"deg", healpix.Degree}, {"arcmin", healpix.Arcmin}, {"arcsec", healpix.Arcsec}} {
+		n := float64(a / unit.size)
+		if n >= 1-1e-9 && math.Abs(n*100-math.Round(n*100)) < 1e-7 {
+			return fmt.Sprintf("%.10g%s", n, unit.name)
+		}
+	}
+	if a >= healpix.Arcsec {
+		return fmt.Sprintf("%.7garcsec", a.Arcsec())
+	}
+	return a.String()
 }
 
 // Words names the columns or constants that a catalogue's errors, motions and epochs come from.

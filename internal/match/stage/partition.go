@@ -9,17 +9,9 @@ import (
 	"github.com/skybeam-project/skybeam/internal/match/bayes"
 	"github.com/skybeam-project/skybeam/internal/match/grid"
 	"github.com/skybeam-project/skybeam/internal/match/plan"
+	"github.com/skybeam-project/skybeam/internal/match/rule"
 	"github.com/skybeam-project/skybeam/internal/source"
 	"github.com/skybeam-project/skybeam/internal/source/partition"
-	"github.com/skybeam-project/skybeam/schema"
-)
-
-// The counters of each catalogue's rows that lack something which the rule needs.
-const (
-	NoError   schema.Counter = "no_error"
-	ZeroError schema.Counter = "zero_error"
-	NoMotion  schema.Counter = "no_motion"
-	NoDate    schema.Counter = "no_date"
 )
 
 // Partitioner is one lane of the stage that sends rows to blocks. A row that can have no partner is
@@ -42,7 +34,7 @@ type Partitioner struct {
 type routed struct {
 	scanner
 	ranges  Ranges
-	lacking [4]int64
+	lacking [rule.Lacks]int64
 }
 
 // Partitioned is what a lane's splits came to.
@@ -77,7 +69,7 @@ func (p *Partitioner) Route(_ *source.Scanner, split *partition.Split, run *pack
 	}
 	p.sample.addRows(p.plan, in.catalogue, &m.Rows, nil)
 	in.ranges.add(&in.scanner)
-	for i, n := range [...]int64{m.NoError, m.ZeroError, m.NoMotion, m.NoDate} {
+	for i, n := range m.Lacking {
 		in.lacking[i] += n
 	}
 	if p.plan.Probability && in.catalogue == 1 {
@@ -103,7 +95,7 @@ func (p *Partitioner) findAlone(in *scanner) []uint32 {
 		p.alone = append(p.alone[:0], make([]uint32, m.Len())...)
 		alone = p.alone
 	}
-	if len(in.Rows) < m.Len() || in.Missing > 0 || m.NoError > 0 {
+	if len(in.Rows) < m.Len() || in.Missing > 0 || m.MayHaveDropped() {
 		for row := range alone {
 			if m.At(row).IsNaN() {
 				alone[row] = 1
@@ -161,8 +153,8 @@ func (p *Partitioner) Finish() (Partitioned, error) {
 	for catalogue := range p.inputs {
 		in := &p.inputs[catalogue]
 		in.ranges.addTo(&result.Tally, catalogue)
-		for i, counter := range [...]schema.Counter{NoError, ZeroError, NoMotion, NoDate} {
-			result.Tally.Count(counter.Of(catalogue), in.lacking[i])
+		for lack := range rule.Lacks {
+			result.Tally.Count(lack.Counter().Of(catalogue), in.lacking[lack])
 		}
 	}
 	if estimates(p.plan) {

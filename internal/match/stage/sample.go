@@ -36,8 +36,10 @@ func NewSample(p *plan.Plan) *Sample {
 }
 
 // estimates reports whether the job estimates its false and its missed pairs. The pairs
-// that a third catalogue lets through are no fair share of those of the first two.
-func estimates(p *plan.Plan) bool { return p.Diagnosed && len(p.Catalogs) == 2 }
+// that a third catalogue or an expression lets through are no fair share of those of the first two.
+func estimates(p *plan.Plan) bool {
+	return p.Diagnosed && len(p.Catalogs) == 2 && p.Rule.Where+p.Rule.Score == ""
+}
 
 // addRows samples rows of any catalogue. Those of the surveyed one must have given their probes.
 func (s *Sample) addRows(p *plan.Plan, catalogue int, rows *rule.Rows, isOwn func(row int) bool) {

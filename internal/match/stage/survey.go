@@ -67,7 +67,7 @@ func (s *Survey) LayOut(p *plan.Plan) (*plan.Blocks, *Sample) {
 	switch {
 	case !p.Rule.Varies():
 	case p.SkipsFirst(): // a star reaches from the middle of its track to either end
-		reach = min(reach+2*p.Drift(s.Dates)+healpix.Mas, 180)
+		reach = min(p.SkippedReach()+2*p.Drift(s.Dates)+healpix.Mas, 180)
 	default:
 		reach, discs = s.reaches()
 	}

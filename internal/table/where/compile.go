@@ -18,12 +18,15 @@ type compiler struct {
 	fields  []schema.Field
 	lookup  Lookup
 	columns []int
+	// operands is set in place of columns where the expression is of a pair.
+	operands *[]Operand
 }
 
 var (
 	arithmetic = map[string]func(a, b float64) float64{
 		"*": func(a, b float64) float64 { return a * b }, "/": func(a, b float64) float64 { return a / b },
 		"**": math.Pow, "^": math.Pow, "pow": math.Pow, "hypot": math.Hypot, "min": math.Min, "max": math.Max,
+		"coalesce": coalesce,
 	}
 	functions = map[string]func(float64) float64{
 		"abs": math.Abs, "sqrt": math.Sqrt, "exp": math.Exp, "ln": math.Log, "log10": math.Log10,
@@ -52,10 +55,16 @@ func call(node ast.Node) (name string, operands []ast.Node) {
 	return "", nil
 }
 
-// columnName recognises a bare name, and col("a name").
+// columnName recognises a bare name and col("a name"). It gives a.name and a["name"] as one name with a dot.
 func columnName(node ast.Node) (string, bool) {
 	if n, ok := node.(*ast.IdentifierNode); ok {
 		return n.Value, true
+	}
+	if n, ok := node.(*ast.MemberNode); ok {
+		table, isName := n.Node.(*ast.IdentifierNode)
+		if column, isText := n.Property.(*ast.StringNode); isName && isText {
+			return table.Value + "." + column.Value, true
+		}
 	}
 	if name, operands := call(node); name == "col" && len(operands) == 1 {
 		if s, ok := operands[0].(*ast.StringNode); ok {
@@ -132,6 +141,9 @@ func (c *compiler) compile(node ast.Node, want sort) (*term, error) {
 	}
 	if !isColumn {
 		return c.operation(node)
+	}
+	if c.operands != nil {
+		return c.operandTerm(field, is), nil
 	}
 	if !slices.Contains(c.columns, field) {
 		c.columns = append(c.columns, field)
@@ -211,7 +223,7 @@ func (c *compiler) comparison(left, right ast.Node, outcomes [3]float64) (*term,
 	if s, ok := left.(*ast.StringNode); ok && c.fieldOf(right) == nil {
 		return nil, fmt.Errorf("%s is text, not a column; write col(%[1]s)", s)
 	}
-	as := cmp.Or(c.sortOf(left), c.sortOf(right), number)
+	as := cmp.Or(c.sortOf(left), c.sortOf(right), loose)
 	if c.sortOf(right) == moment {
 		as = moment
 	}
@@ -222,7 +234,7 @@ func (c *compiler) comparison(left, right ast.Node, outcomes [3]float64) (*term,
 		switch {
 		case a != a || b != b:
 			return math.NaN()
-		case as == text:
+		case as == text || as == loose && a == word && b == word:
 			return outcomes[1+bytes.Compare(x.texts[row], y.texts[row])]
 		case a == b:
 			a, b = x.rest(row), y.rest(row)

@@ -70,3 +70,10 @@ func bitAnd(x, y *term) *term {
 	}
 	return t
 }
+
+func coalesce(a, b float64) float64 {
+	if math.IsNaN(a) {
+		return b
+	}
+	return a
+}

@@ -19,8 +19,13 @@ const (
 	truth  sort = "true or false"
 	text   sort = "text"
 	moment sort = "a date"
+	// loose is that of two columns of a text file that are compared: numbers as numbers, and after them words as text.
+	loose  sort = "a number or text"
 	either sort = "" // as a wish, any; as a type, that of a text file's column before its use is known
 )
+
+// word is the value of a loose term that is not a number.
+var word = math.Inf(1)
 
 // term is a part of an expression, with its value for each row of a batch.
 type term struct {
@@ -37,7 +42,16 @@ type term struct {
 type batch struct {
 	rows   int
 	column func(field int) *schema.Column
-	err    error
+	// kept, if set, is the only rows whose values must be readable.
+	kept []int32
+	// operand gives the values of an expression of pairs.
+	operand func(place int) (values schema.Batch, rows []int32)
+	err     error
+}
+
+func (b *batch) keeps(row int) bool {
+	_, found := slices.BinarySearch(b.kept, int32(row))
+	return found || b.kept == nil
 }
 
 func (t *term) evaluate(b *batch) {
@@ -111,7 +125,7 @@ func columnTerm(field int, f *schema.Field, as sort) *term {
 			if f.Type != schema.Text && f.Type != schema.String && !c.IsNull(row) {
 				s = format(nil, s)
 			}
-			if !t.setFromText(row, s, as, c.IsNull(row) || (f.IsNested() && len(s) == 0), f.Type == schema.Text) && b.err == nil {
+			if !t.setFromText(row, s, as, c.IsNull(row) || (f.IsNested() && len(s) == 0), f.Type == schema.Text) && b.err == nil && b.keeps(row) {
 				want := map[sort]schema.Type{number: schema.Float64, truth: schema.Bool}[as]
 				b.err = &ValueError{field, row, textvalue.Mismatch(cmp.Or(want, schema.Float64), s)}
 			}
@@ -125,8 +139,11 @@ func (t *term) setFromText(row int, s []byte, as sort, null, untyped bool) (ok b
 	ok = true
 	switch {
 	case null || len(s) == 0 || (as != text && (untyped || as == number) && textvalue.IsNull(s)):
-	case as == number:
+	case as == number || as == loose:
 		value, ok = textvalue.ParseFloat(s)
+		if !ok && as == loose {
+			value, ok = word, true
+		}
 		rest = textvalue.RestOf(s, value)
 	case as == moment:
 		var at time.Time

@@ -1,13 +1,15 @@
-// Package where selects rows by an expression. The expr library parses it; it is
-// then evaluated a column at a time, with SQL's rules for nulls.
+// Package where selects rows and pairs of rows by an expression, and works out numbers from one.
+// The expr library parses it; it is then evaluated a column at a time, with SQL's rules for nulls.
 package where
 
 import (
 	"errors"
 	"fmt"
 	"regexp"
+	"slices"
 	"strings"
 
+	"github.com/expr-lang/expr/ast"
 	"github.com/expr-lang/expr/file"
 	"github.com/expr-lang/expr/parser"
 
@@ -29,6 +31,20 @@ const maxLength = 64 << 10
 
 // Compile checks an expression against a table's fields.
 func Compile(expression string, fields []schema.Field, lookup Lookup) (*Filter, error) {
+	c := compiler{fields: fields, lookup: lookup}
+	root, err := c.compileText(expression, truth)
+	return &Filter{c.columns, root}, err
+}
+
+func (c *compiler) compileText(expression string, want sort) (*term, error) {
+	node, err := parse(expression)
+	if err != nil {
+		return nil, err
+	}
+	return c.compile(node, want)
+}
+
+func parse(expression string) (ast.Node, error) {
 	if len(expression) > maxLength {
 		return nil, fmt.Errorf("it is longer than %d KiB", maxLength>>10)
 	}
@@ -38,9 +54,32 @@ func Compile(expression string, fields []schema.Field, lookup Lookup) (*Filter, 
 	} else if err != nil {
 		return nil, err
 	}
-	c := compiler{fields: fields, lookup: lookup}
-	root, err := c.compile(tree.Node, truth)
-	return &Filter{c.columns, root}, err
+	return tree.Node, nil
+}
+
+// Names returns the columns that an expression names, each once. It needs no table.
+func Names(expression string) ([]string, error) {
+	node, err := parse(expression)
+	if err != nil {
+		return nil, err
+	}
+	return appendNames(nil, node), nil
+}
+
+func appendNames(names []string, node ast.Node) []string {
+	if name, is := columnName(node); is && !slices.Contains(names, name) {
+		return append(names, name)
+	} else if is {
+		return names
+	}
+	_, operands := call(node)
+	if list, is := node.(*ast.ArrayNode); is {
+		operands = list.Nodes
+	}
+	for _, operand := range operands {
+		names = appendNames(names, operand)
+	}
+	return names
 }
 
 var sqlForms = regexp.MustCompile(`(?i)"(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*'|\bis\s+(?:not\s+)?null\b|\b(?:and|or|not|in|null|true|false)\b|<>|[<>=!]?=`)

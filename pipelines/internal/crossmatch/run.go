@@ -113,6 +113,9 @@ func (j *Job) runToTable(ctx context.Context, commit *publish.Commit, specs []so
 	if err != nil {
 		return nil, err
 	}
+	if err := outcome.ChooseRadius(ctx, j.Request, p, func(trial *plan.Plan) (*diagnosis.Diagnosis, error) { return j.try(ctx, runner, nil, trial) }); err != nil {
+		return nil, err
+	}
 	p.BlockRows, p.CellOrder = j.BlockRows, j.CellOrder
 	p.Format, _ = format.ForOutput(j.Output) // it has been checked
 	if err := p.CheckCellOrder(); err != nil {
@@ -175,7 +178,7 @@ func (j *Job) runGraph(l *launch.Launch, p *plan.Plan) (_ *outcome.Finished, err
 	return f, stage.CheckDone(p, f.Tally)
 }
 
-// try runs a match only to judge it, while the job's own rows wait.
+// try runs a match only to judge it. It is within the job's own launch if the job's rows are waiting there.
 func (j *Job) try(ctx context.Context, runner runners.Runner, within *launch.Launch, trial *plan.Plan) (*diagnosis.Diagnosis, error) {
 	options, job := j.Options, launchJob(trial, j.Output, "")
 	options.Progress, job.Within, trial.Format = nil, within, format.Parquet

@@ -1,0 +1,9 @@
+package option
+
+// The options of pairs beyond their distance. Where and Radius are options of a pair, and also of one catalogue.
+const (
+	Score    Name = "score"
+	Redshift Name = "redshift"
+	Hubble   Name = "hubble"
+	OmegaM   Name = "omega-m"
+)
