@@ -1,0 +1,40 @@
+"""Tables of pyarrow, and anything that has the Arrow stream protocol."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import pyarrow as pa
+
+from skybeam._column import NOTES, Column, Rows, from_arrow
+from skybeam._table import Kind, Role, Table
+
+
+class Arrow(Kind):
+    def describe(self, table: Any, role: Role) -> Table:
+        table = table if isinstance(table, pa.Table) else pa.table(table)
+        columns = []
+        for field, values in zip(table.schema, table.columns, strict=True):
+            notes = {note: (field.metadata or {}).get(note.encode(), b"").decode() for note in NOTES}
+            columns.append(from_arrow(field.name, values, own=field, **notes))
+        return Table(table.num_rows, columns)
+
+    def take(self, column: Column, rows: Rows) -> Any:
+        return rows.of_arrow(column.arrow)
+
+    def convert(self, column: Column) -> Any:
+        return column.arrow
+
+    def build(self, columns: Sequence[tuple[Column, Any]], like: Any, rows: Rows | None) -> Any:
+        fields = []
+        for column, values in columns:
+            field = column.own if column.own is not None else pa.field("", values.type, metadata=column.notes() or None)
+            fields.append(field.with_name(column.name).with_nullable(field.nullable or values.null_count > 0))
+        metadata = dict(like.schema.metadata or {}) if isinstance(like, pa.Table | pa.RecordBatch) else {}
+        if isinstance(like, pa.Table | pa.RecordBatch) and like.schema.names != [field.name for field in fields]:
+            # These describe the columns, and would mislead whoever reads the result.
+            for key in (b"pandas", b"table_meta_yaml", b"IVOA.VOTable-Parquet.content", b"IVOA.VOTable-Parquet.version"):
+                metadata.pop(key, None)
+        table = pa.Table.from_arrays([values for _, values in columns], schema=pa.schema(fields, metadata or None))
+        if isinstance(like, pa.RecordBatch):
+            return pa.RecordBatch.from_arrays([values.combine_chunks() for values in table.columns], schema=table.schema)
+        return table

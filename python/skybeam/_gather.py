@@ -1,0 +1,47 @@
+"""A result, made of the user's own columns at the row numbers that came back, and of the columns that came with them."""
+
+import dataclasses
+import os
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
+from typing import Any
+
+from skybeam._call import Answer, is_gathered
+from skybeam._column import Column, Rows, filled
+from skybeam._table import Kind, Role, Table
+
+# Past so many values, columns are gathered side by side. NumPy and pyarrow let go of the interpreter for it.
+_MANY_VALUES = 500_000
+
+
+def gather(answer: Answer, kind: Kind, like: Any, tables: Sequence[Table | None], roles: Sequence[Role]) -> Any:
+    work: list[tuple[str, Column, Rows | None, bool]] = []
+    waiting, leading = [], None
+    for described in answer.message["columns"]:
+        name = described["name"]
+        if is_gathered(described):
+            waiting.append(described)
+        elif "origin" not in described:
+            work.append((name, answer.columns[name], None, False))
+        else:
+            number, rows = described["origin"]["table"], Rows(filled(answer.columns[name], -1))
+            table, role = tables[number], roles[number]
+            assert table is not None
+            work += [(c["name"], table.columns[c["origin"]["place"]], rows, role.native) for c in waiting]
+            waiting = []
+            if number == 0 and role.native and leading is None:
+                leading = rows
+
+    def made(job: tuple[str, Column, Rows | None, bool]) -> tuple[Column, Any]:
+        name, column, rows, native = job
+        if rows is None:
+            return column, kind.convert(column)
+        if native:
+            return dataclasses.replace(column, name=name), kind.take(column, rows)
+        taken = dataclasses.replace(column, name=name, own=None, numbers=None, load=lambda: rows.of_arrow(column.arrow))
+        return taken, kind.convert(taken)
+
+    if len(work) * answer.message["rows"] < _MANY_VALUES:
+        return kind.build([made(job) for job in work], like, leading)
+    with ThreadPoolExecutor(min(os.cpu_count() or 1, 8)) as threads:
+        return kind.build(list(threads.map(made, work)), like, leading)
