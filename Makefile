@@ -12,7 +12,7 @@ TAGS := -tags disable_grpc_modules
 # Lint runs vet.
 GOTEST := go test $(TAGS) -vet=off
 
-.PHONY: dist build demo cross test test-long test-race race-libraries test-purego test-interop test-cluster cluster-engines cluster-demo lint bench clean
+.PHONY: dist wheel build demo cross test test-long test-race race-libraries test-purego test-interop test-cluster cluster-engines cluster-demo lint bench clean
 
 build:
 	go build $(TAGS) -o bin/ ./cmd/skybeam
@@ -26,6 +26,14 @@ dist:
 			-ldflags '-s -w -X github.com/skybeam-project/skybeam/internal/engine.release=$(VERSION)' ./cmd/skybeam; \
 		cp -R LICENSE README.md docs build/dist/$$name/; \
 		tar -C build/dist -czf build/dist/$$name.tar.gz $$name; rm -r build/dist/$$name; \
+	done
+
+# One Python wheel for each target, in build/dist. It has the program, so installing it needs no Go.
+WHEEL_PYTHON ?= python3
+wheel:
+	@set -e; for target in $(TARGETS); do \
+		echo $$target; GOOS=$${target%/*} GOARCH=$${target#*/} SKYBEAM_VERSION=$(VERSION) \
+			$(WHEEL_PYTHON) -m pip wheel --quiet --no-deps --wheel-dir build/dist .; \
 	done
 
 demo: build
@@ -58,9 +66,9 @@ race-libraries:
 test-purego:
 	go test $(TAGS),purego -vet=off ./healpix ./internal/table/textvalue ./internal/table/format/text ./internal/match/grid ./internal/match/kernel
 
-# Checks against astropy, healpy, pyarrow, pandas, DuckDB and, where installed, STILTS and GDAL.
+# Checks against astropy, healpy, pyarrow, pandas, DuckDB and, where installed, STILTS and GDAL; and the Python package.
 test-interop: build $(VENV)
-	$(PYTHON) -m pytest -q interop
+	$(PYTHON) -m pytest -q interop python/tests
 
 # Real Flink, Spark and HDFS, in a network namespace. Needs Linux, Java and Maven.
 # The storage tests come first: they fetch Hadoop, which those in a namespace cannot.

@@ -43,6 +43,7 @@ func run(args []string) int {
 	}
 	root.AddCommand(matchCommand(), groupCommand(), indexCommand(), coneCommand(), infoCommand(), synthCommand())
 	root.AddCommand(scenesCommand(), geotiffCommand())
+	root.AddCommand(bridgeCommand())
 	offerChoices(root)
 	root.SetFlagErrorFunc(suggestFlag)
 	root.SetArgs(shieldNegatives(args))

@@ -2,6 +2,7 @@
 package cone
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/skybeam-project/skybeam/healpix"
@@ -36,9 +37,11 @@ func columnsOf(c *source.Catalog, kinds []textvalue.Kinds, placed bool) (out col
 	packed := c.Packed()
 	for _, column := range packed.Chosen {
 		field, from := partition.Carry(packed.Fields, kinds, column)
-		if strings.EqualFold(field.Name, separation.Name) {
-			field.Name += "_1"
+		field.StandsFor = slices.Clone(field.StandsFor)
+		for i := range field.StandsFor {
+			makeWay(&field.StandsFor[i])
 		}
+		makeWay(&field)
 		out.fields, out.from = append(out.fields, field), append(out.from, from)
 	}
 	if placed {
@@ -46,6 +49,13 @@ func columnsOf(c *source.Catalog, kinds []textvalue.Kinds, placed bool) (out col
 	}
 	out.fields = table.NameApart(append(out.fields, separation))
 	return out
+}
+
+// makeWay renames a column that has the separation's name.
+func makeWay(f *schema.Field) {
+	if strings.EqualFold(f.Name, separation.Name) {
+		f.Name += "_1"
+	}
 }
 
 // add adds some packed rows to dst.
