@@ -89,12 +89,9 @@ type Matched struct {
 // Examine is Match, for a caller that wants more than the summary in Go's terms.
 func Examine(ctx context.Context, o Options, catalogs ...*Catalog) (_ *Matched, err error) {
 	defer inGoTerms(&err)
-	var astrometry []Astrometry
-	for _, c := range catalogs {
-		if err := c.usable(); err != nil {
-			return nil, err
-		}
-		astrometry = append(astrometry, c.astrometry)
+	astrometry, err := astrometryOf(catalogs)
+	if err != nil {
+		return nil, err
 	}
 	request, err := (*plan.Options)(&o).Check(astrometry)
 	if err != nil {
@@ -128,11 +125,16 @@ func (m *Matched) WriteReport(w io.Writer, wording option.Wording) error {
 type GroupOptions struct {
 	Radius healpix.Angle // by default 1 arcsecond
 	// Keep is the rows to return: all (the default), singles, or of each group the first, min:COLUMN or max:COLUMN.
+	// With mean, each group gives a row of its mean position.
 	Keep string
 	// SourceColumn, if set, names a column to add with each row's file.
 	SourceColumn string
 	// Where is a condition that each step must meet, either way round. It may name a.COLUMN, b.COLUMN and sep_arcsec.
 	Where string
+	// Aggregate lists statistics to add, as in mean(mag),std(mag): count, mean, median, std, min or max.
+	Aggregate string
+	// ID names a column whose value in a group's first row becomes its group_id.
+	ID string
 }
 
 // GroupSummary is what Group came to. It is the Result of a job of package group.
@@ -153,6 +155,16 @@ func Group(ctx context.Context, o GroupOptions, c *Catalog) (_ *Table, _ GroupSu
 	summary := finished.Group()
 	summary.Seconds = time.Since(start).Seconds()
 	return rows, summary, nil
+}
+
+func astrometryOf(catalogs []*Catalog) (astrometry []Astrometry, err error) {
+	for _, c := range catalogs {
+		if err := c.usable(); err != nil {
+			return nil, err
+		}
+		astrometry = append(astrometry, c.astrometry)
+	}
+	return astrometry, nil
 }
 
 func answer(ctx context.Context, request *plan.Request, catalogs []*Catalog) (*Table, *outcome.Finished, error) {

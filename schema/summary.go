@@ -104,3 +104,15 @@ type GroupSummary struct {
 	// Largest is the rows of the largest group.
 	Largest int64 `json:"largest_group"`
 }
+
+// MergeSummary is what merging catalogues came to.
+type MergeSummary struct {
+	Summary
+	// Rule says in words what linked two rows.
+	Rule    string `json:"rule"`
+	Objects int64  `json:"objects"`
+	// SeenBy has the objects that have a row from one catalogue, from two, and so on.
+	SeenBy []int64 `json:"objects_by_catalogues_seen"`
+	// Crowded is the objects that were split from groups which had two rows of one catalogue.
+	Crowded int64 `json:"crowded_objects"`
+}

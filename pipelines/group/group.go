@@ -25,7 +25,12 @@ type Job struct {
 	// The Input's Where selects the rows.
 	Link string
 	// Keep is the rows to write: all (the default), singles, or of each group the first, min:COLUMN or max:COLUMN.
+	// With mean, each group gives a row of its mean position.
 	Keep string
+	// Aggregate lists statistics to add, as in mean(mag),std(mag): count, mean, median, std, min or max.
+	Aggregate string
+	// ID names a column whose value in a group's first row becomes its group_id.
+	ID string
 	// SourceColumn, if set, names a column to add with each row's file.
 	SourceColumn string
 	// KeepOrder and AnyOrder are as in a match: a single table comes in the input's order by default.
@@ -41,7 +46,7 @@ type Job struct {
 
 // GroupOptions returns the options with which package catalog finds the same groups in memory.
 func (j *Job) GroupOptions() catalog.GroupOptions {
-	return catalog.GroupOptions{Radius: j.Radius, Keep: j.Keep, SourceColumn: j.SourceColumn, Where: j.Link}
+	return catalog.GroupOptions{Radius: j.Radius, Keep: j.Keep, SourceColumn: j.SourceColumn, Where: j.Link, Aggregate: j.Aggregate, ID: j.ID}
 }
 
 // Result is what a job came to. Its fields are the keys of the summary file.

@@ -7,3 +7,9 @@ const (
 	Hubble   Name = "hubble"
 	OmegaM   Name = "omega-m"
 )
+
+// The options of a group.
+const (
+	Aggregate Name = "aggregate"
+	ID        Name = "id"
+)

@@ -15,9 +15,8 @@ import (
 
 // Match is the flags of a match.
 type Match struct {
-	set      *pflag.FlagSet
-	job      *match.Job
-	catalogs []match.Catalog
+	catalogFlags
+	job *match.Job
 }
 
 // NewMatch adds the flags that say what makes a pair, and what the result has. A stranger may
@@ -37,7 +36,10 @@ func NewMatch(f *pflag.FlagSet, job *match.Job) *Match {
 	f.StringVar(&job.Epoch, "epoch", "", "move positions by their proper motions to this `date`: a Julian year, MJD, JD or ISO date")
 	f.Float64Var(&job.Hubble, "hubble", 0, "Hubble constant in km/s/Mpc, `H0`, of a flat cosmology (default Planck 2018)")
 	f.Float64Var(&job.OmegaM, "omega-m", 0, "`density` of matter in that cosmology")
-	return &Match{f, job, addCatalogFlags(f)}
+	return &Match{addCatalogFlags(f, func(c *match.Catalog, name func(string) string, of string) {
+		f.StringVar(&c.Radius, name("radius"), "", "`radius` of each of "+of+" rows: a column or expression, and its unit, as in D25/2:arcmin")
+		f.StringVar(&c.Redshift, name("redshift"), "", "`column` of "+of+" redshifts, for radii in kpc and for sep_kpc")
+	}), job}
 }
 
 // radiusFlag takes an angle, a length or auto.
@@ -77,41 +79,53 @@ func (m *Match) AddFiles() {
 
 // Finish gives the job its catalogues, once the flags are set.
 func (m *Match) Finish(paths []string) (err error) {
-	if len(paths) > match.MaxCatalogs {
-		return option.Usage(fmt.Errorf("a match takes from 1 to %d catalogues", match.MaxCatalogs))
-	}
-	for i, path := range paths {
-		m.catalogs[i].Path = path
-	}
-	m.job.Catalogs = m.catalogs[:len(paths)]
-	if m.set.Changed(string(option.Neighbours)) && m.job.Neighbours == 0 {
+	switch {
+	case len(paths) > match.MaxCatalogs:
+		err = fmt.Errorf("a match takes from 1 to %d catalogues", match.MaxCatalogs)
+	case m.set.Changed(string(option.Neighbours)) && m.job.Neighbours == 0:
 		err = option.Errorf("%s must be 1 or more", option.Neighbours)
-	}
-	if m.set.Changed(string(option.OmegaM)) && m.job.OmegaM == 0 {
+	case m.set.Changed(string(option.OmegaM)) && m.job.OmegaM == 0:
 		err = option.Errorf("%s must be more than 0", option.OmegaM)
+	default:
+		m.job.Catalogs, err = m.catalogsOf(paths)
 	}
-	m.set.VisitAll(func(flag *pflag.Flag) {
-		if named := Mention(flag.Name); flag.Changed && named.Catalogue > len(paths) {
-			err = option.Errorf("%s is for catalogue %d, and only %s given", named, named.Catalogue, words.Counted(int64(len(paths)), "catalogue"))
-		}
-	})
 	return option.Usage(err)
 }
 
-// addCatalogFlags adds the numbered flags. Help shows those of A and B.
-func addCatalogFlags(f *pflag.FlagSet) []match.Catalog {
+// catalogFlags is the numbered flags.
+type catalogFlags struct {
+	set      *pflag.FlagSet
+	catalogs []match.Catalog
+}
+
+// addCatalogFlags adds those that a match and a merge share, and calls more for any others. Help shows those of A and B.
+func addCatalogFlags(f *pflag.FlagSet, more func(c *match.Catalog, name func(string) string, of string)) catalogFlags {
 	catalogs := make([]match.Catalog, match.MaxCatalogs)
 	for i := range catalogs {
 		c, name, of := &catalogs[i], func(stem string) string { return fmt.Sprint(stem, i+1) }, fmt.Sprintf("%c's", 'A'+i)
 		Input(f, i+1, &c.Input)
-		f.StringVar(&c.Radius, name("radius"), "", "`radius` of each of "+of+" rows: a column or expression, and its unit, as in D25/2:arcmin")
-		f.StringVar(&c.Redshift, name("redshift"), "", "`column` of "+of+" redshifts, for radii in kpc and for sep_kpc")
 		f.StringVar(&c.Error, name("error"), "", of+" positional `error`: an angle, or COL[,COL[,COL]][:UNIT]")
 		f.StringVar(&c.ErrorLevel, name("error-level"), "", "what "+of+" errors are: 1sigma, 90 or 95 (`level`)")
 		f.Var(Angle(&c.ErrorFloor), name("error-floor"), "least error of "+of+" rows")
 		f.StringVar(&c.Epoch, name("epoch"), "", "`date` of "+of+" positions, or its column (default ref_epoch)")
 		f.StringVar(&c.Motion, name("pm"), "", of+" proper motion `columns`: PMRA,PMDEC[,PARALLAX,RV][:UNIT] (default found)")
+		if more != nil {
+			more(c, name, of)
+		}
 	}
 	f.VisitAll(func(flag *pflag.Flag) { flag.Hidden = Mention(flag.Name).Catalogue > 2 })
-	return catalogs
+	return catalogFlags{f, catalogs}
+}
+
+// catalogsOf takes at most match.MaxCatalogs paths.
+func (c catalogFlags) catalogsOf(paths []string) (_ []match.Catalog, err error) {
+	for i, path := range paths {
+		c.catalogs[i].Path = path
+	}
+	c.set.VisitAll(func(flag *pflag.Flag) {
+		if named := Mention(flag.Name); flag.Changed && named.Catalogue > len(paths) {
+			err = option.Errorf("%s is for catalogue %d, and only %s given", named, named.Catalogue, words.Counted(int64(len(paths)), "catalogue"))
+		}
+	})
+	return c.catalogs[:len(paths)], err
 }

@@ -47,8 +47,12 @@ type scratch struct {
 	placements []layout.Placement
 	pairs      kernel.Pairs
 	tuples     Tuples
-	groups     []Group
-	members    []int32
+	members    Members
+	positions  positions
+	values     []float64
+	merged     kernel.Objects
+	objects    Objects
+	seenBy     []int64
 }
 
 // NewBlock returns a lane's block.

@@ -37,4 +37,5 @@ const (
 	KeepFirst   Keep = "first"
 	KeepMin     Keep = "min" // by the rule's Rank
 	KeepMax     Keep = "max"
+	KeepMean    Keep = "mean" // the first stands for the group, but has none of its own columns
 )

@@ -2,6 +2,7 @@ package find_test
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"maps"
 	"math"
@@ -84,13 +85,15 @@ func (r *recorder) AddTuples(t *find.Tuples) error {
 	return nil
 }
 
-func (r *recorder) AddMembers(rows []int32, groups []find.Group) error {
-	for _, row := range rows {
+func (*recorder) AddObjects(*find.Objects) error { return errors.New("these tests make no objects") }
+
+func (r *recorder) AddMembers(m *find.Members) error {
+	for _, row := range m.Rows {
 		number := int(r.Rule.View(0, r.Inputs[0].Window).Numbers[row])
 		if _, twice := r.groups[number]; twice {
 			return fmt.Errorf("row %d is given twice", number)
 		}
-		r.groups[number] = groups[row]
+		r.groups[number] = m.Groups[row]
 	}
 	return nil
 }

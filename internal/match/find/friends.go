@@ -61,14 +61,20 @@ func (friends) Traits() Traits { return Traits{Groups: true} }
 func (friends) Propose(b *Block, out *Outbox) error {
 	return b.withKeysToPropose(0, func(keys []*rule.Rows) error {
 		g, err := b.findGroups(keys[0])
-		numbers, told := keys[0].Numbers, map[int32]bool{}
+		if err != nil {
+			return err
+		}
+		numbers, told, sendsRows := keys[0].Numbers, map[int32]bool{}, b.hasStatistics()
 		for row := 0; row < len(numbers) && err == nil; row++ {
-			if !g.onBorder[row] {
-				continue
-			}
 			root := g.Find(int32(row))
-			err = send(out, membership{numbers[root], numbers[row]}, toResolver)
-			if err == nil && !told[root] {
+			isSent := sendsRows && g.crosses[root] && !g.isCopy[row]
+			if g.onBorder[row] || isSent {
+				err = send(out, membership{numbers[root], numbers[row]}, toResolver)
+			}
+			if err == nil && isSent {
+				err = out.sendKeys(b, 0, row)
+			}
+			if err == nil && g.onBorder[row] && !told[root] {
 				told[root], err = true, send(out, groupSum{numbers[root], b.Number, g.sums[root]}, toResolver)
 			}
 		}
@@ -77,7 +83,7 @@ func (friends) Propose(b *Block, out *Outbox) error {
 }
 
 func (friends) Resolve(b *Block, out *Outbox) error {
-	return b.withMemory(b.messages()*messageBytes, func() error {
+	return b.withKeys(b.statisticBytes(), func(keys []*rule.Rows) error {
 		var sets kernel.Sets
 		places := map[schema.RowNumber]int32{}
 		place := func(number schema.RowNumber) int32 {
@@ -103,8 +109,16 @@ func (friends) Resolve(b *Block, out *Outbox) error {
 		for _, part := range parts {
 			totals[sets.Find(places[part.Label])].add(part.Group)
 		}
+		statistics := schema.NewBatch(b.statisticFields())
+		placeOf := b.addStatistics(statistics, keys[0], len(sets), func(row int32) int32 { return sets.Find(places[keys[0].Numbers[row]]) })
 		for _, part := range parts {
-			part.Group = totals[sets.Find(places[part.Label])]
+			group := sets.Find(places[part.Label])
+			if b.hasStatistics() && part.Size > 0 {
+				if err := out.sendStatistics(b, statistics, placeOf[group], &part); err != nil {
+					return err
+				}
+			}
+			part.Group = totals[group]
 			if err := send(out, part, []layout.Placement{{Block: int32(part.Block)}}); err != nil {
 				return err
 			}
@@ -116,28 +130,73 @@ func (friends) Resolve(b *Block, out *Outbox) error {
 // Choose gives the block's own rows with their groups.
 func (friends) Choose(b *Block, into Result) error {
 	if !b.IsSky() {
-		return b.addMembers(into, func(rows *rule.Rows, row, _ int) (Group, bool) { return b.groupOfOne(rows, row), true })
+		return b.EachWindow(0, func(_ pack.Range, rows *rule.Rows) error {
+			m := b.startMembers()
+			for row := range rows.Len() {
+				m.Groups = append(m.Groups, b.groupOfOne(rows, row))
+			}
+			if b.hasStatistics() {
+				m.Statistics = schema.NewBatch(b.statisticFields())
+				m.Places = b.addStatistics(m.Statistics, rows, rows.Len(), func(row int32) int32 { return row })
+			}
+			return b.addMembers(into, rows, make([]bool, rows.Len()))
+		})
 	}
-	return b.withKeys(0, func(keys []*rule.Rows) error {
+	return b.withKeys(b.statisticBytes(), func(keys []*rule.Rows) error {
 		g, err := b.findGroups(keys[0])
 		if err != nil {
 			return err
 		}
-		totals := map[schema.RowNumber]Group{}
-		if err := receive(b, func(total *groupSum) { totals[total.Label] = total.Group }); err != nil {
+		statistics, placeOf, err := b.completeGroups(g, keys[0])
+		if err != nil {
 			return err
 		}
-		for row, number := range keys[0].Numbers {
-			if g.Sets[row] == int32(row) {
-				if total, crosses := totals[number]; crosses {
-					g.sums[row] = total
+		return b.EachWindow(0, func(window pack.Range, rows *rule.Rows) error {
+			m := b.startMembers()
+			for row := int32(window.Start); row < int32(window.End); row++ {
+				m.Groups = append(m.Groups, g.sums[g.Find(row)])
+				if statistics != nil {
+					m.Statistics, m.Places = statistics, append(m.Places, placeOf[g.Find(row)])
 				}
 			}
-		}
-		return b.addMembers(into, func(_ *rule.Rows, _, inBlock int) (Group, bool) {
-			return g.sums[g.Find(int32(inBlock))], !g.isCopy[inBlock]
+			return b.addMembers(into, rows, g.isCopy[window.Start:window.End])
 		})
 	})
+}
+
+// completeGroups takes in what Resolve says of the groups that cross a border. It returns
+// any statistics of all the groups, and the place of each among them, at the row that stands for it.
+func (b *Block) completeGroups(g *localGroups, rows *rule.Rows) (statistics schema.Batch, placeOf []int32, err error) {
+	totals := map[schema.RowNumber]Group{}
+	if err := receive(b, func(total *groupSum) { totals[total.Label] = total.Group }); err != nil {
+		return nil, nil, err
+	}
+	var resolved map[schema.RowNumber]int32
+	if b.hasStatistics() {
+		statistics = schema.NewBatch(b.statisticFields())
+		placeOf = b.addStatistics(statistics, rows, rows.Len(), func(row int32) int32 {
+			if root := g.Find(row); !g.crosses[root] {
+				return root
+			}
+			return kernel.None
+		})
+		resolved, err = b.receiveStatistics(statistics)
+	}
+	for root, crosses := range g.crosses {
+		if crosses {
+			g.sums[root] = totals[rows.Numbers[root]]
+		}
+		if crosses && placeOf != nil {
+			placeOf[root] = resolved[rows.Numbers[root]]
+		}
+	}
+	return statistics, placeOf, err
+}
+
+func (b *Block) startMembers() *Members {
+	m := &b.members
+	m.Rows, m.Places, m.Groups = m.Rows[:0], m.Places[:0], m.Groups[:0]
+	return m
 }
 
 func (b *Block) groupOfOne(rows *rule.Rows, row int) Group {
@@ -159,15 +218,17 @@ type localGroups struct {
 	kernel.Sets
 	sums             []Group
 	onBorder, isCopy []bool
+	crosses          []bool // the group has a border row
 }
 
 func (b *Block) findGroups(rows *rule.Rows) (*localGroups, error) {
-	g := &localGroups{sums: make([]Group, rows.Len()), onBorder: make([]bool, rows.Len()), isCopy: make([]bool, rows.Len())}
+	g := &localGroups{sums: make([]Group, rows.Len()), onBorder: make([]bool, rows.Len()), isCopy: make([]bool, rows.Len()), crosses: make([]bool, rows.Len())}
 	if err := b.kernel.Friends(b.search(rows, rows), &g.Sets); err != nil {
 		return nil, err
 	}
 	err := b.EachBorderRow(rows, func(row int32, holders []layout.Placement) error {
 		g.onBorder[row], g.isCopy[row] = true, int64(holders[0].Block) != b.Number
+		g.crosses[g.Find(row)] = true
 		return nil
 	})
 	for row := range rows.Len() {
@@ -178,30 +239,27 @@ func (b *Block) findGroups(rows *rule.Rows) (*localGroups, error) {
 	return g, err
 }
 
-// addMembers gives those rows that are the block's own, and that the choice keeps. groupOf is told a row's place in its window and in the block.
-func (b *Block) addMembers(into Result, groupOf func(rows *rule.Rows, row, inBlock int) (g Group, own bool)) error {
-	return b.EachWindow(0, func(window pack.Range, rows *rule.Rows) error {
-		b.groups, b.members = b.groups[:0], b.members[:0]
-		var groups, singles, largest int64
-		for row, number := range rows.Numbers {
-			g, own := groupOf(rows, row, int(window.Start)+row)
-			b.groups = append(b.groups, g)
-			if !own {
-				continue
-			}
-			largest = max(largest, g.Size)
-			if g.Size == 1 {
-				singles++
-			} else if g.First == number {
-				groups++
-			}
-			if b.Keep == KeepAll || g.Size == 1 || (b.Keep != KeepSingles && g.best == number) {
-				b.members = append(b.members, int32(row))
-			}
+// addMembers gives those rows of the loaded window that are the block's own, and that the choice keeps. The members have their groups.
+func (b *Block) addMembers(into Result, rows *rule.Rows, isCopy []bool) error {
+	m := &b.members
+	var groups, singles, largest int64
+	for row, number := range rows.Numbers {
+		if isCopy[row] {
+			continue
 		}
-		b.Tally.Count(Groups, groups)
-		b.Tally.Count(Singles, singles)
-		b.Tally.Raise(LargestGroup, float64(largest))
-		return into.AddMembers(b.members, b.groups)
-	})
+		g := &m.Groups[row]
+		largest = max(largest, g.Size)
+		if g.Size == 1 {
+			singles++
+		} else if g.First == number {
+			groups++
+		}
+		if b.Keep == KeepAll || g.Size == 1 || (b.Keep != KeepSingles && g.best == number) {
+			m.Rows = append(m.Rows, int32(row))
+		}
+	}
+	b.Tally.Count(Groups, groups)
+	b.Tally.Count(Singles, singles)
+	b.Tally.Raise(LargestGroup, float64(largest))
+	return into.AddMembers(m)
 }

@@ -21,6 +21,8 @@ const (
 	claimChannel channel = -1 - iota
 	membershipChannel
 	groupSumChannel
+	statisticsChannel
+	memberChannel
 )
 
 // IsMessages reports whether a pack has messages, and not a catalogue's rows.
@@ -101,22 +103,28 @@ func (b *Block) messages() (n int64) {
 // receive visits the messages of a type that were sent to the block, in no order.
 func receive[T message](b *Block, visit func(*T)) error {
 	var m T
-	in := b.inboxes[m.channel()]
+	return b.eachOfChannel(m.channel(), fieldsOf[T], func(window schema.Batch) {
+		for row := range window.Len() {
+			copy(bytesOf(&m), window[0].Value(row))
+			visit(&m)
+		}
+	})
+}
+
+func (b *Block) eachOfChannel(c channel, fields func() []schema.Field, visit func(window schema.Batch)) error {
+	in := b.inboxes[c]
 	if in == nil {
-		in = pack.NewReader(b.work, fieldsOf[T](), b.WindowBytes)
-		b.inboxes[m.channel()] = in
+		in = pack.NewReader(b.work, fields(), b.WindowBytes)
+		b.inboxes[c] = in
 	}
-	if err := in.Open(b.Packs, int(m.channel())); err != nil {
+	if err := in.Open(b.Packs, int(c)); err != nil {
 		return err
 	}
 	for _, window := range in.Windows {
 		if err := in.Load(window); err != nil {
 			return err
 		}
-		for row := range in.Window.Len() {
-			copy(bytesOf(&m), in.Window[0].Value(row))
-			visit(&m)
-		}
+		visit(in.Window)
 	}
 	return nil
 }

@@ -23,12 +23,14 @@ const (
 	Best   Name = "best"   // one to one: pairs by rising score, skipping rows that are used
 	// Friends is no choice of pairs, but the groups that they connect within one catalogue.
 	Friends Name = "friends"
+	// Merge makes objects that have at most one row of each catalogue.
+	Merge Name = "merge"
 )
 
 var modes = []struct {
 	name Name
 	Mode
-}{{All, every{}}, {Best1, nearest{}}, {Best2, claims{}}, {Mutual, claims{mutual: true}}, {Best, oneToOne{}}, {Friends, friends{}}}
+}{{All, every{}}, {Best1, nearest{}}, {Best2, claims{}}, {Mutual, claims{mutual: true}}, {Best, oneToOne{}}, {Friends, friends{}}, {Merge, merging{}}}
 
 // ModeOf returns the mode of a name, or nil.
 func ModeOf(n Name) Mode {
@@ -73,8 +75,8 @@ type Resolver interface {
 type Traits struct {
 	// LimitsA says that a row of the first catalogue keeps only its best partners, and LimitsB the same of the second.
 	LimitsA, LimitsB bool
-	// Groups says that it puts the rows of one catalogue in groups, and gives no pairs.
-	Groups bool
+	// Groups says that it puts rows in groups and gives no pairs, and Merges that they are rows of several catalogues.
+	Groups, Merges bool
 	// RowBytes is what it holds for every row of a block, beside the windows.
 	RowBytes int64
 }
@@ -93,8 +95,8 @@ type Result interface {
 	// AddPairs and AddTuples are for choose to call.
 	AddPairs(window pack.Range, b *rule.Rows, p kernel.Pairs) error
 	AddTuples(t *Tuples) error
-	// AddMembers takes some rows of the loaded window, and the group of every row of it.
-	AddMembers(rows []int32, groups []Group) error
+	AddMembers(m *Members) error
+	AddObjects(o *Objects) error
 }
 
 // Tuples is results that have a row from each of any number of catalogues.
@@ -121,4 +123,12 @@ func (t *Tuples) reset(others int) {
 
 func (p *Partners) add(partner *kernel.Partner) {
 	p.Rows, p.Sep, p.Score = append(p.Rows, partner.Row), append(p.Sep, partner.Sep), append(p.Score, partner.Score)
+}
+
+// Members is some Rows of the loaded window. Groups has the group of every row of the window,
+// and Places the row of that group among the Statistics, if the job has any.
+type Members struct {
+	Rows, Places []int32
+	Groups       []Group
+	Statistics   schema.Batch
 }

@@ -8,7 +8,6 @@ import (
 	"github.com/skybeam-project/skybeam/internal/match/bayes"
 	"github.com/skybeam-project/skybeam/internal/match/plan"
 	"github.com/skybeam-project/skybeam/internal/match/rule"
-	"github.com/skybeam-project/skybeam/internal/source"
 	"github.com/skybeam-project/skybeam/internal/source/partition"
 	"github.com/skybeam-project/skybeam/internal/table/textvalue"
 	"github.com/skybeam-project/skybeam/schema"
@@ -59,13 +58,13 @@ func columnsOf(k *plan.Known) (columns []column) {
 	p := k.Plan
 	for catalogue, c := range p.Catalogs {
 		if packed := c.Packed(); p.Join.Pairs || p.Join.Keeps(catalogue) {
-			for _, at := range packed.Chosen {
+			for _, at := range p.Written(catalogue) {
 				columns = append(columns, carried(catalogue, at, packed.Fields, k.Census.Kinds[catalogue], mayLack(p, catalogue)))
 			}
 		}
 	}
 	for _, c := range addedColumns(k) {
-		c.Nullable = c.Nullable || mayLack(p, c.catalogue) || (c.catalogue > 0 && p.Join.B)
+		c.Nullable = c.Nullable || mayLack(p, c.catalogue) && !c.always || (c.catalogue > 0 && p.Join.B)
 		columns = append(columns, c)
 	}
 	columns = withPosition(p, unfolded(columns))
@@ -123,7 +122,9 @@ func addedColumns(k *plan.Known) (columns []column) {
 	for catalogue := 1; catalogue < len(p.Catalogs) && p.Join.Pairs; catalogue++ {
 		columns = append(columns, pairColumns(p, catalogue)...)
 	}
-	if p.Traits().Groups {
+	if p.Traits().Merges {
+		return objectColumns()
+	} else if p.Traits().Groups {
 		return groupColumns(k)
 	}
 	if p.Counts && (p.Join.Pairs || p.Join.A) {
@@ -199,26 +200,6 @@ func orNull(c column) column {
 		return err
 	}
 	return c
-}
-
-func groupColumns(k *plan.Known) []column {
-	columns := []column{
-		ofRow("group_id", schema.Int64, "Number, from 1, of the group's first row in the input",
-			func(w *rowWriter, row int32) int64 { return k.Census.Ordinal(0, w.groups[row].First) + 1 }),
-		ofRow("group_size", schema.Int64, "Rows in the group", func(w *rowWriter, row int32) int64 { return w.groups[row].Size }),
-	}
-	if k.SourceColumn == "" {
-		return columns
-	}
-	field := schema.Field{Name: k.SourceColumn, Type: schema.String, Description: "File that the row is from"}
-	return append(columns, column{Field: field, fill: func(dst *schema.Column, w *rowWriter, lo, hi int) error {
-		numbers := schema.Values[uint64](&w.inputs[0].window[source.NumberColumn])
-		for _, row := range w.inputs[0].rows[lo:hi] {
-			dst.Data = append(dst.Data, k.FileOf(numbers[row])...)
-			dst.EndValue()
-		}
-		return nil
-	}})
 }
 
 // nameApart adds the catalogue's suffix to carried names that clash. Case is ignored, as FITS and SQL ignore it.

@@ -157,10 +157,8 @@ func (j *Joiner) AddTuples(t *find.Tuples) error {
 		}
 		j.taken.Add(row)
 	}
-	others, step := j.block.Inputs[1:], len(t.A)
-	for _, in := range others {
-		step = min(step, in.PickRows())
-	}
+	others := j.block.Inputs[1:]
+	step := pickRows(others, len(t.A))
 	for lo := 0; lo < len(t.A); lo += step {
 		hi := min(lo+step, len(t.A))
 		j.inputs[0].rows = t.A[lo:hi]
@@ -178,10 +176,18 @@ func (j *Joiner) AddTuples(t *find.Tuples) error {
 	return nil
 }
 
+// pickRows returns how many of the wanted rows may be picked from each input at once.
+func pickRows(inputs []*pack.Reader, wanted int) int {
+	for _, in := range inputs {
+		wanted = min(wanted, in.PickRows())
+	}
+	return wanted
+}
+
 // AddMembers implements find.Result.
-func (j *Joiner) AddMembers(rows []int32, groups []find.Group) error {
-	j.rows.groups = groups
-	return j.rows.writeAlone(0, j.block.Inputs[0].Window, rows)
+func (j *Joiner) AddMembers(m *find.Members) error {
+	j.rows.members = m
+	return j.rows.writeAlone(0, j.block.Inputs[0].Window, m.Rows)
 }
 
 // EndBlock makes a piece of the output of the block's rows, unless they are to be sorted.

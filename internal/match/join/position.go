@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/skybeam-project/skybeam/healpix"
+	"github.com/skybeam-project/skybeam/internal/match/find"
 	"github.com/skybeam-project/skybeam/internal/match/plan"
 	"github.com/skybeam-project/skybeam/internal/source"
 	"github.com/skybeam-project/skybeam/internal/source/hats"
@@ -22,7 +23,7 @@ func addsMatchPosition(p *plan.Plan) bool { return p.Join.B && (p.Join.Pairs || 
 
 // carriesPosition reports whether every output row has the first catalogue's position, in degrees, among its columns.
 func carriesPosition(p *plan.Plan) bool {
-	chosen := p.Catalogs[0].Packed().Chosen
+	chosen := p.Written(0)
 	return !mayLack(p, 0) && slices.Contains(chosen, source.RAColumn) && slices.Contains(chosen, source.DecColumn)
 }
 
@@ -44,6 +45,9 @@ func withPosition(p *plan.Plan, columns []column) []column {
 		for i := range columns {
 			demotePosition(&columns[i].Field)
 		}
+		if p.Traits().Merges {
+			return append(columns, centreColumns()...)
+		}
 		return append(columns, positionColumns(matchPosition)...)
 	}
 	// A later job would take the pair that B got from an earlier join for the position of the row.
@@ -53,7 +57,7 @@ func withPosition(p *plan.Plan, columns []column) []column {
 			demotePosition(&c.Field)
 		}
 	}
-	if p.Placed && !carriesPosition(p) {
+	if p.Placed && !carriesPosition(p) && p.Keep != find.KeepMean {
 		return append(columns, positionColumns(hats.AddedPosition)...)
 	}
 	return columns
@@ -105,6 +109,8 @@ func PositionAmong(p *plan.Plan, fields []schema.Field) (names [2]string) {
 		switch {
 		case addsMatchPosition(p):
 			names[axis] = matchPosition[axis].Name
+		case p.Keep == find.KeepMean:
+			names[axis] = meanPosition[axis].Name
 		case carriesPosition(p):
 			names[axis] = fields[slices.Index(p.Catalogs[0].Packed().Chosen, axis)].Name
 		default:

@@ -44,9 +44,12 @@ type rowWriter struct {
 
 	// These are for the first catalogue's loaded window.
 	candidates candidates
-	groups     []find.Group
+	members    *find.Members
 	prior      float64
 
+	// objects has those of the rows that are being written, and inputs the part of those rows from first on.
+	objects find.Objects
+	first   int
 	inputs  []picks
 	nothing []int32
 }
@@ -88,7 +91,7 @@ func (w *rowWriter) write(inputs []picks) error {
 		dst = w.toSort.run.Rows
 	}
 	for lo, n, room := 0, len(inputs[0].rows), w.sink.Room(rowSize); lo < n; lo += room {
-		w.inputs = w.inputs[:0]
+		w.inputs, w.first = w.inputs[:0], lo
 		for i := range inputs {
 			w.inputs = append(w.inputs, inputs[i].slice(lo, min(lo+room, n)))
 		}

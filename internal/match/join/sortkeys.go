@@ -14,7 +14,7 @@ import (
 
 // To keep the input's order, finished rows are shuffled once more: into ranges
 // of that order, each of which is then sorted. They travel with a sort key after
-// their columns. Rows of the second catalogue alone come last, in its order.
+// their columns. A row that has nothing from the first catalogue comes after those, in the order of the next that it has.
 type sortKey struct {
 	ordinal int64
 	score   float64
@@ -55,7 +55,7 @@ type sortRun struct {
 	census *plan.Census
 	ranges int
 	// Each catalogue's ordinals start at first, and are cut into ranges from firstRange on.
-	first, firstRange, rangeRows [2]int64
+	first, firstRange, rangeRows [plan.MaxCatalogs]int64
 }
 
 func newSortRun(work *engine.Workspace, k *plan.Known, fields []schema.Field) *sortRun {
@@ -64,9 +64,9 @@ func newSortRun(work *engine.Workspace, k *plan.Known, fields []schema.Field) *s
 	for catalogue, c := range k.Catalogs {
 		pairs, rowSize = max(pairs, k.Census.Matchable[catalogue]), rowSize+c.RowSize()
 	}
-	for catalogue := range min(len(k.Catalogs), 2) {
+	for catalogue := 0; catalogue < len(k.Catalogs) && (catalogue == 0 || k.Join.B); catalogue++ {
 		first, end := k.Census.Ordinals(catalogue)
-		expected := []int64{pairs, 0}[catalogue]
+		expected := []int64{pairs, 0}[min(catalogue, 1)]
 		if k.Join.Keeps(catalogue) {
 			expected = max(expected, k.Catalogs[catalogue].Rows)
 		}
@@ -79,8 +79,8 @@ func newSortRun(work *engine.Workspace, k *plan.Known, fields []schema.Field) *s
 
 // added is called when the rows' own columns have been added to the run.
 func (o *sortRun) added(inputs []picks) error {
-	var numbers [2][]schema.RowNumber
-	for catalogue, from := range inputs[:min(len(inputs), 2)] {
+	var numbers [plan.MaxCatalogs][]schema.RowNumber
+	for catalogue, from := range inputs {
 		if from.window != nil {
 			numbers[catalogue] = schema.Values[uint64](&from.window[source.NumberColumn])
 		}
@@ -91,9 +91,10 @@ func (o *sortRun) added(inputs []picks) error {
 	for i, row := range inputs[0].rows {
 		catalogue := 0
 		keys.scores[i], keys.partners[i] = 0, 0
-		if row < 0 {
-			catalogue, row = 1, inputs[1].rows[i]
-		} else if len(inputs) > 1 && inputs[1].rows[i] >= 0 {
+		for ; row < 0; row = inputs[catalogue].rows[i] {
+			catalogue++
+		}
+		if catalogue == 0 && len(inputs) > 1 && inputs[1].score != nil && inputs[1].rows[i] >= 0 {
 			keys.scores[i], keys.partners[i] = inputs[1].score[i], numbers[1][inputs[1].rows[i]]
 		}
 		keys.ordinals[i] = o.census.Ordinal(catalogue, numbers[catalogue][row])

@@ -42,3 +42,13 @@ func (f *Finished) Match(wording option.Wording) schema.MatchSummary {
 func (f *Finished) Group() schema.GroupSummary {
 	return schema.GroupSummary{Summary: f.Summary(), Groups: f.Tally.Counts[find.Groups], Singles: f.Tally.Counts[find.Singles], Largest: int64(f.Tally.Maxima[find.LargestGroup])}
 }
+
+// Merge returns the summary of a merge.
+func (f *Finished) Merge() schema.MergeSummary {
+	m := schema.MergeSummary{Summary: f.Summary(), Rule: f.Rule.String(), Crowded: f.Tally.Counts[find.Crowded]}
+	for i := range f.Catalogs {
+		m.SeenBy = append(m.SeenBy, f.Tally.Counts[find.SeenBy.Of(i+1)])
+		m.Objects += m.SeenBy[i]
+	}
+	return m
+}

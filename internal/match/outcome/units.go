@@ -28,7 +28,7 @@ type doubt struct {
 func (f *Finished) HasDoubts() bool { return f.doubts() != nil }
 
 func (f *Finished) doubts() (doubts []doubt) {
-	if !f.Thins() {
+	if f.Self || len(f.Catalogs) == 1 {
 		return nil
 	}
 	for i, c := range f.Catalogs {

@@ -56,6 +56,12 @@ func (p *Plan) CountBlocks(rows int64) int64 {
 	}
 	// Matching is linear as long as the surveyed rows of a block are one window.
 	forMemory := rows * p.Catalogs[p.Surveyed()].RowSize() * 3 / 2 / p.windowBytes(p.Budget)
+	if p.Traits().Merges { // no catalogue is thinned, and each is read a window at a time
+		rows, bytes = allRows, 0
+		for _, c := range p.Catalogs {
+			forMemory, bytes = max(forMemory, c.Rows*c.RowSize()*3/2/p.windowBytes(p.Budget)), bytes+c.Rows*c.RowSize()
+		}
+	}
 	if p.Resolves() {
 		forMemory = max(forMemory, p.wholeBytes()*3/2/p.Budget.Spare())
 	}
@@ -76,7 +82,7 @@ func (p *Plan) CutCount(rows, forMemory, bytes int64) int64 {
 // canYield reports whether a block that has so many rows of each catalogue can give any output.
 func (p *Plan) canYield(rows []int64) bool {
 	// With three catalogues, the summary counts the partners in each even where another has no rows.
-	return rows[0] > 0 && (len(rows) == 1 || slices.Max(rows[1:]) > 0 || p.Join.A || p.Probability) || p.Join.B && rows[1] > 0
+	return rows[0] > 0 && (len(rows) == 1 || slices.Max(rows[1:]) > 0 || p.Join.A || p.Probability) || p.Join.B && slices.Max(rows[1:]) > 0
 }
 
 // Tasks returns the work for one block's packs: nothing if no row can come of

@@ -71,14 +71,11 @@ func (o *Options) result(given int) (Result, error) {
 	n := max(given, 2)
 	join, known := joins[cmp.Or(o.Join, "1and2")]
 	r := Result{
-		Choice:   find.Choice{Find: cmp.Or(o.Find, find.All), Neighbours: max(o.Neighbours, 1), Join: join, Self: given == 1},
-		Suffixes: o.Suffixes, Counts: o.Counts, Probability: o.Probability, Completeness: o.Completeness, Diagnosed: o.Diagnose,
+		Choice: find.Choice{Find: cmp.Or(o.Find, find.All), Neighbours: max(o.Neighbours, 1), Join: join, Self: given == 1},
+		Counts: o.Counts, Probability: o.Probability, Completeness: o.Completeness, Diagnosed: o.Diagnose,
 	}
 	if o.Find == "" && (n > 2 || o.Neighbours > 0) {
 		r.Find = find.Best1
-	}
-	for i := 0; i < n && o.Suffixes == nil; i++ {
-		r.Suffixes = append(r.Suffixes, fmt.Sprint("_", i+1))
 	}
 	switch {
 	case given == 0 || n > MaxCatalogs:
@@ -94,14 +91,24 @@ func (o *Options) result(given int) (Result, error) {
 	case n > 2 && (!r.Traits().NearestOfEach() || r.Neighbours > 1 || !join.Pairs || join.B || o.Counts || o.Probability):
 		return r, option.Errorf("three or more catalogues take only %s and an inner or left join, without %s, %s or %s",
 			option.Find.As(find.Best1), option.Neighbours, option.Counts, option.Probability)
-	case len(r.Suffixes) != n || len(slices.Compact(slices.Sorted(slices.Values(r.Suffixes)))) != n:
-		return r, option.Errorf("%s needs a different one for each of the %d catalogues", option.Suffixes, n)
 	case o.Probability && o.Score != "":
 		return r, option.Errorf("%s ranks the candidates by itself, so it does not go with %s", option.Probability, option.Score)
 	case !(o.Completeness >= 0 && o.Completeness < 1) || (o.Completeness > 0 && !o.Probability):
 		return r, option.Errorf("%s goes with %s, and must be between 0 and 1", option.Completeness, option.Probability)
 	}
-	return r, nil
+	err := r.setSuffixes(o.Suffixes, n)
+	return r, err
+}
+
+func (r *Result) setSuffixes(given []string, catalogues int) error {
+	r.Suffixes = given
+	for i := 0; i < catalogues && given == nil; i++ {
+		r.Suffixes = append(r.Suffixes, fmt.Sprint("_", i+1))
+	}
+	if len(r.Suffixes) != catalogues || len(slices.Compact(slices.Sorted(slices.Values(r.Suffixes)))) != catalogues {
+		return option.Errorf("%s needs a different one for each of the %d catalogues", option.Suffixes, catalogues)
+	}
+	return nil
 }
 
 // either lists names as a, b or c.
@@ -111,24 +118,4 @@ func either(names []find.Name) string {
 		words[i] = string(name)
 	}
 	return strings.Join(words[:len(words)-1], ", ") + " or " + words[len(words)-1]
-}
-
-// GroupOptions is those of a group, from any interface. catalog.GroupOptions says what each means.
-type GroupOptions struct {
-	Radius             healpix.Angle
-	Keep, SourceColumn string
-	Where              string
-}
-
-// Check is as that of Options.
-func (o *GroupOptions) Check() (*Request, error) {
-	word, rank, _ := strings.Cut(cmp.Or(o.Keep, string(find.KeepAll)), ":")
-	keep := find.Keep(word)
-	ranked := keep == find.KeepMin || keep == find.KeepMax
-	if ranked != (rank != "") || (!ranked && keep != find.KeepAll && keep != find.KeepSingles && keep != find.KeepFirst) {
-		return nil, option.Usage(option.Errorf("%s is %q; it must be all, singles, first, min:COLUMN or max:COLUMN", option.Keep, o.Keep))
-	}
-	builder, err := rule.NewBuilder(rule.Rule{Radius: o.Radius, Where: o.Where}, "", make([]rule.Options, 1))
-	choice := find.Choice{Find: find.Friends, Join: find.Join{A: true}, Keep: keep}
-	return &Request{Result: Result{Choice: choice, Suffixes: []string{"_1"}, SourceColumn: o.SourceColumn}, Rule: builder, rank: rank}, option.Usage(err)
 }

@@ -25,6 +25,8 @@ type Plan struct {
 	BlockRows int64 // 0 to choose
 	CellOrder int   // of the HEALPix cells that pairs are sought in; 0 to choose
 	Workers   int
+	// Unwritten is how many of the first catalogue's last Chosen columns are carried only for statistics.
+	Unwritten int
 
 	// These are set by Prepare.
 	Budget budget.Budget // the launcher's idea of each worker's
@@ -104,6 +106,15 @@ func (p *Plan) UsualBeside(catalogue int) (reach healpix.Angle) {
 // Fields returns the form in which a catalogue's rows travel: packed, and then the rule's traits.
 func (p *Plan) Fields(catalogue int) []schema.Field {
 	return append(p.Catalogs[catalogue].Packed().Fields, p.Rule.TraitFields(catalogue)...)
+}
+
+// Written returns the places, among a catalogue's packed fields, of those that the output has.
+func (p *Plan) Written(catalogue int) []int {
+	chosen := p.Catalogs[catalogue].Packed().Chosen
+	if catalogue == 0 {
+		return chosen[:len(chosen)-p.Unwritten]
+	}
+	return chosen
 }
 
 // IsCopied reports whether a catalogue's rows go to every block within reach.

@@ -83,5 +83,14 @@ func (r *Request) Open(ctx context.Context, specs []source.Spec, workers int) (_
 		p.Catalogs = append(p.Catalogs, c)
 	}
 	p.Rule, err = r.Rule.Finish()
-	return p, option.Usage(err)
+	if err != nil {
+		return nil, option.Usage(err)
+	} else if dated := p.Rule.Dated(); dated >= 0 && r.Traits().Merges {
+		return nil, option.Usage(option.Errorf("a merge compares all the positions at one date; give %s, and not %s", option.Epoch, option.Epoch.Of(dated+1)))
+	}
+	if r.Keep == find.KeepMean {
+		p.Catalogs[0].Chosen = nil
+	}
+	p.Unwritten = p.Rule.Catalogues[0].CarryStatistics(p.Catalogs[0])
+	return p, nil
 }

@@ -22,7 +22,7 @@ func (p *Plan) Shape() Shape {
 // Surveyed returns the catalogue that decides the blocks and thins the others: of two, the smaller.
 func (p *Plan) Surveyed() int {
 	// A prior needs to see the first catalogue's rows that have no candidate too.
-	if len(p.Catalogs) != 2 || p.Probability {
+	if len(p.Catalogs) != 2 || p.Probability || p.Traits().Merges {
 		return 0
 	}
 	// How many of a raw catalogue's rows are in its region is not known, but they tell what to read of an index.
@@ -33,12 +33,12 @@ func (p *Plan) Surveyed() int {
 }
 
 // Thins reports whether the surveyed catalogue can rule out rows of another.
-func (p *Plan) Thins() bool { return !p.Self && len(p.Catalogs) > 1 }
+func (p *Plan) Thins() bool { return !p.Self && !p.Traits().Groups }
 
-// SurveysBoth reports whether blocks must be even in the rows of both catalogues, which
+// SurveysAll reports whether blocks must be even in the rows of all the catalogues, which
 // a Resolver holds whole, since the rows could otherwise crowd into one that is too large.
-func (p *Plan) SurveysBoth() bool {
-	return p.Resolves() && p.Thins() && p.wholeBytes() > p.Budget.MostToBorrow()
+func (p *Plan) SurveysAll() bool {
+	return p.Traits().Merges || p.Resolves() && p.Thins() && p.wholeBytes() > p.Budget.MostToBorrow()
 }
 
 // wholeBytes returns what it would take to hold all the job's rows whole.
@@ -57,7 +57,7 @@ func (p *Plan) DatedSplits() (first, end int64) {
 // SurveyedSplits returns those that the survey reads.
 func (p *Plan) SurveyedSplits() (first, end int64) {
 	switch {
-	case p.SurveysBoth():
+	case p.SurveysAll():
 		return p.Catalogs.AllSplits()
 	case p.Rule.Varies() && !p.SkipsFirst(): // the survey also needs the first catalogue's reaches
 		return p.Catalogs.Splits(0, p.Surveyed())

@@ -18,7 +18,7 @@ func (p *Plan) Stored() bool {
 			return false
 		}
 	}
-	return !p.Rule.Varies()
+	return !p.Rule.Varies() && !p.Traits().Merges
 }
 
 // storedCutter cuts the sky into cells that suit the leaves of all the catalogues.

@@ -8,13 +8,13 @@ import (
 	"github.com/skybeam-project/skybeam/schema/option"
 )
 
-func (o *Options) check(number int, sigma float64) error {
+func (o *Options) check(number int, isGaussian bool) error {
 	switch _, known := levels[o.ErrorLevel]; {
 	case !known:
 		return option.Errorf("%s is %q; it must be 1sigma, 90 or 95", option.ErrorLevel.Of(number), o.ErrorLevel)
 	case o.Error == "" && (o.ErrorLevel != "" || o.ErrorFloor != 0):
 		return option.Errorf("%s and %s need %s", option.ErrorLevel.Of(number), option.ErrorFloor.Of(number), option.PositionError.Of(number))
-	case levels[o.ErrorLevel] != 1 && sigma == 0:
+	case levels[o.ErrorLevel] != 1 && !isGaussian:
 		return option.Errorf("%s is for Gaussian errors; add %s", option.ErrorLevel.Of(number), option.Sigma)
 	case !(o.ErrorFloor >= 0):
 		return option.Errorf("%s must not be negative", option.ErrorFloor.Of(number))
@@ -43,7 +43,7 @@ func (b *Builder) checkReach() error {
 			option.Radius.Of(radii), option.PositionError.Of(errors), option.Radius.Of(errors))
 	case b.IsChosen && (errors+radii > 0 || b.Radius > 0 || b.RadiusKpc > 0):
 		return option.Errorf("%s chooses one radius for all the rows, so it goes with no errors and no other radius", option.Radius.As("auto"))
-	case errors+radii == 0 && b.RadiusKpc == 0:
+	case errors+radii == 0 && b.RadiusKpc == 0 || b.OnlyWeighs:
 		b.Radius = cmp.Or(b.Radius, DefaultRadius)
 	}
 	for i := 1; i < len(b.options) && radii > 1; i++ {

@@ -73,3 +73,15 @@ func touchingDistance(a, b covariance) float64 {
 	}
 	return bound.radius()
 }
+
+// Weight returns the inverse of the variance of a row's position, summed over its axes. It is 0 if the row has no error.
+func (r *Rows) Weight(row int32) float64 {
+	if r.Error[0] == nil || math.IsNaN(r.Error[0][row]) {
+		return 0
+	}
+	variance := 2 * r.Error[0][row] * r.Error[0][row]
+	if r.Error[1] != nil {
+		variance = r.Error[0][row] + r.Error[1][row]
+	}
+	return 1 / (variance + 1e-24)
+}

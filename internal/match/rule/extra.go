@@ -11,8 +11,11 @@ import (
 
 // Extra is a value that travels with each row, in some of the columns of Rows.Extra.
 type Extra struct {
-	// Operand's Field is in the catalogue's Fields.
-	Operand *where.Operand
+	// It is an Operand; or a Quantity, with its rests if it has two columns; or else the column Raw as it is read.
+	// Both kinds of field are places in the catalogue's Fields.
+	Operand  *where.Operand
+	Quantity *Quantity
+	Raw      int
 	Place
 }
 
@@ -26,6 +29,11 @@ func (t *Terms) addExtra(e Extra, fields ...schema.Field) Place {
 	e.Place = Place{len(t.ExtraFields), len(t.ExtraFields) + len(fields)}
 	t.Extras, t.ExtraFields = append(t.Extras, e), append(t.ExtraFields, fields...)
 	return e.Place
+}
+
+// Numbers returns one of those columns.
+func (p Place) Numbers(rows *Rows, column int) []float64 {
+	return schema.Values[float64](&p.Of(rows)[column])
 }
 
 // addOperand makes an operand travel, unless it already does.
@@ -44,8 +52,31 @@ func (m *Measurer) readExtras(s *source.Scanner, terms *Terms) (err error) {
 	}
 	m.Extra.Reset()
 	for i := 0; i < len(terms.Extras) && err == nil; i++ {
-		e := &terms.Extras[i]
-		err = m.readOperand(s, *e.Operand, e.Of(&m.Rows))
+		switch e := &terms.Extras[i]; {
+		case e.Operand != nil:
+			err = m.readOperand(s, *e.Operand, e.Of(&m.Rows))
+		case e.Quantity != nil:
+			err = m.readQuantity(s, e.Quantity, e.Of(&m.Rows))
+		default:
+			err = readRaw(s, e.Raw, &m.Extra[e.First])
+		}
+	}
+	return err
+}
+
+func (m *Measurer) readQuantity(s *source.Scanner, q *Quantity, dst schema.Batch) error {
+	var rests []float64
+	if len(dst) > 1 {
+		rests = schema.Extend[float64](&dst[1], s.Points.Len())
+	}
+	_, err := m.readRanks(s, q, schema.Extend[float64](&dst[0], s.Points.Len()), rests)
+	return err
+}
+
+func readRaw(s *source.Scanner, field int, dst *schema.Column) error {
+	column, _, err := s.Column(field)
+	if err == nil {
+		dst.AppendRange(column, 0, column.Len())
 	}
 	return err
 }

@@ -181,10 +181,16 @@ func (m *Measurer) readErrors(s *source.Scanner, e *Errors) error {
 		} else if first == 0 || second == 0 {
 			m.Lacking[ZeroError]++
 		}
-		if !usable {
+		switch {
+		case m.rule.OnlyWeighs && !usable:
+			major = math.NaN()
+		case m.rule.OnlyWeighs:
+		case usable:
+			m.Reach[row] = min(max(major, minor)*stretch, most)
+		default:
 			m.RA[row] = math.NaN()
 		}
-		m.Reach[row], m.Error[0][row] = min(max(major, minor)*stretch, most), max(major, minor)
+		m.Error[0][row] = max(major, minor)
 		if m.Error[1] != nil {
 			major, minor = major*major, minor*minor
 			m.Error[0][row], m.Error[1][row], m.Error[2][row] = major*sin*sin+minor*cos*cos, major*cos*cos+minor*sin*sin, (major-minor)*sin*cos

@@ -52,7 +52,7 @@ func NewBuilder(settings Rule, epoch string, options []Options) (b *Builder, err
 		}
 	}
 	for i, o := range options {
-		if err := o.check(i+1, b.Sigma); err != nil {
+		if err := o.check(i+1, b.Sigma > 0 || b.OnlyWeighs); err != nil {
 			return nil, err
 		}
 		b.moving = b.moving || o.Epoch+o.Motion != ""
@@ -93,6 +93,11 @@ func (b *Builder) Needs(catalogue int, rank string) source.Needs {
 		}
 		if err := cmp.Or(b.where.include(r), b.score.include(r), r.reach(o, terms)); err != nil {
 			return err
+		}
+		for i := range terms.Statistics {
+			if err := r.statistic(&terms.Statistics[i]); err != nil {
+				return err
+			}
 		}
 		if !b.moving {
 			b.unused[catalogue] = r.findUnused()

@@ -26,6 +26,8 @@ type Rule struct {
 	Where, Score string
 	// Sigma, if it is not 0, makes errors Gaussian, and is the greatest Mahalanobis distance.
 	Sigma float64
+	// OnlyWeighs says that errors decide no pair, and only weigh the rows in a mean position.
+	OnlyWeighs bool
 	// Epoch is the Julian year that positions are moved to, or 0.
 	Epoch float64
 	// Catalogues has the terms of each catalogue, in their order.
@@ -44,6 +46,7 @@ type Terms struct {
 	Redshift *Quantity
 	// Where and Score are the rule's, for the pairs of the first catalogue with this one.
 	Where, Score *Pairwise
+	Statistics   []Statistic
 	Extras       []Extra
 	ExtraFields  []schema.Field
 }
@@ -58,7 +61,9 @@ func (r *Rule) count(has func(*Terms) bool) (catalogues int) {
 }
 
 // HasErrors reports whether pairs are scored by their errors.
-func (r *Rule) HasErrors() bool { return r.count(func(t *Terms) bool { return t.Errors != nil }) > 0 }
+func (r *Rule) HasErrors() bool {
+	return !r.OnlyWeighs && r.count(func(t *Terms) bool { return t.Errors != nil }) > 0
+}
 
 // HasRadii reports whether some rows have radii of their own.
 func (r *Rule) HasRadii() bool { return r.count(func(t *Terms) bool { return t.Radius != nil }) > 0 }

@@ -65,6 +65,8 @@ func (s *Survey) LayOut(p *plan.Plan) (*plan.Blocks, *Sample) {
 	n := p.CountBlocks(s.Rows)
 	reach, discs := p.Rule.Radius, []layout.Disc(nil)
 	switch {
+	case p.Traits().Merges:
+		reach = p.MergeReach()
 	case !p.Rule.Varies():
 	case p.SkipsFirst(): // a star reaches from the middle of its track to either end
 		reach = min(p.SkippedReach()+2*p.Drift(s.Dates)+healpix.Mas, 180)
@@ -114,8 +116,10 @@ func NewSurveyor(work *engine.Workspace, p *plan.Plan, dates rule.Span, filter *
 	rows := p.Catalogs[p.Surveyed()].Rows
 	// 64 points place a block's bounds to about an eighth of its rows.
 	points := min(max(64*p.CountBlocks(rows), 1<<12), 1<<20)
-	if p.SurveysBoth() {
-		rows += p.Catalogs[1-p.Surveyed()].Rows
+	for i, c := range p.Catalogs {
+		if i != p.Surveyed() && p.SurveysAll() {
+			rows += c.Rows
+		}
 	}
 	s.share, s.survey.Filter = min(float64(points)/float64(max(rows, 1)), 1), filter
 	return s
@@ -129,7 +133,7 @@ func (s *Surveyor) Do(split schema.Task) error {
 		}
 		if in.catalogue == s.plan.Surveyed() {
 			s.addRows(in)
-		} else if s.plan.SurveysBoth() {
+		} else if s.plan.SurveysAll() {
 			s.survey.Sample = in.Sample(s.survey.Sample, in.measured.Points, s.share)
 		}
 		return nil

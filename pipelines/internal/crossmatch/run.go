@@ -1,4 +1,4 @@
-// Package crossmatch runs the graph that the match and group jobs share.
+// Package crossmatch runs the graph that the match, group and merge jobs share.
 package crossmatch
 
 import (
@@ -27,7 +27,7 @@ import (
 	"github.com/skybeam-project/skybeam/schema/option"
 )
 
-// Job is a match or a group job whose own options have been checked.
+// Job is a match, a group or a merge whose own options have been checked.
 type Job struct {
 	*plan.Request
 	Name   string
