@@ -41,7 +41,7 @@ func run(args []string) int {
 		SilenceErrors: true,
 		SilenceUsage:  true,
 	}
-	root.AddCommand(matchCommand(), groupCommand(), indexCommand(), coneCommand(), infoCommand(), synthCommand())
+	root.AddCommand(matchCommand(), mergeCommand(), groupCommand(), indexCommand(), coneCommand(), infoCommand(), synthCommand())
 	root.AddCommand(scenesCommand(), geotiffCommand())
 	root.AddCommand(bridgeCommand())
 	offerChoices(root)

@@ -38,7 +38,7 @@ var choices = map[option.Name]string{
 	"unit":        "deg rad hour",
 	"frame":       "icrs galactic",
 	"error-level": "1sigma 90 95",
-	"keep":        "all singles first min: max:",
+	"keep":        "all singles first mean min: max:",
 	"sky":         "galaxy uniform field pole",
 	"resampling":  "bilinear nearest",
 	"satellite":   "N2 N2-2 N2-3 N2-4",
