@@ -1,8 +1,10 @@
-"""Indexes against LSDB and hats, and regions against astropy and MOCPy."""
+"""Indexes against LSDB, hats and ACID, and regions against astropy and MOCPy."""
 
 import io
 import logging
 import shutil
+import subprocess
+import sys
 
 import astropy.units as u
 import healpy
@@ -15,6 +17,7 @@ from astropy.coordinates import SkyCoord
 
 lsdb = pytest.importorskip("lsdb")
 validation = pytest.importorskip("hats.io.validation")
+skymap = pytest.importorskip("hats.io.skymap")
 mocpy = pytest.importorskip("mocpy")
 pytestmark = pytest.mark.filterwarnings("ignore::DeprecationWarning")  # LSDB's use of pandas
 
@@ -53,6 +56,9 @@ def test_lsdb_opens_an_index_and_its_appended_rows(skybeam, tmp_path, caplog):
         ra, dec = (got[name].to_numpy(float) for name in ("ra", "dec"))
         assert (got.index == healpy.ang2pix(2**29, ra, dec, nest=True, lonlat=True)).all()
         assert (got.sort_values("id").to_numpy(object) == want.to_numpy(object)).all()
+        counts = np.bincount(healpy.ang2pix(2**7, ra, dec, nest=True, lonlat=True), minlength=12 * 4**7)
+        assert (healpy.read_map(tmp_path / "stars/catalog/point_map.fits", nest=True) == counts).all()
+        assert (skymap.read_skymap(lsdb.open_catalog(tmp_path / "stars").hc_structure, None) == counts).all()
         skybeam("index", "second.parquet", "-o", "stars", "--append")
 
 
@@ -68,6 +74,25 @@ def test_lsdb_matches_two_indexes_as_we_do(skybeam, tmp_path):
     assert (ours.ra_1 > 90).any()
     assert ours[["id_1", "id_2"]].to_numpy().tolist() == theirs[["id_1", "id_2"]].to_numpy().tolist()
     np.testing.assert_allclose(ours.sep_arcsec, theirs["_dist_arcsec"].to_numpy(float), atol=1e-5)
+
+
+ACID_MATCH = """
+import acid, astropy.units as u
+acid.init(".", workers=1)
+a, b = acid.open("./a"), acid.open("./b")
+a.crossmatch(b, radius=3 * u.arcmin).to_pandas().to_parquet("theirs.parquet")
+"""
+
+
+def test_acid_matches_two_indexes_as_we_do(skybeam, tmp_path):
+    scatter(tmp_path / "a.parquet", 1, 5_000, ra=(80, 95), dec=(45, 55))
+    scatter(tmp_path / "b.parquet", 2, 5_000, ra=(80, 90), dec=(45, 55))
+    for name in "ab":
+        skybeam("index", f"{name}.parquet", "-o", name, "--leaf-rows", 1000, "--margin", "3arcmin")
+    ours = rows_of(skybeam("match", "a", "b", "--find", "best1", "--radius", "3arcmin"))
+    subprocess.run([sys.executable, "-c", ACID_MATCH], cwd=tmp_path, check=True)
+    theirs = pd.read_parquet(tmp_path / "theirs.parquet")
+    assert sorted(zip(theirs.id, theirs.id_b, strict=True)) == sorted(zip(ours.id_1, ours.id_2, strict=True)) != []
 
 
 @pytest.mark.parametrize("name", ["ztf_nested_float32.parquet", "gaia_archive_dr3.fits", "gaia_archive_dr3.csv"])

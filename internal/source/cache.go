@@ -33,7 +33,6 @@ type Cache struct {
 }
 
 type cachedLeaf struct {
-	file   File
 	groups []cachedGroup
 	// inOrder says that the groups' spans both start and end in ascending order, as they do if Skybeam wrote them.
 	inOrder bool
@@ -148,8 +147,12 @@ func (s *Scanner) cachedLeaf(ctx context.Context, split int) (*cachedLeaf, error
 			return old, int64(len(old.groups)) * groupBytes, nil
 		}
 		stored := cache.index.Leaves[split]
-		file, groups, err := s.loader().groupsOf(ctx, stored, stored.Cell.Span())
-		leaf := &cachedLeaf{file: file, groups: make([]cachedGroup, len(groups)), inOrder: true}
+		var groups []rowGroup
+		err := s.loader().eachFileOf(ctx, stored, stored.Cell.Span(), func(more []rowGroup) error {
+			groups = append(groups, more...)
+			return nil
+		})
+		leaf := &cachedLeaf{groups: make([]cachedGroup, len(groups)), inOrder: true}
 		for i, group := range groups {
 			before := groups[max(i-1, 0)].span
 			leaf.groups[i].rowGroup, leaf.inOrder = group, leaf.inOrder && before.First <= group.span.First && before.End <= group.span.End
@@ -159,7 +162,7 @@ func (s *Scanner) cachedLeaf(ctx context.Context, split int) (*cachedLeaf, error
 }
 
 // cachedRows returns a row group with all the columns that the scanner reads.
-func (s *Scanner) cachedRows(ctx context.Context, leaf *cachedLeaf, group *cachedGroup) (*groupRows, error) {
+func (s *Scanner) cachedRows(ctx context.Context, group *cachedGroup) (*groupRows, error) {
 	if rows := group.rows.Get(); rows.has(s.inModel) {
 		return rows, nil
 	}
@@ -173,7 +176,7 @@ func (s *Scanner) cachedRows(ctx context.Context, leaf *cachedLeaf, group *cache
 		if old != nil {
 			copy(rows.columns, old.columns)
 		}
-		err := s.loader().decode(ctx, leaf.file, group.rowGroup, rows, s.inModel)
+		err := s.loader().decode(ctx, group.rowGroup, rows, s.inModel)
 		return rows, rows.bytes(), err
 	})
 }
@@ -220,11 +223,11 @@ func (s *Scanner) loader() *Scanner {
 }
 
 // decode reads a row group. places has the place in into's columns of each of the scanner's.
-func (s *Scanner) decode(ctx context.Context, file File, group rowGroup, into *groupRows, places []int) error {
+func (s *Scanner) decode(ctx context.Context, group rowGroup, into *groupRows, places []int) error {
 	batch, rows := schema.NewBatch(s.fields), int(group.End-group.Start)
 	batch.Grow(rows)
 	into.fineCells = make([]healpix.FineCell, 0, rows)
-	err := s.scanGroup(ctx, file, group, func(healpix.Span) error {
+	err := s.scanGroup(ctx, group, func(healpix.Span) error {
 		for _, fineCell := range s.Points.FineCells() {
 			into.fineCells = append(into.fineCells, fineCell)
 		}

@@ -67,20 +67,23 @@ func (s *Scanner) scanLeaf(ctx context.Context, leaf hats.Leaf, split int, all h
 	if !s.wants(within, all) {
 		return nil
 	}
-	file, groups, err := s.groupsOf(ctx, leaf, all)
-	for i := 0; i < len(groups) && err == nil; i++ {
-		if s.wants(within, groups[i].span) {
-			s.First = schema.FirstRowNumber(split) + schema.RowNumber(groups[i].Start)
-			err = s.scanGroup(ctx, file, groups[i], visit)
+	return s.eachFileOf(ctx, leaf, all, func(groups []rowGroup) (err error) {
+		for i := 0; i < len(groups) && err == nil; i++ {
+			if s.wants(within, groups[i].span) {
+				s.First = schema.FirstRowNumber(split) + schema.RowNumber(groups[i].before+groups[i].Start)
+				err = s.scanGroup(ctx, groups[i], visit)
+			}
 		}
-	}
-	return err
+		return err
+	})
 }
 
 // rowGroup is some rows of a leaf, with the span that they are stored in.
 type rowGroup struct {
 	table.Part
-	span healpix.Span
+	span   healpix.Span
+	file   *File
+	before int64 // the rows of the leaf's earlier files
 }
 
 // groupsOf returns the row groups that have any rows, of a file whose rows are all in a span.
@@ -113,14 +116,14 @@ func (s *Scanner) groupsOf(ctx context.Context, leaf hats.Leaf, all healpix.Span
 			}
 		}
 		if group.Start < group.End {
-			groups = append(groups, rowGroup{group.Part, span})
+			groups = append(groups, rowGroup{Part: group.Part, span: span})
 		}
 	}
 	return file, groups, nil
 }
 
-func (s *Scanner) scanGroup(ctx context.Context, file File, group rowGroup, visit func(healpix.Span) error) error {
-	return s.scanPart(ctx, Part{File: file, Part: group.Part}, func() error {
+func (s *Scanner) scanGroup(ctx context.Context, group rowGroup, visit func(healpix.Span) error) error {
+	return s.scanPart(ctx, Part{File: *group.file, Part: group.Part}, func() error {
 		if err := s.checkStored(group.span); err != nil {
 			return err
 		}

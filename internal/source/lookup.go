@@ -84,11 +84,10 @@ func (s *Scanner) scanCached(ctx context.Context, split int, visit func() error)
 		groups = groups[sort.Search(len(groups), func(i int) bool { return groups[i].span.End > first }):]
 		groups = groups[:sort.Search(len(groups), func(i int) bool { return groups[i].span.First >= end })]
 	}
-	s.gathered.file = leaf.file
 	defer func() { s.gathered.places = s.gathered.places[:0] }() // a fault may leave some
 	for i := range groups {
 		if s.wants(s.within, groups[i].span) {
-			if err := s.gatherGroup(ctx, split, leaf, &groups[i], visit); err != nil {
+			if err := s.gatherGroup(ctx, split, &groups[i], visit); err != nil {
 				return err
 			}
 		}
@@ -99,12 +98,19 @@ func (s *Scanner) scanCached(ctx context.Context, split int, visit func() error)
 // gathered is rows from a leaf's cached row groups, which make up a batch.
 type gathered struct {
 	file   File
-	places []int64 // in the leaf; empty unless the batch is of this kind
+	before int64   // the rows of the leaf's earlier files
+	places []int64 // in the file; empty unless the batch is of this kind
 	rows   []int32
 }
 
-func (s *Scanner) gatherGroup(ctx context.Context, split int, leaf *cachedLeaf, group *cachedGroup, visit func() error) error {
+func (s *Scanner) gatherGroup(ctx context.Context, split int, group *cachedGroup, visit func() error) error {
 	g := &s.gathered
+	if g.file != *group.file {
+		if err := s.visitGathered(ctx, split, visit); err != nil {
+			return err
+		}
+		g.file, g.before = *group.file, group.before
+	}
 	if (group.End-group.Start)*s.rowSize > s.catalog.cache.memory.Largest() {
 		if s.OnlyCached {
 			return budget.ErrShort
@@ -112,10 +118,10 @@ func (s *Scanner) gatherGroup(ctx context.Context, split int, leaf *cachedLeaf, 
 		if err := s.visitGathered(ctx, split, visit); err != nil {
 			return err
 		}
-		s.First = schema.FirstRowNumber(split) + schema.RowNumber(group.Start)
-		return s.scanGroup(ctx, leaf.file, group.rowGroup, func(healpix.Span) error { return visit() })
+		s.First = schema.FirstRowNumber(split) + schema.RowNumber(group.before+group.Start)
+		return s.scanGroup(ctx, group.rowGroup, func(healpix.Span) error { return visit() })
 	}
-	from, err := s.cachedRows(ctx, leaf, group)
+	from, err := s.cachedRows(ctx, group)
 	if err != nil {
 		return err
 	}
@@ -172,7 +178,7 @@ func (s *Scanner) visitGathered(ctx context.Context, split int, visit func() err
 		return context.Cause(ctx)
 	}
 	defer func() { g.places = g.places[:0] }()
-	s.First = schema.FirstRowNumber(split)
+	s.First = schema.FirstRowNumber(split) + schema.RowNumber(g.before)
 	for field := range s.isWhole {
 		s.isWhole[field] = true
 	}

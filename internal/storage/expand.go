@@ -54,6 +54,20 @@ func ExpandWith(ctx context.Context, input string, list func(context.Context, st
 	return slices.CompactFunc(files, func(a, b Entry) bool { return a.Path == b.Path }), nil
 }
 
+// ExpandFolders puts the files below each folder among some entries in its place.
+func ExpandFolders(ctx context.Context, entries []Entry) (files []Entry, err error) {
+	for _, e := range entries {
+		below := []Entry{e}
+		if e.Dir {
+			if below, err = Expand(ctx, e.Path); err != nil {
+				return nil, err
+			}
+		}
+		files = append(files, below...)
+	}
+	return files, nil
+}
+
 // roots returns what the input names directly.
 func roots(ctx context.Context, input string) ([]Entry, error) {
 	e, err := Stat(ctx, input)

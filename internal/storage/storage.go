@@ -6,6 +6,7 @@
 package storage
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"io"
@@ -136,6 +137,16 @@ func readFileOnce(ctx context.Context, path string) ([]byte, error) {
 	}
 	defer f.Close()
 	return io.ReadAll(io.NewSectionReader(f, 0, 1<<62))
+}
+
+// CopyRange writes size bytes of a file, from offset on, to w.
+func CopyRange(ctx context.Context, w io.Writer, path string, offset, size int64) error {
+	f, err := Open(ctx, path)
+	if err != nil {
+		return err
+	}
+	_, err = io.CopyN(w, io.NewSectionReader(f, offset, size), size)
+	return cmp.Or(err, f.Close())
 }
 
 // Create starts a file, replacing any of that name. Others may see it half

@@ -206,6 +206,7 @@ func (j *Job) execute(ctx context.Context, runner runners.Runner, plan *index.Pl
 	}
 	l.BeginCommit(output.Table{Pieces: tally.Pieces})
 	update.Pieces, update.Maxima, update.RowsAdded = tally.Pieces, tally.Maxima, tally.Counts[partition.Kept.Of(0)]
+	update.Values = tally.Values
 	m, err := update.Stage(&l.Workspace, plan, leaves, census, out.Tree)
 	if err != nil {
 		return err

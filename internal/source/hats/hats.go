@@ -3,7 +3,9 @@
 package hats
 
 import (
+	"cmp"
 	"fmt"
+	"sync"
 
 	"github.com/skybeam-project/skybeam/healpix"
 	"github.com/skybeam-project/skybeam/internal/storage"
@@ -49,8 +51,12 @@ type Catalog struct {
 	Rows           int64
 	// Leaves are in the order of their cells. Several may have the same cell.
 	Leaves []Leaf
-	// Described is the files that describe it, which change when it does.
+	// Described is the files that describe it, which change when it does. If its leaves
+	// are folders, whose files may change alone, the last is the folder that has them all.
 	Described []storage.Entry
+	// FirstFile is that of the first leaf, if another program wrote it.
+	FirstFile string
+	listed    sync.Map // the files of the folders that have been listed
 
 	// The rest is set only if Skybeam wrote it.
 	Manifest   *schema.IndexManifest
@@ -62,10 +68,7 @@ type Catalog struct {
 
 // Model returns a file that has the leaves' columns. The schema file of another program's catalogue may list more.
 func (c *Catalog) Model() string {
-	if c.Manifest == nil && len(c.Leaves) > 0 {
-		return c.Leaves[0].Path
-	}
-	return storage.Join(c.Dir, SchemaFile)
+	return cmp.Or(c.FirstFile, storage.Join(c.Dir, SchemaFile))
 }
 
 // AllRows counts the rows without a position too.
@@ -76,7 +79,7 @@ func (c *Catalog) AllRows() int64 {
 	return c.Rows + c.NoPosition.Rows
 }
 
-// Leaf is a Parquet file of a cell's rows.
+// Leaf is a Parquet file of a cell's rows or, if its Path ends in a slash, a folder of them.
 type Leaf struct {
 	Cell healpix.Cell
 	Path string

@@ -5,7 +5,9 @@ import (
 	"cmp"
 	"context"
 	"encoding/csv"
+	"errors"
 	"fmt"
+	"io/fs"
 	"regexp"
 	"slices"
 	"strconv"
@@ -22,13 +24,16 @@ func (c *Catalog) findLeaves(ctx context.Context, suffix string) error {
 	if err != nil {
 		return err
 	}
-	if cells == nil || suffix == "/" {
+	if cells == nil || suffix == "/" && storage.IsWeb(c.Dir) {
 		if err := c.listLeaves(ctx, cells); err != nil {
 			return err
 		}
 	} else {
 		for cell := range cells {
-			c.Leaves = append(c.Leaves, Leaf{Cell: cell, Path: storage.Join(c.Dir, leafStem(cell)+suffix)})
+			c.Leaves = append(c.Leaves, Leaf{Cell: cell, Path: c.leafPath(cell, suffix)})
+		}
+		if suffix == "/" && len(cells) > 0 {
+			c.Described = append(c.Described, storage.Entry{Path: storage.Join(c.Dir, "dataset"), Dir: true})
 		}
 	}
 	slices.SortFunc(c.Leaves, func(a, b Leaf) int {
@@ -43,7 +48,48 @@ func (c *Catalog) findLeaves(ctx context.Context, suffix string) error {
 		}
 		c.Leaves[i].Rows = c.Rows/int64(len(c.Leaves)) + 1
 	}
-	return nil
+	if len(c.Leaves) == 0 {
+		return nil
+	}
+	files, err := c.FilesOf(ctx, c.Leaves[0])
+	if err == nil {
+		c.FirstFile = files[0].Path
+	}
+	return err
+}
+
+func (c *Catalog) leafPath(cell healpix.Cell, suffix string) string {
+	if suffix == "/" {
+		return storage.Join(c.Dir, leafStem(cell)) + suffix
+	}
+	return storage.Join(c.Dir, leafStem(cell)+suffix)
+}
+
+// FilesOf returns a leaf itself, or the files in its folder by their names. A folder is listed only when it is
+// needed, since a catalogue has thousands, and only once, so that its rows keep their numbers.
+func (c *Catalog) FilesOf(ctx context.Context, leaf Leaf) ([]Leaf, error) {
+	if storage.IsWeb(leaf.Path) || !storage.HasTrailingSlash(leaf.Path) {
+		return []Leaf{leaf}, nil
+	}
+	if files, ok := c.listed.Load(leaf.Path); ok {
+		return files.([]Leaf), nil
+	}
+	entries, err := storage.Expand(ctx, leaf.Path)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, c.errNoFiles(leaf.Cell)
+	} else if err != nil {
+		return nil, err
+	}
+	files := make([]Leaf, len(entries))
+	for i, e := range entries {
+		files[i] = Leaf{Cell: leaf.Cell, Path: e.Path, Bytes: e.Size}
+	}
+	first, _ := c.listed.LoadOrStore(leaf.Path, files)
+	return first.([]Leaf), nil
+}
+
+func (c *Catalog) errNoFiles(cell healpix.Cell) error {
+	return fmt.Errorf("%s: it has no files, though %s lists it", storage.Redact(storage.Join(c.Dir, leafStem(cell))), partitionsFile)
 }
 
 // readPartitions returns nil if the catalogue does not list its cells.
@@ -101,7 +147,7 @@ func (c *Catalog) listLeaves(ctx context.Context, cells map[healpix.Cell]bool) e
 	}
 	for cell := range cells {
 		if !found[cell] {
-			return fmt.Errorf("%s: it has no files, though %s lists it", storage.Redact(storage.Join(c.Dir, leafStem(cell))), partitionsFile)
+			return c.errNoFiles(cell)
 		}
 	}
 	return nil

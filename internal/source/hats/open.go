@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"path/filepath"
 	"regexp"
 	"strings"
 
@@ -71,7 +72,9 @@ func Open(ctx context.Context, path string) (*Catalog, error) {
 		return nil, err
 	}
 	if collection != nil {
-		c.Dir = storage.Join(dir, collection.GetString("hats_primary_table_url", ""))
+		if c.Dir, err = mainFolder(dir, collection.GetString("hats_primary_table_url", "")); err != nil {
+			return nil, err
+		}
 	}
 	p, err := c.readProperties(ctx, "dataproduct_type", propertiesFile, oldPropertiesFile)
 	switch {
@@ -92,6 +95,22 @@ func Open(ctx context.Context, path string) (*Catalog, error) {
 		}
 	}
 	return c, c.findLeaves(ctx, cmp.Or(p.GetString("hats_npix_suffix", ""), ".parquet"))
+}
+
+// mainFolder returns the place that a collection gives its main catalogue: a folder within it, a full path or a URL.
+func mainFolder(collection, given string) (string, error) {
+	given = strings.TrimPrefix(given, "file://")
+	switch {
+	case !storage.IsLocal(given):
+		return given, nil
+	case !filepath.IsAbs(given):
+		return storage.Join(collection, given), nil
+	case storage.IsLocal(collection):
+		return given, nil
+	}
+	// Whoever wrote a remote file must not choose what is read from this machine.
+	return "", fmt.Errorf("%s: its main catalogue is %.200q, a folder of the machine that made it; name the main catalogue itself",
+		storage.Redact(collection), given)
 }
 
 // RefuseWithin reports a collection or a catalogue among the files of an input that is not itself one.

@@ -97,9 +97,33 @@ func TestLeavesMayHaveOtherEndingsOrBeFolders(t *testing.T) {
 			all[stem+name], want = "leaf", append(want, "1/3 /"+stem+name)
 		}
 		dir := all.write(t, nil)
-		if c := open(t, dir); !slices.Equal(describe(dir, c.Leaves), want) || c.Healpix != "_healpix_29" || c.HealpixOrder != 29 || c.Rows <= 0 {
+		c := open(t, dir)
+		found, err := c.FilesOf(t.Context(), c.Leaves[0])
+		testkit.Must(t, err)
+		if !slices.Equal(describe(dir, found), want) || c.Model() != found[0].Path || c.Healpix != "_healpix_29" || c.HealpixOrder != 29 || c.Rows <= 0 {
 			t.Errorf("%s: %+v", suffix, c)
 		}
+	}
+}
+
+func TestTheMainCatalogueMayBeElsewhere(t *testing.T) {
+	serve := func(dir string) string {
+		server := httptest.NewServer(http.FileServer(http.Dir(dir)))
+		t.Cleanup(server.Close)
+		return server.URL + "/"
+	}
+	collectionOf := func(main string) string {
+		return files{"collection.properties": "hats_primary_table_url=" + main}.write(t, nil)
+	}
+	dir := foreign.write(t, nil)
+	url := strings.TrimSuffix(serve(dir), "/")
+	for given, want := range map[string]string{dir: dir, "file://" + dir: dir, url: url} {
+		if got := describe(want, open(t, collectionOf(given)).Leaves); !slices.Equal(got, foreignLeaves) {
+			t.Errorf("%s: the leaves are %q", given, got)
+		}
+	}
+	if _, err := hats.Open(t.Context(), serve(collectionOf(dir))); err == nil || !strings.Contains(err.Error(), "the machine that made it") {
+		t.Errorf("a remote collection that names a local folder gives %v", err)
 	}
 }
 

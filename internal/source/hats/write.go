@@ -14,6 +14,7 @@ import (
 	"github.com/magiconair/properties"
 
 	"github.com/skybeam-project/skybeam/healpix"
+	"github.com/skybeam-project/skybeam/internal/table/format/fits"
 	"github.com/skybeam-project/skybeam/schema"
 )
 
@@ -42,10 +43,11 @@ type Collection struct {
 	// Columns are those of the leaves.
 	Columns  []string
 	Manifest *schema.IndexManifest
+	SkyMap   SkyMap
 	Created  time.Time
 }
 
-// Files returns the collection's text files, by their paths within it.
+// Files returns the collection's files other than Parquet, by their paths within it.
 func (c *Collection) Files() (map[string][]byte, error) {
 	m := c.Manifest
 	manifest, err := json.Marshal(m)
@@ -54,7 +56,9 @@ func (c *Collection) Files() (map[string][]byte, error) {
 		CollectionFile: c.properties("obs_collection", c.Name, "hats_primary_table_url", c.MainFolder,
 			"all_margins", m.MarginFolder, "default_margin", m.MarginFolder),
 	}
-	main := []string{"obs_collection", c.Name, "dataproduct_type", "object"}
+	main := []string{"obs_collection", c.Name, "dataproduct_type", "object", "hats_skymap_order", fmt.Sprint(skyMapOrder)}
+	skyMap := fits.EncodeSkyMap(skyMapOrder, c.SkyMap)
+	files[path.Join(c.MainFolder, pointMapFile)], files[path.Join(c.MainFolder, skyMapFile)] = skyMap, skyMap
 	// Other readers are spared the row numbers, unless a name would not survive the list.
 	shown := slices.DeleteFunc(slices.Clone(c.Columns), func(name string) bool { return name == NumberColumn || name == HealpixColumn })
 	if !strings.ContainsFunc(strings.Join(shown, ""), isSeparator) {

@@ -1,8 +1,6 @@
 package index
 
 import (
-	"cmp"
-	"context"
 	"fmt"
 	"io"
 	"path"
@@ -35,7 +33,8 @@ func Tree(target publish.Target) publish.Tree {
 type Commit struct {
 	In          *publish.Commit
 	Pieces      []schema.Piece
-	Maxima      map[string]float64 // of the job's tally
+	Maxima      map[string]float64 // of the job's tally, as Values are
+	Values      []string
 	RowsAdded   int64
 	Sources     []schema.IndexSource
 	Fingerprint string
@@ -77,6 +76,13 @@ func (c Commit) Stage(work *engine.Workspace, plan *Plan, t *Leaves, census *par
 	if got := m.Rows + m.NoPosition.Rows; got != want {
 		return nil, fmt.Errorf("the runner says that the job has finished, but the index would have %d of its %d rows", got, want)
 	}
+	skyMap, err := plan.skyMap(work, c.Values)
+	if err != nil {
+		return nil, err
+	}
+	if got := skyMap.Rows(); got != m.Rows {
+		return nil, fmt.Errorf("the runner says that the job has finished, but the sky map would have %d of its %d rows", got, m.Rows)
+	}
 	return m, c.In.Tree(tree, func(named []string) ([]publish.Shard, error) {
 		out := committer{work: work, columns: columns}
 		for kind, folder := range named {
@@ -90,7 +96,7 @@ func (c Commit) Stage(work *engine.Workspace, plan *Plan, t *Leaves, census *par
 		m.MarginFolder = named[marginPiece]
 		collection := hats.Collection{
 			Name: strings.TrimSuffix(storage.Base(tree.Path), ".hats"), MainFolder: named[leafPiece], Created: time.Now(),
-			RA: columns.position[0], Dec: columns.position[1], Columns: schema.Names(columns.fields), Manifest: m,
+			RA: columns.position[0], Dec: columns.position[1], Columns: schema.Names(columns.fields), Manifest: m, SkyMap: skyMap,
 		}
 		texts, err := collection.Files()
 		for name, text := range texts {
@@ -183,7 +189,7 @@ func (c *committer) addFile(name string, f file) {
 	}
 	c.shards = append(c.shards, publish.Shard{
 		Shard: schema.Shard{Name: name, Rows: f.Rows, Bytes: f.Bytes}, Kept: f.old,
-		Write: func(w io.Writer) error { return copyStored(c.work.Context, w, f.old, 0, f.Bytes) },
+		Write: func(w io.Writer) error { return storage.CopyRange(c.work.Context, w, f.old, 0, f.Bytes) },
 	})
 }
 
@@ -192,15 +198,6 @@ func (c *committer) readable(f file) table.Piece {
 		return output.Readable(c.work, *f.piece)
 	}
 	return table.Piece{Rows: f.Rows, Size: f.Bytes, CopyTo: func(w io.Writer, offset, size int64) error {
-		return copyStored(c.work.Context, w, f.old, offset, size)
+		return storage.CopyRange(c.work.Context, w, f.old, offset, size)
 	}}
-}
-
-func copyStored(ctx context.Context, w io.Writer, path string, offset, size int64) error {
-	f, err := storage.Open(ctx, path)
-	if err != nil {
-		return err
-	}
-	_, err = io.CopyN(w, io.NewSectionReader(f, offset, size), size)
-	return cmp.Or(err, f.Close())
 }

@@ -141,7 +141,11 @@ func (s *inputFile) checksum(ctx context.Context, spec *source.Spec, sizes []int
 func identify(ctx context.Context, spec *source.Spec, sizes []int64, needsChecksum func(*inputFile) bool) ([]inputFile, error) {
 	var sources []inputFile
 	if spec.Index != nil {
-		sources = []inputFile{{path: spec.Path, files: spec.Files}}
+		files, err := storage.ExpandFolders(ctx, spec.Files)
+		if err != nil {
+			return nil, err
+		}
+		sources = []inputFile{{path: spec.Path, files: files}}
 	} else {
 		for files := range slices.Chunk(spec.Files, 1) {
 			sources = append(sources, inputFile{path: files[0].Path, files: files})

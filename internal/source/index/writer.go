@@ -26,6 +26,7 @@ type Writer struct {
 	old     *partition.Fetcher
 	sink    *output.Sink
 	tally   schema.Tally
+	skyMap  hats.SkyMap // of the new rows
 
 	parts                  []part
 	rowSize, usualSize     int
@@ -53,7 +54,7 @@ func partBytes(b budget.Budget) int64 { return min(b.Lane/12, 512<<20) }
 
 // NewWriter returns one lane's writer.
 func NewWriter(work *engine.Workspace, plan *Plan, leaves *Leaves, census *partition.Census) (_ *Writer, err error) {
-	w := &Writer{work: work, plan: plan, leaves: leaves}
+	w := &Writer{work: work, plan: plan, leaves: leaves, skyMap: hats.NewSkyMap()}
 	if w.columns, err = plan.columns(census); err != nil {
 		return nil, err
 	}
@@ -163,6 +164,9 @@ func (w *Writer) list(block int) error {
 		for row, fineCell := range points.FineCells() {
 			if e := (entry{uint64(fineCell), int32(i), int32(row)}); own.Holds(fineCell) {
 				w.entries = append(w.entries, e)
+				if p.origin == fromNew {
+					w.skyMap.Count(fineCell)
+				}
 			} else {
 				w.margin = append(w.margin, e)
 			}
@@ -248,8 +252,12 @@ func (w *Writer) emit(entries []entry, gather func(rows []int32) error) error {
 	return nil
 }
 
-// Finish returns a tally of the lane's pieces.
-func (w *Writer) Finish() (schema.Tally, error) { return w.tally, nil }
+// Finish returns a tally of the lane's pieces, with its sky map.
+func (w *Writer) Finish() (schema.Tally, error) {
+	name, err := w.work.Store.PutNew(skyMapKind, &w.skyMap)
+	w.tally.Values = append(w.tally.Values, name)
+	return w.tally, err
+}
 
 // Close discards an unfinished piece.
 func (w *Writer) Close() {

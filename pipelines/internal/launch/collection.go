@@ -32,7 +32,7 @@ func NewCollection(ctx context.Context, path string, options pipelines.Options, 
 	if err := refuseWithin(path, recipe.Inputs); err != nil {
 		return nil, err
 	}
-	if out.Fingerprint, err = recipe.Fingerprint(); err != nil {
+	if out.Fingerprint, err = recipe.Fingerprint(ctx, options); err != nil {
 		return nil, err
 	}
 	var same bool

@@ -27,8 +27,13 @@ type Recipe struct {
 	Companions []string `json:"-"`
 }
 
-// Fingerprint digests the recipe and Skybeam's version.
-func (r Recipe) Fingerprint() (string, error) {
+// Fingerprint digests the recipe and Skybeam's version. Only a job that may be skipped is worth listing all the leaves of a catalogue for.
+func (r Recipe) Fingerprint(ctx context.Context, options pipelines.Options) (_ string, err error) {
+	if options.IfChanged {
+		if r.Inputs, err = storage.ExpandFolders(ctx, r.Inputs); err != nil {
+			return "", err
+		}
+	}
 	digested := []any{engine.Version(), r}
 	// Some web servers tell only a file's size, which does not show that it is the same.
 	if slices.ContainsFunc(r.Inputs, func(e storage.Entry) bool { return storage.IsWeb(e.Path) && e.Version == "" }) {
@@ -71,7 +76,7 @@ func NewOutput(ctx context.Context, path string, options pipelines.Options, reci
 	// A folder has a manifest to keep it in. A single file gets a hidden neighbour only on request.
 	if options.IfChanged || out.IsFolder() {
 		var err error
-		if out.Fingerprint, err = recipe.Fingerprint(); err != nil {
+		if out.Fingerprint, err = recipe.Fingerprint(ctx, options); err != nil {
 			return nil, err
 		}
 	}
@@ -146,7 +151,7 @@ func refuseInputs(path string, inputs []storage.Entry) error {
 		return err == nil && os.SameFile(target, info)
 	}
 	for _, input := range inputs {
-		if same(input.Path) || (storage.HasTrailingSlash(path) && same(storage.Dir(input.Path))) {
+		if same(input.Path) || (storage.HasTrailingSlash(path) && same(storage.Dir(input.Path))) || input.Dir && storage.Within(path, input.Path) {
 			return errReplacesInput(input)
 		}
 	}

@@ -5,15 +5,16 @@ import (
 	"testing"
 
 	"github.com/skybeam-project/skybeam/internal/storage"
+	"github.com/skybeam-project/skybeam/pipelines"
 	"github.com/skybeam-project/skybeam/internal/testkit"
 )
 
 func TestAWebFileWithNoVersionIsNeverUnchanged(t *testing.T) {
 	for version, wantSame := range map[string]bool{"": false, `"etag"`: true} {
 		recipe := Recipe{Inputs: []storage.Entry{{Path: "http://127.0.0.1/a.csv", Size: 9, Version: version}}}
-		first, err := recipe.Fingerprint()
+		first, err := recipe.Fingerprint(t.Context(), pipelines.Options{})
 		testkit.Must(t, err)
-		if second, _ := recipe.Fingerprint(); (first == second) != wantSame {
+		if second, _ := recipe.Fingerprint(t.Context(), pipelines.Options{}); (first == second) != wantSame {
 			t.Errorf("version %q gives %s and %s", version, first, second)
 		}
 	}
