@@ -8,13 +8,14 @@ import shutil
 import subprocess
 
 import duckdb
+import erfa
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 from astropy import units as u
-from astropy.coordinates import FK5, SkyCoord
+from astropy.coordinates import FK4, FK5, BarycentricMeanEcliptic, FK4NoETerms, SkyCoord, Supergalactic
 from astropy.io import fits
 from astropy.table import MaskedColumn, QTable, Table
 from astropy.utils.masked import Masked
@@ -269,19 +270,77 @@ def test_fits_ascii_table(carry, tmp_path):
     assert pq.read_table(carry(source, n, tmp_path / "out.parquet")).sort_by("p")["id"].to_pylist() == list(range(BIG, BIG + n))
 
 
-def test_frames_agree_with_astropy(skybeam, tmp_path):
+def test_galactic_and_sexagesimal_agree_with_astropy(skybeam, tmp_path):
     sky = SkyCoord(**positions(500), unit="deg")
     Table({"ra": sky.ra, "dec": sky.dec}).write(tmp_path / "icrs.fits")
     Table({"c": sky.galactic}).write(tmp_path / "galactic.ecsv")
-    old = {"fk4.ecsv": sky.fk4, "fk4.fits": sky.fk4, "fk4.parquet": sky.fk4, "fk5.ecsv": sky.transform_to(FK5(equinox="J1975"))}
-    for name, coordinates in old.items():
-        Table({"c": coordinates}).write(tmp_path / name)
     Table({"ra": sky.ra.to_string("hour", precision=6), "dec": sky.dec.to_string(precision=5)}).write(tmp_path / "parts.csv")
     # astropy reaches Galactic axes by way of FK5, which lies some 25 mas from ICRS.
     assert skybeam("match", "icrs.fits", "galactic.ecsv", "--radius", "30mas").stdout.count("\n") == 501
     assert skybeam("match", "icrs.fits", "parts.csv", "--radius", "0.1mas").stdout.count("\n") == 501
-    for name in old:
-        assert "--frame2" in skybeam("match", "icrs.fits", name, status=1).stderr
+
+
+def whole_sky(n, **more):
+    rng = np.random.default_rng(n)
+    dec = np.append(np.degrees(np.arcsin(rng.uniform(-1, 1, n - 2))), [89.9, -89.7])
+    return SkyCoord(rng.uniform(0, 360, n) * u.deg, dec * u.deg, **more)
+
+
+@pytest.mark.parametrize(
+    ("frame", "flag", "name"),
+    [
+        (FK4(), "b1950", "in.fits"),
+        (FK4(equinox="B1875"), "b1875", "in.parquet"),
+        (FK4(obstime="J1983.5"), None, "in.ecsv"),
+        (FK4NoETerms(), "fk4-no-e", "in.ecsv"),
+        (FK5(equinox="J1975"), "j1975", "in.ecsv"),
+        (FK5(equinox="J2025.37"), "j2025.37", "in.fits"),
+        (BarycentricMeanEcliptic(), "ecliptic", "in.ecsv"),
+        (Supergalactic(), "supergalactic", "in.parquet"),
+    ],
+    ids=lambda value: value if isinstance(value, str) else "",
+)
+def test_frames_agree_with_astropy(skybeam, tmp_path, frame, flag, name):
+    sky = whole_sky(2000)
+    Table({"ra": sky.ra, "dec": sky.dec}).write(tmp_path / "icrs.fits")
+    other = sky.transform_to(frame)
+    Table({"c": other}).write(tmp_path / name)
+    assert skybeam("match", "icrs.fits", name, "--radius", "0.1mas").stdout.count("\n") == 2001
+    if flag:
+        Table({"x": other.spherical.lon.deg, "y": other.spherical.lat.deg}).write(tmp_path / "plain.csv")
+        named = ["--ra2", "x", "--dec2", "y", "--frame2", flag]
+        assert skybeam("match", "icrs.fits", "plain.csv", *named, "--radius", "0.1mas").stdout.count("\n") == 2001
+
+
+@pytest.mark.parametrize("frame", ["icrs", FK5(equinox="J1900"), "supergalactic", "barycentricmeanecliptic"], ids=range(4))
+def test_motions_of_a_saved_skycoord(skybeam, tmp_path, frame):
+    east, north = np.random.default_rng(1).normal(0, 500, (2, 300)) * u.mas / u.yr
+    sky = whole_sky(300, pm_ra_cosdec=east, pm_dec=north, obstime="J2016")
+    then = sky.directional_offset_by(np.arctan2(east, north), np.hypot(east, north) * -66 * u.yr)
+    Table({"ra": then.ra, "dec": then.dec}).write(tmp_path / "then.fits")
+    Table({"c": sky.transform_to(frame)}).write(tmp_path / "in.ecsv")
+    assert skybeam("match", "in.ecsv", "then.fits", "--epoch", "1950", "--radius", "1mas").stdout.count("\n") == 301
+
+
+def test_motions_in_fk4_agree_with_erfa(skybeam, tmp_path):
+    old, (east, north) = whole_sky(300), np.random.default_rng(2).normal(0, 500, (2, 300))
+    mas = np.radians(1 / 3.6e6)
+    ra, dec, *_ = erfa.fk425(old.ra.rad, old.dec.rad, east * mas / np.cos(old.dec.rad), north * mas, 0, 0)
+    new = SkyCoord(ra, dec, unit="rad", frame="fk5").icrs
+    Table({"ra": new.ra, "dec": new.dec}).write(tmp_path / "new.fits")
+    Table({"RA1950": old.ra.deg, "DE1950": old.dec.deg, "pmRA": east, "pmDE": north}).write(tmp_path / "old.csv")
+    motions = ["--pm1", "pmRA,pmDE:mas/yr", "--epoch1", "B1950", "--epoch", "2000"]
+    assert skybeam("match", "old.csv", "new.fits", *motions, "--radius", "10mas").stdout.count("\n") == 301
+
+
+def test_error_ellipses_turn_with_their_frame(skybeam, tmp_path):
+    old = whole_sky(100, frame=FK4(equinox="B1855"))
+    angles = np.linspace(0, 180, 100) * u.deg
+    Table({"c": old, "major": [30] * 100, "minor": [0.03] * 100, "angle": angles}).write(tmp_path / "old.ecsv")
+    along = old.directional_offset_by(angles, 25 * u.arcsec).icrs
+    Table({"ra": along.ra, "dec": along.dec}).write(tmp_path / "along.fits")
+    errors = ["--error1", "major,minor,angle:arcsec", "--error2", "1mas", "--sigma", "1"]
+    assert skybeam("match", "old.ecsv", "along.fits", *errors).stdout.count("\n") == 101
 
 
 @pytest.mark.parametrize("seed", range(2))

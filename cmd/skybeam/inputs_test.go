@@ -94,13 +94,33 @@ func TestFramesAndUnitsAreNotLost(t *testing.T) {
 	d := desk{t, t.TempDir()}
 	d.write("frames/a.fits", fitsOf("", 100))
 	d.write("frames/b.fits", fitsOf("RADESYS='FK4' EQUINOX=1950.", 100))
-	d.expect("info frames/b.fits", failed, "B1950")
+	d.expect("info frames/b.fits", 0, "(B1950)")
 	d.expect("cone frames 100 0 1", failed, "b.fits: its position is in B1950")
 	for _, out := range []string{"out.fits", "out.ecsv", "out.vot", "out.parquet"} {
 		d.expect("cone frames/b.fits 100 0 1 --frame1 icrs -o "+out, 0, "1 row")
-		d.expect("info "+out, failed, "B1950")
+		d.expect("info "+out, 0, "(B1950)")
+		d.expect("cone frames/a.fits 101.3 0 1deg --frame1 b1900 --overwrite -o "+out, 0, "1 row")
+		d.expect("info "+out, 0, "(B1900)")
 	}
 	d.write("units/a.csv", "id,ra,dec\n1,100,20\n")
 	d.write("units/b.csv", "id,ra,dec\n,rad,rad\n2,1.0,0.5\n")
 	d.expect("cone units 57.29578 28.64789 1", 0, "\n2,57.29577951308232,28.64788975654116,")
+}
+
+func TestBadRowsAreCountedByEveryCommand(t *testing.T) {
+	d := desk{t, t.TempDir()}
+	d.write("a.csv", "id,ra,dec\n1,10,20\n2,10,95\n3,10\n4,-999,-999\n5,x,20\n")
+	d.expect("match a.csv", failed, "--skip-bad-rows")
+	for _, command := range []string{"match a.csv -", "cone a.csv 10 20 1", "index a.csv -o a.hats", "group a.csv"} {
+		d.expect(command+" --skip-bad-rows", 0, "Left out 3 bad rows; the first is a.csv, line 3: dec is 95")
+	}
+}
+
+func TestAnIndexRefusesDirectionsThatItHasNotTurned(t *testing.T) {
+	d := desk{t, t.TempDir()}
+	d.write("a.csv", "ra,dec,pmra,pmdec\n10,20,100,100\n")
+	d.expect("index a.csv --frame1 b1950 -o a.hats", 0, "1 row")
+	d.write("b.csv", "ra,dec\n10.6566,20.2739\n")
+	d.expect("match a.hats b.csv --radius 1arcmin", 0, "1 pair")
+	d.expect("match a.hats b.csv --radius 1arcmin --pm1 pmra,pmdec:mas/yr --epoch1 1950 --epoch 2000", failed, "match the original catalogue")
 }

@@ -4,14 +4,18 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/skybeam-project/skybeam/internal/source/frames"
 	"github.com/skybeam-project/skybeam/schema"
 )
 
 // candidate is a pair of columns that could be the position, with the evidence for it.
 type candidate struct {
 	columns   [2]int
-	frame     string
+	frame     frames.Frame
 	qualifier string
+	// parts are the columns of minutes and seconds, and sign that of the Dec's sign, where the options name them.
+	parts [2][]int
+	sign  []int
 
 	// What the header shows. Of the ranks, a lower one is better.
 	joined  bool // it is the one position of an earlier join
@@ -34,7 +38,7 @@ func (c *candidate) rank() []int {
 		return 0
 	}
 	return []int{
-		worse(!isReadable(c.frame)), worse(!c.joined), worse(c.superseded), worse(c.frame != icrs),
+		worse(!c.frame.IsKnown()), worse(!c.joined), worse(c.superseded), frameRank(c.frame),
 		int(c.ucd), worse(!c.hasUnit), c.name, worse(c.sparse), c.columns[0], c.bond,
 	}
 }
@@ -105,5 +109,23 @@ func candidatesAmong(fields []schema.Field, columns []axisColumn) (pairs []candi
 }
 
 func (c *candidate) names(fields []schema.Field, between string) string {
+	if c.isShared() {
+		return fields[c.columns[0]].Name
+	}
 	return fields[c.columns[0]].Name + between + fields[c.columns[1]].Name
+}
+
+// namedPair returns the candidate for two columns that were not found by their names.
+func namedPair(fields []schema.Field, columns [2]int) candidate {
+	ra, dec := &fields[columns[0]], &fields[columns[1]]
+	pair := [2]axisColumn{nameOf(ra), nameOf(dec)}
+	c := candidate{columns: columns, frame: frameOfPair(ra, dec), qualifier: pair[0].qualifier, name: nameRank(pair)}
+	c.joined = c.qualifier == joinedQualifier
+	if c.isShared() {
+		c.qualifier = "*"
+		if simbadFrame(ra.Name) == "" && strings.Contains(strings.ToLower(ra.Name), "gal") {
+			c.frame = frames.Galactic
+		}
+	}
+	return c
 }

@@ -198,6 +198,7 @@ func (c *Catalog) choose(f *openFile, needs []Needs) (err error) {
 		return err
 	}
 	c.Position.Table, c.Position.OtherTables = f.Info().Table, c.otherTables(f)
+	c.Position.IndexedFrom = c.indexedFrom(all)
 	read := map[int]int{}
 	include := func(column int) int {
 		if _, ok := read[column]; !ok {
@@ -207,6 +208,9 @@ func (c *Catalog) choose(f *openFile, needs []Needs) (err error) {
 	}
 	c.Format = f.Info().Format
 	c.Position.renumber(include)
+	if frame := c.givenFrame(); isConverted(frame) { // so that an output says what the options did
+		c.Fields[c.Position.RA.Field].Frame, c.Fields[c.Position.Dec.Field].Frame = frame.Declaration(), frame.Declaration()
+	}
 	if len(c.Columns) == 0 || (slices.Equal(c.Columns, []string{"all"}) && !slices.Contains(schema.Names(all), "all")) {
 		for column := range all {
 			if !c.hides(all[column].Name) {

@@ -31,7 +31,7 @@ const EpochColumn = "position_epoch"
 
 // conform shows a file's table as the input's others are shown. It also returns how many of its fields the file stores.
 func (s Spec) conform(t table.Table, path string) (_ table.Table, stored int) {
-	t = table.ApplyMasks(t)
+	t = withDescribedEpochs(table.ApplyMasks(t))
 	t = table.Rescale(t, s.unitsFor(t.Info().Fields))
 	fields := t.Info().Fields
 	lacks := func(name string) bool {

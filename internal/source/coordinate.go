@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/skybeam-project/skybeam/healpix"
+	"github.com/skybeam-project/skybeam/internal/source/frames"
 	"github.com/skybeam-project/skybeam/internal/table/textvalue"
 	"github.com/skybeam-project/skybeam/schema"
 	"github.com/skybeam-project/skybeam/schema/option"
@@ -20,8 +21,12 @@ type Coordinate struct {
 	Unit, FirstPart healpix.Angle
 	Assumed         bool // nothing gave the unit
 	Sexagesimal     bool // the first rows are
-	Galactic        bool
-	MayBeNegative   bool
+	Longitudes      bool // it is in a frame that has no RA
+	Converted       bool // it is not in ICRS, in some rows at least
+	Shared          bool // its column has the other coordinate too
+	// Packed says that a plain number is hhmmss or ddmmss, and Padded that it must have all six digits.
+	Packed, Padded bool
+	MayBeNegative  bool
 	// Parts are the columns of minutes and seconds, if the coordinate is split, and Sign is any column of its sign.
 	Parts, Sign []int
 	Catalogue   int // as in the options that messages name
@@ -88,13 +93,15 @@ func couldBeCoordinate(f *schema.Field) bool {
 	return (unit == "" || units[unit] != 0) && holdsAngles(f)
 }
 
-func (s Spec) newCoordinate(f *schema.Field, unit string, axis int, galactic bool) (Coordinate, error) {
-	c := Coordinate{As: f.Type, FirstPart: healpix.Degree, Galactic: galactic, MayBeNegative: axis == 1, Catalogue: s.Number}
+func (s Spec) newCoordinate(f *schema.Field, unit string, axis int, frame frames.Frame) (Coordinate, error) {
+	c := Coordinate{As: f.Type, FirstPart: healpix.Degree, Longitudes: frame.HasLongitudes(), Converted: frame != frames.ICRS, MayBeNegative: axis == 1, Catalogue: s.Number}
 	// Files often say deg of a sexagesimal RA that is in hours, so only an option or d:m:s overrules that.
-	if axis == 0 && !galactic && s.Unit != "deg" && unit != "dms" {
+	if axis == 0 && !c.Longitudes && s.Unit != "deg" && unit != "dms" {
 		c.FirstPart = healpix.Hour
 	}
-	if s.Unit == "hour" && axis == 1 {
+	if s.Unit == packedUnit {
+		unit, c.Packed, c.Sexagesimal = "deg", true, true
+	} else if s.Unit == "hour" && axis == 1 {
 		unit = "deg"
 	} else if s.Unit != "" {
 		unit = s.Unit
@@ -114,7 +121,7 @@ func (s Spec) newCoordinate(f *schema.Field, unit string, axis int, galactic boo
 
 // inDegrees reports whether the column, as it is read, is the coordinate itself.
 func (c Coordinate) inDegrees() bool {
-	return c.As == schema.Float64 && c.Unit == healpix.Degree && !c.Galactic && !c.isSplit()
+	return c.As == schema.Float64 && c.Unit == healpix.Degree && !c.Converted && !c.isSplit() && !c.Packed
 }
 
 // degrees returns the coordinate of each row, with NaN for a missing value. It uses the memory of its column or of *buffer.
@@ -132,9 +139,11 @@ func (c Coordinate) degrees(from columnSource, buffer *[]float64) ([]float64, er
 		}
 		return values, nil
 	}
-	*buffer, err = readNumbers(from, c.Field, *buffer, c.parseSexagesimal)
+	*buffer, err = readNumbers(from, c.Field, *buffer, !c.Shared && !c.Padded, c.parse)
 	if err == nil && c.isSplit() {
 		err = c.addParts(from, *buffer)
+	} else if err == nil && c.Packed && !c.Padded && !c.Shared {
+		err = c.unpackAll(from, *buffer)
 	}
 	if err != nil {
 		return nil, err
@@ -149,6 +158,54 @@ func (c Coordinate) degrees(from columnSource, buffer *[]float64) ([]float64, er
 		}
 	}
 	return *buffer, nil
+}
+
+// parse returns a number in c.Unit.
+func (c Coordinate) parse(text []byte) (_ float64, err error) {
+	if c.Shared {
+		if text, err = c.half(text); err != nil || textvalue.IsNull(text) {
+			return math.NaN(), err
+		}
+	}
+	switch value, isNumber := textvalue.ParseFloat(text); {
+	case !isNumber && c.Packed && !c.Padded && !c.Shared:
+		return 0, textvalue.Mismatch(schema.Float64, text)
+	case !isNumber:
+		return c.parseSexagesimal(text)
+	case c.Padded && !textvalue.IsPacked(text) && !isPlaceholder(value):
+		return 0, option.Errorf("is %.40q, and the first rows are hhmmss and ddmmss; if it has only lost its leading zeros, pass %s",
+			string(text), option.Unit.Of(c.Catalogue).As(packedUnit))
+	case c.Packed || textvalue.IsPacked(text):
+		return c.unpack(value)
+	default:
+		return value, nil
+	}
+}
+
+// packedUnit is the Input.Unit of positions such as 123045.6 and -013045.
+const packedUnit = "hhmmss"
+
+// unpack returns a number in c.Unit. A placeholder stays as it is.
+func (c Coordinate) unpack(packed float64) (float64, error) {
+	value, ok := textvalue.Unpack(packed)
+	switch {
+	case math.IsNaN(packed) || !ok && isPlaceholder(packed):
+		return packed, nil
+	case !ok || c.FirstPart == healpix.Hour && math.Abs(value) > 24:
+		return 0, fmt.Errorf("is %.10g, which cannot be hhmmss or ddmmss", packed)
+	}
+	return value * float64(c.FirstPart/c.Unit), nil
+}
+
+func (c Coordinate) unpackAll(from columnSource, values []float64) (err error) {
+	for row, packed := range values {
+		if values[row], err = c.unpack(packed); err == nil {
+			continue
+		} else if err := badValue(from, c.Field, row, err); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // parseSexagesimal returns a number in c.Unit.

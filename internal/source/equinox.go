@@ -2,13 +2,14 @@ package source
 
 import (
 	"bytes"
+	"cmp"
 	"slices"
 	"strings"
 
+	"github.com/skybeam-project/skybeam/internal/source/frames"
 	"github.com/skybeam-project/skybeam/internal/table"
 	"github.com/skybeam-project/skybeam/internal/table/textvalue"
 	"github.com/skybeam-project/skybeam/schema"
-	"github.com/skybeam-project/skybeam/schema/option"
 )
 
 // Equinox is a column that gives the frame of each row's position.
@@ -20,7 +21,7 @@ type Equinox struct {
 
 // equinoxColumns returns the columns whose names say that they may give a pair's frame.
 func equinoxColumns(fields []schema.Field, c *candidate) (found []Equinox) {
-	if c.frame != icrs || c.joined || saysICRS(&fields[c.columns[0]]) {
+	if !c.frame.IsEquatorial() || c.joined || saysICRS(&fields[c.columns[0]]) || ownFrame(&fields[c.columns[0]]) != "" {
 		return nil
 	}
 	for i := range fields {
@@ -43,9 +44,12 @@ func equinoxColumns(fields []schema.Field, c *candidate) (found []Equinox) {
 
 // equinoxesOf is equinoxColumns, less any column named epoch that holds dates. Observing lists give the equinox that name.
 func (p *peek) equinoxesOf(c *candidate) []Equinox {
-	return slices.DeleteFunc(equinoxColumns(p.fields, c), func(e Equinox) bool {
-		if !strings.Contains(strings.ToLower(p.fields[e.Field].Name), "epoch") {
-			return false
+	all := equinoxColumns(p.fields, c)
+	isEpoch := func(e Equinox) bool { return strings.Contains(strings.ToLower(p.fields[e.Field].Name), "epoch") }
+	hasBetter := slices.ContainsFunc(all, func(e Equinox) bool { return e.Years && !isEpoch(e) })
+	return slices.DeleteFunc(all, func(e Equinox) bool {
+		if !isEpoch(e) || hasBetter {
+			return isEpoch(e)
 		}
 		old := false
 		for _, text := range p.texts(e.Field) {
@@ -59,28 +63,59 @@ func (p *peek) equinoxesOf(c *candidate) []Equinox {
 	})
 }
 
-func (e Equinox) isOtherFrame(text []byte) bool {
-	_, isNumber := textvalue.ParseFloat(text)
-	return (e.Years || !isNumber) && table.FrameNamed(string(text)) != ""
-}
-
-// check returns an error for the first of some rows whose frame cannot be read.
-func (e Equinox) check(from columnSource, rows []int32, catalogue int) error {
-	column, f, err := from.Column(e.Field)
-	if err != nil {
-		return err
+// rowFrames appends the frame that some columns give each row, which is "" where they give none.
+func rowFrames(dst []frames.Frame, from columnSource, equinoxes []Equinox) ([]frames.Frame, error) {
+	columns, formats := make([]*schema.Column, len(equinoxes)), make([]textvalue.Formatter, len(equinoxes))
+	for i, e := range equinoxes {
+		column, f, err := from.Column(e.Field)
+		if err != nil {
+			return nil, err
+		}
+		columns[i], formats[i] = column, textvalue.FormatterFor(f)
 	}
-	format := textvalue.FormatterFor(f)
-	var passed []byte // nearly always the same as the next
-	for _, row := range rows {
-		if column.IsNull(int(row)) || bytes.Equal(column.Value(int(row)), passed) {
+	for row := 0; len(columns) > 0 && row < columns[0].Len(); row++ {
+		differs := func(c *schema.Column) bool {
+			return c.IsNull(row) != c.IsNull(row-1) || !bytes.Equal(c.Value(row), c.Value(row-1))
+		}
+		if row > 0 && !slices.ContainsFunc(columns, differs) {
+			dst = append(dst, dst[len(dst)-1])
 			continue
 		}
-		passed = column.Value(int(row))
-		if text := format(nil, passed); e.isOtherFrame(text) {
-			return valueError(e.Field, int(row), option.Errorf("is %.20s, and %w; convert the positions, or pass %s if they are J2000 after all",
-				string(text), errOtherFrame, option.Frame.Of(catalogue).As("icrs")))
+		var system, equinox string
+		for i, column := range columns {
+			if column.IsNull(row) {
+				continue
+			}
+			ownSystem, ownEquinox := equinoxes[i].read(string(formats[i](nil, column.Value(row))))
+			system, equinox = cmp.Or(system, ownSystem), cmp.Or(equinox, ownEquinox)
 		}
+		var frame frames.Frame
+		if system+equinox != "" {
+			frame = frames.Named(table.SystemOf(system, equinox))
+		}
+		dst = append(dst, frame)
 	}
-	return nil
+	return dst, nil
+}
+
+// read returns what a value names: a system such as FK4, or an equinox, or neither.
+func (e Equinox) read(text string) (system, equinox string) {
+	text = strings.TrimSpace(text)
+	_, isNumber := textvalue.ParseFloat([]byte(text))
+	year, hasYear := textvalue.ParseFloat([]byte(strings.TrimLeft(text, "BJbj")))
+	switch {
+	case hasYear && year >= 1800 && year <= 2100 && (e.Years || !isNumber):
+		return "", strings.Replace(text, ",", ".", 1)
+	case !hasYear && text != "" && frames.Named(text).IsKnown():
+		return text, ""
+	}
+	return "", ""
+}
+
+func isConverted(f frames.Frame) bool { return f != "" && f != frames.ICRS }
+
+// hasOtherFrames reports whether some columns give any row of the batch a frame that is not ICRS.
+func (p *peek) hasOtherFrames(equinoxes []Equinox) bool {
+	found, _ := rowFrames(nil, wholeBatch{p}, equinoxes)
+	return slices.ContainsFunc(found, isConverted)
 }

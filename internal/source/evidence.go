@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/skybeam-project/skybeam/healpix"
+	"github.com/skybeam-project/skybeam/internal/source/frames"
 	"github.com/skybeam-project/skybeam/internal/table/textvalue"
 	"github.com/skybeam-project/skybeam/schema/option"
 )
@@ -25,7 +26,10 @@ const mostWeighed = 8
 func (s Spec) weighPosition(f *openFile) (Position, error) {
 	fields := f.Info().Fields
 	eligible, err := s.eligiblePairs(fields, f.stored)
-	if err != nil {
+	if err != nil && s.RA+s.Dec == "" {
+		eligible = f.sexagesimalPair()
+	}
+	if len(eligible) == 0 {
 		return Position{}, err
 	}
 	witnesses := eligible
@@ -35,7 +39,7 @@ func (s Spec) weighPosition(f *openFile) (Position, error) {
 	w := &weighing{Spec: s, eligible: slices.Clone(eligible[:min(len(eligible), mostWeighed)]), witnesses: witnesses[:min(len(witnesses), mostWeighed)]}
 	var columns []int
 	for _, c := range slices.Concat(w.eligible, w.witnesses) {
-		columns = slices.Concat(columns, c.columns[:], partColumns(fields, c.columns))
+		columns = slices.Concat(columns, c.columns[:], partColumns(fields, c.columns), c.parts[0], c.parts[1], c.sign)
 		for _, e := range equinoxColumns(fields, &c) {
 			columns = append(columns, e.Field)
 		}
@@ -58,8 +62,8 @@ func (w *weighing) choose() (Position, error) {
 	if err != nil {
 		return p, err
 	}
-	if w.Frame == "" {
-		p.Equinoxes = w.equinoxesOf(best)
+	if w.Frame != "" && w.givenFrame() == "" && p.Equinoxes == nil {
+		return p, option.Errorf("%s needs a column named equinox or frame, beside a position whose own name gives none", option.Frame.Of(w.Number).As(mixedFrames))
 	}
 	for _, c := range w.eligible[1:] {
 		if c.frame == best.frame && !slices.Contains(p.RA.Parts, c.columns[0]) {
@@ -79,15 +83,24 @@ func (w *weighing) read(spec Spec, c *candidate) (Position, error) {
 	if err == nil {
 		err = spec.joinParts(w.peek, &p)
 	}
-	if err == nil {
-		w.inferNotation(&p.RA)
-		w.inferNotation(&p.Dec)
+	if err != nil {
+		return p, err
 	}
-	return p, err
+	w.inferPacking(&p)
+	w.inferNotation(&p.RA)
+	w.inferNotation(&p.Dec)
+	if spec.givenFrame() == "" {
+		p.Equinoxes = w.equinoxesOf(c)
+	}
+	// Plain degrees are carried as the position itself, which rules out converting them, so they need a reason.
+	if p.Equinoxes != nil && (spec.Frame != "" || p.RA.Sexagesimal || w.hasOtherFrames(p.Equinoxes)) {
+		p.RA.Converted, p.Dec.Converted = true, true
+	}
+	return p, nil
 }
 
 func (w *weighing) mayBeOtherUnit(p *Position) bool {
-	return p.IsAssumed() && !mustBeDegrees(w.degrees(p.RA))
+	return p.IsAssumed() && !mustBeDegrees(w.points(p).RA)
 }
 
 // weighJoined tells a join's match_ra from that of a user's own match, which is empty where a row found no partner.
@@ -101,14 +114,11 @@ func (w *weighing) weighJoined() {
 
 // weighFrames puts last the pairs to which a column gives an old equinox.
 func (w *weighing) weighFrames() {
-	old := func(c candidate) bool {
-		return slices.ContainsFunc(w.equinoxesOf(&c), func(e Equinox) bool { return slices.ContainsFunc(w.texts(e.Field), e.isOtherFrame) })
-	}
+	old := func(c candidate) bool { return w.hasOtherFrames(w.equinoxesOf(&c)) }
 	if w.Frame != "" || !old(w.eligible[0]) {
 		return
 	}
-	// If no other pair can be read, the scan names the first such row that the job keeps.
-	others := slices.DeleteFunc(slices.Clone(w.eligible), func(c candidate) bool { return !isReadable(c.frame) || old(c) })
+	others := slices.DeleteFunc(slices.Clone(w.eligible), func(c candidate) bool { return c.frame != frames.ICRS || old(c) })
 	if len(others) > 0 {
 		w.eligible = others
 	}
@@ -131,7 +141,7 @@ func (w *weighing) weighNulls() error {
 	})
 	var full *candidate
 	for i, c := range slices.Backward(w.eligible) {
-		if 10*filled[i] >= 9*rows && isReadable(c.frame) && (c.name < greekName || c.name == pointingName || c.ucd <= somePosition || c.hasUnit) {
+		if 10*filled[i] >= 9*rows && c.frame.IsKnown() && (c.name < greekName || c.name == pointingName || c.ucd <= somePosition || c.hasUnit) {
 			full = &c
 		}
 	}
@@ -187,7 +197,9 @@ func (w *weighing) pointsOf(c *candidate) healpix.Points {
 
 func (w *weighing) icrsPoints(p *Position) healpix.Points {
 	points := w.points(p)
-	p.toICRS(points)
+	if err := (&converter{position: p}).toICRS(w.peek, points); err != nil {
+		return healpix.Points{}
+	}
 	return points
 }
 
@@ -274,7 +286,7 @@ var formWords = strings.NewReplacer("sexagesimal", "", "string", "", "decimal", 
 
 // areTwins reports whether two pairs are named as one position in two forms. One that says it is J2000 needs no twin's word.
 func (w *weighing) areTwins(best, other *candidate) bool {
-	return best.frame == icrs && other.frame == icrs && best.name != noName && other.name != noName &&
+	return best.frame == frames.ICRS && other.frame == frames.ICRS && best.name != noName && other.name != noName &&
 		formWords.Replace(best.qualifier) == formWords.Replace(other.qualifier) &&
 		(!saysICRS(&w.fields[best.columns[0]]) || saysICRS(&w.fields[other.columns[0]]))
 }

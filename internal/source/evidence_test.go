@@ -3,10 +3,12 @@ package source
 import (
 	"fmt"
 	"math/rand/v2"
+	"slices"
 	"strings"
 	"testing"
 
 	"github.com/skybeam-project/skybeam/healpix"
+	"github.com/skybeam-project/skybeam/internal/source/frames"
 	"github.com/skybeam-project/skybeam/schema"
 )
 
@@ -127,7 +129,7 @@ func TestAFullPairBeatsAnEmptyOne(t *testing.T) {
 	})
 }
 
-func TestAnOldEquinoxIsNotReadAsICRS(t *testing.T) {
+func TestAnOldEquinoxIsConverted(t *testing.T) {
 	seeded(t, 20, func(t *testing.T, r *rand.Rand) {
 		want := stars(r, 2+r.IntN(20))
 		old, words := r.IntN(len(want)), oneOf(r, [3]string{"Equinox", "J2000", "B1950"}, [3]string{"EQUINOX", "2000.0", "1950.0"},
@@ -135,14 +137,18 @@ func TestAnOldEquinoxIsNotReadAsICRS(t *testing.T) {
 		text := linesOf("ra,dec,"+words[0], want, func(i int, p healpix.Point) string {
 			return inDegrees(i, p) + "," + map[bool]string{false: words[1], true: words[2]}[i == old]
 		})
-		_, err := pointsOfText(t, text, Input{})
-		checkRefused(t, err, fmt.Sprintf("line %d: %s is %s", old+2, words[0], words[2]), "--frame1 icrs")
-		got, err := pointsOfText(t, text, Input{Frame: "icrs"})
+		converted := slices.Clone(want)
+		converted[old] = inICRS(map[bool]frames.Frame{false: frames.B1950, true: "j1975"}[words[2] == "J1975"], want[old])[0]
+		got, err := pointsOfText(t, text, Input{})
+		checkPoints(t, got, err, converted)
+		got, err = pointsOfText(t, text, Input{Frame: "icrs"})
 		checkPoints(t, got, err, want)
 
 		rows := linesOf("ra,dec", want, inDegrees)
-		_, err = pointsOfText(t, oneOf(r, "# Coordinates are B1950", "# equinox: 1950.0", "Positions (FK4)", "#B1950", "# Equinox = J1975")+"\n"+rows, Input{})
-		checkRefused(t, err, "--frame1 icrs")
+		got, err = pointsOfText(t, oneOf(r, "# Coordinates are B1950", "# equinox: 1950.0", "Positions (FK4)", "#B1950")+"\n"+rows, Input{})
+		checkPoints(t, got, err, inICRS(frames.B1950, want...))
+		got, err = pointsOfText(t, "# Equinox = J1975\n"+rows, Input{})
+		checkPoints(t, got, err, inICRS("j1975", want...))
 		got, err = pointsOfText(t, oneOf(r, "# positions near PSR B1950+08", "# coordinates precessed from B1950 to J2000", "# equinox 2000", "# plates of 1950")+"\n"+rows, Input{})
 		checkPoints(t, got, err, want)
 	})
@@ -197,8 +203,8 @@ func TestRemarksThatGiveNoOldEquinox(t *testing.T) {
 		checkPoints(t, got, err, []healpix.Point{{RA: 10, Dec: 20}})
 	}
 	for _, text := range []string{"# RA (B1950)\nra1950,dec1950\n9,19\n", "# Positions precessed from 1900 to B1950\nra,dec\n9,19\n"} {
-		_, err := pointsOfText(t, text, Input{})
-		checkRefused(t, err, "--frame1 icrs")
+		got, err := pointsOfText(t, text, Input{})
+		checkPoints(t, got, err, inICRS(frames.B1950, healpix.Point{RA: 9, Dec: 19}))
 	}
 }
 

@@ -36,6 +36,9 @@ type openFile struct {
 	// plain is the table as its format shows it. The first stored of Table's fields are from that.
 	plain  table.Table
 	stored int
+	// src is nil for a table in memory.
+	src          *table.Source
+	skipsBadRows bool
 }
 
 // whole returns all the table as one part.
@@ -58,13 +61,17 @@ func (s Spec) open(ctx context.Context, f File) (*openFile, error) {
 		}
 		_ = description.Close()
 	}
-	t, err := s.readHeader(stored, f.Size)
+	src, err := table.NewSource(stored, f.Size)
+	var t table.Table
+	if err == nil {
+		t, err = s.readHeader(src)
+	}
 	if err != nil {
 		_ = stored.Close()
 		return nil, fmt.Errorf("%s: %w", f.Name(), err)
 	}
 	opened := s.openHeld(f, t)
-	opened.Closer = stored
+	opened.Closer, opened.src, opened.skipsBadRows = stored, src, s.SkipBadRows
 	return opened, nil
 }
 
@@ -84,12 +91,11 @@ func (s Spec) reopen(ctx context.Context, f File) (storage.File, error) {
 	return stored, err
 }
 
-func (s Spec) readHeader(stored io.ReaderAt, size int64) (table.Table, error) {
-	src, err := table.NewSource(stored, size)
-	if err != nil {
-		return nil, err
-	}
+func (s Spec) readHeader(src *table.Source) (table.Table, error) {
 	src.Choice, src.AcceptOverflow = s.Table, s.AcceptOverflow
+	if s.SkipBadRows {
+		src.Excuse = func(int, error) error { return nil } // until a Scanner counts them
+	}
 	head, _, err := src.Head(0, 1024)
 	if err != nil {
 		return nil, err
@@ -97,10 +103,7 @@ func (s Spec) readHeader(stored io.ReaderAt, size int64) (table.Table, error) {
 	if len(head) == 0 {
 		return nil, errors.New("the file is empty")
 	}
-	return format.OpenerFor(head)(src, func(fields []schema.Field) bool {
-		_, err := s.findPosition(fields)
-		return err == nil || errors.Is(err, errOtherFrame)
-	})
+	return format.OpenerFor(head)(src, s.isHeader)
 }
 
 // locate returns the places in this file of the fields that the catalogue's first file has.

@@ -41,6 +41,7 @@ type contents struct {
 	*Catalog
 	points []healpix.Point
 	values map[string][]string
+	faults schema.Faults
 }
 
 func readAll(t *testing.T, input Input) (got contents, err error) {
@@ -62,7 +63,7 @@ func readAll(t *testing.T, input Input) (got contents, err error) {
 	for row := range rows.Len() {
 		got.points = append(got.points, PointsOf(rows).At(row))
 	}
-	got.values = map[string][]string{}
+	got.values, got.faults = map[string][]string{}, s.Faults
 	for _, i := range packed.Chosen {
 		got.values[packed.Fields[i].Name] = tabletest.Lines(packed.Fields[i:i+1], rows[i:i+1])
 	}

@@ -14,6 +14,16 @@ import (
 // columnSource gives a field's values for some rows, with the field as it is read.
 type columnSource interface {
 	Column(field int) (*schema.Column, *schema.Field, error)
+	// spoil returns nil if a fault in a value of the position is to cost only its row.
+	spoil(field, row int, err error) error
+}
+
+// badValue returns the error for a value of the position, or nil if its row is skipped.
+func badValue(from columnSource, field, row int, cause error) error {
+	if err := from.spoil(field, row, cause); err != nil {
+		return valueError(field, row, err)
+	}
+	return nil
 }
 
 // fieldError is a fault in a value of one of the columns that make up a position.
@@ -44,8 +54,8 @@ func textsOf(column *schema.Column, f *schema.Field) iter.Seq2[int, []byte] {
 }
 
 // readNumbers returns a field's values in the memory of dst, with NaN for null. Decimals go by way
-// of their text, and text that is neither a number nor null is passed to otherwise.
-func readNumbers(from columnSource, field int, dst []float64, otherwise func(text []byte) (float64, error)) ([]float64, error) {
+// of their text, and text that is not null is passed to otherwise, unless it is a number and plain is set.
+func readNumbers(from columnSource, field int, dst []float64, plain bool, otherwise func(text []byte) (float64, error)) ([]float64, error) {
 	column, f, err := from.Column(field)
 	if err != nil {
 		return nil, err
@@ -58,13 +68,16 @@ func readNumbers(from columnSource, field int, dst []float64, otherwise func(tex
 		text = bytes.TrimSpace(text)
 		value, ok := textvalue.ParseFloat(text)
 		switch {
-		case ok:
+		case ok && plain:
 		case textvalue.IsNull(text):
 			value = math.NaN()
 		default:
-			if value, err = otherwise(text); err != nil {
-				return nil, valueError(field, row, err)
+			if value, err = otherwise(text); err == nil {
+				break
+			} else if err := badValue(from, field, row, err); err != nil {
+				return nil, err
 			}
+			value = math.NaN()
 		}
 		dst[row] = value
 	}
@@ -73,5 +86,5 @@ func readNumbers(from columnSource, field int, dst []float64, otherwise func(tex
 
 // numbersOf is readNumbers for a field that may hold nothing else.
 func numbersOf(from columnSource, field int, dst []float64) ([]float64, error) {
-	return readNumbers(from, field, dst, func(text []byte) (float64, error) { return 0, textvalue.Mismatch(schema.Float64, text) })
+	return readNumbers(from, field, dst, true, func(text []byte) (float64, error) { return 0, textvalue.Mismatch(schema.Float64, text) })
 }

@@ -12,7 +12,7 @@ func sameName(c axisColumn) string {
 	if !c.named {
 		return ""
 	}
-	return fmt.Sprint(c.galactic, c.greek, c.qualifier)
+	return fmt.Sprint(c.system, c.greek, c.qualifier)
 }
 
 // when returns a bond that also needs a condition, and the same detail.
@@ -28,12 +28,12 @@ var bonds = []bond{
 	func(c axisColumn) string { return when(c.isDeclared(), sameName(c), fmt.Sprint(c.ucd, c.unit)) },
 	func(c axisColumn) string { return when(c.isDeclared(), sameName(c), c.ucd) },
 	func(c axisColumn) string { return when(c.isDeclared(), sameName(c), "") },
-	func(c axisColumn) string { return when(c.isDeclared(), fmt.Sprint(c.galactic), c.ucd) },
-	func(c axisColumn) string { return when(c.isDeclared(), fmt.Sprint(c.galactic), "") },
+	func(c axisColumn) string { return when(c.isDeclared(), fmt.Sprint("in ", c.system), c.ucd) },
+	func(c axisColumn) string { return when(c.isDeclared(), fmt.Sprint("in ", c.system), "") },
 	func(c axisColumn) string { return when(true, sameName(c), c.unit) },
 	func(c axisColumn) string { return when(true, sameName(c), isSexagesimalUnit(c.unit)) },
 	sameName,
-	func(c axisColumn) string { return when(c.named, c.qualifier, c.galactic) }, // as alpha beside dec
+	func(c axisColumn) string { return when(c.named, c.qualifier, c.system) }, // as alpha beside dec
 }
 
 // pairUp returns the pairs that the columns make, with each column in the pair that it is bound to most strongly.

@@ -121,7 +121,7 @@ func ownerOf(fields []schema.Field, part, axis int) int {
 	const furthest = 8
 	for _, step := range []int{-1, 1} {
 		for i := part + step; i >= max(part-furthest, 0) && i < min(part+furthest, len(fields)); i += step {
-			if c := nameOf(&fields[i]); c.named && c.axis == axis && !c.galactic && couldBeCoordinate(&fields[i]) && !isSign(&fields[i]) {
+			if c := nameOf(&fields[i]); c.named && c.axis == axis && c.system == "" && couldBeCoordinate(&fields[i]) && !isSign(&fields[i]) {
 				return i
 			}
 		}
@@ -165,22 +165,24 @@ func isLaidOutInParts(fields []schema.Field, pair [2]int) bool {
 func (s Spec) joinParts(p *peek, position *Position) error {
 	pair := [2]int{position.RA.Field, position.Dec.Field}
 	parts := [2]laterParts{laterPartsOf(p.fields, pair[0], 0), laterPartsOf(p.fields, pair[1], 1)}
+	if position.RA.isSplit() || position.Dec.isSplit() {
+		return refuseScaledParts(p.fields, position) // the options have named them
+	} else if position.RA.Shared || position.RA.Packed {
+		return nil
+	}
 	both := parts[0].columns != nil && parts[1].columns != nil
 	for axis, c := range []*Coordinate{&position.RA, &position.Dec} {
 		// A name such as m says little, so then both coordinates must have parts.
 		if !parts[axis].own && !both || !p.holdsOnly(c.Field, isWhole) {
 			continue
 		}
-		c.Parts, c.Sexagesimal = parts[axis].columns, true
-		if c.Assumed {
-			c.Unit, c.Assumed = c.FirstPart, false
-		}
+		c.split(parts[axis].columns)
 		if axis == 1 && c.isSplit() {
 			c.Sign = p.signsFor(position)
 		}
-		if err := refuseScaledSeconds(p.fields, c.Parts); err != nil {
-			return err
-		}
+	}
+	if err := refuseScaledParts(p.fields, position); err != nil {
+		return err
 	}
 	if position.RA.isSplit() || position.Dec.isSplit() {
 		return s.refuseHalfSplit(p, position)
@@ -188,15 +190,25 @@ func (s Spec) joinParts(p *peek, position *Position) error {
 	return s.refuseUnnamedParts(p, pair)
 }
 
-// refuseScaledSeconds stops where minutes are followed by tenths or the like of a second, as CDS's RAds is, which would be left out.
-func refuseScaledSeconds(fields []schema.Field, parts []int) error {
-	if len(parts) != 1 || parts[0]+1 == len(fields) {
-		return nil
-	}
-	next := &fields[parts[0]+1]
-	for _, stem := range []string{"ra", "de", "dec"} {
-		if unit, found := strings.CutPrefix(spelt(next.Name), stem); found && slices.Contains([]string{"ds", "cs", "ms"}, strings.Trim(unit, "_0123456789")) {
-			return fmt.Errorf("%s counts fractions of a second; convert it to seconds, and name the parts %s", next.Name, usualParts)
+// refuseScaledParts stops where minutes or seconds are counted in tenths or the like, as in CDS's RAds.
+func refuseScaledParts(fields []schema.Field, position *Position) error {
+	for _, c := range []Coordinate{position.RA, position.Dec} {
+		for _, part := range c.Parts {
+			if unit := fields[part].Unit; slices.Contains([]string{"ds", "cs", "ms", "mas"}, unit) || unit != "" && unit[0]-'0' < 10 {
+				return fmt.Errorf("%s is in %s; convert it to whole minutes or seconds", fields[part].Name, unit)
+			}
+		}
+		next := slices.Max(append([]int{c.Field}, c.Parts...)) + 1
+		if len(c.Parts) == 2 || next == len(fields) {
+			continue
+		}
+		for _, stem := range []string{"ra", "de", "dec"} {
+			switch unit, found := strings.CutPrefix(spelt(fields[next].Name), stem); {
+			case found && c.isSplit() && slices.Contains([]string{"ds", "cs", "ms"}, strings.Trim(unit, "_0123456789")):
+				return fmt.Errorf("%s counts fractions of a second; convert it to seconds, and name the parts %s", fields[next].Name, usualParts)
+			case found && !c.isSplit() && unit == "dm":
+				return fmt.Errorf("%s counts tenths of a minute; convert it to minutes, and name the parts %s", fields[next].Name, usualParts)
+			}
 		}
 	}
 	return nil
@@ -206,8 +218,8 @@ func refuseScaledSeconds(fields []schema.Field, parts []int) error {
 func (s Spec) refuseHalfSplit(p *peek, position *Position) error {
 	for _, c := range []Coordinate{position.RA, position.Dec} {
 		if !c.isSplit() && s.Unit == "" && p.holdsOnly(c.Field, isWhole) && p.rows > 0 {
-			return option.Errorf("%s is whole numbers, and no column is named as its minutes; name the parts %s, or pass %s if it has none",
-				p.fields[c.Field].Name, usualParts, option.Unit.Of(s.Number))
+			return option.Errorf("%s is whole numbers, and no column is named as its minutes; list the parts in %s and %s, with commas, or pass %s if it has none",
+				p.fields[c.Field].Name, option.RA.Of(s.Number), option.Dec.Of(s.Number), option.Unit.Of(s.Number))
 		}
 	}
 	return nil
@@ -228,9 +240,10 @@ func (s Spec) refuseUnnamedParts(p *peek, pair [2]int) error {
 	if ras := p.degrees(Coordinate{Field: pair[0], Unit: healpix.Degree}); len(ras) == 0 || mustBeDegrees(ras) {
 		return nil
 	}
+	three := func(first int) string { return strings.Join(schema.Names(p.fields[first:first+3]), ",") }
 	return option.Errorf("%s and %s are whole numbers, and the two columns after each look like minutes and seconds; "+
-		"if they are, name the six %s in a header, or else pass %s",
-		p.fields[pair[0]].Name, p.fields[pair[1]].Name, usualParts, option.Unit.Of(s.Number).As("deg"))
+		"if they are, pass %s %s, or else pass %s",
+		p.fields[pair[0]].Name, p.fields[pair[1]].Name, option.RA.Of(s.Number).As(three(pair[0])), option.Dec.Of(s.Number).As(three(pair[1])), option.Unit.Of(s.Number).As("deg"))
 }
 
 func isWhole(v float64) bool     { return v == math.Trunc(v) }
@@ -245,6 +258,14 @@ func (p *peek) holdsOnly(field int, test func(float64) bool) bool {
 	return err == nil && !slices.ContainsFunc(values, func(v float64) bool { return !math.IsNaN(v) && !test(v) })
 }
 
+// split makes a coordinate take in its minutes and seconds.
+func (c *Coordinate) split(parts []int) {
+	c.Parts, c.Sexagesimal = parts, true
+	if c.Assumed {
+		c.Unit, c.Assumed = c.FirstPart, false
+	}
+}
+
 func (c Coordinate) isSplit() bool { return c.Parts != nil }
 
 // addParts adds to each row's hours or degrees its minutes and seconds. Missing seconds count as zero, but a row needs its minutes.
@@ -256,11 +277,16 @@ func (c Coordinate) addParts(from columnSource, values []float64) error {
 	_, first, _ := from.Column(c.Field)
 	signed := make([]bool, len(values))
 	for row, value := range values {
-		if !isWhole(value) && !math.IsNaN(value) {
-			return valueError(c.Field, row, fmt.Errorf("is %g, which is not a whole number, though minutes follow it", value))
+		if math.Abs(value) > maxRA {
+			continue // a placeholder, or else a fault that the scan finds
+		} else if !isWhole(value) && !math.IsNaN(value) {
+			err = badValue(from, c.Field, row, fmt.Errorf("is %g, which is not a whole number, though minutes follow it", value))
 		} else if c.Unit == healpix.Hour && math.Abs(value) > 24 {
-			return valueError(c.Field, row, option.Errorf("is %g, which is more than 24 hours; if it is in degrees, pass %s",
+			err = badValue(from, c.Field, row, option.Errorf("is %g, which is more than 24 hours; if it is in degrees, pass %s",
 				value, option.Unit.Of(c.Catalogue).As("deg")))
+		}
+		if err != nil {
+			return err
 		}
 		// A column of integers cannot hold -0.
 		signed[row], values[row] = value != 0 || !c.MayBeNegative || c.Sign != nil || !first.Type.IsInteger(), math.Abs(value)
@@ -274,17 +300,19 @@ func (c Coordinate) addParts(from columnSource, values []float64) error {
 			if math.IsNaN(part) && n == 0 {
 				values[row] = part
 			}
-			if math.IsNaN(part + values[row]) {
+			if math.IsNaN(part+values[row]) || math.Abs(values[row]) > maxRA {
 				continue
 			} else if !isSixtieths(math.Abs(part)) || part < 0 && !negative[row] && values[row] != 0 {
-				return valueError(field, row, fmt.Errorf("is %g, and minutes and seconds must be from 0 to 60", part))
+				if err := badValue(from, field, row, fmt.Errorf("is %g, and minutes and seconds must be from 0 to 60", part)); err != nil {
+					return err
+				}
 			}
 			values[row] += math.Abs(part) / math.Pow(60, float64(n+1))
 			negative[row], signed[row] = negative[row] || part < 0, signed[row] || part < 0
 		}
 	}
 	for row, value := range values {
-		if !signed[row] && value > 0 {
+		if !signed[row] && value > 0 && value < 1 {
 			return valueError(c.Field, row, errors.New("is 0 in a column of integers, which cannot tell +0 from -0; add a column dec_sign before it, or give the position in degrees"))
 		} else if negative[row] {
 			values[row] = -value
@@ -307,7 +335,9 @@ func (c Coordinate) signs(from columnSource, firstParts []float64) ([]bool, erro
 		for row, text := range textsOf(column, f) {
 			minus, ok := parseSign(text)
 			if !ok {
-				return nil, valueError(field, row, fmt.Errorf("is %.20q, and a sign must be + or -", text))
+				if err := badValue(from, field, row, fmt.Errorf("is %.20q, and a sign must be + or -", text)); err != nil {
+					return nil, err
+				}
 			}
 			negative[row] = negative[row] || minus
 		}

@@ -3,6 +3,7 @@ package source
 import (
 	"errors"
 	"io"
+	"math"
 	"slices"
 
 	"github.com/skybeam-project/skybeam/healpix"
@@ -98,6 +99,22 @@ func (p *peek) Column(field int) (*schema.Column, *schema.Field, error) {
 	return &some, &p.fields[field], nil
 }
 
+// spoil lets a peek see past the rows that the job will skip.
+func (p *peek) spoil(_, _ int, err error) error {
+	if p.file.skipsBadRows {
+		return nil
+	}
+	return err
+}
+
+// wholeBatch is a peek at all the rows of its batch.
+type wholeBatch struct{ *peek }
+
+func (w wholeBatch) Column(field int) (*schema.Column, *schema.Field, error) {
+	column, err := w.whole(field)
+	return column, &w.fields[field], err
+}
+
 // texts returns what Column does, as text.
 func (p *peek) texts(field int) (texts [][]byte) {
 	column, f, err := p.Column(field)
@@ -123,12 +140,34 @@ func (p *peek) points(position *Position) healpix.Points {
 	if len(points.RA) != len(points.Dec) {
 		return healpix.Points{}
 	}
+	for row := range points.Len() {
+		if position.standsForNone(points.At(row)) {
+			points.RA[row] = math.NaN()
+		}
+	}
 	return points
+}
+
+// inferPacking notes whether the position is written as hhmmss and ddmmss. No angle in degrees has six digits before its point.
+func (p *peek) inferPacking(position *Position) {
+	for _, c := range []Coordinate{position.RA, position.Dec} {
+		texts := slices.DeleteFunc(p.texts(c.Field), func(text []byte) bool {
+			value, _ := textvalue.ParseFloat(text)
+			return textvalue.IsNull(text) || isPlaceholder(value)
+		})
+		isNumber := p.fields[c.Field].Type < schema.String
+		if c.Packed || c.Shared || c.isSplit() || isNumber || c.Unit == healpix.Radian || !isMostly(texts, textvalue.IsPacked) {
+			return
+		}
+	}
+	for _, c := range []*Coordinate{&position.RA, &position.Dec} {
+		c.Packed, c.Padded, c.Sexagesimal, c.Assumed = true, true, true, false
+	}
 }
 
 // inferNotation notes whether text is sexagesimal. Text that starts as numbers is read straight into them, so that each is parsed once.
 func (p *peek) inferNotation(c *Coordinate) {
-	if c.As != schema.Text && c.As != schema.String || c.isSplit() {
+	if c.As != schema.Text && c.As != schema.String || c.isSplit() || c.Packed {
 		return
 	}
 	texts, err := p.whole(c.Field)
@@ -137,14 +176,18 @@ func (p *peek) inferNotation(c *Coordinate) {
 	}
 	numbers := texts.Len() == 0
 	for row := range texts.Len() {
-		if _, ok := textvalue.ParseFloat(texts.Value(row)); ok {
+		text := texts.Value(row)
+		if c.Shared {
+			text, _ = c.half(text)
+		}
+		if _, ok := textvalue.ParseFloat(text); ok && !(c.Shared && textvalue.IsPacked(text)) {
 			numbers = true
-		} else if _, ok := textvalue.ParseSexagesimal(texts.Value(row)); ok {
+		} else if _, isAngle := textvalue.ParseSexagesimal(text); ok || isAngle {
 			c.Sexagesimal, c.Assumed = true, false
 			return
 		}
 	}
-	if c.As == schema.Text && numbers {
+	if c.As == schema.Text && numbers && !c.Shared {
 		c.As = schema.Float64
 	}
 }

@@ -39,19 +39,23 @@ func TestWhichColumnsAreThePosition(t *testing.T) {
 		"ra//pos.eq.ra;meta.main dec//pos.eq.dec;meta.main match_ra match_dec": "ra dec",
 		"ra//pos.eq.ra;meta.main dec//pos.eq.dec;meta.main match_ra//pos.eq.ra;meta.main match_dec//pos.eq.dec;meta.main": "match_ra match_dec",
 		"RA1950//pos.eq.ra;meta.main DE1950//pos.eq.dec;meta.main _RA.icrs _DE.icrs":                                      "_RA.icrs _DE.icrs",
-		"RAB1950 DEB1950 GLON GLAT": "GLON GLAT",
-		"ra_b50 dec_b50":            "B1950",
-		"ra_50 dec_50":              "B1950",
+		"RAB1950 DEB1950 GLON GLAT":       "RAB1950 DEB1950",
+		"ra_50 dec_50":                    "percentile",
+		"elon elat glon glat":             "glon glat",
+		"rad ra dec":                      "ra dec",
+		"QSO RAD DECD":                    "RAD DECD",
+		"rad dec":                         "cannot tell",
+		"X_IMAGE Y_IMAGE X_WORLD Y_WORLD": "X_WORLD Y_WORLD",
+		"RAJ DECJ":                        "RAJ DECJ",
+		"x_or_RA y_or_Dec":                "x_or_RA y_or_Dec",
+		"elon///B1950 elat":               "ecliptic of B1950",
+		"c.lon////geocentrictrueecliptic c.lat////geocentrictrueecliptic":                   "cannot convert",
 		"RA(arcsec) Dec(arcsec) ra_mas dec_mas ra_pix_1 dec_pix_1 ra_arcmin_x dec_arcmin_x": "cannot tell",
 		"RA(arcsec) Dec(arcsec) RA_centre Dec_centre":                                       "RA_centre Dec_centre",
-		"RA_B1950 DEC_B1950":                "B1950",
-		"RA(1950) Dec(1950)":                "B1950",
-		"RAdeg///Equinox=B1950 DEdeg":       "B1950",
-		"ra////eq_FK4 dec////eq_FK4":        "B1950",
-		"RAJ2000///FK5,epoch=B1950 DEJ2000": "RAJ2000 DEJ2000",
-		"l b ra dec":                        "ra dec",
-		"l b":                               "l b",
-		"L B":                               "cannot tell",
+		"RAJ2000///FK5,epoch=B1950 DEJ2000":                                                 "RAJ2000 DEJ2000",
+		"l b ra dec":                                                                        "ra dec",
+		"l b":                                                                               "l b",
+		"L B":                                                                               "cannot tell",
 	} {
 		var fields []schema.Field
 		for column := range strings.FieldsSeq(columns) {
@@ -60,7 +64,7 @@ func TestWhichColumnsAreThePosition(t *testing.T) {
 		}
 		p, err := Spec{}.findPosition(fields)
 		got := fields[p.RA.Field].Name + " " + fields[p.Dec.Field].Name
-		if (err == nil && got != want) || (err != nil && (!strings.Contains(err.Error(), want) || strings.Contains(columns, want+" ") && want != "B1950")) {
+		if (err == nil && got != want) || (err != nil && (!strings.Contains(err.Error(), want) || strings.Contains(columns, want+" "))) {
 			t.Errorf("%s: took %s, %v; want %s", columns, got, err, want)
 		}
 	}

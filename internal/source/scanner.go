@@ -13,7 +13,6 @@ import (
 	"github.com/skybeam-project/skybeam/internal/table/textvalue"
 	"github.com/skybeam-project/skybeam/internal/table/where"
 	"github.com/skybeam-project/skybeam/schema"
-	"github.com/skybeam-project/skybeam/schema/option"
 )
 
 // Scanner reads splits a batch at a time: the positions first, and the rest of a row only if it is taken.
@@ -38,6 +37,9 @@ type Scanner struct {
 	Unnumbered bool
 	// OnlyCached makes a look-up fail with budget.ErrShort rather than read a row group that is too large to cache.
 	OnlyCached bool
+
+	faults
+	converter converter
 
 	catalog *Catalog
 	packed  Packed
@@ -73,6 +75,7 @@ func (c *Catalog) NewScanner() *Scanner {
 	for _, coordinate := range c.coordinates() {
 		s.fields[coordinate.Field].Type = coordinate.As
 	}
+	s.converter.position = &c.Position
 	s.whole = schema.NewBatch(s.fields)
 	s.filter, _ = c.compileWhere(s.fields) // Open has checked it
 	s.within = c.Indexed.Cover
@@ -89,6 +92,7 @@ func (c *Catalog) NewScanner() *Scanner {
 // It may be called only before Take.
 func (s *Scanner) Column(field int) (*schema.Column, *schema.Field, error) {
 	if !s.isWhole[field] {
+		s.field = field
 		s.whole[field].Reset()
 		if err := s.reader.Append(&s.whole[field], field, s.fields[field].Type, nil); err != nil {
 			return nil, nil, s.Explain(err, field)
@@ -120,11 +124,15 @@ func (s *Scanner) scanPart(ctx context.Context, part Part, visit func() error) (
 	if s.columns, err = s.file.locate(s.catalog.Fields); err != nil {
 		return err
 	}
+	if s.file.src != nil {
+		s.file.src.Excuse = s.excuse
+	}
 	if s.reader, err = s.file.Read(part.Part, s.columns); err != nil {
 		return s.Explain(err, 0)
 	}
 	defer s.reader.Close()
 	for ctx.Err() == nil {
+		s.step = cuttingRows
 		rows, err := s.reader.Next()
 		if err == io.EOF { //nolint:errorlint // a wrapped one is a lost connection
 			s.addKinds()
@@ -145,6 +153,7 @@ func (s *Scanner) scanPart(ctx context.Context, part Part, visit func() error) (
 }
 
 func (s *Scanner) visitBatch(rows int, visit func() error) error {
+	s.step = usingValues
 	if err := s.readRows(rows); err != nil {
 		return err
 	}
@@ -184,11 +193,13 @@ func (s *Scanner) readRows(n int) (err error) {
 // readPoints sets Points and Missing. A row that is left out may have an impossible position.
 func (s *Scanner) readPoints() (err error) {
 	var degrees [2][]float64
+	s.step = readingPosition
 	for axis, c := range s.catalog.coordinates() {
 		if degrees[axis], err = c.degrees(s, &s.buffers[axis]); err != nil {
 			return s.explainPosition(err)
 		}
 	}
+	s.step = usingValues
 	s.Points, s.Missing = healpix.Points{RA: degrees[0], Dec: degrees[1]}, 0
 	ra, dec := degrees[0], degrees[1]
 	for _, row := range s.Rows {
@@ -199,13 +210,14 @@ func (s *Scanner) readPoints() (err error) {
 			s.Missing++
 		}
 	}
-	for _, equinox := range s.catalog.Position.Equinoxes {
-		if err := equinox.check(s, s.Rows, s.catalog.Number); err != nil {
-			return s.explainPosition(err)
-		}
+	s.dropBadRows()
+	s.Keep(s.Rows)
+	if err := s.converter.toICRS(s, s.Points); err != nil {
+		return s.explainPosition(err)
 	}
-	s.catalog.Position.toICRS(s.Points)
-	s.Keep(s.inRegion())
+	if inside := s.inRegion(); len(inside) < len(s.Rows) {
+		s.Keep(inside)
+	}
 	return nil
 }
 
@@ -250,36 +262,13 @@ func (s *Scanner) Keep(rows []int32) {
 	}
 }
 
-// RA may be a turn off, as in -180..180. Further out it is a mark such as -999, not an angle.
-const (
-	minRA = -360
-	maxRA = 720
-)
-
-// checkPoint returns nil for a missing position, and an error for an impossible one.
-func (s *Scanner) checkPoint(row int) error {
-	c, p := s.catalog, s.Points.At(row)
-	ra, dec := c.Position.RA.Field, c.Position.Dec.Field
-	switch {
-	case math.Abs(p.Dec) > 90:
-		err := fmt.Errorf("is %.10g, outside -90..90", p.Dec)
-		if math.Abs(p.RA) <= 90 && p.Dec <= 360 && p.Dec >= -180 {
-			err = option.Errorf("%w; if %s and %s are swapped, pass %s %s",
-				err, c.Fields[ra].Name, c.Fields[dec].Name, option.RA.Of(c.Number).As(c.Fields[dec].Name), option.Dec.Of(c.Number).As(c.Fields[ra].Name))
-		}
-		return s.Explain(&table.ValueError{Row: row, Err: err}, dec)
-	case !math.IsNaN(p.RA) && (p.RA < minRA || p.RA > maxRA || !math.IsNaN(p.Dec)):
-		return s.Explain(&table.ValueError{Row: row, Err: fmt.Errorf("is %.10g, outside %d..%d", p.RA, minRA, maxRA)}, ra)
-	}
-	return nil
-}
-
 // Take adds the given rows of the batch, which ascend, to a batch of the Packed fields.
 // It must be called once for each batch if Kinds are to be whole.
 func (s *Scanner) Take(dst schema.Batch, rows []int32) error {
 	if rows == nil {
 		rows = []int32{}
 	}
+	s.step = carryingValues
 	chosen := rows
 	if len(rows) == s.Points.Len() {
 		chosen = nil
@@ -329,7 +318,9 @@ func (s *Scanner) Explain(err error, field int) error {
 	if len(s.gathered.places) == 0 {
 		file, where = s.file.File, func(row int) string { return s.reader.Where(row) }
 	}
-	if in, ok := errors.AsType[*table.ValueError](err); ok {
+	if in, ok := errors.AsType[*table.ValueError](err); ok && field == wholeRow {
+		return fmt.Errorf("%s, %s: %w", file.Name(), where(in.Row), in.Err)
+	} else if ok {
 		return fmt.Errorf("%s, %s: %s %w", file.Name(), where(in.Row), s.catalog.Fields[field].Name, in.Err)
 	}
 	return fmt.Errorf("%s: %w", file.Name(), err)

@@ -22,11 +22,13 @@ type Input struct {
 	Path string
 	// Name, if set, stands for the Path in the summary, the report and an output's metadata.
 	Name string `json:",omitempty"`
-	// RA and Dec name the position columns. By default they are found.
+	// RA and Dec name the position columns. By default they are found. Each may list, with commas,
+	// the columns of its parts, and both may name one column that holds the two.
 	RA, Dec string
-	// Unit is that of the position columns, deg, rad or hour, where the file does not say.
+	// Unit is that of the position columns, deg, rad, hour or hhmmss, where the file does not say.
 	Unit string
-	// Frame is that of the position columns, icrs or galactic, where the file does not say.
+	// Frame is that of the position columns, where the file does not say: icrs, galactic, supergalactic,
+	// ecliptic, an equinox such as b1950 or j1975, or mixed if a column gives each row's.
 	Frame string
 	// Columns are the ones to carry to the output. By default all are.
 	Columns []string
@@ -36,6 +38,8 @@ type Input struct {
 	Region healpix.Region
 	// AcceptOverflow reads the result of a query even if the service says that it cut it short.
 	AcceptOverflow bool
+	// SkipBadRows leaves out, and counts, the rows that have an impossible position or the wrong number of values.
+	SkipBadRows bool `json:",omitempty"`
 }
 
 // Spec is an input with its files.
@@ -88,11 +92,11 @@ func (s *Spec) findStored(ctx context.Context) (err error) {
 
 // Check finds what is wrong with the options of catalogue n.
 func (in Input) Check(n int) error {
-	if !slices.Contains([]string{"", "deg", "rad", "hour"}, in.Unit) {
-		return option.Errorf("%s is %q; it must be deg, rad or hour", option.Unit.Of(n), in.Unit)
+	if !slices.Contains([]string{"", "deg", "rad", "hour", packedUnit}, in.Unit) {
+		return option.Errorf("%s is %q; it must be deg, rad, hour or hhmmss", option.Unit.Of(n), in.Unit)
 	}
-	if !slices.Contains([]string{"", icrs, galactic}, strings.ToLower(in.Frame)) {
-		return option.Errorf("%s is %q; it must be icrs or galactic", option.Frame.Of(n), in.Frame)
+	if frame := in.givenFrame(); frame != "" && !frame.IsKnown() {
+		return option.Errorf("%s is %q; it must be icrs, galactic, supergalactic, ecliptic, mixed, or an equinox such as b1950 or j1975", option.Frame.Of(n), in.Frame)
 	}
 	return in.Region.Validate()
 }

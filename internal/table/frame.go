@@ -1,28 +1,59 @@
 package table
 
 import (
+	"math"
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/skybeam-project/skybeam/internal/table/textvalue"
 )
 
 // SystemOf returns a Field's Frame for a VOTable's system and an equinox, either of which may be empty.
 func SystemOf(system, equinox string) string {
-	year, err := strconv.ParseFloat(strings.TrimLeft(equinox, "JBjb"), 64)
-	switch strings.TrimPrefix(strings.ToLower(system), "eq_") {
+	equinox = strings.ToUpper(strings.TrimSpace(equinox))
+	year, err := strconv.ParseFloat(strings.TrimLeft(equinox, "JB"), 64)
+	if err != nil || year == 0 {
+		equinox = ""
+	}
+	julian, besselian := year, year
+	if strings.HasPrefix(equinox, "B") {
+		julian = textvalue.ParseYear(equinox)
+	} else if strings.HasPrefix(equinox, "J") {
+		besselian = 1900 + ((year-2000)*textvalue.DaysPerYear+36524.68648)/365.242198781
+	}
+	spell := func(year float64) string { return strconv.FormatFloat(math.Round(year*1e5)/1e5, 'f', -1, 64) }
+	word := strings.TrimPrefix(strings.ToLower(system), "eq_")
+	if word == "" && equinox != "" && equinox[0] != 'J' && year < 1984 { // as the FITS standard says
+		word = "fk4"
+	}
+	switch isUsual := equinox == "" || spell(besselian) == "1950"; word {
 	case "icrs", "j2000":
 		return ""
-	case "fk4", "fk4-no-e", "fk4noeterms":
-		return "eq_FK4"
-	case "galactic":
-		return "galactic"
+	case "galactic", "supergalactic":
+		return word
+	case "fk4":
+		if isUsual {
+			return "eq_FK4"
+		}
+		return "eq_FK4 B" + spell(besselian)
+	case "fk4-no-e", "fk4noeterms":
+		if isUsual {
+			return "FK4-NO-E"
+		}
 	case "", "fk5":
-		if err != nil || year == 2000 || year == 0 {
+		if equinox == "" || year == 2000 {
 			return ""
 		}
-		return "equinox " + equinox
+		return "equinox J" + spell(julian)
+	case "ecliptic", "ecl_fk5", "barycentricmeanecliptic":
+		if equinox == "" || year == 2000 {
+			return "ecl_FK5"
+		}
+	default:
+		return system
 	}
-	return system
+	return system + " of " + equinox
 }
 
 // FrameNamed returns the Frame that a word such as B1950, 1975.0 or FK4 stands for. It is empty for J2000, and for a word that names none.
@@ -31,11 +62,8 @@ func FrameNamed(word string) string {
 	if slices.Contains([]string{"FK4", "EQ_FK4", "FK4-NO-E", "GALACTIC", "ECLIPTIC", "SUPERGALACTIC"}, word) {
 		return SystemOf(strings.ToLower(word), "")
 	}
-	switch year, err := strconv.ParseFloat(strings.TrimLeft(word, "JB"), 64); {
-	case err != nil || !(year >= 1800 && year <= 2100):
+	if year, err := strconv.ParseFloat(strings.TrimLeft(word, "JB"), 64); err != nil || !(year >= 1800 && year <= 2100) {
 		return ""
-	case year == 1950 && word[0] != 'J':
-		return SystemOf("fk4", word)
 	}
 	return SystemOf("", word)
 }

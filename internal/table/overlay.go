@@ -2,6 +2,7 @@ package table
 
 import (
 	"github.com/skybeam-project/skybeam/internal/table/textvalue"
+	"github.com/skybeam-project/skybeam/schema"
 )
 
 // TextReader is a Reader of Text columns, which notes what sorts of value they have.
@@ -25,3 +26,14 @@ type overlay struct {
 }
 
 func (o *overlay) Info() Info { return o.info }
+
+type redescribed struct{ overlay }
+
+// Redescribe returns t with other descriptions of the same fields.
+func Redescribe(t Table, fields []schema.Field) Table {
+	r := &redescribed{overlay{t, t.Info()}}
+	r.info.Fields = fields
+	return r
+}
+
+func (r *redescribed) Burden(columns []int) string { return BurdenOf(r.Table, columns) }

@@ -24,7 +24,10 @@ type Source struct {
 	AcceptOverflow bool
 	// Visit, if set, is told of each table that an Opener considers, by a name such as "#1 NAME".
 	Visit func(name string, fields []schema.Field)
-	file  io.ReaderAt
+	// Excuse, if set, is asked about each fault that spoils only one row of a Reader's batch. If it
+	// returns nil, the Reader puts null for what it cannot read, and goes on.
+	Excuse func(row int, err error) error
+	file   io.ReaderAt
 	// unpack is nil if the file is stored as it is.
 	unpack func(io.Reader) (io.ReadCloser, error)
 }
@@ -74,6 +77,17 @@ func NewSource(file io.ReaderAt, size int64) (*Source, error) {
 
 // Packed reports whether the file is compressed, and so can be read only from its start.
 func (s *Source) Packed() bool { return s.unpack != nil }
+
+// Spoilt returns the error for a fault in one row of a batch, or nil if it is excused.
+func (s *Source) Spoilt(row int, err error) error {
+	if s.Excuse == nil {
+		return err
+	}
+	return s.Excuse(row, err)
+}
+
+// ErrStray is the cause when a number has no digits at all, so that null loses nothing of it.
+var ErrStray = errors.New("not a number")
 
 // ReadAt reads the bytes as they are stored.
 func (s *Source) ReadAt(p []byte, offset int64) (int, error) { return s.file.ReadAt(p, offset) }

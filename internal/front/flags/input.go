@@ -7,6 +7,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/skybeam-project/skybeam/pipelines"
+	"github.com/skybeam-project/skybeam/schema/option"
 )
 
 // Input adds the flags that say how to read catalogue n, counted from 1.
@@ -23,36 +24,36 @@ func Input(f *pflag.FlagSet, n int, in *pipelines.Input) {
 func Position(f *pflag.FlagSet, n int, in *pipelines.Input) (name func(string) string, of string) {
 	name = func(stem string) string { return fmt.Sprint(stem, n) }
 	of = fmt.Sprintf("%c's", 'A'+n-1)
-	f.StringVar(&in.RA, name("ra"), "", "`column` of "+of+" right ascension (default found)")
+	f.StringVar(&in.RA, name("ra"), "", "`column` of "+of+" right ascension, or those of its parts with commas (default found)")
 	f.StringVar(&in.Dec, name("dec"), "", "`column` of "+of+" declination")
-	f.StringVar(&in.Unit, name("unit"), "", "`unit` of "+of+" position: deg, rad, or hour for RA (default as the file says, else deg)")
-	f.StringVar(&in.Frame, name("frame"), "", "`frame` of "+of+" position: icrs or galactic (default as the file says)")
-	addOverflowFlag(f, &in.AcceptOverflow)
+	f.StringVar(&in.Unit, name("unit"), "", "`unit` of "+of+" position: deg, rad, hour for RA, or hhmmss (default as the file says, else deg)")
+	f.StringVar(&in.Frame, name("frame"), "", "`frame` of "+of+" position, such as icrs, galactic, ecliptic, b1950 or j1975 (default as the file says)")
+	addCommonFlag(f, option.AcceptOverflow, "read the result of a query even if the service says that it cut it short", &in.AcceptOverflow)
+	addCommonFlag(f, option.SkipBadRows, "leave out, and count, rows with an impossible position or the wrong number of values", &in.SkipBadRows)
 	return name, of
 }
 
-// overflowFlag sets the AcceptOverflow of each of a command's inputs.
-type overflowFlag []*bool
+// commonFlag sets one switch of each of a command's inputs.
+type commonFlag []*bool
 
-func (o *overflowFlag) Type() string   { return "bool" }
-func (o *overflowFlag) String() string { return strconv.FormatBool(len(*o) > 0 && *(*o)[0]) }
+func (c *commonFlag) Type() string   { return "bool" }
+func (c *commonFlag) String() string { return strconv.FormatBool(len(*c) > 0 && *(*c)[0]) }
 
-func (o *overflowFlag) Set(text string) error {
+func (c *commonFlag) Set(text string) error {
 	on, err := strconv.ParseBool(text)
-	for _, accept := range *o {
-		*accept = on
+	for _, value := range *c {
+		*value = on
 	}
 	return err
 }
 
 // IsBoolFlag keeps "(default false)" out of the help.
-func (o *overflowFlag) IsBoolFlag() bool { return true }
+func (c *commonFlag) IsBoolFlag() bool { return true }
 
-func addOverflowFlag(f *pflag.FlagSet, accept *bool) {
-	const name = "accept-overflow"
-	if f.Lookup(name) == nil {
-		f.VarPF(new(overflowFlag), name, "", "read the result of a query even if the service says that it cut it short").NoOptDefVal = "true"
+func addCommonFlag(f *pflag.FlagSet, name option.Name, usage string, value *bool) {
+	if f.Lookup(string(name)) == nil {
+		f.VarPF(new(commonFlag), string(name), "", usage).NoOptDefVal = "true"
 	}
-	all := f.Lookup(name).Value.(*overflowFlag)
-	*all = append(*all, accept)
+	all := f.Lookup(string(name)).Value.(*commonFlag)
+	*all = append(*all, value)
 }

@@ -2,6 +2,7 @@ package textvalue
 
 import (
 	"bytes"
+	"math"
 	"unicode"
 )
 
@@ -56,3 +57,41 @@ func ParseSexagesimal(s []byte) (angle Sexagesimal, ok bool) {
 
 // partMarks is what may follow each part.
 var partMarks = [...]string{" :hHʰdD°º", " :mMᵐ'′’", " sSˢ\"″”'′’"}
+
+// IsPacked reports whether text has the six digits of hhmmss.s or ddmmss.s.
+func IsPacked(s []byte) bool {
+	start := signLength(s)
+	_, end := digits(s, start, 0)
+	value, ok := ParseFloat(s)
+	_, possible := Unpack(value)
+	return ok && possible && end-start == len("hhmmss") && !bytes.ContainsAny(s, "eE")
+}
+
+// Unpack reads a number as hhmmss.s or ddmmss.s, and returns the hours or degrees.
+func Unpack(packed float64) (float64, bool) {
+	size := math.Abs(packed)
+	whole, minutes, seconds := math.Floor(size/1e4), math.Mod(math.Floor(size/100), 100), math.Mod(size, 100)
+	return math.Copysign(whole+minutes/60+seconds/3600, packed), whole <= 90 && minutes <= 60 && seconds <= 60
+}
+
+// CutPosition cuts in two a value such as "12 30 45.6 -01 30 45", "(187.69, -1.51)" or "J123045.6-013045".
+func CutPosition(s []byte) (ra, dec []byte, ok bool) {
+	s = bytes.TrimLeft(bytes.Trim(s, " \t()[]"), "J")
+	at := bytes.LastIndexAny(s, "+-−–")
+	switch words := bytes.Fields(s); {
+	case at > 0 && s[at-1]|' ' != 'e':
+	case bytes.Contains(s, []byte(", ")):
+		at = bytes.Index(s, []byte(", "))
+	case len(words) > 0 && len(words)%2 == 0:
+		at = 0
+		for _, word := range words[:len(words)/2] {
+			at += bytes.Index(s[at:], word) + len(word)
+		}
+	case bytes.Count(s, []byte(",")) == 1 && bytes.ContainsAny(s, ".:"):
+		at = bytes.IndexByte(s, ',')
+	default:
+		return nil, nil, false
+	}
+	ra, dec = bytes.Trim(s[:at], " \t,;/"), bytes.Trim(s[at:], " \t,;")
+	return ra, dec, len(ra) > 0 && len(dec) > 0
+}

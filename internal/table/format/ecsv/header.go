@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"math"
 	"regexp"
 	"strconv"
 	"strings"
@@ -106,7 +107,12 @@ func Parse(text []byte) (Description, error) {
 		// A SkyCoord is stored as the columns NAME.ra and NAME.dec.
 		if name, _, ok := strings.Cut(f.Name, "."); ok && f.Frame == "" {
 			coordinate := lookUp(objects, name)
-			f.Frame = table.SystemOf(lookUp(coordinate, "frame").Value, equinoxOf(lookUp(coordinate, "equinox")))
+			equinox, observed := dateOf(lookUp(coordinate, "equinox")), dateOf(lookUp(coordinate, "obstime"))
+			f.Frame = table.SystemOf(lookUp(coordinate, "frame").Value, equinox)
+			// FK4's date is its equinox by default, which says nothing of a position that has no motion.
+			if observed != equinox || lookUp(coordinate, "differential_type").Value != "" {
+				f.Epoch = cmp.Or(f.Epoch, observed)
+			}
 		} else {
 			f.Frame = cmp.Or(f.Frame, table.FrameFor(f.Name, frame))
 		}
@@ -115,14 +121,14 @@ func Parse(text []byte) (Description, error) {
 	return d, nil
 }
 
-// equinoxOf reads an astropy Time, which is a Julian date in two parts.
-func equinoxOf(time *yaml.Node) string {
+// dateOf reads an astropy Time, which is a Julian date in two parts.
+func dateOf(time *yaml.Node) string {
 	whole, err := strconv.ParseFloat(lookUp(time, "jd1").Value, 64)
 	if err != nil {
 		return ""
 	}
 	part, _ := strconv.ParseFloat(lookUp(time, "jd2").Value, 64)
-	return fmt.Sprintf("J%.1f", textvalue.YearOf(whole+part))
+	return "J" + strconv.FormatFloat(math.Round(textvalue.YearOf(whole+part)*1e7)/1e7, 'f', -1, 64)
 }
 
 // ParseHeader returns the fields in a header's YAML.

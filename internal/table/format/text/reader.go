@@ -147,7 +147,7 @@ func (r *reader) parseRecord() error {
 		return err
 	case empty || r.data[r.at] == endOfFile:
 	case len(values) != r.width:
-		return r.wrongWidth(len(values), next)
+		return r.spoilRow(r.wrongWidth(len(values), next), next)
 	default:
 		if !d.Unquoted {
 			unescape(values, r.data)
@@ -155,6 +155,22 @@ func (r *reader) parseRecord() error {
 		r.values = all[:len(r.values)+r.width]
 		r.rows++
 	}
+	r.moveTo(next)
+	return nil
+}
+
+// spoilRow takes a record that has no known values as a row of nulls, if its fault is excused.
+func (r *reader) spoilRow(cause error, next int) error {
+	if errors.Is(cause, table.ErrTruncated) {
+		return cause
+	}
+	if err := r.table.src.Spoilt(r.rows, cause); err != nil {
+		return err
+	}
+	for range r.width {
+		r.values = append(r.values, span{uint32(r.at), uint32(r.at)})
+	}
+	r.rows++
 	r.moveTo(next)
 	return nil
 }

@@ -31,8 +31,19 @@ func (r *reader) Append(dst *schema.Column, n int, as schema.Type, rows []int32)
 	parse := textvalue.ParserFor(&r.table.info.Fields[column], "")
 	for _, row := range rows {
 		if err := parse(dst, r.value(int(row), column)); err != nil {
-			return &table.ValueError{Row: int(row), Err: err}
+			if err := r.spoilt(row, err); err != nil {
+				return err
+			}
+			dst.AppendNull()
 		}
+	}
+	return nil
+}
+
+// spoilt returns the error for a value, or nil if it is excused.
+func (r *reader) spoilt(row int32, cause error) error {
+	if err := r.table.src.Spoilt(int(row), cause); err != nil {
+		return &table.ValueError{Row: int(row), Err: err}
 	}
 	return nil
 }
@@ -58,7 +69,9 @@ func (r *reader) appendFloats(dst *schema.Column, column int, rows []int32) erro
 			continue
 		}
 		if !textvalue.IsNull(text) {
-			return &table.ValueError{Row: int(row), Err: textvalue.Mismatch(schema.Float64, text)}
+			if err := r.spoilt(row, textvalue.Mismatch(schema.Float64, text)); err != nil {
+				return err
+			}
 		}
 		dst.SetNull(first + i)
 	}

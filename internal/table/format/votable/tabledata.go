@@ -203,9 +203,17 @@ func (r *xmlReader) Append(dst *schema.Column, n int, _ schema.Type, rows []int3
 		if c.as != schema.String {
 			text = c.respell(bytes.TrimSpace(text))
 		}
-		if err := parse(dst, text); err != nil {
+		err := parse(dst, text)
+		if err == nil {
+			continue
+		}
+		if !c.list && c.as != schema.String && c.as != schema.Bool && !bytes.ContainsAny(text, "0123456789") {
+			err = fmt.Errorf("is %.40q, which is %w", text, table.ErrStray)
+		}
+		if err := r.src.Spoilt(int(row), err); err != nil {
 			return &table.ValueError{Row: int(row), Err: err}
 		}
+		dst.AppendNull()
 	}
 	return nil
 }
