@@ -59,6 +59,8 @@ type Piece struct {
 type Tally struct {
 	Counts map[string]int64
 	Maxima map[string]float64
+	// Firsts has remarks, of each of which only that on the earliest row is kept.
+	Firsts map[string]Remark
 	Pieces []Piece
 	// Values names what the work left in staging for a later stage.
 	Values []string
@@ -103,6 +105,9 @@ func (t *Tally) Add(other Tally) {
 	}
 	for name, value := range other.Maxima {
 		t.Raise(name, value)
+	}
+	for name, remark := range other.Firsts {
+		t.NoteFirst(name, remark)
 	}
 	t.Pieces = append(t.Pieces, other.Pieces...)
 	t.Values = append(t.Values, other.Values...)

@@ -51,6 +51,8 @@ type InputSummary struct {
 	RowsWithoutRedshift int64 `json:"rows_without_redshift,omitempty"`
 	// RowsOfTotals end a spreadsheet, and are not among its Rows.
 	RowsOfTotals int64 `json:"rows_of_totals,omitempty"`
+	// Faults has bad rows, which are among RowsLeftOut too.
+	Faults
 }
 
 // MatchSummary is what a cross-match came to.

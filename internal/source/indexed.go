@@ -74,7 +74,7 @@ func (c *Catalog) planIndexed(ctx context.Context, needs []Needs) error {
 		c.Fields[i].Nullable = c.Fields[i].Nullable || index.Manifest == nil && !c.Fields[i].IsNested() // as another leaf may be
 	}
 	in.Placed = c.Fields[c.Position.RA.Field].Name == index.RA && c.Fields[c.Position.Dec.Field].Name == index.Dec &&
-		c.Position.RA.Unit == healpix.Degree && !c.Position.RA.Galactic
+		c.Position.RA.Unit == healpix.Degree && !c.Position.RA.Converted
 	in.Cover = (healpix.Coverage{healpix.Sky})
 	if in.Placed && !c.Region.IsSky() {
 		in.Cover = c.Stored(c.Region.Cover())

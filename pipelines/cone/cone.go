@@ -19,6 +19,7 @@ import (
 	"github.com/skybeam-project/skybeam/pipelines"
 	"github.com/skybeam-project/skybeam/pipelines/internal/launch"
 	"github.com/skybeam-project/skybeam/runners"
+	"github.com/skybeam-project/skybeam/schema"
 )
 
 // Job writes the rows of an input whose Region has a Cone, with their distance from its centre.
@@ -38,6 +39,7 @@ type Result struct {
 	Skipped bool    `json:"skipped"`
 	Rows    int64   `json:"rows"`
 	Seconds float64 `json:"seconds"`
+	schema.Faults
 }
 
 func (j *Job) check() (format.Extension, error) {
@@ -80,36 +82,37 @@ func stage(ctx context.Context, commit *publish.Commit, job Job) (Result, error)
 	if err != nil {
 		return Result{}, err
 	}
-	rows, err := job.search(ctx, commit, runner, specs[0], extension, out)
-	return Result{Rows: rows, Seconds: time.Since(start).Seconds()}, err
+	r, err := job.search(ctx, commit, runner, specs[0], extension, out)
+	r.Seconds = time.Since(start).Seconds()
+	return r, err
 }
 
 // search looks a small cone up in an index as package catalog does, and runs a graph for any other.
-func (j *Job) search(ctx context.Context, commit *publish.Commit, runner runners.Runner, spec source.Spec, extension format.Extension, out *launch.Output) (int64, error) {
+func (j *Job) search(ctx context.Context, commit *publish.Commit, runner runners.Runner, spec source.Spec, extension format.Extension, out *launch.Output) (Result, error) {
 	if spec.Index != nil && runner.Capacity().Local {
 		rows, err := j.lookUp(ctx, commit, spec, extension, out)
 		if !errors.Is(err, budget.ErrShort) {
-			return rows, err
+			return Result{Rows: rows}, err
 		}
 	}
 	c, err := source.Open(ctx, spec, runner.Capacity().Workers)
 	if err != nil {
-		return 0, err
+		return Result{}, err
 	}
 	l, err := launch.Start(ctx, j.Options, runner, launch.Reading(partition.Catalogs{c}, j.Output, out.Provenance, launch.Stage{Name: partition.Reading, Total: c.Rows, Weight: 0.9}))
 	if err != nil {
-		return 0, err
+		return Result{}, err
 	}
 	defer l.Close()
 	plan := &cone.Plan{Catalog: c, Format: extension}
 	tally, err := l.Run("cone", plan, graph.Cone)
 	if err != nil {
-		return 0, err
+		return Result{}, err
 	}
 	census, err := graph.CensusOf(l.Area, tally.Values)
 	if err != nil {
-		return 0, err
+		return Result{}, err
 	}
 	table := output.Table{Format: extension, Fields: plan.Fields(census), Pieces: tally.Pieces}
-	return tally.Counts[partition.Kept.Of(0)], l.StageTable(commit, table, out, j.Stdout)
+	return Result{Rows: tally.Counts[partition.Kept.Of(0)], Faults: tally.FaultsOf(0)}, l.StageTable(commit, table, out, j.Stdout)
 }

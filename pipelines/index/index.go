@@ -21,6 +21,7 @@ import (
 	"github.com/skybeam-project/skybeam/pipelines"
 	"github.com/skybeam-project/skybeam/pipelines/internal/launch"
 	"github.com/skybeam-project/skybeam/runners"
+	"github.com/skybeam-project/skybeam/schema"
 	"github.com/skybeam-project/skybeam/schema/option"
 )
 
@@ -55,6 +56,7 @@ type Result struct {
 	// FilesWritten of the leaves and margins are new.
 	FilesWritten int   `json:"files_written"`
 	SpilledBytes int64 `json:"spilled_bytes"`
+	schema.Faults
 
 	// These are of the whole index.
 	Rows                int64   `json:"rows"`
@@ -211,6 +213,7 @@ func (j *Job) execute(ctx context.Context, runner runners.Runner, plan *index.Pl
 	if err != nil {
 		return err
 	}
+	r.Faults = tally.FaultsOf(0)
 	r.RowsAdded, r.FilesWritten, r.SpilledBytes = update.RowsAdded, len(tally.Pieces), tally.Counts[pack.SpilledBytes]
 	r.Rows, r.RowsWithoutPosition, r.MarginArcsec = m.Rows+m.NoPosition.Rows, m.NoPosition.Rows, m.MarginArcsec
 	for _, t := range m.Leaves {

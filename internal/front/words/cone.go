@@ -12,5 +12,5 @@ func Cone(job *cone.Job, r *cone.Result) string {
 		return UpToDate(job.Output)
 	}
 	c := job.Input.Region.Cone
-	return fmt.Sprintf("%s within %s of %.10g, %.10g in %.2f s\n", Counted(r.Rows, "row"), c.Radius, c.Centre.RA, c.Centre.Dec, r.Seconds)
+	return Faults(r.Faults) + fmt.Sprintf("%s within %s of %.10g, %.10g in %.2f s\n", Counted(r.Rows, "row"), c.Radius, c.Centre.RA, c.Centre.Dec, r.Seconds)
 }

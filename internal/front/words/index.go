@@ -20,6 +20,7 @@ func Index(job *index.Job, r *index.Result) string {
 	if r.Skipped {
 		return text.String() + UpToDate(job.Output)
 	}
+	text.WriteString(Faults(r.Faults))
 	if job.Append {
 		fmt.Fprintf(&text, "Added %s, writing %s\n", Counted(r.RowsAdded, "row"), Counted(int64(r.FilesWritten), "file"))
 	}

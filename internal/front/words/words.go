@@ -18,7 +18,7 @@ func Job(s *pipelines.Summary, output, found string) string {
 	}
 	var text strings.Builder
 	for i := range s.Inputs {
-		fmt.Fprintf(&text, "%c: %s\n", 'A'+i, describeInput(&s.Inputs[i]))
+		fmt.Fprintf(&text, "%c: %s\n%s", 'A'+i, describeInput(&s.Inputs[i]), Faults(s.Inputs[i].Faults))
 	}
 	fmt.Fprintf(&text, "%s\nWrote %s to %s in %.2f s\n", found, Counted(s.RowsWritten, "row"), cmp.Or(output, "standard output"), s.Seconds)
 	return text.String()

@@ -28,7 +28,7 @@ func (f *Finished) Summary() schema.Summary {
 			RowsWithoutRadius: lacking(rule.NoRadius), RowsWithoutRedshift: lacking(rule.NoRedshift),
 			RowsWithoutMotion: lacking(rule.NoMotion), RowsWithoutEpoch: lacking(rule.NoDate), RowsOfTotals: n[partition.Totals.Of(i)],
 		}
-		in.RowsRead = in.Rows
+		in.RowsRead, in.Faults = in.Rows, f.Tally.FaultsOf(i)
 		if c.Index != nil {
 			describeIndex(&in, c, n[partition.Kept.Of(i)])
 		}

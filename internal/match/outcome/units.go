@@ -37,7 +37,7 @@ func (f *Finished) doubts() (doubts []doubt) {
 		if !ra.Assumed || ra.Sexagesimal || c.Index != nil || (unseen && c.Region.IsSky()) {
 			continue
 		}
-		if ranges.FitsHours() && !ra.Galactic {
+		if ranges.FitsHours() && !ra.Longitudes {
 			doubts = append(doubts, doubt{i, "hour", "hours", unseen})
 		}
 		if ranges.FitsRadians() {

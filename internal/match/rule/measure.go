@@ -166,6 +166,10 @@ func (m *Measurer) readErrors(s *source.Scanner, e *Errors) error {
 	if err := m.readParts(s, e.Parts); err != nil {
 		return err
 	}
+	axes, err := axesOf(s, e.Parts)
+	if err != nil {
+		return err
+	}
 	stretch, most := cmp.Or(m.rule.Sigma*(1+1e-9), 1)/3600, m.rule.widest().Degrees()
 	for row, first := range m.parts[0] {
 		if m.At(row).IsNaN() {
@@ -176,6 +180,7 @@ func (m *Measurer) readErrors(s *source.Scanner, e *Errors) error {
 			second, third = m.parts[1][row], m.parts[2][row]
 		}
 		major, minor, sin, cos, usable := e.ellipse(first, second, third)
+		sin, cos = axes.Direction(row, m.At(row), sin, cos)
 		if !(first >= 0 && second >= 0) {
 			m.Lacking[NoError]++
 		} else if first == 0 || second == 0 {
@@ -208,6 +213,10 @@ func (m *Measurer) move(s *source.Scanner, motion *Motion) error {
 	if motion.Epoch.Name != "" {
 		m.noteDates(m.parts[4])
 	}
+	axes, err := axesOf(s, motion.Parts[:2])
+	if err != nil {
+		return err
+	}
 	eachPair := m.rule.Dated() >= 0
 	for row, epoch := range m.parts[4] {
 		p, east, north := m.At(row), m.parts[0][row], m.parts[1][row]
@@ -219,6 +228,7 @@ func (m *Measurer) move(s *source.Scanner, motion *Motion) error {
 		case math.IsNaN(epoch):
 			m.Lacking[NoDate]++
 		default:
+			east, north = axes.Motion(row, p, east, north)
 			from, v = velocity(p, east, north, m.parts[2][row], m.parts[3][row])
 		}
 		if eachPair {

@@ -56,6 +56,9 @@ func (r *resolver) motion(given, usual string) (*Motion, error) {
 	names, unit := r.splitColumns(given)
 	if given == "" {
 		names = []string{r.has("pmra", "pm_ra", "pmra_cosdec", "pm_ra_cosdec"), r.has("pmdec", "pm_dec", "pmde")}
+		if saved := r.savedMotion(); saved != nil {
+			names = saved
+		}
 		if names[0] == "" || names[1] == "" {
 			return nil, nil
 		}

@@ -96,6 +96,7 @@ func (p *Partitioner) Finish() (Result, error) {
 	for catalogue, s := range p.Scanners {
 		p.census.Kinds = append(p.census.Kinds, s.Kinds)
 		p.tally.Count(Totals.Of(catalogue), s.Totals)
+		p.tally.CountFaults(catalogue, s.Faults, s.FirstBad)
 	}
 	packs, err := p.writer.Finish(&p.tally, p.blocks)
 	p.tally.Count(Packs, int64(len(packs)))

@@ -82,6 +82,8 @@ func opening(fields []schema.Field, summaries []flat.Summary) []byte {
 func systemOf(f *schema.Field) string {
 	if equinox, ok := strings.CutPrefix(f.Frame, "equinox "); ok {
 		return attributes("system", "eq_FK5", "equinox", equinox, "epoch", f.Epoch)
+	} else if equinox, ok := strings.CutPrefix(f.Frame, "eq_FK4 "); ok {
+		return attributes("system", "eq_FK4", "equinox", equinox, "epoch", f.Epoch)
 	} else if f.Frame != "" {
 		return attributes("system", f.Frame, "epoch", f.Epoch)
 	} else if f.Epoch != "" {
