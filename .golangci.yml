@@ -9,6 +9,10 @@ linters:
     depguard:
       # The layers, from the top. A test may import what it likes.
       rules:
+        below-service:
+          files: ["$all", "!**/service/**", "!**/cmd/**", "!**/bench/**", "!$test"]
+          deny:
+            - { pkg: github.com/skybeam-project/skybeam/service, desc: imports point downwards }
         below-pipelines:
           files: ["**/runners/**", "**/transforms/**", "**/internal/graph/**", "**/schema/**", "**/healpix/**", "**/internal/storage/**", "**/internal/engine/**", "**/internal/table/**", "**/internal/source/**", "**/internal/match/**", "**/internal/swath/**", "**/catalog/**", "!$test"]
           deny:

@@ -12,7 +12,7 @@ TAGS := -tags disable_grpc_modules
 # Lint runs vet.
 GOTEST := go test $(TAGS) -vet=off
 
-.PHONY: dist wheel build demo cross test test-long test-race race-libraries test-purego test-interop test-cluster cluster-engines cluster-demo lint bench clean
+.PHONY: dist wheel build demo serve-demo cross test test-long test-race race-libraries test-purego test-interop test-cluster cluster-engines cluster-demo lint bench clean
 
 build:
 	go build $(TAGS) -o bin/ ./cmd/skybeam
@@ -41,6 +41,10 @@ demo: build
 	$(SKYBEAM) match build/demo/a.parquet build/demo/b.parquet -o build/demo/matched.csv --overwrite
 	@head -n 5 build/demo/matched.csv
 
+serve-demo: build
+	$(SKYBEAM) synth build/demo --overwrite
+	$(SKYBEAM) serve build/demo/b.parquet build/demo/a.parquet --folder build/demo/served
+
 test:
 	$(GOTEST) ./...
 
@@ -52,7 +56,7 @@ test-long:
 	SKYBEAM_LONG_TESTS=1 $(GOTEST) -timeout 30m -run '^($(LONG_TESTS))$$' $(sort $(dir $(LONG_FILES)))
 
 # The concurrent packages, and a quick job of each pipeline, under the race detector. Needs a C compiler.
-RACE_PACKAGES = ./internal/engine/... ./internal/storage/lease ./internal/storage/publish ./transforms/... $(patsubst %,./%/...,$(wildcard catalog))
+RACE_PACKAGES = ./internal/engine/... ./internal/storage/lease ./internal/storage/publish ./transforms/... ./catalog ./service/...
 RACE_JOBS := SelfMatchHasNoSelfPairs|ThreeCatalogues|AStoredIndex|NightsAreAppended|OnPrismAndInLittleMemory
 test-race:
 	$(GOTEST) -race $(RACE_PACKAGES)
@@ -73,7 +77,7 @@ test-interop: build $(VENV)
 # Real Flink, Spark and HDFS, in a network namespace. Needs Linux, Java and Maven.
 # The storage tests come first: they fetch Hadoop, which those in a namespace cannot.
 CLUSTER_TEST := SKYBEAM_CLUSTER_TESTS=1 $(GOTEST) -p 1 -timeout 30m
-test-cluster:
+test-cluster: $(VENV)
 	$(CLUSTER_TEST) ./internal/storage ./runners
 	$(CLUSTER_TEST) -run OnClusters ./cmd/skybeam ./pipelines/index ./pipelines/geotiff
 

@@ -30,6 +30,9 @@ type Options struct {
 	Workers int
 }
 
+// IsCluster reports whether the workers are on other machines.
+func (o Options) IsCluster() bool { return o.Master+o.Endpoint != "" }
+
 // Validate reports a wrong combination of options. It does no I/O.
 func (o Options) Validate() error { return option.Flags.Wrap(o.validate()) }
 

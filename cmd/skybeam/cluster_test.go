@@ -35,6 +35,7 @@ func TestOnClusters(t *testing.T) {
 			c := cluster{clustertest.New(t, clustertest.Config{Engine: engine, Env: cloudSettings}), engine}
 			t.Run("local rows", c.testLocalRows)
 			t.Run("storage", func(t *testing.T) { c.testStorage(t, roots[engine]) })
+			t.Run("a job of the service", c.testServiceJob)
 			t.Run("bad input", c.testBadInput)
 			t.Run("interrupt", c.testInterrupt)
 			// These come last, since they leave the cluster to recover.

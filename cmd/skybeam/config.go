@@ -16,6 +16,10 @@ import (
 
 const configFlag = "config"
 
+func addConfigFlag(f *pflag.FlagSet) {
+	f.String(configFlag, "", "take flags from this YAML `file`; those on the command line win")
+}
+
 // applyConfig sets, from the --config file, the flags that the command line did not.
 func applyConfig(flags *pflag.FlagSet) error {
 	path := flags.Lookup(configFlag).Value.String()

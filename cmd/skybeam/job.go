@@ -23,7 +23,7 @@ func addJobFlags(cmd *cobra.Command, options *pipelines.Options) *jobFlags {
 	f.SortFlags = false
 	flags.Publishing(f, options)
 	f.BoolVarP(&j.quiet, "quiet", "q", false, "print nothing but errors")
-	f.String(configFlag, "", "take flags from this YAML `file`; those on the command line win")
+	addConfigFlag(f)
 	flags.Running(f, options)
 	cmd.PreRunE = func(cmd *cobra.Command, args []string) error {
 		if err := applyConfig(cmd.Flags()); err != nil {
@@ -34,7 +34,7 @@ func addJobFlags(cmd *cobra.Command, options *pipelines.Options) *jobFlags {
 		}
 		budget := cmp.Or(options.Memory, pipelines.DefaultMemory())
 		pipelines.LimitMemory(budget)
-		if options.Runner.Master+options.Runner.Endpoint == "" {
+		if !options.Runner.IsCluster() {
 			options.Memory = budget // the process has no other job to leave any for
 		}
 		return flags.ReadMOC(cmd.Context(), cmd.Flags(), budget)

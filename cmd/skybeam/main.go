@@ -44,6 +44,7 @@ func run(args []string) int {
 	root.AddCommand(matchCommand(), mergeCommand(), groupCommand(), indexCommand(), coneCommand(), infoCommand(), synthCommand())
 	root.AddCommand(scenesCommand(), geotiffCommand())
 	root.AddCommand(bridgeCommand())
+	root.AddCommand(serveCommand())
 	offerChoices(root)
 	root.SetFlagErrorFunc(suggestFlag)
 	root.SetArgs(shieldNegatives(args))

@@ -1,6 +1,7 @@
 package flags
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -72,11 +73,12 @@ func ParseCone(words []string) (*healpix.Cone, error) {
 	if len(words) != 3 {
 		return nil, errors.New("write RA,DEC,RADIUS, as in 56.75,24.12,1deg")
 	}
-	centre, err := parseCentre(words[:2])
-	if err != nil {
+	ra, raErr := ParseCoordinate(words[0], 0)
+	dec, err := ParseCoordinate(words[1], 1)
+	if err = cmp.Or(raErr, err); err != nil {
 		return nil, err
 	}
-	cone := &healpix.Cone{Centre: healpix.Point{RA: centre[0], Dec: centre[1]}}
+	cone := &healpix.Cone{Centre: healpix.Point{RA: ra, Dec: dec}}
 	if cone.Radius, err = healpix.ParseAngle(words[2]); err != nil {
 		return nil, err
 	}
@@ -92,21 +94,21 @@ func parseBox(s string) (*healpix.Box, error) {
 	return box, healpix.Region{Box: box}.Validate()
 }
 
-// parseCentre returns an RA and a Dec in degrees. A sexagesimal RA is in hours, unless it is marked as degrees.
-func parseCentre(words []string) (centre [2]float64, err error) {
-	for axis, word := range words {
-		angle, ok := textvalue.ParseSexagesimal([]byte(word))
-		if !ok {
-			if angle.Value, err = strconv.ParseFloat(strings.TrimSpace(word), 64); err != nil {
-				return centre, fmt.Errorf("%q is not a number of degrees, or an angle such as 12:30:45.6", strings.TrimSpace(word))
-			}
-		} else if angle.Mark == 'h' || axis == 0 && angle.Mark == 0 {
-			angle.Value *= 15
-			if angle.Value > 360 {
-				return centre, fmt.Errorf("%q is more than 24 hours; write degrees as in 187d30m or 187.5", word)
-			}
+// ParseCoordinate returns in degrees an RA, for axis 0, or a Dec. A sexagesimal RA is in hours, unless it is marked as degrees.
+func ParseCoordinate(word string, axis int) (float64, error) {
+	angle, ok := textvalue.ParseSexagesimal([]byte(word))
+	if !ok {
+		degrees, err := strconv.ParseFloat(strings.TrimSpace(word), 64)
+		if err != nil {
+			return 0, fmt.Errorf("%q is not a number of degrees, or an angle such as 12:30:45.6", strings.TrimSpace(word))
 		}
-		centre[axis] = angle.Value
+		return degrees, nil
 	}
-	return centre, nil
+	if angle.Mark == 'h' || axis == 0 && angle.Mark == 0 {
+		angle.Value *= 15
+		if angle.Value > 360 {
+			return 0, fmt.Errorf("%q is more than 24 hours; write degrees as in 187d30m or 187.5", word)
+		}
+	}
+	return angle.Value, nil
 }

@@ -3,6 +3,8 @@ package output
 import (
 	"bytes"
 	"io"
+	"iter"
+	"slices"
 
 	"github.com/skybeam-project/skybeam/internal/engine"
 	"github.com/skybeam-project/skybeam/internal/engine/budget"
@@ -56,13 +58,36 @@ func (t Table) Batches(work *engine.Workspace) (all []schema.Batch, err error) {
 // Encode writes rows that are in memory as one file.
 func Encode(w io.Writer, writer table.Writer, fields []schema.Field, batches []schema.Batch) error {
 	const encoderMemory = 64 << 20
-	var encoded bytes.Buffer
+	return EncodeThrough(w, new(inMemory), writer, fields, slices.Values(batches), encoderMemory)
+}
+
+// Scratch holds encoded rows until the header that comes before them is known.
+type Scratch interface {
+	io.Writer
+	Size() int64
+	CopyTo(w io.Writer, offset, size int64) error
+}
+
+type inMemory struct{ bytes.Buffer }
+
+func (m *inMemory) Size() int64 { return int64(m.Len()) }
+
+func (m *inMemory) CopyTo(w io.Writer, offset, size int64) error {
+	_, err := w.Write(m.Bytes()[offset : offset+size])
+	return err
+}
+
+// EncodeThrough is Encode for a caller that bounds its memory: the encoder holds about so many bytes, beside an empty scratch.
+func EncodeThrough(w io.Writer, scratch Scratch, writer table.Writer, fields []schema.Field, batches iter.Seq[schema.Batch], memory int) error {
+	var encoder table.Encoder
 	var rows int64
-	encoder := writer.NewEncoder(fields, encoderMemory)
-	encoder.Begin(&encoded)
-	for _, batch := range batches {
+	for batch := range batches {
 		if batch.Len() == 0 {
 			continue
+		}
+		if rows == 0 {
+			encoder = writer.NewEncoder(fields, memory)
+			encoder.Begin(scratch)
 		}
 		rows += int64(batch.Len())
 		if err := encoder.Write(batch); err != nil {
@@ -75,8 +100,5 @@ func Encode(w io.Writer, writer table.Writer, fields []schema.Field, batches []s
 	if err := encoder.End(); err != nil {
 		return err
 	}
-	return writer.Join(w, fields, []table.Piece{{Rows: rows, Size: int64(encoded.Len()), CopyTo: func(w io.Writer, offset, size int64) error {
-		_, err := w.Write(encoded.Bytes()[offset : offset+size])
-		return err
-	}}})
+	return writer.Join(w, fields, []table.Piece{{Rows: rows, Size: scratch.Size(), CopyTo: scratch.CopyTo}})
 }

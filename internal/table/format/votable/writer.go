@@ -17,12 +17,19 @@ import (
 )
 
 // Writer writes version 1.4 as TABLEDATA, in which an empty TD is null.
-type Writer struct{ Provenance string }
+type Writer struct {
+	Provenance string
+	// Overflow marks the table as the result of a query that has more rows.
+	Overflow bool
+}
 
 // nullElement stands for a null in an array of integers, where nothing can be left empty.
 const nullElement = "-9223372036854775808"
 
-const closing = "</TABLE>\n</RESOURCE>\n</VOTABLE>\n"
+const (
+	tableEnd = "</TABLE>\n"
+	closing  = "</RESOURCE>\n</VOTABLE>\n"
+)
 
 // VOTable has no signed byte and no wider unsigned integers, so those take the next type up.
 var datatypes = map[schema.Type]string{
@@ -33,7 +40,21 @@ var datatypes = map[schema.Type]string{
 
 // Header returns a VOTable that describes fields and has no rows.
 func Header(fields []schema.Field) []byte {
-	return append(opening(flat.Fields(fields), nil), closing...)
+	return append(opening(flat.Fields(fields), nil), tableEnd+closing...)
+}
+
+// TypeOf returns the datatype and the arraysize that a field usually has in a VOTable.
+func TypeOf(f schema.Field) (datatype, size string) {
+	return flatType(&flat.Fields([]schema.Field{f})[0])
+}
+
+func flatType(f *schema.Field) (datatype, size string) {
+	if len(f.Shape) > 0 {
+		size = strings.ReplaceAll(strings.Trim(fmt.Sprint(f.Shape), "[]"), " ", "x")
+	} else if f.Width() == 0 {
+		size = "*"
+	}
+	return datatypes[flat.Type(f)], size
 }
 
 // opening returns a VOTable up to its DATA. Without summaries it describes a file of another format, with units unchanged.
@@ -41,12 +62,8 @@ func opening(fields []schema.Field, summaries []flat.Summary) []byte {
 	var systems []string
 	var columns []byte
 	for i, f := range fields {
-		datatype, size, values, unit := datatypes[flat.Type(&f)], "", "", f.Unit
-		if len(f.Shape) > 0 {
-			size = strings.ReplaceAll(strings.Trim(fmt.Sprint(f.Shape), "[]"), " ", "x")
-		} else if f.Width() == 0 {
-			size = "*"
-		}
+		datatype, size := flatType(&f)
+		values, unit := "", f.Unit
 		if summaries != nil {
 			switch s, t := &summaries[i], flat.Type(&f); {
 			case s.BeyondASCII:
@@ -71,7 +88,7 @@ func opening(fields []schema.Field, summaries []flat.Summary) []byte {
 		columns = fmt.Appendf(columns, "<FIELD%s>%s</FIELD>\n",
 			attributes("name", f.Name, "datatype", datatype, "arraysize", size, "unit", unit, "ucd", f.UCD, "ref", ref), values)
 	}
-	text := []byte(xml.Header + `<VOTABLE version="1.4" xmlns="http://www.ivoa.net/xml/VOTable/v1.3">` + "\n<RESOURCE>\n")
+	text := []byte(xml.Header + `<VOTABLE version="1.4" xmlns="http://www.ivoa.net/xml/VOTable/v1.3">` + "\n<RESOURCE type=\"results\">\n")
 	for i, system := range systems {
 		text = fmt.Appendf(text, "<COOSYS ID=\"coosys-%d\"%s/>\n", i+1, system)
 	}
@@ -144,6 +161,10 @@ func (v Writer) Join(w io.Writer, fields []schema.Field, pieces []table.Piece) e
 	end := "</TABLEDATA></DATA>\n"
 	if v.Provenance != "" {
 		end += "<INFO" + attributes("name", table.ProvenanceKey, "value", v.Provenance) + "/>\n"
+	}
+	end += tableEnd
+	if v.Overflow {
+		end += "<INFO" + attributes("name", table.StatusName, "value", "OVERFLOW") + "/>\n"
 	}
 	return table.Concatenate(w, append(opening(fields, summaries), "<DATA><TABLEDATA>\n"...), pieces, end+closing)
 }
