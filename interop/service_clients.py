@@ -15,6 +15,8 @@ import pyvo
 import requests
 from astropy.coordinates import SkyCoord
 from astropy.table import Table
+from astropy.utils.data import get_pkg_data_path
+from astroquery.exceptions import InvalidQueryError
 from astroquery.xmatch import XMatch
 from conftest import ROOT
 from regions import CircleSkyRegion
@@ -58,7 +60,9 @@ def pairs(table, *names):
 
 def stilts(*args, cwd):
     done = subprocess.run(["stilts", *args], capture_output=True, text=True, cwd=cwd)
-    assert done.returncode == 0 and "WARNING" not in done.stderr, done.stdout + done.stderr
+    # It advises against coneskymatch for any service.
+    warnings = [line for line in done.stderr.splitlines() if not re.search("Multi-Cone|much faster way|^Picked up", line)]
+    assert done.returncode == 0 and warnings == [], done.stderr + done.stdout[:500]
     return done.stdout
 
 
@@ -91,7 +95,7 @@ def test_astroquery(url, files, mine, command, tmp_path):
     area = CircleSkyRegion(SkyCoord(12.1, 85.25, unit="deg"), 0.1 * u.deg)
     found = XMatch.query(cat1="vizier:gaia", cat2="vizier:2mass", max_distance=1 * u.arcsec, area=area)
     assert pairs(found, "source_id") == pairs(command("match", *files, "--cone", "12.1,85.25,0.1deg"), "source_id")
-    with pytest.raises(requests.HTTPError, match='no column "alpha", which colRA1 names'):
+    with pytest.raises(InvalidQueryError, match='no column "alpha", which colRA1 names'):
         XMatch.query(cat1=mine, cat2="gaia", max_distance=5 * u.arcsec, colRA1="alpha", colDec1="dec")
 
 
@@ -152,13 +156,19 @@ def test_the_xml_is_valid(url, mine, tmp_path):
         f"{url}/jobs", pending.url, done.url, failed.url, f"{done.url}/results", f"{done.url}/parameters",
     ]  # fmt: skip
 
+    schema = get_pkg_data_path("data/VOTable.v1.4.xsd", package="astropy.io.votable")  # STILTS has all the others
+
     def validate(number):
-        (tmp_path / f"{number}.xml").write_bytes(requests.get(addresses[number]).content)
-        return stilts("xsdvalidate", f"doc={number}.xml", "uselocals=true", cwd=tmp_path)
+        text = requests.get(addresses[number]).text
+        (tmp_path / f"{number}.xml").write_text(text)
+        more = [f"schemaloc=http://www.ivoa.net/xml/VOTable/v1.3={schema}"] if "<VOTABLE" in text else []
+        return stilts("xsdvalidate", f"doc={number}.xml", "uselocals=true", *more, cwd=tmp_path)
 
     with ThreadPoolExecutor(2) as pool:
         assert list(pool.map(validate, range(len(addresses)))) == [""] * len(addresses)
-    assert [column.name for column in pyvo.io.vosi.parse_tables(tmp_path / "2.xml").get_first_table().columns][:1] == ["source_id"]
+    assert [column.name for column in pyvo.io.vosi.parse_tables(tmp_path / "2.xml").get_first_table().columns][:1] == [
+        "source_id"
+    ]
 
 
 def test_the_python_in_the_docs(url, mine, tmp_path, monkeypatch):

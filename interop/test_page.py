@@ -28,7 +28,9 @@ def url(files, tmp_path_factory):
 
 @pytest.fixture(params=[1280, 375], ids=["wide", "narrow"])
 def page(request, browser, url, tmp_path):  # noqa: F811
-    context = browser.new_context(viewport={"width": request.param, "height": 800}, http_credentials={"username": "", "password": TOKEN})
+    context = browser.new_context(
+        viewport={"width": request.param, "height": 800}, http_credentials={"username": "", "password": TOKEN}
+    )
     page, faults = context.new_page(), []
     page.on("console", lambda message: faults.append(message.text))
     page.on("pageerror", lambda error: faults.append(str(error)))
@@ -91,10 +93,15 @@ def test_an_upload_and_the_calls_that_it_shows(page, skybeam, files, tmp_path, m
     expect(page.locator("#upload [name=distMaxArcsec] + .error")).to_contain_text("not an angle")
     page.locator("#upload [name=distMaxArcsec]").fill("2")
     page.locator("#upload button").click()
-    want = Table.read(skybeam("match", name, files[0], "--ra1", "p", "--dec1", "q", "--radius", 2, "--find", "best1").stdout, format="csv")
+    want = Table.read(
+        skybeam("match", name, files[0], "--ra1", "p", "--dec1", "q", "--radius", 2, "--find", "best1").stdout, format="csv"
+    )
     expect(page.locator("#summary")).to_contain_text(f"{len(want)} pairs")
     expect(page.frame_locator("#report").locator("figure > svg").first).to_be_visible()
-    assert page.locator("#rows th").nth(1).inner_text() == "<i>note</i>" and page.locator("#rows td").nth(1).inner_text() == "<img src=x>"
+    assert (
+        page.locator("#rows th").nth(1).inner_text() == "<i>note</i>"
+        and page.locator("#rows td").nth(1).inner_text() == "<img src=x>"
+    )
     text = downloaded(page)
     assert list(Table.read(text, format="csv")["source_id"]) == list(want["source_id"])
 
@@ -117,7 +124,9 @@ def test_two_catalogues_at_once_and_as_a_job(page, skybeam, files):
         page.locator(f"[name={name}]").fill(value)
     page.locator("#region button").click()
     flags = ["--cone", "12.1,85.25,0.1deg", "--find", "best1"]
-    expect(page.locator("#result-title")).to_contain_text(f"{skybeam('match', *files[:2], *flags).stdout.count(chr(10)) - 1} rows")
+    expect(page.locator("#result-title")).to_contain_text(
+        f"{skybeam('match', *files[:2], *flags).stdout.count(chr(10)) - 1} rows"
+    )
 
     page.locator("#region [name=distMaxArcsec]").fill("90")
     page.locator("#region button").click()

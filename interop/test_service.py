@@ -7,7 +7,15 @@ from pathlib import Path
 
 import pytest
 
-ISOLATED = ["unshare", "--map-root-user", "--net", "sh", "-c", 'PATH="$PATH:/usr/sbin:/sbin" ip link set lo up && exec "$@"', "sh"]
+ISOLATED = [
+    "unshare",
+    "--map-root-user",
+    "--net",
+    "sh",
+    "-c",
+    'PATH="$PATH:/usr/sbin:/sbin" ip link set lo up && exec "$@"',
+    "sh",
+]
 
 
 def test_clients_in_a_network_namespace():

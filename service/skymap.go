@@ -56,16 +56,39 @@ func (c *call) density() error {
 	return c.sendJSON(sky)
 }
 
+func filled(cells []float64) []float64 {
+	return slices.DeleteFunc(slices.Clone(cells), func(rows float64) bool { return rows == 0 })
+}
+
+func medianOfFilled(cells []float64) float64 {
+	sorted := slices.Sorted(slices.Values(append(filled(cells), 0)))
+	return sorted[len(sorted)/2]
+}
+
+func inParents(cells []float64) []float64 {
+	parents := make([]float64, len(cells)/4)
+	for i, rows := range cells {
+		parents[i/4] += rows
+	}
+	return parents
+}
+
 func draw(density catalog.Density) *skyMap {
 	const width, height, squareDegrees = 900, 450, 129600 / math.Pi
+	// A sparse catalogue is shown in larger cells, or it would be a few specks.
+	const coarsest, fewRows = 3, 4
+	order := mapOrder
+	for ; order > coarsest && medianOfFilled(density.Rows) < fewRows; order-- {
+		density.Rows = inParents(density.Rows)
+	}
 	most := max(slices.Max(density.Rows), 2)
-	least := min(slices.Min(append(slices.DeleteFunc(slices.Clone(density.Rows), func(rows float64) bool { return rows == 0 }), most)), most/2)
+	least := min(slices.Min(append(filled(density.Rows), most)), most/2)
 	colours := moreland.ExtendedBlackBody().Palette(256).Colors()
-	colours = append([]color.Color{color.Gray{Y: 16}}, colours[24:]...)
+	colours = append([]color.Color{color.Gray{Y: 16}}, colours[40:]...)
 	picture := image.NewPaletted(image.Rect(0, 0, width, height), colours)
 	for i := range picture.Pix {
 		p := healpix.Point{RA: 360 - 360*(float64(i%width)+0.5)/width, Dec: 90 - 180*(float64(i/width)+0.5)/height}
-		if rows := density.Rows[healpix.CellAt(p, mapOrder).Index]; rows > 0 {
+		if rows := density.Rows[healpix.CellAt(p, order).Index]; rows > 0 {
 			picture.Pix[i] = 1 + uint8(float64(len(colours)-2)*math.Log(rows/least)/math.Log(most/least))
 		}
 	}
