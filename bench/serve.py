@@ -19,7 +19,8 @@ def serving(bench: Bench, raw: Path, *flags: str) -> Iterator[str]:
     index = bench.work / "b.hats"
     measure([SKYBEAM, "index", raw, "-o", index, "--overwrite"])
     command = [str(SKYBEAM), "serve", str(index), "--listen", "127.0.0.1:0", "--folder", str(bench.work / "served"), *flags]
-    with (bench.work / "log").open("w") as log, subprocess.Popen(command, stdout=subprocess.PIPE, stderr=log, text=True) as server:
+    log = (bench.work / "log").open("w")
+    with log, subprocess.Popen(command, stdout=subprocess.PIPE, stderr=log, text=True) as server:
         try:
             yield next(iter(server.stdout or ())).split()[-1]
         finally:

@@ -16,6 +16,7 @@ import (
 	"github.com/skybeam-project/skybeam/pipelines"
 	"github.com/skybeam-project/skybeam/pipelines/group"
 	"github.com/skybeam-project/skybeam/pipelines/match"
+	"github.com/skybeam-project/skybeam/pipelines/merge"
 )
 
 // operation is one of the command's jobs on catalogues, which can also be done in memory.
@@ -44,6 +45,11 @@ var operations = map[string]func(*pflag.FlagSet) operation{
 		m.flags = flags.NewMatch(set, &m.job)
 		return m
 	},
+	"merge": func(set *pflag.FlagSet) operation {
+		m := &merging{}
+		m.flags = flags.NewMerge(set, &m.job)
+		return m
+	},
 	"group": func(set *pflag.FlagSet) operation {
 		g := &grouping{}
 		flags.Group(set, &g.job)
@@ -61,6 +67,20 @@ func rowsOf(t *catalog.Table) rows {
 	return rows{fields: t.Fields, count: int64(t.Len()), batches: slices.Values(t.Batches)}
 }
 
+func inputsOf(catalogs []match.Catalog) (inputs []*pipelines.Input) {
+	for i := range catalogs {
+		inputs = append(inputs, &catalogs[i].Input)
+	}
+	return inputs
+}
+
+func withAstrometry(catalogs []*catalog.Catalog, given []match.Catalog) (views []*catalog.Catalog) {
+	for i, c := range catalogs {
+		views = append(views, c.With(given[i].Astrometry))
+	}
+	return views
+}
+
 type matching struct {
 	job   match.Job
 	flags *flags.Match
@@ -68,12 +88,7 @@ type matching struct {
 
 func (m *matching) finish(paths []string) error { return m.flags.Finish(paths) }
 
-func (m *matching) inputs() (inputs []*pipelines.Input) {
-	for i := range m.job.Catalogs {
-		inputs = append(inputs, &m.job.Catalogs[i].Input)
-	}
-	return inputs
-}
+func (m *matching) inputs() []*pipelines.Input { return inputsOf(m.job.Catalogs) }
 
 func (m *matching) radius() healpix.Angle { return m.job.Radius }
 
@@ -83,10 +98,7 @@ func (m *matching) answer(ctx context.Context, catalogs []*catalog.Catalog, how 
 	if options.Suffixes == nil {
 		options.Suffixes = how.suffixes
 	}
-	for i := range catalogs {
-		catalogs[i] = catalogs[i].With(m.job.Catalogs[i].Astrometry)
-	}
-	matched, err := catalog.Examine(ctx, options, catalogs...)
+	matched, err := catalog.Examine(ctx, options, withAstrometry(catalogs, m.job.Catalogs)...)
 	if err != nil {
 		return rows{}, err
 	}
@@ -107,6 +119,38 @@ func (m *matching) run(ctx context.Context, output string, options pipelines.Opt
 
 func (m *matching) describe(summary *match.Result) string {
 	return words.Job(&summary.Summary, theResult, words.Match(asParameters, &m.job, summary))
+}
+
+type merging struct {
+	job   merge.Job
+	flags *flags.Merge
+}
+
+func (m *merging) finish(paths []string) error { return m.flags.Finish(paths) }
+
+func (m *merging) inputs() []*pipelines.Input { return inputsOf(m.job.Catalogs) }
+
+func (m *merging) radius() healpix.Angle { return m.job.Radius }
+
+func (m *merging) answer(ctx context.Context, catalogs []*catalog.Catalog, _ answering) (rows, error) {
+	merged, summary, err := catalog.Merge(ctx, m.job.MergeOptions(), withAstrometry(catalogs, m.job.Catalogs)...)
+	if err != nil {
+		return rows{}, err
+	}
+	result := rowsOf(merged)
+	result.summary = m.describe(&summary)
+	return result, nil
+}
+
+func (m *merging) run(ctx context.Context, output string, options pipelines.Options) (any, string, error) {
+	job := m.job
+	job.Output, job.Options = output, options
+	summary, err := merge.Run(ctx, job)
+	return summary, m.describe(&summary), err
+}
+
+func (m *merging) describe(summary *merge.Result) string {
+	return words.Job(&summary.Summary, theResult, words.Merge(summary))
 }
 
 type grouping struct{ job group.Job }

@@ -28,6 +28,9 @@ func TestMatchesGiveTheCommandsRows(t *testing.T) {
 		{"cat1=@LIST cat2=b error1=20arcsec error_floor2=5 error2=mag:arcsec probability=true", "match LIST B --error1 20arcsec --error-floor2 5 --error2 mag:arcsec --probability"},
 		{"cat1=@LIST cat2=a cat3=b radius=90 join=left", "match LIST A B --radius 90 --join left"},
 		{"cat1=a radius=20", "match A --radius 20"},
+		{"cat1=@LIST cat2=b radius2=4*mag:arcsec where=a.mag>b.mag score=b.mag find=best1", "match LIST B --radius2 4*mag:arcsec --where a.mag>b.mag --score b.mag --find best1"},
+		{"request=merge cat1=@LIST cat2=a cat3=b radius=30 box=0,1,0,1", "merge LIST A B --radius 30 --box 0,1,0,1"},
+		{"request=group cat1=a radius=40 keep=mean aggregate=std(mag)", "group A --radius 40 --keep mean --aggregate std(mag)"},
 		{"request=group cat1=@A radius=40 keep=max:mag", "group A --radius 40 --keep max:mag"},
 	} {
 		files := strings.NewReplacer("=@LIST", "=@"+list, "=@A", "=@"+a, " LIST", " "+list, " A", " "+a, " B", " "+b)
