@@ -18,6 +18,8 @@ var ErrFull = errors.New("the service's disk space is used up")
 type Space struct {
 	Limit int64
 	used  atomic.Int64
+	// largeBuffers is how many of its spools have one.
+	largeBuffers atomic.Int32
 }
 
 // Used returns the bytes that the folders hold.

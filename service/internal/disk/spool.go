@@ -1,23 +1,30 @@
 package disk
 
 import (
-	"bytes"
 	"crypto/rand"
 	"io"
 	"sync"
 )
 
-// spoolMemory is what a slow client can hold of the server's memory.
-const spoolMemory = 64 << 10
+// A spool has a small buffer, and a few at a time may have a large one. That is all that slow clients can hold of the memory.
+const (
+	smallBuffer = 64 << 10
+	largeBuffer = 1 << 20
+	mostLarge   = 16
+)
 
 // Spool holds bytes in memory while they are few, and else in a file.
 type Spool struct {
 	folder *Folder
 	memory []byte
+	large  *[largeBuffer]byte
 	file   *File
 }
 
-var spools = sync.Pool{New: func() any { return new(Spool) }}
+var (
+	spools       = sync.Pool{New: func() any { return new(Spool) }}
+	largeBuffers = sync.Pool{New: func() any { return new([largeBuffer]byte) }}
+)
 
 // NewSpool returns an empty spool, which the caller must Close.
 func (f *Folder) NewSpool() *Spool {
@@ -27,7 +34,11 @@ func (f *Folder) NewSpool() *Spool {
 }
 
 func (s *Spool) Write(p []byte) (n int, err error) {
-	if s.file == nil && len(s.memory)+len(p) <= spoolMemory {
+	size := len(s.memory) + len(p)
+	if s.file == nil && s.large == nil && size > smallBuffer && size <= largeBuffer {
+		s.enlarge()
+	}
+	if s.file == nil && size <= max(smallBuffer, cap(s.memory)) {
 		s.memory = append(s.memory, p...)
 		return len(p), nil
 	}
@@ -40,6 +51,15 @@ func (s *Spool) Write(p []byte) (n int, err error) {
 		}
 	}
 	return s.file.Write(p)
+}
+
+func (s *Spool) enlarge() {
+	if inUse := s.folder.space.largeBuffers.Add(1); inUse > mostLarge {
+		s.folder.space.largeBuffers.Add(-1)
+		return
+	}
+	s.large = largeBuffers.Get().(*[largeBuffer]byte)
+	s.memory = append(s.large[:0], s.memory...)
 }
 
 // Size returns the bytes that were written.
@@ -55,7 +75,7 @@ func (s *Spool) CopyTo(w io.Writer, offset, size int64) (err error) {
 	if s.file != nil {
 		_, err = io.CopyN(w, io.NewSectionReader(s.file, offset, size), size)
 	} else {
-		_, err = bytes.NewReader(s.memory[offset : offset+size]).WriteTo(w)
+		_, err = w.Write(s.memory[offset : offset+size])
 	}
 	return err
 }
@@ -64,6 +84,11 @@ func (s *Spool) CopyTo(w io.Writer, offset, size int64) (err error) {
 func (s *Spool) Close() {
 	if s.file != nil {
 		_ = s.file.Close() // it is not read again
+	}
+	if s.large != nil {
+		largeBuffers.Put(s.large)
+		s.folder.space.largeBuffers.Add(-1)
+		s.memory = nil
 	}
 	*s = Spool{memory: s.memory[:0]}
 	spools.Put(s)
