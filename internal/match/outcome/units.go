@@ -20,7 +20,7 @@ import (
 type doubt struct {
 	catalogue    int
 	value, words string // the unit as an option has it, and as a message does
-	// unseen says that a region left out every row, so that their range is not known.
+	// unseen says that a region left out rows, whose range is not known.
 	unseen bool
 }
 
@@ -33,8 +33,8 @@ func (f *Finished) doubts() (doubts []doubt) {
 	}
 	for i, c := range f.Catalogs {
 		ra, ranges := c.Position.RA, stage.RangesOf(f.Tally, i)
-		unseen := ranges.MostRA == 0
-		if !ra.Assumed || ra.Sexagesimal || c.Index != nil || (unseen && c.Region.IsSky()) {
+		unseen := !c.Region.IsSky()
+		if !ra.Assumed || ra.Sexagesimal || c.Index != nil || (ranges.MostRA == 0 && !unseen) {
 			continue
 		}
 		if ranges.FitsHours() && !ra.Longitudes {

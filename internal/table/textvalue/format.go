@@ -35,17 +35,30 @@ func primitiveFormatter(f *schema.Field) Formatter {
 	}
 	switch t := f.Type; {
 	case t == schema.Float64:
-		return func(dst, v []byte) []byte { return appendFloat(dst, math.Float64frombits(little.Uint64(v)), 64) }
+		return func(dst, v []byte) []byte {
+			if text, ok := appendShortest(dst, little.Uint64(v), 52, 11); ok {
+				return text
+			}
+			return appendFloat(dst, math.Float64frombits(little.Uint64(v)), 64)
+		}
 	case t == schema.Float32:
 		return func(dst, v []byte) []byte {
+			if text, ok := appendShortest(dst, uint64(little.Uint32(v)), 23, 8); ok {
+				return text
+			}
 			return appendFloat(dst, float64(math.Float32frombits(little.Uint32(v))), 32)
 		}
 	case t.IsSigned():
-		return func(dst, v []byte) []byte { return strconv.AppendInt(dst, signed(v), 10) }
+		return func(dst, v []byte) []byte {
+			if n := signed(v); n >= 100 {
+				return appendWhole(dst, uint64(n))
+			}
+			return strconv.AppendInt(dst, signed(v), 10)
+		}
 	case t == schema.Uint64:
-		return func(dst, v []byte) []byte { return strconv.AppendUint(dst, little.Uint64(v), 10) }
+		return func(dst, v []byte) []byte { return appendWhole(dst, little.Uint64(v)) }
 	case t.IsInteger():
-		return func(dst, v []byte) []byte { return strconv.AppendUint(dst, uint64(little.Uint32(v)), 10) }
+		return func(dst, v []byte) []byte { return appendWhole(dst, uint64(little.Uint32(v))) }
 	case t == schema.Bool:
 		return func(dst, v []byte) []byte { return strconv.AppendBool(dst, v[0] != 0) }
 	case t == schema.Bytes:

@@ -5,7 +5,7 @@ import (
 	"slices"
 )
 
-// Writing numbers is most of the work of writing text, and these take a quarter of the time that strconv does.
+// Writing numbers is most of the work of writing text, and strconv, which takes every float and every format, is much slower.
 
 var powersOfFive = func() (powers [21]uint64) {
 	powers[0] = 1
@@ -17,11 +17,11 @@ var powersOfFive = func() (powers [21]uint64) {
 
 // appendShortest appends the shortest decimal that reads back as a float, and of those the nearest, with at least one digit
 // on each side of its point. The float is given as its bits, of which so many hold its fraction and so many its exponent.
-// It declines a power of two, and a float whose last place is not from 2^-66 to 2^-4.
+// It declines a power of two, a float below 2^-13, and one whose last place is more than 2^-4.
 func appendShortest(dst []byte, float uint64, fractionBits, exponentBits int) (_ []byte, ok bool) {
 	fraction := float & (1<<fractionBits - 1)
 	exponent := int(float>>fractionBits&(1<<exponentBits-1)) - (1<<(exponentBits-1) - 1) - fractionBits
-	if fraction == 0 || exponent < -66 || exponent > -4 {
+	if fraction == 0 || exponent+fractionBits < -13 || exponent > -4 {
 		return dst, false
 	}
 	if float>>(fractionBits+exponentBits) != 0 {

@@ -44,7 +44,7 @@ func TestNumbersAreWrittenAsStrconvWritesThem(t *testing.T) {
 			t.Fatalf("%s is written %s", want, got)
 		}
 	}
-	if accepted < 4*rounds {
+	if accepted < 3*rounds {
 		t.Errorf("only %d of %d floats were written", accepted, 8*rounds)
 	}
 }

@@ -3,6 +3,7 @@ package text
 import (
 	"bytes"
 	"io"
+	"slices"
 
 	"github.com/skybeam-project/skybeam/internal/table"
 	"github.com/skybeam-project/skybeam/internal/table/textvalue"
@@ -70,7 +71,7 @@ type encoder struct {
 func (e *encoder) Begin(w io.Writer) { e.w = w }
 
 func (e *encoder) Write(rows schema.Batch) error {
-	text := e.text[:0]
+	text := slices.Grow(e.text[:0], 3*rows.Size()+64)
 	for row := range rows.Len() {
 		for i, format := range e.formats {
 			if !rows[i].IsNull(row) {
