@@ -3,6 +3,8 @@ package service
 import (
 	"cmp"
 	"context"
+	"math"
+	"math/bits"
 	"slices"
 	"strings"
 
@@ -131,9 +133,15 @@ func (s *coneShape) reply(found *catalog.Table, isVOTable bool) rows {
 }
 
 func nearestFirst(separations []float64) []int32 {
-	order := make([]int32, len(separations))
-	for i := range order {
-		order[i] = int32(i)
+	// Plain numbers sort much faster. With a row in place of each separation's last bits, they leave little for the exact sort to do.
+	rowBits := uint64(1)<<bits.Len(uint(len(separations))) - 1
+	keys, order := make([]uint64, len(separations)), make([]int32, len(separations))
+	for row, separation := range separations {
+		keys[row] = math.Float64bits(separation)&^rowBits | uint64(row)
+	}
+	slices.Sort(keys)
+	for i, key := range keys {
+		order[i] = int32(key & rowBits)
 	}
 	slices.SortFunc(order, func(a, b int32) int { return cmp.Or(cmp.Compare(separations[a], separations[b]), int(a-b)) })
 	return order
