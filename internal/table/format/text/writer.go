@@ -71,7 +71,7 @@ type encoder struct {
 func (e *encoder) Begin(w io.Writer) { e.w = w }
 
 func (e *encoder) Write(rows schema.Batch) error {
-	text := slices.Grow(e.text[:0], 3*rows.Size()+64)
+	text := slices.Grow(e.text[:0], min(3*rows.Size(), 1<<20))
 	for row := range rows.Len() {
 		for i, format := range e.formats {
 			if !rows[i].IsNull(row) {
