@@ -69,7 +69,7 @@ func NewTrack(fixes []Fix) (track Track) {
 			if math.Abs(partner.Time-fix.Time) > reach/2 {
 				continue
 			}
-			if state := aim(fix, partner); state.circles() && state.after(witness.Time-fix.Time).Position.Distance(witness.Position) < agreement {
+			if state := aim(fix, partner); state.circles() && state.After(witness.Time-fix.Time).Position.Distance(witness.Position) < agreement {
 				track = append(track, timedState{fix.Time, state})
 				break
 			}
@@ -100,7 +100,7 @@ func (t Track) Covers(from, to float64) bool {
 func aim(from, to Fix) State {
 	state, seconds := State{Position: from.Position}, to.Time-from.Time
 	for range 5 {
-		miss := to.Position.Sub(state.after(seconds).Position)
+		miss := to.Position.Sub(state.After(seconds).Position)
 		state.Velocity = state.Velocity.Add(turned(miss, -spin*seconds).Mul(1 / seconds))
 	}
 	return state
@@ -115,11 +115,11 @@ func (t Track) At(time float64) (State, error) {
 	if i < 0 || math.Abs(time-t[i].time) > reach {
 		return State{}, ErrNoFix
 	}
-	return t[i].after(time - t[i].time), nil
+	return t[i].After(time - t[i].time), nil
 }
 
-// after integrates the motion by Runge, Kutta and Nyström's fourth-order rule.
-func (s State) after(seconds float64) State {
+// After integrates the motion by Runge, Kutta and Nyström's fourth-order rule.
+func (s State) After(seconds float64) State {
 	steps := math.Ceil(math.Abs(seconds) / 20)
 	for range int(steps) {
 		h := seconds / steps

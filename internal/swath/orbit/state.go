@@ -6,6 +6,8 @@ import (
 	"math"
 
 	"github.com/golang/geo/r3"
+
+	"github.com/skybeam-project/skybeam/schema"
 )
 
 // The Earth, by WGS-84.
@@ -23,6 +25,12 @@ const j2000 = 946728000
 
 // State is a position and an inertial velocity, both on Earth-fixed axes.
 type State struct{ Position, Velocity r3.Vector }
+
+// Stored returns the state as a scene holds it.
+func (s State) Stored() schema.State {
+	p, v := s.Position, s.Velocity
+	return schema.State{Position: [3]float64{p.X, p.Y, p.Z}, Velocity: [3]float64{v.X, v.Y, v.Z}}
+}
 
 // Orbit gives a satellite's state at a time.
 type Orbit interface {

@@ -19,7 +19,11 @@ type TLE struct {
 	Motion                                                  float64 // radians a minute
 }
 
-const tleColumns = 69
+const (
+	tleColumns      = 69
+	degree          = math.Pi / 180
+	revolutionsADay = 2 * math.Pi / 1440
+)
 
 // ParseTLEs reads the element sets of the wanted satellites. Other lines are passed over.
 func ParseTLEs(text string, wanted func(number int) bool) (sets []TLE, err error) {
@@ -57,7 +61,6 @@ func parseTLE(one, two string) (TLE, error) {
 		}
 		return value
 	}
-	const degree = math.Pi / 180
 	year := 1957 + (int(number(one[18:20]))+43)%100
 	return TLE{
 		Text:         one[:tleColumns] + "\n" + two[:tleColumns],
@@ -68,11 +71,13 @@ func parseTLE(one, two string) (TLE, error) {
 		Eccentricity: number("." + two[26:33]),
 		Perigee:      number(two[34:42]) * degree,
 		Anomaly:      number(two[43:51]) * degree,
-		Motion:       number(two[52:63]) * 2 * math.Pi / 1440,
+		Motion:       number(two[52:63]) * revolutionsADay,
 	}, bad
 }
 
-func checksumHolds(line string) bool {
+func checksumHolds(line string) bool { return checksumOf(line) == int(line[tleColumns-1]-'0') }
+
+func checksumOf(line string) int {
 	sum := 0
 	for _, c := range line[:tleColumns-1] {
 		if c >= '0' && c <= '9' {
@@ -81,7 +86,7 @@ func checksumHolds(line string) bool {
 			sum++
 		}
 	}
-	return sum%10 == int(line[tleColumns-1]-'0')
+	return sum % 10
 }
 
 // Nearest returns the satellite's set whose epoch is nearest to a time.
