@@ -1,4 +1,5 @@
 """From a Meteor-M bit stream to a GeoTIFF: one pass against two warpers, and the two jobs of Malyshevskiy's paper.
+Soft symbols are timed against libfec, which needs Debian's libfec-dev.
 
 The pass is synthetic, unless SKYBEAM_PASS names an LRPT recording that has on-board positions.
 """
@@ -6,6 +7,7 @@ The pass is synthetic, unless SKYBEAM_PASS names an LRPT recording that has on-b
 import os
 import shutil
 import statistics
+import subprocess
 from pathlib import Path
 
 from bench.harness import ROOT, SKYBEAM, Bench, header, measure, python, remove, row
@@ -58,7 +60,32 @@ def one_pass(bench: Bench) -> None:
     print()
 
 
+def soft_symbols(bench: Bench) -> None:
+    peer, bits, scenes = bench.work / "viterbi", bench.work / "bits", bench.work / "soft-scenes"
+    source = ROOT / "bench" / "swath_viterbi.c"
+    has_peer = shutil.which("cc") and subprocess.run(["cc", "-O2", "-o", peer, source, "-lfec", "-lm"]).returncode == 0
+    header("12 minutes of soft symbols", "Size", "Skybeam, to scenes", "With one worker", "libfec, the Viterbi decoder alone",
+           "Against libfec")
+    for decibels in (6, 3):
+        # This much noise in the picture fills the link's 72,000 symbols a second.
+        stream = record(bench, "soft", 4680, "-noise", 0.018, "-decibels", decibels)
+        command = [SKYBEAM, "scenes", stream, "-o", scenes]
+        commands = {"Skybeam": (command, scenes), "one worker": ([*command, "--workers", 1], scenes)}
+        if has_peer:
+            commands["libfec"] = ([peer, stream, bits], bits)
+        times = bench.race(commands)
+        if has_peer and bits.read_bytes().count(b"\x1a\xcf\xfc\x1d") < 0.8 * stream.stat().st_size / 16384:
+            raise RuntimeError("libfec's bits lack the frames' markers")
+        ratio = f"{times['libfec'].seconds / times['Skybeam'].seconds:.1f}x" if has_peer else ""
+        row(f"Eb/N0 {decibels} dB", f"{stream.stat().st_size / 1e6:.0f} MB", times["Skybeam"], times["one worker"],
+            times.get("libfec", "not installed"), ratio)
+        remove(stream)
+    print()
+
+
 def run(bench: Bench) -> None:
+    if bench.wants("soft symbols"):
+        soft_symbols(bench)
     if bench.wants("one pass"):
         one_pass(bench)
     header("Job", "Stream", "GeoTIFF", "Skybeam, `--memory 1600MiB`", "The paper, on 100 cores")

@@ -1,6 +1,7 @@
 """Scenes and GeoTIFFs, as fastavro and GDAL read them, and against the coastline."""
 
 import json
+import shutil
 import subprocess
 import sys
 from collections.abc import Callable
@@ -10,6 +11,7 @@ import fastavro
 import numpy as np
 import pytest
 import rasterio
+from test_docs import blocks, shell
 
 from bench.swath_peers import locate, read_scene
 
@@ -116,6 +118,34 @@ def test_each_daytime_pass_lies_on_the_coast(skybeam: Callable[..., object], sha
     skybeam("geotiff", shared / "meteor/2026-06_passes" / name, "-o", "pass.tif", *tle)
     land = shared / "meteor/derived/land_europe.tif"
     subprocess.run([sys.executable, shared.parent / "peers/patches.py", tmp_path / "pass.tif", land, "--max-km=1.5"], check=True)
+
+
+@pytest.mark.parametrize(("name", "seconds", "roll", "yaw"), [
+    ("n2-3_0609_day", 5, 0.5, 2), ("n2-3_0613_day", -5, 0.5, -2), ("n2-3_0618_day", -5, -0.5, 2), ("n2-4_0618_day", 5, -0.5, -2)])
+def test_the_coastline_brings_a_spoilt_pass_back(skybeam, shared, tmp_path, name, seconds, roll, yaw):
+    data = shared / "meteor"
+    command = ["geotiff", data / f"2026-06_passes/{name}.cadu", "--coastline", data / "derived/coastline_mediterranean.geojson"]
+    assert "nothing was changed" in skybeam(*command, "-o", "sound.tif").stderr
+    skybeam(*command, "-o", "spoilt.tif", f"--time-offset={seconds}", f"--roll={roll}", f"--yaw={yaw}")
+    subprocess.run([sys.executable, shared.parent / "peers/patches.py", tmp_path / "spoilt.tif", data / "derived/land_europe.tif",
+                    "--max-km=1.5"], check=True)
+
+
+def test_the_commands_in_the_docs(shared, real_pass, streams, tmp_path):
+    data = shared / "meteor"
+    files = {"pass.cadu": real_pass, "pass.s": data / "jradio_lrpt/meteormn22soft8bit.s", "hrpt.bin": streams["hrpt"][0],
+             "weather.csv": data / "orbit/made_up_omm.csv", "coast.geojson": data / "derived/coastline_ne50m_clip.geojson"}
+    for name, source in files.items():
+        shutil.copy(source, tmp_path / name)
+    (tmp_path / "recordings").symlink_to(real_pass.parent)
+    shell("\n".join(blocks("docs/swath.md", "sh")), tmp_path)
+    assert sorted(path.suffix for path in (tmp_path / "maps").glob("20260214T183746Z-n2-3-lrpt.*")) == [".png", ".tif"]
+    with rasterio.open(tmp_path / "colour.tif") as file:
+        assert [band.name for band in file.colorinterp] == ["red", "green", "blue"]
+        assert "".join(name.split()[2] for name in file.descriptions) == "221"
+    with pytest.warns(rasterio.errors.NotGeoreferencedWarning), rasterio.open(tmp_path / "pictures/colour.png") as file:
+        assert file.read().shape[0] == 3 and 2750 < file.width < 2900
+    validate_cog(tmp_path / "colour.tif")
 
 
 def test_fastavro_reads_the_real_pass(skybeam, real_pass, tmp_path):

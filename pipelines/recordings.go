@@ -2,11 +2,12 @@ package pipelines
 
 import "github.com/skybeam-project/skybeam/internal/swath/meteor"
 
-// Recordings is the input of a swath job: Meteor-M bit streams and, for a map, scenes too.
+// Recordings is the input of a swath job: Meteor-M bit streams or soft symbols and, for a map or pictures, scenes too.
 type Recordings struct {
-	// Paths are files, folders, globs or URLs. Files of one format that follow each other are read as one stream.
+	// Paths are files, folders, globs or URLs. Files of one format that follow each other are read as one stream,
+	// and copies of one pass are merged.
 	Paths []string
-	// TLE names a file of element sets. It places the passes that have no on-board positions, and is checked against those that have.
+	// TLE names a file of element sets, as TLEs or as OMM in CSV or JSON. It places the passes that have no on-board positions, and is checked against those that have.
 	TLE string
 	// Date, as YYYY-MM-DD in UTC, is the day on which a stream starts that has no date of its own.
 	Date string

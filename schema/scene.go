@@ -1,6 +1,10 @@
 package schema
 
-import _ "embed"
+import (
+	_ "embed"
+	"encoding/binary"
+	"math"
+)
 
 // SceneAvro is the Avro schema of a scene file, and says what each field below means.
 // It may gain fields that have defaults.
@@ -32,6 +36,23 @@ type Band struct {
 	Missing *[]byte `avro:"missing"`
 }
 
+// Lost stands for a sample that was not received, where a band is unpacked.
+const Lost = math.MaxUint16
+
+// Unpack fills samples, of which there must be as many as the band has.
+func (b *Band) Unpack(samples []uint16) {
+	for i := range samples {
+		switch {
+		case b.Missing != nil && (*b.Missing)[i/8]>>(i%8)&1 == 1:
+			samples[i] = Lost
+		case len(b.Pixels) == len(samples):
+			samples[i] = uint16(b.Pixels[i])
+		default:
+			samples[i] = binary.LittleEndian.Uint16(b.Pixels[2*i:]) & (1<<10 - 1)
+		}
+	}
+}
+
 // Scene is all that is needed to put a run of strips on the map.
 type Scene struct {
 	Satellite     string     `avro:"satellite"`
@@ -55,6 +76,29 @@ func (s *Scene) SampleBytes() int { return (s.Bits + 7) / 8 }
 
 // LineTime returns the time of a line, in Unix seconds.
 func (s *Scene) LineTime(line float64) float64 { return s.Start + line*s.LinePeriod }
+
+// IsPlaced reports whether the scene has an orbit, as every one in a file has.
+func (s *Scene) IsPlaced() bool { return len(s.Navigation.States) > 0 }
+
+const degree = math.Pi / 180
+
+// Angle returns how far to the left of straight down a column looks, in radians.
+func (s *Scene) Angle(column float64) float64 {
+	a := (column - float64(s.Width-1)/2) * (s.Optics.Step * degree)
+	if s.Optics.Pushbroom {
+		a = math.Atan(a)
+	}
+	return a + s.Optics.Roll*degree
+}
+
+// Column is the inverse of Angle.
+func (s *Scene) Column(angle float64) float64 {
+	angle -= s.Optics.Roll * degree
+	if s.Optics.Pushbroom {
+		angle = math.Tan(angle)
+	}
+	return angle/(s.Optics.Step*degree) + float64(s.Width-1)/2
+}
 
 // Channel is a spectral band of an instrument.
 type Channel struct {

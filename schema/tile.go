@@ -5,7 +5,7 @@ package schema
 type Tile struct {
 	Level       int64 // 0 is the full resolution, and each level above has half that of the last
 	Column, Row int64
-	Scene       int64 // of equal views, the lowest scene's wins
+	Scene       int64 // scenes are numbered by time, which decides between equal views
 
 	Object       string
 	Offset, Size int64

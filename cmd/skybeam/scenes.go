@@ -17,7 +17,7 @@ func scenesCommand() *cobra.Command {
 		Long: `Cut Meteor-M bit streams into scenes: Avro files that each hold some hundreds of
 lines, with their times and the satellite's path.
 
-A stream is LRPT (.cadu or .vcdu), HRPT or KMSS-2, and is told by its content.`,
+` + streamKinds,
 		Example: `  skybeam scenes pass.cadu -o scenes
   skybeam scenes hrpt.bin --tle weather.txt --date 2026-02-14 -o hdfs://namenode/scenes/0214`,
 	}

@@ -2,42 +2,11 @@ package swath
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
-	"time"
 
-	"github.com/skybeam-project/skybeam/internal/swath/meteor"
-	"github.com/skybeam-project/skybeam/internal/swath/warp"
 	"github.com/skybeam-project/skybeam/schema"
 	"github.com/skybeam-project/skybeam/schema/option"
 )
-
-// scenePass is the scenes of one pass. Scene files do not name their pass, so it is told from their times and channels.
-type scenePass struct {
-	*schema.Scene // the first
-	end           float64
-	received      int // lines
-	sunlit        bool
-}
-
-func passesOf(sources []Source) (passes []scenePass) {
-	for i := range sources {
-		s := &sources[i].Scene
-		at := slices.IndexFunc(passes, func(p scenePass) bool {
-			return s.Start < p.end+meteor.LongestGap && s.Satellite == p.Satellite && slices.Equal(s.Channels, p.Channels)
-		})
-		if at < 0 {
-			at, passes = len(passes), append(passes, scenePass{Scene: s})
-		}
-		p := &passes[at]
-		p.end, p.received, p.sunlit = s.LineTime(float64(s.Lines)), p.received+s.Strips*schema.StripLines, p.sunlit || warp.Sunlit(s)
-	}
-	return passes
-}
-
-func (p *scenePass) name() string {
-	return fmt.Sprintf("the pass of %s at %s UTC", p.Satellite, meteor.UTC(p.Start).Format(time.DateTime))
-}
 
 const (
 	// lrptChannels is how many channels LRPT sends at a time.
@@ -115,7 +84,7 @@ func commonChannels(passes []scenePass) []int {
 }
 
 // chooseChannels takes by default the channels that the main passes share. It leaves out the passes that lack one, and says so.
-func (l *Layout) chooseChannels(wanted []int) error {
+func (l *Layout) chooseChannels(wanted []int, by option.Name) error {
 	passes := passesOf(l.Sources)
 	var found []schema.Channel
 	for _, p := range passes {
@@ -129,7 +98,7 @@ func (l *Layout) chooseChannels(wanted []int) error {
 		return option.Errorf("no channel runs through all the passes; choose among %v with %s", numbersOf(found), option.Channels)
 	}
 	for _, p := range passes {
-		sent := option.Sprintf("channels %v, and the map has %v; choose others with %s", numbersOf(p.Channels), l.Channels, option.Channels)
+		sent := option.Sprintf("channels %v, and the map has %v; choose others with %s", numbersOf(p.Channels), l.Channels, by)
 		if !hasChannels(p.Scene, l.Channels) {
 			l.LeftOut = append(l.LeftOut, option.Sprintf("%s: it has %s", p.name(), sent))
 		} else if share := p.shareWith(l.Channels); share < unbroken {
@@ -138,9 +107,13 @@ func (l *Layout) chooseChannels(wanted []int) error {
 	}
 	l.Sources = slices.DeleteFunc(l.Sources, func(s Source) bool { return !hasChannels(&s.Scene, l.Channels) })
 	if len(l.Sources) == 0 {
-		return option.Errorf("no pass has all of %s; the channels received are %v", option.Channels.As(wanted), numbersOf(found))
+		return errLacksChannels(by, wanted, found)
 	}
 	return nil
+}
+
+func errLacksChannels(by option.Name, wanted []int, found []schema.Channel) error {
+	return option.Errorf("no pass has all of %s; the channels received are %v", by.As(wanted), numbersOf(found))
 }
 
 func hasChannels(s *schema.Scene, channels []int) bool {

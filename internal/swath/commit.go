@@ -7,6 +7,7 @@ import (
 
 	"github.com/skybeam-project/skybeam/internal/engine/staging"
 	"github.com/skybeam-project/skybeam/internal/engine/store"
+	"github.com/skybeam-project/skybeam/internal/swath/coast"
 	"github.com/skybeam-project/skybeam/internal/swath/geotiff"
 	"github.com/skybeam-project/skybeam/internal/table/output"
 	"github.com/skybeam-project/skybeam/schema"
@@ -19,16 +20,17 @@ func Gather(area *staging.Area, tiles []schema.Tile) error { return area.Store.P
 type Map struct {
 	area            *staging.Area
 	layout          *Layout
+	coast           coast.Lines
 	tiles, previews []schema.Tile
 }
 
 // MapOf returns the map that a job has gathered.
-func MapOf(area *staging.Area, layout *Layout) (*Map, error) {
+func MapOf(area *staging.Area, plan *Plan, layout *Layout) (*Map, error) {
 	all, err := store.Take[[]schema.Tile](area.Store, tilesName)
 	if err != nil {
 		return nil, err
 	}
-	m := &Map{area: area, layout: layout}
+	m := &Map{area: area, layout: layout, coast: plan.Coast}
 	for _, t := range *all {
 		if t.Scene == preview {
 			m.previews = append(m.previews, t)

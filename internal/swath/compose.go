@@ -52,6 +52,9 @@ func NewComposer(area *staging.Area) (*Composer, error) {
 func (c *Composer) Do(fragments []schema.Tile) error {
 	defer c.sources.close()
 	slices.SortFunc(fragments, func(a, b schema.Tile) int { return cmp.Compare(a.Scene, b.Scene) })
+	if c.plan.Map.Mosaic == warp.Newest {
+		slices.Reverse(fragments)
+	}
 	last, base := int64(len(c.pixels)-1), fragments[0].Level
 	top := min(Rounds[slices.Index(Rounds, base)+1], last)
 	return c.stage(func() error {

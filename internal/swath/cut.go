@@ -24,7 +24,7 @@ func (c *Cutter) Do(number int64) error {
 		return err
 	}
 	defer w.Close()
-	if err := c.decode(source, w.Write); err != nil {
+	if err := c.decode(source, nil, w.Write); err != nil {
 		return err
 	}
 	if err := w.Close(); err != nil {

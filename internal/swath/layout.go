@@ -27,6 +27,14 @@ type Layout struct {
 	// Unfitted says that some scene's optics were never checked against the ground.
 	Unfitted bool
 
+	// Views lists the scenes that are measured against the coast together, and Coast is what came of that.
+	Views [][]int
+	Coast []CoastCheck
+
+	Sheets []Sheet
+	// Unplaced says why the TLEs did not serve a pass that is pictured without an orbit.
+	Unplaced []option.Message
+
 	Channels []int
 	Grid     warp.Grid
 	Image    geotiff.Image
@@ -34,62 +42,83 @@ type Layout struct {
 	Covered float64
 }
 
-// Source is a scene: in one of the plan's streams or, if it has no keys, in one of its files.
+// Source is a scene: in the plan's streams or, if it has no keys, in one of its files.
 type Source struct {
 	meteor.Cut
-	Input int
+	File int
+	// Sheet is the pictures that it is drawn in. It has so many Rows of them, up to the next scene's start.
+	Sheet, Rows int
 }
 
 // LayoutOf returns the layout that LayOut staged.
 func LayoutOf(area *staging.Area) (*Layout, error) { return store.Get[Layout](area.Store, layoutName) }
 
-// LayOut joins the named surveys into the job's layout, and returns the number of scenes.
-func LayOut(area *staging.Area, names []string) (scenes int, err error) {
-	plan, err := staging.PlanOf[Plan](area)
+// LayOut joins the named surveys into the job's layout. It returns the number of the next stage's tasks:
+// the views if there is a coast, 1 if the job ends here, and else the scenes.
+func LayOut(area *staging.Area, names []string) (tasks int, err error) {
+	plan, streams, err := planOf(area)
 	if err != nil {
 		return 0, err
 	}
-	var surveys []taskSurvey
-	for _, name := range names {
-		some, err := store.Take[[]taskSurvey](area.Store, name)
-		if err != nil {
-			return 0, err
-		}
-		surveys = append(surveys, *some...)
+	surveys, err := takeNotes[taskSurvey](area, names, int(plan.Tasks()))
+	if err != nil {
+		return 0, err
 	}
-	if int64(len(surveys)) != plan.Tasks() {
-		return 0, fmt.Errorf("the runner delivered %d of the job's %d surveys", len(surveys), plan.Tasks())
-	}
-	slices.SortFunc(surveys, func(a, b taskSurvey) int { return cmp.Compare(a.Task, b.Task) })
 	l := new(Layout)
-	if err := l.findScenes(plan, surveys); err != nil {
+	switch err := l.findScenes(plan, streams, surveys); {
+	case plan.SurveyOnly: // its faults are all in LeftOut
+		return 1, area.Store.Put(layoutName, l)
+	case errors.Is(err, meteor.ErrUnplaced):
+		return 0, fmt.Errorf("%w. To see it without a map, use skybeam images", err)
+	case err != nil:
 		return 0, err
 	}
 	if plan.Map != nil {
-		if err := l.planMap(plan.Map); err != nil {
+		if err := l.keepWithin(plan.Map.Window); err != nil {
 			return 0, err
 		}
+		for i := range l.Sources {
+			plan.Map.Correction.Apply(&l.Sources[i].Scene)
+		}
+	}
+	if plan.Coast == nil {
+		return l.finish(area, plan)
+	}
+	l.planViews()
+	return len(l.Views), area.Store.Put(draftName, l)
+}
+
+// finish plans what is made of the scenes, and stages the layout. It returns the number of scenes.
+func (l *Layout) finish(area *staging.Area, plan *Plan) (scenes int, err error) {
+	if plan.Pictures != nil {
+		err = l.planPictures(plan.Pictures)
+	} else {
+		l.Unfitted = slices.ContainsFunc(l.Sources, func(s Source) bool { return !s.Scene.Optics.Fitted })
+	}
+	if plan.Map != nil {
+		err = l.planMap(plan.Map)
+	}
+	if err != nil {
+		return 0, err
 	}
 	return len(l.Sources), area.Store.Put(layoutName, l)
 }
 
-func (l *Layout) findScenes(plan *Plan, surveys []taskSurvey) error {
-	var streams meteor.Plan
-	var firstFault error
-	for i := range plan.Streams {
-		splits := make([]*meteor.Survey, splitsOf(&plan.Streams[i]))
-		for split := range splits {
-			splits[split] = surveys[split].Survey
-		}
-		surveys = surveys[len(splits):]
-		if err := streams.Add(&plan.Streams[i], splits, &plan.Hints); err != nil {
-			firstFault = cmp.Or(firstFault, err)
-		}
-		for _, cut := range streams.Cuts[len(l.Sources):] {
-			l.Sources = append(l.Sources, Source{cut, i})
+func (l *Layout) findScenes(plan *Plan, toRead []meteor.Stream, surveys []taskSurvey) error {
+	splits := make([][]*meteor.Survey, len(toRead))
+	for i := range splits {
+		for range splitsOf(&plan.Streams[i]) {
+			splits[i], surveys = append(splits[i], &surveys[0].Survey), surveys[1:]
 		}
 	}
+	streams, firstFault := meteor.NewPlan(toRead, splits, &plan.Hints)
+	for _, cut := range streams.Cuts {
+		l.Sources = append(l.Sources, Source{Cut: cut})
+	}
 	l.Passes, l.Losses, l.PassesOffDate = streams.Passes, streams.Losses, streams.PassesOffDate
+	for _, fault := range streams.Unplaced {
+		l.Unplaced = append(l.Unplaced, option.Sprintf("%s", fault))
+	}
 	for _, why := range plan.LeftOut {
 		l.LeftOut = append(l.LeftOut, option.Sprintf("%s", why))
 	}
@@ -101,7 +130,7 @@ func (l *Layout) findScenes(plan *Plan, surveys []taskSurvey) error {
 			l.Unreadable = append(l.Unreadable, found.Damage)
 		} else {
 			meteor.UpdatePointing(found.Scene)
-			l.Sources = append(l.Sources, Source{meteor.Cut{Scene: *found.Scene}, i})
+			l.Sources = append(l.Sources, Source{Cut: meteor.Cut{Scene: *found.Scene}, File: i})
 		}
 	}
 	if len(l.Sources) == 0 && firstFault != nil {
@@ -111,6 +140,5 @@ func (l *Layout) findScenes(plan *Plan, surveys []taskSurvey) error {
 	}
 	// Ties between views then fall the same way however the scenes were given.
 	slices.SortStableFunc(l.Sources, func(a, b Source) int { return cmp.Compare(a.Scene.Start, b.Scene.Start) })
-	l.Unfitted = slices.ContainsFunc(l.Sources, func(s Source) bool { return !s.Scene.Optics.Fitted })
 	return nil
 }

@@ -33,7 +33,11 @@ func (l *Layout) planMap(options *MapOptions) error {
 			return err
 		}
 	}
-	if err := l.chooseChannels(options.Channels); err != nil {
+	by := option.Channels
+	if options.RGB {
+		by = option.RGB
+	}
+	if err := l.chooseChannels(options.Channels, by); err != nil {
 		return err
 	}
 	if options.Box == nil {
@@ -49,7 +53,7 @@ func (l *Layout) planMap(options *MapOptions) error {
 	l.Covered = max(min(l.Covered, float64(g.Width)*float64(g.Height)), 1)
 	l.Image = geotiff.Image{
 		Width: g.Width, Height: g.Height, TileSize: warp.TileSize, West: g.West, North: g.North, Resolution: g.Resolution,
-		SampleBytes: first.SampleBytes(), Metadata: l.metadata(),
+		SampleBytes: first.SampleBytes(), Metadata: l.metadata(), RGB: options.RGB,
 	}
 	for _, number := range l.Channels {
 		l.Image.Bands = append(l.Image.Bands, l.Sources[0].Scene.Channel(number).Name)

@@ -11,6 +11,7 @@ import (
 	"github.com/skybeam-project/skybeam/internal/swath/warp"
 	"github.com/skybeam-project/skybeam/internal/testkit"
 	"github.com/skybeam-project/skybeam/schema"
+	"github.com/skybeam-project/skybeam/schema/option"
 )
 
 const (
@@ -82,7 +83,7 @@ func TestChannelsAreThoseOfTheMainPasses(t *testing.T) {
 		},
 	} {
 		l := Layout{Sources: c.sources}
-		err := l.chooseChannels(c.wanted)
+		err := l.chooseChannels(c.wanted, option.Channels)
 		leftOut := fmt.Sprint(l.LeftOut)
 		if err != nil || !slices.Equal(l.Channels, c.want) || len(l.Sources) != c.kept || (len(l.LeftOut) == 0) != (c.leftOut == "") || !strings.Contains(leftOut, c.leftOut) {
 			t.Errorf("%s: channels %v of %d scenes, leaving out %q: %v", name, l.Channels, len(l.Sources), leftOut, err)

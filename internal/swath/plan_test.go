@@ -13,7 +13,7 @@ import (
 	"github.com/skybeam-project/skybeam/internal/testkit"
 )
 
-func planOf(t *testing.T, contents ...string) (p Plan, err error) {
+func opened(t *testing.T, contents ...string) (p Plan, err error) {
 	var files []storage.Entry
 	for i, content := range contents {
 		path := filepath.Join(t.TempDir(), strconv.Itoa(i))
@@ -22,14 +22,14 @@ func planOf(t *testing.T, contents ...string) (p Plan, err error) {
 		testkit.Must(t, err)
 		files = append(files, entry)
 	}
-	err = p.Open(t.Context(), files, false)
+	_, err = p.Open(t.Context(), files, false)
 	return p, err
 }
 
 func TestFilesAreSortedByTheirContent(t *testing.T) {
 	pass := meteortest.Pass{After: 300, Lines: 32, Wavelength: 600e3}
 	lrpt, hrpt := string(meteortest.Bytes(pass.LRPT)), string(meteortest.Bytes(pass.HRPT))
-	p, err := planOf(t, lrpt, "", lrpt, scene.Magic, hrpt, "\x1f\x8b\x08"+lrpt, lrpt, "ra,dec\n1,2\n")
+	p, err := opened(t, lrpt, "", lrpt, scene.Magic, hrpt, "\x1f\x8b\x08"+lrpt, lrpt, "ra,dec\n1,2\n")
 	testkit.Must(t, err)
 	var streams []string
 	for _, stream := range p.Streams {
@@ -48,7 +48,7 @@ func TestFilesAreSortedByTheirContent(t *testing.T) {
 			t.Errorf("got %q, want %q", p.LeftOut[i], want)
 		}
 	}
-	if _, err := planOf(t, "PK\x03\x04", ""); err == nil || !strings.Contains(err.Error(), "0: it is compressed") {
+	if _, err := opened(t, "PK\x03\x04", ""); err == nil || !strings.Contains(err.Error(), "0: it is compressed") {
 		t.Errorf("with no usable file: %v", err)
 	}
 }

@@ -1,10 +1,7 @@
 package swath
 
 import (
-	"errors"
-
 	"github.com/skybeam-project/skybeam/internal/engine/staging"
-	"github.com/skybeam-project/skybeam/internal/swath/scene"
 	"github.com/skybeam-project/skybeam/internal/swath/warp"
 	"github.com/skybeam-project/skybeam/schema"
 )
@@ -23,7 +20,7 @@ func NewProjector(area *staging.Area) (*Projector, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Projector{tiler: tiler{lane: l}, tile: warp.NewTile(len(l.layout.Channels))}, nil
+	return &Projector{tiler: tiler{lane: l}, image: warp.Image{Colours: l.plan.Map.RGB}, tile: warp.NewTile(len(l.layout.Channels))}, nil
 }
 
 // Do warps one scene.
@@ -32,7 +29,7 @@ func (p *Projector) Do(number int64) error {
 		return err
 	}
 	defer p.finishScene(Warping)
-	warper := warp.NewWarper(&p.image, p.layout.Grid, p.plan.Map.Nearest)
+	warper := warp.NewWarper(&p.image, p.layout.Grid, p.plan.Map.Nearest, p.plan.Map.Mosaic)
 	return p.stage(func() error {
 		for column, row := range p.layout.Grid.Tiles(warper.Footprint()) {
 			if !warper.Warp(p.tile, column, row) {
@@ -46,23 +43,11 @@ func (p *Projector) Do(number int64) error {
 	})
 }
 
-// load reads as much of a scene as is sound.
 func (p *Projector) load(source *Source) error {
 	p.image.Reset(&source.Scene, p.layout.Channels)
-	if len(source.Keys) > 0 {
-		return p.decode(source, func(strip *schema.Strip) error {
+	return p.read(source, p.layout.Channels, func(strip *schema.Strip) {
+		if p.plan.Map.Window.meetsLines(&source.Scene, strip.FirstLine, schema.StripLines) {
 			p.image.Load(strip)
-			return nil
-		})
-	}
-	lost := source.Scene.Strips
-	err := readScene(p.area, p.plan.Scenes[source.Input], func(*schema.Scene) {}, func(strip *schema.Strip) {
-		p.image.Load(strip)
-		lost--
+		}
 	})
-	if errors.Is(err, scene.ErrDamaged) {
-		p.tally.Count(DamagedStrips, int64(lost))
-		return nil
-	}
-	return err
 }

@@ -1,40 +1,52 @@
 package swath
 
 import (
+	"cmp"
 	"image"
 	"image/color"
 	"image/png"
 	"io"
-	"slices"
 
+	"github.com/skybeam-project/skybeam/internal/swath/picture"
 	"github.com/skybeam-project/skybeam/internal/swath/warp"
+	"github.com/skybeam-project/skybeam/schema"
 )
 
 // previewLevel returns the finest level that is small enough for a quicklook.
 func (l *Layout) previewLevel() int { return l.Image.LevelWithin(2048) }
 
 // WriteQuicklook draws the map as a PNG, with each band stretched and no data transparent.
-// Blue, green and red are the first three bands.
+// It has the coastline, if the map was measured against one.
 func (m *Map) WriteQuicklook(w io.Writer) error {
-	counts := make([][1 << 10]int, len(m.layout.Channels))
+	counts := make([]picture.Counts, len(m.layout.Channels))
 	err := m.eachPreviewPixel(func(_, _ int, values []int) {
 		for band, value := range values {
-			counts[band][value]++
+			if value != schema.Lost {
+				counts[band][value]++
+			}
 		}
 	})
 	if err != nil {
 		return err
 	}
-	colours := chooseColours(counts)
-	width, height := m.layout.Image.Size(m.layout.previewLevel())
-	picture := image.NewNRGBA(image.Rect(0, 0, width, height))
+	var rgb []int
+	if m.layout.Image.RGB {
+		rgb = []int{0, 1, 2}
+	}
+	colours, grid, level := picture.ColoursOf(counts, rgb), m.layout.Grid, m.layout.previewLevel()
+	grid.Width, grid.Height = m.layout.Image.Size(level)
+	grid.Resolution *= float64(int(1) << level)
+	small := image.NewNRGBA(image.Rect(0, 0, grid.Width, grid.Height))
 	err = m.eachPreviewPixel(func(x, y int, values []int) {
-		picture.SetNRGBA(x, y, color.NRGBA{colours[2].shade(values), colours[1].shade(values), colours[0].shade(values), 255})
+		var pixel [3]uint8
+		colours.Paint(pixel[:], [3]int{values[colours[0].Band], values[colours[1].Band], values[colours[2].Band]})
+		small.SetNRGBA(x, y, color.NRGBA{pixel[0], pixel[1], pixel[2], 255})
 	})
 	if err != nil {
 		return err
 	}
-	return (&png.Encoder{CompressionLevel: png.BestSpeed}).Encode(w, picture)
+	m.coast.Draw(small, grid)
+	return (&png.Encoder{CompressionLevel: png.BestSpeed}).Encode(w, small)
 }
 
 func (m *Map) eachPreviewPixel(visit func(x, y int, values []int)) error {
@@ -49,49 +61,15 @@ func (m *Map) eachPreviewPixel(visit func(x, y int, values []int)) error {
 		pixels.Clear()
 		pixels.Merge(data)
 		for i := range warp.TileSize * warp.TileSize {
-			if x, y := i%warp.TileSize, i/warp.TileSize; pixels.Read(x, y, values) {
-				visit(int(t.Column)*warp.TileSize+x, int(t.Row)*warp.TileSize+y, values)
+			x, y := i%warp.TileSize, i/warp.TileSize
+			if !pixels.Read(x, y, values) {
+				continue
 			}
+			for band := 0; band < len(values) && pixels.LacksColours(x, y); band++ {
+				values[band] = cmp.Or(values[band], schema.Lost)
+			}
+			visit(int(t.Column)*warp.TileSize+x, int(t.Row)*warp.TileSize+y, values)
 		}
 	}
 	return nil
-}
-
-// stretch spreads a band's values, from the 1st to the 99th percentile, over all shades.
-type stretch struct{ band, low, span int }
-
-func stretchOf(band int, counts []int) stretch {
-	total := 0
-	for _, n := range counts {
-		total += n
-	}
-	low, high, below := 0, 0, 0
-	for value, n := range counts {
-		if 100*below <= total {
-			low = value
-		}
-		if 100*below < 99*total {
-			high = value
-		}
-		below += n
-	}
-	return stretch{band, low, max(high-low, 1)}
-}
-
-func (s stretch) shade(values []int) uint8 {
-	return uint8(min(max(255*(values[s.band]-s.low)/s.span, 0), 255))
-}
-
-// chooseColours passes over bands that are nearly flat, as the visible ones are at night. With too few left, the last is used again.
-func chooseColours(counts [][1 << 10]int) (colours []stretch) {
-	widest := 0
-	for band := range counts {
-		colours = append(colours, stretchOf(band, counts[band][:]))
-		widest = max(widest, colours[band].span)
-	}
-	colours = slices.DeleteFunc(colours, func(s stretch) bool { return 6*s.span < widest })
-	for len(colours) < 3 {
-		colours = append(colours, colours[len(colours)-1])
-	}
-	return colours
 }

@@ -2,14 +2,18 @@
 package geotiff
 
 import (
+	"math"
 	"path"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/skybeam-project/skybeam/internal/storage"
 	"github.com/skybeam-project/skybeam/internal/swath"
+	"github.com/skybeam-project/skybeam/internal/swath/meteor"
 	"github.com/skybeam-project/skybeam/internal/swath/warp"
 	"github.com/skybeam-project/skybeam/pipelines"
+	"github.com/skybeam-project/skybeam/pipelines/internal/launch"
 	"github.com/skybeam-project/skybeam/schema/option"
 )
 
@@ -22,7 +26,20 @@ const (
 	Nearest  Resampling = "nearest"
 )
 
-// Job makes one map of all its recordings. Where they overlap, daylight wins, and then the view nearest to nadir.
+// Mosaic says which pass wins where several overlap.
+type Mosaic = warp.Mosaic
+
+// The ways to choose: by the light and then as Nadir; the view that is nearest to straight down; the latest.
+const (
+	Daylight = warp.Daylight
+	Nadir    = warp.Nadir
+	Newest   = warp.Newest
+)
+
+// CoastCheck is how one pass lies against the coastline.
+type CoastCheck = swath.CoastCheck
+
+// Job makes one map of all its recordings.
 type Job struct {
 	pipelines.Recordings
 	Output    string
@@ -36,6 +53,18 @@ type Job struct {
 	Channels   []int      // by default those that the main passes share
 	Camera     int        // 1 or 2 of KMSS-2; by default both
 	Resampling Resampling // by default Bilinear
+	// RGB, in place of Channels, makes a colour map with these three as red, green and blue.
+	// A pixel that has only some of them is kept, with the others at zero.
+	RGB    []int
+	Mosaic Mosaic // by default Daylight
+	// Since and Until, where set, leave out what was scanned before and after.
+	Since, Until time.Time
+
+	// TimeOffset, in seconds, moves the image forward along the track. Roll, in degrees,
+	// moves it to the left of the track, and Yaw moves its left edge forward.
+	TimeOffset, Roll, Yaw float64
+	// Coastline names a GeoJSON file. Each pass is measured against it, and corrected further if it is clearly off.
+	Coastline string
 
 	pipelines.Options
 }
@@ -44,28 +73,60 @@ type Job struct {
 type Result struct {
 	Skipped bool `json:"skipped"`
 	pipelines.Reception
-	Width      int        `json:"width"`
-	Height     int        `json:"height"`
-	Resolution float64    `json:"resolution"`
-	Box        [4]float64 `json:"bbox"`
-	Channels   []int      `json:"channels"`
-	Pixels     int64      `json:"pixels_with_data"`
-	Seconds    float64    `json:"seconds"`
+	Width      int          `json:"width"`
+	Height     int          `json:"height"`
+	Resolution float64      `json:"resolution"`
+	Box        [4]float64   `json:"bbox"`
+	Channels   []int        `json:"channels"`
+	Pixels     int64        `json:"pixels_with_data"`
+	Coast      []CoastCheck `json:"coast"`
+	Seconds    float64      `json:"seconds"`
 }
 
 // finest, in degrees, is a fifth of a KMSS-2 pixel.
 const finest = 1e-4
 
-func (j *Job) mapOptions() (*swath.MapOptions, error) {
-	named := func(name string, extensions ...string) bool {
-		return !storage.HasTrailingSlash(name) && slices.Contains(extensions, strings.ToLower(path.Ext(storage.Base(name))))
-	}
-	channels := slices.Compact(slices.Sorted(slices.Values(j.Channels)))
+// widest is the greatest correction by hand. More roll would look past the Earth's limb.
+var widest = warp.Correction{Seconds: 600, Roll: 4, Yaw: 10}
+
+func hasExtension(name string, extensions ...string) bool {
+	return !storage.HasTrailingSlash(name) && slices.Contains(extensions, strings.ToLower(path.Ext(storage.Base(name))))
+}
+
+func (j *Job) checkNames() error {
 	switch {
-	case !named(j.Output, ".tif", ".tiff"):
-		return nil, option.Errorf("give %s a name that ends in .tif", option.Output)
-	case j.Quicklook != "" && !named(j.Quicklook, ".png"):
-		return nil, option.Errorf("give %s a name that ends in .png", option.Quicklook)
+	case !hasExtension(j.Output, ".tif", ".tiff"):
+		return option.Errorf("give %s a name that ends in .tif, or pass %s for a folder of maps", option.Output, option.EachPass)
+	case j.Quicklook != "" && !hasExtension(j.Quicklook, ".png"):
+		return option.Errorf("give %s a name that ends in .png", option.Quicklook)
+	}
+	return nil
+}
+
+func secondsOf(t time.Time) float64 {
+	if t.IsZero() {
+		return 0
+	}
+	return meteor.Seconds(t)
+}
+
+func (j *Job) mapOptions() (*swath.MapOptions, error) {
+	channels := slices.Compact(slices.Sorted(slices.Values(j.Channels)))
+	switch err := launch.CheckRGB(j.RGB); {
+	case err != nil:
+		return nil, err
+	case j.RGB != nil && len(channels) > 0:
+		return nil, option.Errorf("%s chooses the channels too; drop %s", option.RGB, option.Channels)
+	case !slices.Contains([]Mosaic{"", Daylight, Nadir, Newest}, j.Mosaic):
+		return nil, option.Errorf("%s is %q; it must be %s, %s or %s", option.Mosaic, j.Mosaic, Daylight, Nadir, Newest)
+	case !j.Until.IsZero() && !j.Until.After(j.Since):
+		return nil, option.Errorf("%s must come before %s", option.Since, option.Until)
+	case !(math.Abs(j.TimeOffset) <= widest.Seconds):
+		return nil, option.Errorf("%s is in seconds, at most %v either way", option.TimeOffset, widest.Seconds)
+	case !(math.Abs(j.Roll) <= widest.Roll):
+		return nil, option.Errorf("%s is in degrees, at most %v either way", option.Roll, widest.Roll)
+	case !(math.Abs(j.Yaw) <= widest.Yaw):
+		return nil, option.Errorf("%s is in degrees, at most %v either way", option.Yaw, widest.Yaw)
 	case j.Resolution != 0 && !(j.Resolution >= finest && j.Resolution <= 1):
 		return nil, option.Errorf("%s is in degrees, from %v to 1; 0.01 is about a kilometre", option.Resolution, finest)
 	case j.Resampling != "" && j.Resampling != Bilinear && j.Resampling != Nearest:
@@ -77,6 +138,13 @@ func (j *Job) mapOptions() (*swath.MapOptions, error) {
 	}
 	options := &swath.MapOptions{
 		Resolution: j.Resolution, Channels: channels, Camera: j.Camera, Nearest: j.Resampling == Nearest, Quicklook: j.Quicklook != "",
+		Window: swath.Window{Since: secondsOf(j.Since), Until: secondsOf(j.Until)}, Correction: warp.Correction{Seconds: j.TimeOffset, Roll: j.Roll, Yaw: j.Yaw},
+	}
+	if j.Mosaic != Daylight { // so that naming the default changes no fingerprint
+		options.Mosaic = j.Mosaic
+	}
+	if j.RGB != nil {
+		options.Channels, options.RGB = j.RGB, true
 	}
 	if j.Box == nil {
 		return options, j.Runner.Validate()

@@ -1,6 +1,7 @@
 package geotiff
 
 import (
+	"cmp"
 	"context"
 	"time"
 
@@ -19,7 +20,7 @@ import (
 
 // build adds the making of a map to s. It is the same graph on every runner.
 func build(s beam.Scope, dir string, plan *swath.Plan) []beam.PCollection {
-	scenes := graph.FindScenes(s, dir, graph.Numbers(s, plan.Tasks()))
+	scenes := graph.FindScenes(s, dir, plan)
 	fragments, warped := graph.Warp(s, dir, scenes) // schema.Tile
 	composed := graph.Compose(s, dir, fragments)
 	return append(composed, warped)
@@ -33,7 +34,7 @@ func Run(ctx context.Context, job Job) (Result, error) {
 func stage(ctx context.Context, commit *publish.Commit, job Job) (Result, error) {
 	start := time.Now()
 	options, err := job.mapOptions()
-	if err != nil {
+	if err := cmp.Or(job.checkNames(), err); err != nil {
 		return Result{}, pipelines.Usage(err)
 	}
 	plan, recipe, err := launch.PlanSwath(ctx, job.Recordings)
@@ -41,6 +42,11 @@ func stage(ctx context.Context, commit *publish.Commit, job Job) (Result, error)
 		return Result{}, err
 	}
 	plan.Map, recipe.Options = options, append(recipe.Options, "geotiff", options)
+	if job.Coastline != "" {
+		if plan.Coast, err = launch.ReadCoastline(ctx, &recipe, job.Coastline); err != nil {
+			return Result{}, err
+		}
+	}
 	tiff, err := launch.NewOutput(ctx, job.Output, job.Options, recipe)
 	if err != nil {
 		return Result{}, err
@@ -78,12 +84,12 @@ func (j *Job) execute(ctx context.Context, commit *publish.Commit, plan *swath.P
 	grid, box := layout.Grid, layout.Grid.Box()
 	result := Result{
 		Reception: reception, Width: grid.Width, Height: grid.Height, Resolution: grid.Resolution,
-		Box: [4]float64{box.West, box.South, box.East, box.North}, Channels: layout.Channels, Pixels: tally.Counts[swath.Pixels],
+		Box: [4]float64{box.West, box.South, box.East, box.North}, Channels: layout.Channels, Pixels: tally.Counts[swath.Pixels], Coast: layout.Coast,
 	}
 	if result.Pixels == 0 {
 		return Result{}, option.Errorf("no pixel of the map was received in all its channels; pass fewer %s, or another %s", option.Channels, option.BBox)
 	}
-	finished, err := swath.MapOf(l.Area, layout)
+	finished, err := swath.MapOf(l.Area, plan, layout)
 	if err != nil {
 		return Result{}, err
 	}

@@ -4,7 +4,6 @@ package scenes
 import (
 	"context"
 	"fmt"
-	"strings"
 	"time"
 
 	"github.com/apache/beam/sdks/v2/go/pkg/beam"
@@ -37,7 +36,7 @@ type Result struct {
 }
 
 func build(s beam.Scope, dir string, plan *swath.Plan) []beam.PCollection {
-	scenes := graph.FindScenes(s, dir, graph.Numbers(s, plan.Tasks()))
+	scenes := graph.FindScenes(s, dir, plan)
 	return []beam.PCollection{graph.CutScenes(s, dir, scenes)}
 }
 
@@ -96,10 +95,5 @@ func (j *Job) execute(ctx context.Context, commit *publish.Commit, plan *swath.P
 
 // nameOf gives names that sort by time, such as 20260214T183746Z-n2-3-lrpt-00000.avro.
 func nameOf(s *schema.Scene, number int) string {
-	kind := s.Link
-	if s.Camera != nil {
-		kind = fmt.Sprint("kmss", *s.Camera)
-	}
-	craft := strings.TrimPrefix(s.Satellite, "Meteor-M ")
-	return fmt.Sprintf("%s-%s-%05d.avro", meteor.UTC(s.Start).Format("20060102T150405Z"), strings.ToLower(craft+"-"+kind), number)
+	return fmt.Sprintf("%s-%05d.avro", swath.NameOf(meteor.UTC(s.Start), s.Satellite, swath.KindOf(s)), number)
 }

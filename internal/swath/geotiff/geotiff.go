@@ -16,6 +16,7 @@ type Image struct {
 	West, North, Resolution float64
 	SampleBytes             int
 	Bands                   []string    // their names
+	RGB                     bool        // there are three bands, which are red, green and blue
 	Metadata                [][2]string // names and values
 }
 
@@ -120,7 +121,7 @@ const (
 func (m *Image) fields(level int, mask bool) []field {
 	const (
 		deflate, interleaved, horizontal = 8, 1, 2
-		blackIsZero, transparency        = 1, 4 // the latter is also its bit in newSubfileType
+		blackIsZero, rgb, transparency   = 1, 2, 4 // the last is also its bit in newSubfileType
 	)
 	width, height := m.Size(level)
 	kind := uint32(min(level, 1))
@@ -133,8 +134,13 @@ func (m *Image) fields(level int, mask bool) []field {
 	}
 	bands := len(m.Bands)
 	fields = append(fields, longs(newSubfileType, kind), shorts(bitsPerSample, slices.Repeat([]uint16{uint16(8 * m.SampleBytes)}, bands)...),
-		shorts(photometric, blackIsZero), shorts(samplesPerPixel, uint16(bands)), shorts(predictor, horizontal))
-	if bands > 1 {
+		shorts(samplesPerPixel, uint16(bands)), shorts(predictor, horizontal))
+	if m.RGB {
+		fields = append(fields, shorts(photometric, rgb))
+	} else {
+		fields = append(fields, shorts(photometric, blackIsZero))
+	}
+	if bands > 1 && !m.RGB {
 		fields = append(fields, shorts(extraSamples, make([]uint16, bands-1)...))
 	}
 	if level > 0 {

@@ -152,19 +152,19 @@ func stretches(pass []slot) (all [][]slot) {
 }
 
 // setClocks corrects the times of LRPT strips by the other clocks in their service packets.
-// It returns the units without those whose clocks cannot be reconciled, which it leaves out.
-func (p *Plan) setClocks(s *Stream, units []Unit) []Unit {
+// It returns the units without those whose clocks cannot be reconciled, which it leaves out if they are to be placed.
+func (p *Plan) setClocks(s *Stream, units []Unit, hints *Hints) []Unit {
 	dropped := map[*Unit]bool{}
 	for _, pass := range newTiming(s.format(), units).passes(units) {
 		for _, strips := range stretches(pass) {
 			seconds, dated, err := clocksOf(strips).correction()
-			if err == nil {
+			if err == nil || hints.Unplaced {
 				for _, strip := range strips {
 					strip.correct(seconds, dated)
 				}
 				continue
 			}
-			p.LeftOut = append(p.LeftOut, s.faultOf(strips, err))
+			p.LeftOut = append(p.LeftOut, unplaced{s.faultOf(strips, err)})
 			p.Losses.UntimedLines += int64(len(strips) * s.format().unitLines)
 			for _, strip := range strips {
 				dropped[strip.Unit] = true
@@ -185,6 +185,13 @@ func (u *Unit) correct(seconds float64, dated bool) {
 	u.correction = seconds
 	if !u.Dated {
 		u.correction = math.Remainder(seconds, orbit.Day)
+	}
+	// Packets with no day were taken to be in Moscow time, as N2's are. That guess is not the clock's fault.
+	if noDay := u.Key>>48 == 0; noDay && math.Abs(u.correction-moscow) < moscow/2 {
+		u.correction -= moscow
+	}
+	if math.Abs(u.correction) <= clockSlack {
+		u.correction = 0
 	}
 	u.Time, u.Dated, u.confirmed = u.Time+seconds, u.Dated || dated, dated
 }

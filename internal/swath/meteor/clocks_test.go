@@ -56,7 +56,7 @@ func TestAWrongClockIsOutvoted(t *testing.T) {
 			"packets":                 {0, faults{Packets: by}, 160, 0.01},
 			"packets, under a second": {0, faults{Packets: 0.1 + 0.8*random.Float64()}, 160, 0.01},
 			"packets, by whole days":  {0, faults{Packets: orbit.Day * float64(1+random.IntN(99))}, 160, 0.001},
-			"no day":                  {0, faults{NoDay: true}, 160, 0.01},
+			"no day":                  {0, faults{NoDay: true}, 0, 0.01},
 			"a jump":                  {jumpAt, faults{Packets: by}, 160 - jumpAt, 0.01},
 			"a jump of whole strips":  {jumpAt, faults{Packets: strips}, 160 - jumpAt, 0.01},
 			"packets and scanner":     {0, faults{Packets: by, Scanner: by}, 160, 0.1},
@@ -178,7 +178,7 @@ func TestRealPassesWithEditedClocks(t *testing.T) {
 	if want.Passes[0].ClockCorrection != 0 || want.Losses.MendedLines != 0 {
 		t.Errorf("the sound pass was corrected: %+v", want.Passes)
 	}
-	for name, correction := range map[string]float64{"edited_0609_clock_600s_late.vcdu": -600, "edited_0609_day_field_zero.vcdu": moscow} {
+	for name, correction := range map[string]float64{"edited_0609_clock_600s_late.vcdu": -600, "edited_0609_day_field_zero.vcdu": 0} {
 		d := mustDecode(t, hintsWith(t, string(shared(t, "orbit/meteor-m.tle"))), testkit.Shared(t, dir+name))
 		sameTimes := slices.EqualFunc(d.Cuts, want.Cuts, func(a, b Cut) bool { return math.Abs(a.Scene.Start-b.Scene.Start) < 0.005 })
 		if got := d.Passes[0]; !sameTimes || math.Abs(got.ClockCorrection-correction) > 0.011 || got.TLEDistance == nil || *got.TLEDistance > 2 {

@@ -22,7 +22,10 @@ var crafts = []craft{
 	{"N2-4", 59051, 4, &pointingN24},
 }
 
-func (c *craft) fullName() string { return "Meteor-M " + c.name }
+// someCraft stands for one that is not known, whose pass can only be pictured.
+var someCraft = craft{pointing: &pointingN22}
+
+func (c *craft) fullName() string { return strings.TrimSpace("Meteor-M " + c.name) }
 
 // Satellites returns the names that Hints.Satellite may have.
 func Satellites() (names []string) {
@@ -37,27 +40,30 @@ func IsMeteor(number int) bool {
 	return slices.ContainsFunc(crafts, func(c craft) bool { return c.number == number })
 }
 
-// identify takes the satellite that most lines name, or else the user's word.
-func identify(pass []slot, hints *Hints) (*craft, error) {
+// senderOf returns the satellite that most lines name, or nil.
+func senderOf(pass []slot) *craft {
 	var votes [256]int
 	for _, s := range pass {
 		votes[s.Instrument]++
 	}
-	var best, named *craft
-	most := 0
 	for i, c := range crafts {
-		if n := votes[c.instrument+1]; n > most && 2*n > len(pass)-votes[0] {
-			best, most = &crafts[i], n
-		}
-		if c.name == hints.Satellite {
-			named = &crafts[i]
+		if 2*votes[c.instrument+1] > len(pass)-votes[0] {
+			return &crafts[i]
 		}
 	}
-	switch {
-	case best != nil:
-		return best, nil
-	case named != nil:
-		return named, nil
+	return nil
+}
+
+// identify takes the satellite that most lines name, or else the user's word.
+func identify(pass []slot, hints *Hints) (*craft, error) {
+	if sender := senderOf(pass); sender != nil {
+		return sender, nil
+	}
+	if at := slices.IndexFunc(crafts, func(c craft) bool { return c.name == hints.Satellite }); at >= 0 {
+		return &crafts[at], nil
+	}
+	if hints.Unplaced {
+		return &someCraft, nil
 	}
 	return nil, option.Errorf("it does not say which satellite sent it; pass %s with one of %s", option.Satellite, strings.Join(Satellites(), ", "))
 }

@@ -34,7 +34,7 @@ func agree(a, b Unit) bool { return math.Abs(nearestDay(a.Time, b.Time)-b.Time) 
 
 // date gives the units that have only a time of day their date. It is never today's.
 // It drops those of the files that cannot be dated, and says why.
-func (s *Stream) date(units []Unit, given time.Time) (kept []Unit, faults []error) {
+func (s *Stream) date(units []Unit, hints *Hints) (kept []Unit, faults []error) {
 	kept = units[:0]
 	previous := math.NaN() // the last sound time
 	for len(units) > 0 {
@@ -57,9 +57,11 @@ func (s *Stream) date(units []Unit, given time.Time) (kept []Unit, faults []erro
 		if first+2 >= n {
 			first = 0
 		}
-		near, err := startOf(s.Files[file].Path, own[first].Time, previous, given)
-		if err != nil {
-			faults = append(faults, err)
+		near, err := startOf(s.Files[file].Path, own[first].Time, previous, hints.Date)
+		if err != nil && hints.Unplaced {
+			near = dayOf(own[first].Time, previous)
+		} else if err != nil {
+			faults = append(faults, unplaced{err})
 			continue
 		}
 		for i := range own {
@@ -92,6 +94,28 @@ func startOf(path string, clock, previous float64, given time.Time) (float64, er
 	}
 	return named + clock - math.Floor(clock/orbit.Day)*orbit.Day, nil
 }
+
+// dayOf puts a time that has no date on the first day of 1970, unless it follows on from the last.
+func dayOf(clock, previous float64) float64 {
+	if next := nearestDay(clock, previous); math.Abs(next-previous) < LongestGap {
+		return next
+	}
+	return clock - math.Floor(clock/orbit.Day)*orbit.Day
+}
+
+// IsDated tells a time from one that dayOf has given.
+func IsDated(t time.Time) bool { return t.Year() > 1970 }
+
+// Clock writes a time with its date, if it has one.
+func Clock(t time.Time) string {
+	if IsDated(t) {
+		return t.Format(time.DateTime)
+	}
+	return t.Format(time.TimeOnly)
+}
+
+// Seconds is the inverse of UTC.
+func Seconds(t time.Time) float64 { return float64(t.UnixMilli()) / 1e3 }
 
 // UTC turns Unix seconds into a time.
 func UTC(seconds float64) time.Time { return time.UnixMilli(int64(math.Round(seconds * 1e3))).UTC() }

@@ -69,7 +69,7 @@ func (c *canvas) strip(firstLine int) *schema.Strip {
 
 // Decode emits a scene's strips in order; each is valid only during its call. Nil channels means all the scene's.
 // It returns how many packets could not be decoded.
-func (r *Reader) Decode(ctx context.Context, s *Stream, cut *Cut, channels []int, emit func(*schema.Strip) error) (damaged int64, err error) {
+func (r *Reader) Decode(ctx context.Context, streams []Stream, cut *Cut, channels []int, emit func(*schema.Strip) error) (damaged int64, err error) {
 	c, samples := canvas{scene: &cut.Scene}, schema.StripLines*cut.Scene.Width
 	for _, channel := range cut.Scene.Channels {
 		if channels == nil || slices.Contains(channels, channel.Number) {
@@ -80,7 +80,7 @@ func (r *Reader) Decode(ctx context.Context, s *Stream, cut *Cut, channels []int
 	for i, key := range cut.Keys {
 		lines[key] = int(cut.Lines[i])
 	}
-	top, paint := -1, s.format().paint
+	top, f := -1, streams[cut.Ranges[0].Stream].format()
 	var failure error
 	flush := func() {
 		if top >= 0 && failure == nil {
@@ -88,7 +88,7 @@ func (r *Reader) Decode(ctx context.Context, s *Stream, cut *Cut, channels []int
 		}
 		c.wipe()
 	}
-	_, err = r.scan(ctx, s, cut.From, cut.To, func(it item) {
+	visit := func(it item) {
 		line, planned := lines[it.key]
 		if !planned || line < top {
 			return
@@ -98,13 +98,38 @@ func (r *Reader) Decode(ctx context.Context, s *Stream, cut *Cut, channels []int
 			top = line - y
 		}
 		// The repeated strip is the next scene's to count.
-		if !paint(&c, it.data, line-top) && line < s.format().sceneLines {
+		if !f.paint(&c, it.data, line-top) && line < f.sceneLines {
 			damaged++
 		}
-	})
-	if err != nil {
+	}
+	if err := r.scanCut(ctx, streams, cut, visit); err != nil {
 		return 0, err
 	}
 	flush()
 	return damaged, failure
+}
+
+func (r *Reader) scanCut(ctx context.Context, streams []Stream, cut *Cut, visit func(item)) error {
+	if len(cut.Ranges) > 1 && streams[cut.Ranges[0].Stream].format().records == nil {
+		return r.scanCopies(ctx, streams, cut.Ranges, visit)
+	}
+	for _, part := range cut.Ranges {
+		s := &streams[part.Stream]
+		_, err := r.scan(ctx, s, part.From, part.To, func(it item) {
+			it.key = s.format().keyOf(it.key, part.Stream)
+			visit(it)
+		})
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// keyOf tells apart the lines that lie at the same place in different streams. A strip's key is its time, which its copies share.
+func (f *format) keyOf(key int64, stream int) int64 {
+	if f.records == nil {
+		return key
+	}
+	return key | int64(stream)<<44
 }

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"testing"
 
+	"github.com/skybeam-project/skybeam/internal/storage"
 	"github.com/skybeam-project/skybeam/internal/swath/meteor/meteortest"
 	"github.com/skybeam-project/skybeam/internal/swath/orbit"
 	"github.com/skybeam-project/skybeam/internal/testkit"
@@ -47,7 +48,7 @@ func (d *decoded) take(scene *schema.Scene, strip *schema.Strip) {
 }
 
 func decode(t *testing.T, hints Hints, paths ...string) (*decoded, error) {
-	var stream Stream
+	var streams []Stream
 	for _, path := range paths {
 		data, err := os.ReadFile(path)
 		testkit.Must(t, err)
@@ -55,26 +56,41 @@ func decode(t *testing.T, hints Hints, paths ...string) (*decoded, error) {
 		if err != nil {
 			return nil, err
 		}
-		stream.Files = append(stream.Files, file)
+		for split := range file.SymbolSplits() {
+			vcdus, losses, err := new(SymbolReader).Read(t.Context(), &file, split, false)
+			testkit.Must(t, err)
+			file.Parts = append(file.Parts, Part{storage.Entry{Path: save(t, "part", vcdus), Size: int64(len(vcdus))}, losses})
+		}
+		if len(streams) == 0 || streams[len(streams)-1].Files[0].Format != file.Format {
+			streams = append(streams, Stream{})
+		}
+		streams[len(streams)-1].Files = append(streams[len(streams)-1].Files, file)
 	}
-	return decodeStream(t, hints, &stream)
+	return decodeStreams(t, hints, streams)
 }
 
 func decodeStream(t *testing.T, hints Hints, stream *Stream) (*decoded, error) {
+	return decodeStreams(t, hints, []Stream{*stream})
+}
+
+func decodeStreams(t *testing.T, hints Hints, streams []Stream) (*decoded, error) {
 	var reader Reader
-	var surveys []*Survey
-	for split := int64(0); split*SplitBytes < stream.Size(); split++ {
-		survey, err := reader.Survey(t.Context(), stream, split)
-		testkit.Must(t, err)
-		surveys = append(surveys, survey)
+	surveys := make([][]*Survey, len(streams))
+	for i := range streams {
+		for split := int64(0); split*SplitBytes < streams[i].Size(); split++ {
+			survey, err := reader.Survey(t.Context(), &streams[i], split)
+			testkit.Must(t, err)
+			surveys[i] = append(surveys[i], survey)
+		}
 	}
-	d := &decoded{lines: map[[2]int][]int{}}
-	if err := d.Add(stream, surveys, &hints); err != nil {
+	plan, err := NewPlan(streams, surveys, &hints)
+	if err != nil {
 		return nil, err
 	}
+	d := &decoded{Plan: *plan, lines: map[[2]int][]int{}}
 	for _, cut := range d.Cuts {
 		strips := 0
-		damaged, err := reader.Decode(t.Context(), stream, &cut, nil, func(strip *schema.Strip) error {
+		damaged, err := reader.Decode(t.Context(), streams, &cut, nil, func(strip *schema.Strip) error {
 			strips++
 			d.take(&cut.Scene, strip)
 			return nil

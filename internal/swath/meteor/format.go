@@ -12,6 +12,8 @@ const (
 	CADU Format = iota
 	HRPT
 	KMSS
+	PartedKMSS
+	OldCADU
 	VCDU
 )
 
@@ -50,17 +52,23 @@ func lrpt(f *framing) format {
 	}
 }
 
+func kmss(f *framing, records *recordLayout, lanes laneReader) format {
+	return format{
+		instrument: "KMSS-2", link: "X-band", channels: []string{"", "", ""}, width: kmssWidth, bits: 10, cameras: 2,
+		unitLines: 1, unitBytes: 61440, jitter: 0.002, sceneLines: 512,
+		framing: f, records: records, paint: lanes.paint,
+	}
+}
+
 var formats = [...]format{
-	CADU: lrpt(&caduFraming),
-	VCDU: lrpt(&vcduFraming),
+	CADU:    lrpt(&caduFraming),
+	OldCADU: lrpt(&oldCADUFraming),
+	VCDU:    lrpt(&vcduFraming),
 	HRPT: {
 		instrument: "MSU-MR", link: "HRPT", channels: msuChannels, width: hrptWidth, bits: 10,
 		unitLines: 1, unitBytes: 12800, linePeriod: msuPeriod, jitter: 0.008, sceneLines: 1024,
 		framing: &caduFraming, records: &hrptLayout, paint: paintLine,
 	},
-	KMSS: {
-		instrument: "KMSS-2", link: "X-band", channels: []string{"", "", ""}, width: kmssWidth, bits: 10, cameras: 2,
-		unitLines: 1, unitBytes: 61440, jitter: 0.002, sceneLines: 512,
-		framing: &kmssFraming, records: &kmssLayout, paint: paintRecord,
-	},
+	KMSS:       kmss(&kmssFraming, &kmssLayout, wovenLanes),
+	PartedKMSS: kmss(&partedFraming, &partedLayout, partedLanes),
 }

@@ -17,11 +17,15 @@ type framing struct {
 	tolerance  int // wrong bits in a marker that comes where it is due
 	// confirms, if set, backs up a marker that is too short to be searched for alone.
 	confirms func(frame []byte) bool
+	// begins, if set, stands in for the marker, of frames that are upright and lie on whole bytes.
+	begins func(frame []byte) bool
 }
 
 var (
 	caduFraming = framing{marker: 0x1ACFFC1D, markerBits: 32, size: 1024, tolerance: 5}
-	vcduFraming = framing{marker: 0x4005 << 16, markerBits: 16, size: vcduSize, tolerance: 2, confirms: func(f []byte) bool {
+	// SatDump wrote this marker on the CADUs of N2.
+	oldCADUFraming = framing{marker: 0x1DCFFC1D, markerBits: 32, size: 1024, tolerance: 5}
+	vcduFraming    = framing{marker: 0x4005 << 16, markerBits: 16, size: vcduSize, tolerance: 2, confirms: func(f []byte) bool {
 		return f[5]|f[6]|f[7]|f[8]>>3 == 0
 	}}
 	kmssFraming = framing{marker: 0x0035 << 16, markerBits: 16, size: 1536, tolerance: 2, confirms: func(f []byte) bool {
@@ -32,6 +36,9 @@ var (
 // frames yields each frame's place in data, in bits, and its bytes: aligned,
 // upright, not to be changed, and valid until the next.
 func (f *framing) frames(data []byte) iter.Seq2[int, []byte] {
+	if f.begins != nil {
+		return f.wholeFrames(data)
+	}
 	return func(yield func(int, []byte) bool) {
 		length, scratch := 8*f.size, make([]byte, f.size)
 		last := 8*len(data) - length
@@ -57,6 +64,22 @@ func (f *framing) frames(data []byte) iter.Seq2[int, []byte] {
 				}
 				at += length
 				frame = align(scratch, data, at, flip)
+			}
+		}
+	}
+}
+
+func (f *framing) wholeFrames(data []byte) iter.Seq2[int, []byte] {
+	return func(yield func(int, []byte) bool) {
+		for at := 0; at+f.size <= len(data); at++ {
+			if !f.begins(data[at:]) {
+				continue
+			}
+			if !yield(8*at, data[at:at+f.size]) {
+				return
+			}
+			if next := at + f.size; next+f.size > len(data) || f.begins(data[next:]) {
+				at = next - 1
 			}
 		}
 	}

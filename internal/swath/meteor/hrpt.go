@@ -14,10 +14,10 @@ const (
 )
 
 var hrptLayout = recordLayout{
-	pieces:  [][2]int{{22, 260}, {278, 516}, {534, 772}, {790, 1024}},
-	size:    11850,
-	markers: []uint64{0x0218A7A392DD9ABF}, markerBits: 64, tolerance: 9,
-	time: func(line, _ []byte) float64 { return lineTime(line) },
+	pieces: [][2]int{{22, 260}, {278, 516}, {534, 772}, {790, 1024}},
+	size:   11850,
+	begins: (&markers{values: []uint64{0x0218A7A392DD9ABF}, bits: 64, tolerance: 9}).begin,
+	time:   func(line, _ []byte) float64 { return lineTime(line) },
 }
 
 // lineTime reads the scanner's clock in a line header, as seconds of the UTC day. It is NaN if impossible.

@@ -15,15 +15,39 @@ const (
 	laneHeader = 40
 )
 
-var kmssMarkers = recordLayout{
-	markers: []uint64{0xAF5FFF50AA5AA0 << 8, 0xAE5EEC61BB7982 << 8, 0xAB5BB394EED628 << 8}, markerBits: 56, tolerance: 5,
-}
+var kmssMarkers = markers{values: []uint64{0xAF5FFF50AA5AA0 << 8, 0xAE5EEC61BB7982 << 8, 0xAB5BB394EED628 << 8}, bits: 56, tolerance: 5}
 
 var kmssLayout = recordLayout{
-	pieces:  [][2]int{{2, 190}, {194, 382}, {386, 574}, {578, 766}, {770, 958}, {962, 1150}, {1154, 1342}, {1346, 1534}},
-	size:    4 * laneBytes,
-	markers: kmssMarkers.markers, markerBits: kmssMarkers.markerBits, tolerance: kmssMarkers.tolerance,
-	time: kmssTime,
+	pieces: [][2]int{{2, 190}, {194, 382}, {386, 574}, {578, 766}, {770, 958}, {962, 1150}, {1154, 1342}, {1346, 1534}},
+	size:   4 * laneBytes,
+	begins: kmssMarkers.begin, time: laneReader(wovenLanes).time,
+}
+
+// SatDump's .frm files hold the records alone, each with its four lanes one after another.
+var (
+	partedFraming = framing{size: 4 * laneBytes, begins: beginsParted}
+	partedLayout  = recordLayout{pieces: [][2]int{{0, 4 * laneBytes}}, size: 4 * laneBytes, begins: beginsParted, time: laneReader(partedLanes).time}
+)
+
+// beginsParted looks for the marker as it falls into the lanes. One camera's may have lost their first bytes, by coming early.
+func beginsParted(data []byte) bool {
+	if data[1]&0xFC != 0x70 || len(data) < 4*laneBytes {
+		return false
+	}
+	head := func(camera int) uint32 {
+		lanes := data[2*camera*laneBytes:]
+		return (uint32(binary.BigEndian.Uint16(lanes))<<16 | uint32(binary.BigEndian.Uint16(lanes[laneBytes:]))) ^ 0x7670D488
+	}
+	const whole, late = 0xFFFCFFFC, 0x00FC00FC
+	return (head(0)|head(1))&late == 0 && (head(0)&whole == 0 || head(1)&whole == 0)
+}
+
+// A laneReader fills a camera's two lanes, from their start.
+type laneReader func(first, second, record []byte, camera int)
+
+func partedLanes(first, second, record []byte, camera int) {
+	copy(first, record[2*camera*laneBytes:])
+	copy(second, record[(2*camera+1)*laneBytes:])
 }
 
 // laneBits holds, in byte n, the two bits that a byte of a record gives to lane n.
@@ -38,10 +62,9 @@ var laneBits = sync.OnceValue(func() *[256]uint32 {
 	return table
 })
 
-// readLanes fills a camera's two lanes, from their start.
-func readLanes(first, second, record []byte, camera int) {
+func wovenLanes(first, second, record []byte, camera int) {
 	// The second marker says that the second camera's lanes come a byte early, and the third the first's.
-	if kmssMarkers.markerAt(record) == 2-camera {
+	if kmssMarkers.index(record) == 2-camera {
 		first, second = first[1:], second[1:]
 	}
 	table := laneBits()
@@ -52,8 +75,8 @@ func readLanes(first, second, record []byte, camera int) {
 	}
 }
 
-// kmssTime gives only the time of day: the clock starts at a Moscow midnight, but which is not known for every craft.
-func kmssTime(record, previous []byte) float64 {
+// time gives only the time of day: the clock starts at a Moscow midnight, but which is not known for every craft.
+func (readLanes laneReader) time(record, previous []byte) float64 {
 	if previous == nil {
 		return math.NaN()
 	}
@@ -65,8 +88,8 @@ func kmssTime(record, previous []byte) float64 {
 	return float64(seconds%orbit.Day) - moscow + float64(binary.BigEndian.Uint32(before[33:])>>8)/(1<<24)
 }
 
-// paintRecord unpacks one camera's line, whose three bands are dealt out over its two lanes.
-func paintRecord(strip *canvas, record []byte, y int) bool {
+// paint unpacks one camera's line, whose three bands are dealt out over its two lanes.
+func (readLanes laneReader) paint(strip *canvas, record []byte, y int) bool {
 	var lanes [2][laneBytes + 8]byte
 	var samples [2][3 * kmssWidth]byte
 	readLanes(lanes[0][:laneBytes], lanes[1][:laneBytes], record, *strip.scene.Camera-1)

@@ -2,6 +2,7 @@ package meteor
 
 import (
 	"encoding/binary"
+	"iter"
 	"math"
 	"math/bits"
 	"sync"
@@ -18,6 +19,8 @@ const (
 	// longestPacket is above what 14 blocks of the longest codes take.
 	longestPacket = 3200
 	noHeader      = 2047
+	zoneAt        = 10 // where a VCDU's packets begin
+	counterMask   = 1<<24 - 1
 )
 
 // randomiser is the CCSDS sequence, for one frame.
@@ -54,27 +57,51 @@ func (s *scanner) openCADU(frame []byte, at int64) (vcdu []byte, ok bool) {
 	return s.block[:vcduSize], ok || s.ignoreParity
 }
 
+func isIdle(vcdu []byte) bool { return vcdu[1]&63 == 63 }
+
+func frameCounter(vcdu []byte) uint32 { return binary.BigEndian.Uint32(vcdu[1:]) & counterMask }
+
+// firstHeader returns where in a frame's zone the first packet begins, or noHeader.
+func firstHeader(vcdu []byte) int { return int(binary.BigEndian.Uint16(vcdu[8:]) & noHeader) }
+
+// vcdus yields the place and the bytes of each frame that has data.
+func (s *scanner) vcdus(data []byte, base int64) iter.Seq2[int64, []byte] {
+	return func(yield func(int64, []byte) bool) {
+		for bit, vcdu := range s.format.framing.frames(data) {
+			at, ok := base+int64(bit/8), true
+			s.count(at, &s.losses.Frames)
+			if len(vcdu) > vcduSize {
+				vcdu, ok = s.openCADU(vcdu, at)
+			}
+			if ok && !isIdle(vcdu) && !yield(at, vcdu) {
+				return
+			}
+		}
+	}
+}
+
 // scanLRPT joins the frames' packets.
 func (s *scanner) scanLRPT(data []byte, base int64, visit func(item)) {
 	var packets assembler
 	emit := func(p []byte, at int64) {
-		if apid := apidOf(p); s.owns(at) && apid >= firstAPID && apid <= serviceAPID && len(p) > packetHeader+6 {
-			t, dated := packetTime(p)
-			visit(item{at: at, key: int64(binary.BigEndian.Uint64(p[6:])), time: t, dated: dated, data: p})
+		if s.owns(at) {
+			visitPacket(p, at, visit)
 		}
 	}
-	for bit, vcdu := range s.format.framing.frames(data) {
-		at, ok := base+int64(bit/8), true
-		s.count(at, &s.losses.Frames)
-		if s.format.framing == &caduFraming {
-			vcdu, ok = s.openCADU(vcdu, at)
-		}
-		const idleChannel = 63
-		if ok && vcdu[1]&63 != idleChannel && !packets.add(vcdu, at, emit) {
+	for at, vcdu := range s.vcdus(data, base) {
+		if follows := packets.add(vcdu, at, emit); !follows {
 			s.count(at, &s.losses.Breaks)
 		}
 	}
 	packets.flush(emit)
+}
+
+// visitPacket passes over those that are not the scanner's.
+func visitPacket(p []byte, at int64, visit func(item)) {
+	if apid := apidOf(p); apid >= firstAPID && apid <= serviceAPID && len(p) > packetHeader+6 {
+		t, dated := packetTime(p)
+		visit(item{at: at, key: int64(binary.BigEndian.Uint64(p[6:])), time: t, dated: dated, data: p})
+	}
 }
 
 // assembler carries a packet from one frame to the next.
@@ -96,11 +123,11 @@ func (a *assembler) flush(emit func(packet []byte, at int64)) {
 
 // add emits the packets that end in a frame. It reports whether the frame follows on from the last.
 func (a *assembler) add(vcdu []byte, at int64, emit func(packet []byte, at int64)) (follows bool) {
-	counter := binary.BigEndian.Uint32(vcdu[1:])
-	step := (counter - a.counter) & 0xFFFFFF
+	counter := frameCounter(vcdu)
+	step := (counter - a.counter) & counterMask
 	follows = step <= 1 || a.stuck || !a.started
 	a.counter, a.stuck, a.started = counter, step == 0, true
-	zone, first := vcdu[10:], int(binary.BigEndian.Uint16(vcdu[8:])&noHeader)
+	zone, first := vcdu[zoneAt:], firstHeader(vcdu)
 	if carried := len(a.partial); follows && carried > 0 {
 		a.partial = append(a.partial, zone[:min(first, len(zone))]...)
 		size := packetSize(a.partial)

@@ -102,8 +102,11 @@ func (c *craft) nearestTLE(tles []orbit.TLE, time float64) (orbit.TLE, error) {
 	return tle, nil
 }
 
-// navigate samples the orbit over a scene.
+// navigate samples the orbit, if there is one, over a scene.
 func navigate(scene *schema.Scene, path orbit.Orbit) error {
+	if path == nil {
+		return nil
+	}
 	n := &scene.Navigation
 	n.Start = int64(scene.Start) - schema.NavigationMargin
 	for t := float64(n.Start); t < scene.LineTime(float64(scene.Lines))+schema.NavigationMargin+1; t++ {
@@ -111,8 +114,7 @@ func navigate(scene *schema.Scene, path orbit.Orbit) error {
 		if err != nil {
 			return err
 		}
-		p, v := s.Position, s.Velocity
-		n.States = append(n.States, schema.State{Position: [3]float64{p.X, p.Y, p.Z}, Velocity: [3]float64{v.X, v.Y, v.Z}})
+		n.States = append(n.States, s.Stored())
 	}
 	return nil
 }

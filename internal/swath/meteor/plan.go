@@ -2,6 +2,7 @@ package meteor
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"math"
 	"slices"
@@ -18,14 +19,17 @@ type Hints struct {
 	TLEs      []orbit.TLE
 	Date      time.Time // midnight in UTC, or zero
 	Satellite string
+	// Unplaced keeps the passes that have no date or no orbit. Their scenes have no navigation.
+	Unplaced bool `json:",omitempty"`
 }
 
-// Cut is a scene, and where its lines are in a stream.
+// Cut is a scene, and where its lines are in some streams.
 type Cut struct {
-	Scene    schema.Scene
-	From, To int64
-	Keys     []int64 // of the units that were received
-	Lines    []int32 // at which each of them starts
+	Scene  schema.Scene
+	Pass   int // of the plan, from 1
+	Ranges []Range
+	Keys   []int64 // of the units that were received
+	Lines  []int32 // at which each of them starts
 }
 
 // Pass is an unbroken run of the scan.
@@ -43,7 +47,21 @@ type Pass struct {
 	ClockCorrection float64 `json:"clock_correction_seconds"`
 	// TLEDistance is how far the TLE lies from the on-board positions. It is nil unless there were both.
 	TLEDistance *float64 `json:"tle_distance_km"`
+	// Files are the recordings that have some of it. Copies is in how many takes, as from different receivers, they have it.
+	Files  []string `json:"files"`
+	Copies int      `json:"copies"`
 }
+
+// NoOrbit is the Orbit of a pass that cannot be placed.
+const NoOrbit = "none"
+
+// ErrUnplaced marks the fault of a pass that has an image, but lacks the time or the orbit to place it by.
+var ErrUnplaced = errors.New("the pass cannot be placed")
+
+type unplaced struct{ error }
+
+func (u unplaced) Unwrap() error        { return u.error }
+func (u unplaced) Is(target error) bool { return target == ErrUnplaced }
 
 // Plan is the scenes of some streams.
 type Plan struct {
@@ -54,85 +72,112 @@ type Plan struct {
 	LeftOut []error
 	// PassesOffDate send a date of their own that is not the one in the hints.
 	PassesOffDate int
+	// Unplaced says why the TLEs did not serve each pass that was kept without an orbit.
+	Unplaced []error
+
+	takes int
 }
 
-// Add plans a stream's scenes from the surveys of all its splits, in order.
-// It leaves out what cannot be used, and returns the first reason if that is everything.
-func (p *Plan) Add(s *Stream, surveys []*Survey, hints *Hints) error {
+// NewPlan plans the scenes of some streams, from the surveys of all the splits of each, in order.
+// It leaves out what cannot be used, and also returns the first reason if that is everything.
+func NewPlan(streams []Stream, surveys [][]*Survey, hints *Hints) (*Plan, error) {
+	p := new(Plan)
+	var all []reception
+	for i := range streams {
+		all = append(all, p.receive(&streams[i], i, surveys[i], hints)...)
+	}
+	for _, pass := range mergeReceptions(all) {
+		first := pass.slots[0]
+		if first.Dated && !hints.Date.IsZero() && !UTC(first.Time).Truncate(24*time.Hour).Equal(hints.Date) {
+			p.PassesOffDate++
+		}
+		without := *p
+		if err := p.addPass(streams, &pass, hints); err != nil {
+			*p = without
+			p.LeftOut = append(p.LeftOut, unplaced{streams[first.stream].faultOf(pass.slots, err)})
+		}
+	}
+	if len(p.Cuts) == 0 && len(p.LeftOut) > 0 {
+		return p, p.LeftOut[0]
+	}
+	return p, nil
+}
+
+// receive returns the passes in a stream.
+func (p *Plan) receive(s *Stream, number int, surveys []*Survey, hints *Hints) (passes []reception) {
 	var units []Unit
-	var losses Losses
 	for _, survey := range surveys {
 		for _, unit := range survey.Units {
 			units = appendUnit(units, unit)
 		}
-		losses.add(survey.Losses)
 	}
-	f := s.format()
-	losses.SkippedBytes = s.Size() - losses.Frames*int64(f.framing.size)
-	for _, file := range s.Files {
-		losses.SkippedBytes -= int64(len(file.Header))
-	}
-	losses.SkippedBytes = max(losses.SkippedBytes, 0)
+	f, losses, faults := s.format(), s.lossesOf(surveys), len(p.LeftOut)
 	p.Losses.add(losses)
-
-	faults := len(p.LeftOut)
-	if f.records == nil {
-		units = p.setClocks(s, units)
-	}
-	units, undated := s.date(units, hints.Date)
-	p.LeftOut = append(p.LeftOut, undated...)
-	timing, before := newTiming(f, units), len(p.Cuts)
-	passes := withoutScraps(timing.passes(units), f.unitLines)
-	p.Losses.UntimedLines += int64(f.unitLines * timing.unplaced(units, passes))
-	for _, pass := range passes {
-		file := &s.Files[s.fileAt(pass[0].First)]
-		start, without := UTC(pass[0].Time), *p
-		if pass[0].Dated && !hints.Date.IsZero() && !start.Truncate(24*time.Hour).Equal(hints.Date) {
-			p.PassesOffDate++
+	for _, take := range s.takesOf(units) {
+		p.takes++
+		for i := range take {
+			take[i].stream, take[i].take = number, p.takes
 		}
-		if err := p.addPass(file, pass, timing, hints); err != nil {
-			*p = without
-			p.LeftOut = append(p.LeftOut, s.faultOf(pass, err))
+		if f.records == nil {
+			take = p.setClocks(s, take, hints)
+		}
+		take, undated := s.date(take, hints)
+		p.LeftOut = append(p.LeftOut, undated...)
+		timing := newTiming(f, take)
+		found := withoutScraps(timing.passes(take), f.unitLines)
+		p.Losses.UntimedLines += int64(f.unitLines * timing.unplaced(take, found))
+		for _, slots := range found {
+			if slices.ContainsFunc(slots, func(s slot) bool { return s.Channels != 0 }) {
+				passes = append(passes, reception{f, timing, slots, []int{p.takes}})
+			}
 		}
 	}
 	switch name := storage.Redact(s.Files[0].Path); {
-	case len(p.Cuts) > before:
-		return nil
-	case len(p.LeftOut) > faults:
+	case len(passes) > 0 || len(p.LeftOut) > faults:
 	case 2*losses.BadFrames > losses.Frames:
 		p.LeftOut = append(p.LeftOut, option.Errorf("%s: %d of its %d frames fail their Reed-Solomon check; if only the parity is bad, pass %s",
 			name, losses.BadFrames, losses.Frames, option.IgnoreParity))
 	default:
 		p.LeftOut = append(p.LeftOut, fmt.Errorf("%s: its %d frames of %s hold no lines whose times can be trusted; it is too short or too damaged", name, losses.Frames, f.link))
 	}
-	return p.LeftOut[faults]
+	return passes
+}
+
+func (s *Stream) lossesOf(surveys []*Survey) (losses Losses) {
+	for _, survey := range surveys {
+		losses.add(survey.Losses)
+	}
+	losses.SkippedBytes = s.Size() - losses.Frames*int64(s.format().framing.size)
+	for _, file := range s.Files {
+		losses.SkippedBytes -= int64(len(file.Header))
+		for _, part := range file.Parts {
+			losses.add(part.Losses)
+		}
+	}
+	losses.SkippedBytes = max(losses.SkippedBytes, 0)
+	return losses
 }
 
 // faultOf names the pass of which an error speaks.
 func (s *Stream) faultOf(pass []slot, err error) error {
-	layout := time.DateTime
-	if pass[0].Time < 2*orbit.Day { // it has no date yet
-		layout = time.TimeOnly
-	}
-	return fmt.Errorf("%s, the pass of %s UTC: %w", storage.Redact(s.Files[s.fileAt(pass[0].First)].Path), UTC(pass[0].Time).Format(layout), err)
+	return fmt.Errorf("%s, the pass of %s UTC: %w", storage.Redact(s.Files[s.fileAt(pass[0].First)].Path), Clock(UTC(pass[0].Time)), err)
 }
 
-func (p *Plan) addPass(file *File, pass []slot, timing timing, hints *Hints) error {
-	f := &formats[file.Format]
-	craft, err := identify(pass, hints)
+func (p *Plan) addPass(streams []Stream, r *reception, hints *Hints) error {
+	f, stream := r.format, &streams[r.slots[0].stream]
+	craft, err := identify(r.slots, hints)
 	if err != nil {
 		return err
 	}
-	withService := pass // a strip with no pixels may still have a position
-	pass = slices.DeleteFunc(slices.Clone(pass), func(s slot) bool { return s.Channels == 0 })
-	if len(pass) == 0 {
-		return nil
-	}
-	start, period := timing.fit(pass)
+	pass := slices.DeleteFunc(slices.Clone(r.slots), func(s slot) bool { return s.Channels == 0 })
+	start, period := r.timing.fit(pass)
 	first, last := pass[0].index, pass[len(pass)-1].index
-	path, err := craft.courseOf(withService, start+period*float64(first), start+period*float64(last+1), hints.TLEs)
-	if err != nil {
+	// A strip with no pixels may still have a position.
+	path, err := craft.courseOf(r.slots, start+period*float64(first), start+period*float64(last+1), hints.TLEs)
+	if err != nil && !hints.Unplaced {
 		return err
+	} else if err != nil && len(hints.TLEs) > 0 {
+		p.Unplaced = append(p.Unplaced, stream.faultOf(pass, whyUnplaced(craft, start, err)))
 	}
 	template := schema.Scene{
 		Satellite: craft.fullName(), Instrument: f.instrument, Link: f.link, Width: f.width, Bits: f.bits,
@@ -142,22 +187,26 @@ func (p *Plan) addPass(file *File, pass []slot, timing timing, hints *Hints) err
 	if f.cameras == 0 {
 		craft.pointing.aim(&template)
 	}
-	if file.Header != nil {
+	if file := &stream.Files[stream.fileAt(pass[0].First)]; file.Header != nil {
 		template.StationHeader = &file.Header
 	}
 	described := describe(&template, int64(len(pass)*f.unitLines))
-	described.TLEDistance = path.tleKm
+	described.TLEDistance, described.Files, described.Copies = path.tleKm, filesOf(streams, pass), len(r.takes)
+	if path.Orbit == nil {
+		described.Orbit = NoOrbit
+	}
 	for _, s := range pass {
 		if s.mended || s.correction != 0 {
 			p.Losses.MendedLines += int64(f.unitLines)
 		}
-		if math.Abs(s.correction) > math.Abs(described.ClockCorrection) {
-			described.ClockCorrection = math.Round(s.correction*100) / 100
+		if rounded := math.Round(s.correction*100) / 100; math.Abs(rounded) > math.Abs(described.ClockCorrection) {
+			described.ClockCorrection = rounded
 		}
 	}
 	p.Passes = append(p.Passes, described)
 	for _, cut := range cutPass(f, template, pass) {
-		if err := navigate(&cut.Scene, path); err != nil {
+		cut.Pass = len(p.Passes)
+		if err := navigate(&cut.Scene, path.Orbit); err != nil {
 			return err
 		}
 		for camera := min(f.cameras, 1); camera <= f.cameras; camera++ {
@@ -168,6 +217,27 @@ func (p *Plan) addPass(file *File, pass []slot, timing timing, hints *Hints) err
 		}
 	}
 	return nil
+}
+
+// whyUnplaced names what a pass lacks before any TLE can fit it.
+func whyUnplaced(c *craft, start float64, err error) error {
+	switch {
+	case !IsDated(UTC(start)):
+		return option.Errorf("it has no date; pass %s", option.Date.As("YYYY-MM-DD"))
+	case c == &someCraft:
+		return option.Errorf("it does not say which satellite sent it; pass %s", option.Satellite)
+	}
+	return err
+}
+
+func filesOf(streams []Stream, pass []slot) (paths []string) {
+	for _, part := range rangesOf(pass, false) {
+		s := &streams[part.Stream]
+		for _, file := range s.Files[s.fileAt(part.From) : s.fileAt(part.To-1)+1] {
+			paths = append(paths, storage.Redact(file.Path))
+		}
+	}
+	return paths
 }
 
 // describe sums up a whole pass, of whose lines some were received.
@@ -218,10 +288,12 @@ func cutPass(f *format, whole schema.Scene, pass []slot) (cuts []Cut) {
 		if len(slots) == 0 {
 			continue
 		}
-		cut, lastStrip := Cut{Scene: whole, From: slots[0].First}, -1
+		cut, lastStrip := Cut{Scene: whole, Ranges: rangesOf(slots, f.records != nil)}, -1
 		for _, s := range slots {
 			line := lineOf(s) - top
-			cut.Keys, cut.Lines, cut.To = append(cut.Keys, s.Key), append(cut.Lines, int32(line)), max(cut.To, s.Last+1)
+			for u := s.Unit; u != nil; u = u.twin {
+				cut.Keys, cut.Lines = append(cut.Keys, f.keyOf(u.Key, u.stream)), append(cut.Lines, int32(line))
+			}
 			if strip := line / schema.StripLines; strip != lastStrip {
 				cut.Scene.Strips, lastStrip = cut.Scene.Strips+1, strip
 			}

@@ -7,20 +7,27 @@ import (
 
 // recordLayout describes scan lines of one size that run on from frame to frame, each behind a marker.
 type recordLayout struct {
-	pieces     [][2]int // the ranges of a frame that belong to the records
-	size       int
-	markers    []uint64 // in the high bits
-	markerBits int
-	tolerance  int
+	pieces [][2]int // the ranges of a frame that belong to the records
+	size   int
+	// begins reports whether data, which has 8 bytes or more, starts with a record.
+	begins func(data []byte) bool
 	// time returns a record's second of the UTC day, or NaN. Previous is nil after a break.
 	time func(record, previous []byte) float64
 }
 
-// markerAt returns which marker data begins with, or -1.
-func (l *recordLayout) markerAt(data []byte) int {
+// markers are those that a record may begin with.
+type markers struct {
+	values          []uint64 // in the high bits
+	bits, tolerance int
+}
+
+func (m *markers) begin(data []byte) bool { return m.index(data) >= 0 }
+
+// index returns which marker data begins with, or -1.
+func (m *markers) index(data []byte) int {
 	head := binary.BigEndian.Uint64(data)
-	for i, marker := range l.markers {
-		if bits.OnesCount64((head^marker)>>(64-l.markerBits)) <= l.tolerance {
+	for i, marker := range m.values {
+		if bits.OnesCount64((head^marker)>>(64-m.bits)) <= m.tolerance {
 			return i
 		}
 	}
@@ -44,14 +51,14 @@ func (s *scanner) scanRecords(data []byte, base int64, visit func(item)) {
 	perFrame := len(payload) / max(len(places), 1)
 	var previous []byte
 	for i := 0; i+8 <= len(payload); {
-		if l.markerAt(payload[i:]) < 0 {
+		if !l.begins(payload[i:]) {
 			i, previous = i+1, nil
 			continue
 		}
 		at, end := places[i/perFrame], i+l.size
 		frames := (end-1)/perFrame - i/perFrame
 		if end > len(payload) || places[i/perFrame+frames]-at != int64(frames*s.format.framing.size) ||
-			len(payload)-end >= perFrame && l.markerAt(payload[end:]) < 0 {
+			len(payload)-end >= perFrame && !l.begins(payload[end:]) {
 			s.count(at, &s.losses.Breaks)
 			i, previous = i+1, nil
 			continue

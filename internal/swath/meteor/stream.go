@@ -9,6 +9,7 @@ import (
 	"slices"
 
 	"github.com/skybeam-project/skybeam/internal/storage"
+	"github.com/skybeam-project/skybeam/internal/swath/symbols"
 )
 
 // File is one recording.
@@ -18,6 +19,26 @@ type File struct {
 	Version string // the storage's
 	Format  Format
 	Header  []byte // the text before its first frame
+	// Symbols is set for soft symbols, which are read as the VCDUs in Parts once those have been made.
+	Symbols symbols.Mode
+	Parts   []Part
+}
+
+func (f *File) entry() storage.Entry {
+	return storage.Entry{Path: f.Path, Size: f.Size, Version: f.Version}
+}
+
+// length returns the file's bytes in its stream or, until its symbols are decoded, the most that they can be.
+func (f *File) length() (n int64) {
+	if f.Symbols == 0 {
+		return f.Size
+	} else if f.Parts == nil {
+		return f.Size / f.Symbols.ValuesOf(1)
+	}
+	for _, part := range f.Parts {
+		n += part.Size
+	}
+	return n
 }
 
 // Stream is recordings of one format, read as if joined: a recorder may start a new file in the middle of a packet.
@@ -37,12 +58,13 @@ const (
 )
 
 // ErrForeign says that a file is none of the formats.
-var ErrForeign = errors.New("found no Meteor-M image data in it; give LRPT frames (.cadu or .vcdu), HRPT or KMSS-2 frames, or scenes. " +
-	"Baseband and soft symbols must be demodulated first, with SatDump for example")
+var ErrForeign = errors.New("found no Meteor-M image data in it; give LRPT soft symbols (.s) or frames (.cadu or .vcdu), HRPT or KMSS-2 frames, or scenes. " +
+	"Baseband must be demodulated first, with SatDump for example")
 
 // Recognise tells a file's format from its content. It looks in several places, since a recording may start in noise.
 func Recognise(r io.ReaderAt, path string, size int64) (File, error) {
 	file, data := File{Path: path, Size: size}, make([]byte, min(size, probeBytes))
+	var soft SymbolReader
 	for at := int64(0); at < size; at += max(size/probes, probeBytes/2) {
 		n, err := r.ReadAt(data, at)
 		if err != nil && !errors.Is(err, io.EOF) {
@@ -62,6 +84,10 @@ func Recognise(r io.ReaderAt, path string, size int64) (File, error) {
 					break
 				}
 			}
+			return file, nil
+		}
+		if file.Symbols = soft.modeOf(data[:n]); file.Symbols != 0 {
+			file.Format, file.Header = VCDU, nil
 			return file, nil
 		}
 	}
@@ -90,8 +116,8 @@ func (s *Stream) format() *format { return &formats[s.Files[0].Format] }
 
 // Size returns the stream's length in bytes.
 func (s *Stream) Size() (size int64) {
-	for _, file := range s.Files {
-		size += file.Size
+	for i := range s.Files {
+		size += s.Files[i].length()
 	}
 	return size
 }
@@ -101,27 +127,48 @@ func (s *Stream) IndexBytes() int64 { return s.Size() / s.format().unitBytes * 2
 
 // fileAt returns the index of the file that holds a place.
 func (s *Stream) fileAt(at int64) (i int) {
-	for ; i < len(s.Files)-1 && at >= s.Files[i].Size; i++ {
-		at -= s.Files[i].Size
+	for ; i < len(s.Files)-1 && at >= s.Files[i].length(); i++ {
+		at -= s.Files[i].length()
 	}
 	return i
 }
 
+// widen returns a range with a margin, as far as the files in which it begins and ends have one.
+func (s *Stream) widen(from, to, margin int64) (_, _ int64) {
+	first, last := s.fileAt(from), s.fileAt(to-1)
+	return max(from-margin, (&Stream{Files: s.Files[:first]}).Size()), min(to+margin, (&Stream{Files: s.Files[:last+1]}).Size())
+}
+
+// entries yields the files that hold the stream's bytes.
+func (s *Stream) entries(yield func(storage.Entry) bool) {
+	for i := range s.Files {
+		file := &s.Files[i]
+		if file.Symbols == 0 && !yield(file.entry()) {
+			return
+		}
+		for _, part := range file.Parts {
+			if !yield(part.Entry) {
+				return
+			}
+		}
+	}
+}
+
 func (s *Stream) read(ctx context.Context, data []byte, at int64) error {
-	for _, file := range s.Files {
-		if n := min(file.Size-at, int64(len(data))); n > 0 {
-			if err := file.read(ctx, data[:n], at); err != nil {
+	for entry := range s.entries {
+		if n := min(entry.Size-at, int64(len(data))); n > 0 {
+			if err := readEntry(ctx, entry, data[:n], at); err != nil {
 				return err
 			}
 			data = data[n:]
 		}
-		at = max(at-file.Size, 0)
+		at = max(at-entry.Size, 0)
 	}
 	return nil
 }
 
-func (f *File) read(ctx context.Context, data []byte, at int64) error {
-	file, err := storage.Reopen(ctx, storage.Entry{Path: f.Path, Size: f.Size, Version: f.Version})
+func readEntry(ctx context.Context, f storage.Entry, data []byte, at int64) error {
+	file, err := storage.Reopen(ctx, f)
 	if err != nil {
 		return err
 	}
@@ -147,6 +194,11 @@ const ReaderMemory = 4 * SplitBytes
 
 // scan visits the items that begin in a range.
 func (r *Reader) scan(ctx context.Context, s *Stream, from, to int64, visit func(item)) (Losses, error) {
+	return r.read(ctx, s, from, to, func(data []byte, base int64) { r.scanner.scan(data, base, visit) })
+}
+
+// read sets the scanner to each split of a range in turn, and passes on its bytes with their context.
+func (r *Reader) read(ctx context.Context, s *Stream, from, to int64, use func(data []byte, base int64)) (Losses, error) {
 	r.scanner.format, r.scanner.ignoreParity, r.scanner.losses = s.format(), s.IgnoreParity, Losses{}
 	for size := s.Size(); from < to; from += SplitBytes {
 		r.scanner.from, r.scanner.to = from, min(from+SplitBytes, to)
@@ -155,7 +207,7 @@ func (r *Reader) scan(ctx context.Context, s *Stream, from, to int64, visit func
 		if err := s.read(ctx, r.data, start); err != nil {
 			return Losses{}, err
 		}
-		r.scanner.scan(r.data, start, visit)
+		use(r.data, start)
 	}
 	return r.scanner.losses, nil
 }

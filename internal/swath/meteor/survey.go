@@ -13,16 +13,18 @@ type Survey struct {
 
 // Unit is what has one time stamp: a strip of LRPT, or else a line.
 type Unit struct {
-	Key         int64
-	First, Last int64    // where its first and last items begin
-	Time        float64  // NaN if impossible, and of the day unless Dated
-	Service     *Service // nil if no service packet was received
-	correction  float64  // the seconds that the other clocks have added to Time
-	confirmed   bool     // one of those that has the date bears Time out
-	Dated       bool
-	Items       uint16
-	Channels    uint8 // a bit for each
-	Instrument  uint8 // its id plus one, or 0 if that was not received
+	Key          int64
+	First, Last  int64    // where its first and last items begin
+	Time         float64  // NaN if impossible, and of the day unless Dated
+	Service      *Service // nil if no service packet was received
+	correction   float64  // the seconds that the other clocks have added to Time
+	confirmed    bool     // one of those that has the date bears Time out
+	stream, take int      // of the plan
+	twin         *Unit    // the same strip in another take
+	Dated        bool
+	Items        uint16
+	Channels     uint8 // a bit for each
+	Instrument   uint8 // its id plus one, or 0 if that was not received
 }
 
 // Survey reads one split of a stream.

@@ -145,7 +145,7 @@ func plausible(s *schema.Scene) bool {
 		}
 	}
 	first, o := float64(s.Navigation.Start), s.Optics
-	return s.LinePeriod > 0 && o.Step > 1e-4 && o.Step*float64(s.Width)/2+math.Abs(o.Roll) < 60 &&
+	return s.LinePeriod > 1e-3 && o.Step > 1e-4 && o.Step*float64(s.Width)/2+math.Abs(o.Roll) < 60 &&
 		s.Start+o.Delay > first+1 && s.LineTime(float64(s.Lines))+o.Delay < first+float64(len(s.Navigation.States)-2)
 }
 

@@ -27,20 +27,16 @@ type pose struct {
 
 // Geometry links a scene's pixels with the ground. Columns and lines are whole at the pixels' centres.
 type Geometry struct {
-	scene      *schema.Scene
-	poses      []pose
-	lineZero   float64 // in seconds after the first pose
-	step, roll float64 // radians
+	scene    *schema.Scene
+	poses    []pose
+	lineZero float64 // in seconds after the first pose
 }
 
 func vector(v [3]float64) r3.Vector { return r3.Vector{X: v[0], Y: v[1], Z: v[2]} }
 
 // NewGeometry prepares for a scene.
 func NewGeometry(s *schema.Scene) *Geometry {
-	g := &Geometry{
-		scene: s, lineZero: s.Start + s.Optics.Delay - float64(s.Navigation.Start),
-		step: s.Optics.Step * degree, roll: s.Optics.Roll * degree,
-	}
+	g := &Geometry{scene: s, lineZero: s.Start + s.Optics.Delay - float64(s.Navigation.Start)}
 	sinYaw, cosYaw := math.Sincos(s.Optics.Yaw * degree)
 	for _, state := range s.Navigation.States {
 		up := vector(state.Position).Normalize()
@@ -49,23 +45,6 @@ func NewGeometry(s *schema.Scene) *Geometry {
 		g.poses = append(g.poses, pose{vector(state.Position), up, left, left.Cross(up)})
 	}
 	return g
-}
-
-// angle returns how far to the left of straight down a column looks, in radians.
-func (g *Geometry) angle(column float64) float64 {
-	a := (column - float64(g.scene.Width-1)/2) * g.step
-	if g.scene.Optics.Pushbroom {
-		a = math.Atan(a)
-	}
-	return a + g.roll
-}
-
-func (g *Geometry) column(angle float64) float64 {
-	angle -= g.roll
-	if g.scene.Optics.Pushbroom {
-		angle = math.Tan(angle)
-	}
-	return angle/g.step + float64(g.scene.Width-1)/2
 }
 
 func (g *Geometry) between(k int, f float64) (position, up, left r3.Vector) {
@@ -79,7 +58,7 @@ func (g *Geometry) Ground(column, line float64) (lon, lat float64) {
 	t := g.lineZero + line*g.scene.LinePeriod
 	k := min(max(int(t), 0), len(g.poses)-2)
 	from, up, left := g.between(k, t-float64(k))
-	sin, cos := math.Sincos(g.angle(column))
+	sin, cos := math.Sincos(g.scene.Angle(column))
 	ray := left.Mul(sin).Sub(up.Mul(cos))
 	dot := func(a, b r3.Vector) float64 { return a.X*b.X + a.Y*b.Y + a.Z*b.Z/squash }
 	a, b, c := dot(ray, ray), dot(ray, from), dot(from, from)-orbit.EquatorRadius*orbit.EquatorRadius
@@ -124,7 +103,7 @@ func (g *Geometry) locate(p r3.Vector) (column, line float64, ok bool) {
 		if ray.X*p.X+ray.Y*p.Y+ray.Z*p.Z/squash >= 0 { // below the horizon
 			break
 		}
-		return g.column(math.Atan(-ray.Dot(left) / ray.Dot(up))), (float64(k) + f - g.lineZero) / g.scene.LinePeriod, true
+		return g.scene.Column(math.Atan(-ray.Dot(left) / ray.Dot(up))), (float64(k) + f - g.lineZero) / g.scene.LinePeriod, true
 	}
 	return 0, 0, false
 }

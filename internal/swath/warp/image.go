@@ -1,6 +1,7 @@
 package warp
 
 import (
+	"math"
 	"math/bits"
 	"slices"
 
@@ -14,6 +15,9 @@ const (
 	fieldBits  = 21
 	sampleMask = 1<<10 - 1
 	missing    = 1 << 63
+	// lostBand, the top bit of a field, marks a band that a pixel lacks though it has others.
+	lostBand = 1 << (fieldBits - 1)
+	flawed   = missing | lostBand*ones
 )
 
 func planesFor(bands int) int { return (bands + planeBands - 1) / planeBands }
@@ -21,6 +25,9 @@ func planesFor(bands int) int { return (bands + planeBands - 1) / planeBands }
 // Image is a scene's pixels, with the channels aligned, inside a border of missing ones.
 // A pixel is missing unless it has every channel. The zero value is ready to be Reset.
 type Image struct {
+	// Colours says that there are three channels, to be looked at. A pixel that has any of them is then kept, with the others at zero.
+	Colours bool
+
 	scene       *schema.Scene
 	bands       []band
 	least, most shift // of the bands' shifts
@@ -113,17 +120,24 @@ func (m *Image) loadLine(y, held int) {
 		}
 		pack(row, from[0], from[1], from[2], size)
 		for i := range m.bands {
-			markMissing(row, m.bands[i].missing, firstSample(&m.bands[i]))
+			field, mark := uint64(math.MaxUint64), uint64(missing)
+			if m.Colours {
+				field, mark = sampleMask<<(i*fieldBits), lostBand<<(i*fieldBits)
+			}
+			markLost(row, m.bands[i].missing, firstSample(&m.bands[i]), field, mark)
 		}
 	}
 }
 
-// markMissing applies a mask to a row, from one of its bits on.
-func markMissing(row []uint64, mask []byte, first int) {
+// markLost applies a mask to a row, from one of its bits on, by putting a mark in place of a field.
+func markLost(row []uint64, mask []byte, first int, field, mark uint64) {
 	for i, b := range mask[first/8 : (first+len(row)+7)/8] {
 		for ; b != 0; b &= b - 1 {
 			if x := 8*i + bits.TrailingZeros8(b) - first%8; x >= 0 && x < len(row) {
-				row[x] = missing
+				row[x] = row[x]&^field | mark
+				if row[x] == lostBand*ones {
+					row[x] = missing
+				}
 			}
 		}
 	}

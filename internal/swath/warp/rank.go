@@ -10,13 +10,24 @@ import (
 	"github.com/skybeam-project/skybeam/schema"
 )
 
+// Mosaic says which view of a place wins.
+type Mosaic string
+
+// The ways to choose.
+const (
+	Daylight Mosaic = "daylight" // the best light, and then as Nadir
+	Nadir    Mosaic = "nadir"    // the view that is nearest to straight down
+	Newest   Mosaic = "newest"   // none ranks above another, so that their order decides
+)
+
 // A pixel's rank is its light, and then its view's angle from nadir. The lowest wins.
 const (
 	ranksPerDegree = 4.0 / 3
 	// endPenalty makes the half line beyond a scene's end lose to the scene that has both sides of it.
 	endPenalty = 2
-	// ranksPerLight has room for any angle at which a scene may look, with the penalty.
-	ranksPerLight = 84
+	// lastWholeRank has room for any angle at which a scene looks, with the penalty. After it come pixels that lack one colour, or two.
+	lastWholeRank = 81
+	ranksPerLight = lastWholeRank + 3
 	noView        = 255
 )
 
@@ -41,7 +52,7 @@ func lightOn(place, sun r3.Vector) uint8 {
 }
 
 func angleRank(radians float64) uint8 {
-	return uint8(min(math.Abs(radians)/degree*ranksPerDegree, ranksPerLight-1-endPenalty))
+	return uint8(min(math.Abs(radians)/degree*ranksPerDegree, lastWholeRank-endPenalty))
 }
 
 // needsSun reports whether some band is black at night. Channels 1 to 3 of both instruments see reflected sunlight.

@@ -74,7 +74,8 @@ func (t *Tile) Merge(fragment []byte) {
 	}
 }
 
-// Shrink fills a quarter of the tile with another at half size. A pixel is the mean of those of its four that have views.
+// Shrink fills a quarter of the tile with another at half size. A pixel is the mean of those of its four that have views,
+// and a colour that some of them lack is the mean of the others.
 func (t *Tile) Shrink(child *Tile, right, down int) {
 	for y := range TileSize / 2 {
 		to, from := (down*TileSize/2+y)*TileSize+right*TileSize/2, 2*y*TileSize
@@ -83,24 +84,58 @@ func (t *Tile) Shrink(child *Tile, right, down int) {
 			in, out := (*[2 * TileSize]uint32)(child.planes[p][from:]), t.planes[p][to:][:TileSize/2]
 			for x := range TileSize / 2 {
 				a, b := 2*x, 2*x+TileSize
-				n := seen(ranks[a]) + seen(ranks[a+1]) + seen(ranks[b]) + seen(ranks[b+1])
+				n := uint64(seen[ranks[a]] + seen[ranks[a+1]] + seen[ranks[b]] + seen[ranks[b+1]])
 				if n == 0 {
 					continue
 				}
 				// Pixels without views are zero.
 				sum := widen(in[a]) + widen(in[a+1]) + widen(in[b]) + widen(in[b+1])
 				t.ranks[to+x] = 0
-				if n == 4 {
+				switch {
+				case n == 4:
 					out[x] = narrow((sum + 2*ones) >> 2)
-				} else {
+				case n < partly:
 					out[x] = narrow(divide(sum, n))
+				default:
+					out[x], t.ranks[to+x] = meanOfColours([4]uint32{in[a], in[a+1], in[b], in[b+1]})
 				}
 			}
 		}
 	}
 }
 
-func seen(rank uint8) uint64 { return (uint64(rank) - noView) >> 63 }
+// partly is more than four whole pixels add up to.
+const partly = 8
+
+// seen holds for each rank 0 if it is no view, 1 if it is a whole one, and else partly.
+var seen = func() (kinds [256]uint8) {
+	for rank := range noView {
+		kinds[rank] = 1
+		if rank%ranksPerLight > lastWholeRank {
+			kinds[rank] = partly
+		}
+	}
+	return kinds
+}()
+
+func meanOfColours(pixels [4]uint32) (mean uint32, rank uint8) {
+	for shift := 0; shift < 10*planeBands; shift += 10 {
+		var sum, n uint32
+		for _, p := range pixels {
+			value := p >> shift & sampleMask
+			sum, n = sum+value, n+min(value, 1)
+		}
+		if n == 0 {
+			rank = lastWholeRank + 1
+		} else {
+			mean |= (sum + n/2) / n << shift
+		}
+	}
+	return mean, rank
+}
+
+// LacksColours reports whether a pixel that has a view has zeros in place of some of its bands.
+func (t *Tile) LacksColours(x, y int) bool { return seen[t.ranks[y*TileSize+x]] == partly }
 
 // Read gets a pixel's bands, and reports whether it has a view.
 func (t *Tile) Read(x, y int, values []int) bool {

@@ -2,6 +2,7 @@ package warp
 
 import (
 	"math"
+	"math/bits"
 
 	"github.com/golang/geo/r3"
 )
@@ -34,7 +35,7 @@ const (
 )
 
 // NewWarper prepares for an image that has been loaded.
-func NewWarper(image *Image, grid Grid, nearest bool) *Warper {
+func NewWarper(image *Image, grid Grid, nearest bool, mosaic Mosaic) *Warper {
 	image.seal()
 	w := &Warper{image: image, geometry: NewGeometry(image.scene), grid: grid, nearest: nearest, ranks: make([]uint8, image.stride)}
 	w.firstLine, w.lastLine = int64(1+max(image.most.lines, 0))*one, int64(image.scene.Lines+min(image.least.lines, 0))*one
@@ -46,10 +47,10 @@ func NewWarper(image *Image, grid Grid, nearest bool) *Warper {
 	}
 	side := TileSize>>w.shift + 1
 	w.nodes = make([]node, side*side)
-	for x := range w.ranks {
-		w.ranks[x] = angleRank(w.geometry.angle(float64(x - 1)))
+	for x := 0; x < len(w.ranks) && mosaic != Newest; x++ {
+		w.ranks[x] = angleRank(image.scene.Angle(float64(x - 1)))
 	}
-	if needsSun(image.bands) {
+	if mosaic != Nadir && mosaic != Newest && needsSun(image.bands) {
 		w.sun = new(sunOver(image.scene))
 	}
 	return w
@@ -142,14 +143,17 @@ func (w *Warper) sample(out []uint32, ranks []uint8, plane []uint64, r run, ligh
 		if !w.nearest {
 			at := y>>32*stride + x>>32
 			a, b, c, d := plane[at], plane[at+1], plane[at+stride], plane[at+stride+1]
-			if (a|b|c|d)&missing == 0 {
+			if (a|b|c|d)&flawed == 0 {
 				wa, wb, wc, wd := weights(x, y)
 				out[i], ranks[i] = narrow((a*wa+b*wb+c*wc+d*wd+ones<<(weightBits-1))>>weightBits), rank
 				continue
 			}
 		}
 		p := plane[(y+half)>>32*stride+nearX]
-		if p&missing != 0 {
+		if p&flawed != 0 {
+			if p&missing == 0 {
+				out[i], ranks[i] = narrow(p), lightRank+lastWholeRank+uint8(bits.OnesCount64(p&flawed))
+			}
 			continue
 		}
 		if !w.nearest {
@@ -176,7 +180,7 @@ func blendReceived(from []uint64, stride, x, y int64) uint64 {
 	each[0], each[1], each[2], each[3] = weights(x, y)
 	var sum, total uint64
 	for i, p := range [4]uint64{from[0], from[1], from[stride], from[stride+1]} {
-		if p&missing == 0 {
+		if p&flawed == 0 {
 			sum, total = sum+p*each[i], total+each[i]
 		}
 	}

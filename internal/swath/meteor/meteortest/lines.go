@@ -55,7 +55,12 @@ func (p Pass) HRPT(w io.Writer) error {
 }
 
 // KMSS writes the pass as KMSS-2 frames of both cameras, using the three markers in turn.
-func (p Pass) KMSS(w io.Writer) error {
+func (p Pass) KMSS(w io.Writer) error { return p.kmss(w, false) }
+
+// PartedKMSS writes the pass as SatDump does: the records alone, each lane by lane.
+func (p Pass) PartedKMSS(w io.Writer) error { return p.kmss(w, true) }
+
+func (p Pass) kmss(w io.Writer, parted bool) error {
 	var cameras [2]*camera
 	for i, roll := range []float64{15, -15} {
 		cameras[i] = p.camera(8000, 8, 10, KMSSPeriod, 0.2, 0, func(x float64) float64 { return math.Atan(x*0.007/100)*180/math.Pi + roll })
@@ -94,9 +99,31 @@ func (p Pass) KMSS(w io.Writer) error {
 			binary.BigEndian.PutUint32(record[4*i:], (spaced[sent[0][i]]<<3|spaced[sent[1][i]]<<2|spaced[sent[2][i]]<<1|spaced[sent[3][i]])^0xF0F0F0F0)
 		}
 		copy(record, [3]string{"\xAF\x5F\xFF\x50\xAA\x5A\xA0", "\xAE\x5E\xEC\x61\xBB\x79\x82", "\xAB\x5B\xB3\x94\xEE\xD6\x28"}[marker])
-		f.write(record)
+		if parted {
+			_, _ = f.out.Write(part(record, marker)) // Flush reports it
+		} else {
+			f.write(record)
+		}
+	}
+	if parted {
+		return f.out.Flush()
 	}
 	return f.finish(record)
+}
+
+// part deals a record's bits out to its lanes, and moves those that came a byte early into place.
+func part(record []byte, marker int) []byte {
+	lanes := make([]byte, len(record))
+	for n := range 8 * len(record) {
+		lane, at := n%4, n/32
+		if marker > 0 && lane/2 == 2-marker {
+			at++
+		}
+		if at < 15040 {
+			lanes[15040*lane+at] |= (record[n/8] ^ 0xF0) >> (7 - n%8) & 1 << (7 - n/4%8)
+		}
+	}
+	return lanes
 }
 
 // lanes packs a camera's line behind empty headers, with a byte to spare.

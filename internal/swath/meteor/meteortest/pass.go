@@ -50,6 +50,8 @@ type Pass struct {
 	Wavelength float64
 	// Flat, if not 0, replaces the picture by one brightness.
 	Flat float64
+	// Islands, if not 0, replaces it in every channel.
+	Islands Islands
 	// Noise is the greatest error added to a sample, as a share of full scale.
 	Noise float64
 	Seed  uint64
@@ -89,6 +91,10 @@ const eccentricity2 = orbit.Flattening * (2 - orbit.Flattening)
 
 // picture is three sets of waves, mixed differently in each channel.
 func (p Pass) picture(at r3.Vector) (channels [6]float64) {
+	if p.Islands != 0 {
+		b := p.Islands.Brightness(math.Atan2(at.Y, at.X)*180/math.Pi, math.Atan2(at.Z, (1-eccentricity2)*math.Hypot(at.X, at.Y))*180/math.Pi)
+		return [6]float64{b, b, b, b, b, b}
+	}
 	at = at.Mul(2 * math.Pi / p.Wavelength)
 	x, y, z := math.Sin(at.X), math.Sin(at.Y), math.Sin(at.Z)
 	for i, wave := range [6]float64{x + y, y + z, z + x, x - y, y - z, z - x} {

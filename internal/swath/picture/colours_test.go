@@ -1,4 +1,4 @@
-package swath
+package picture
 
 import (
 	"slices"
@@ -6,7 +6,7 @@ import (
 )
 
 // evenly counts 100 pixels of each value in a range.
-func evenly(low, high int) (counts [1 << 10]int) {
+func evenly(low, high int) (counts Counts) {
 	for value := low; value < high; value++ {
 		counts[value] = 100
 	}
@@ -16,9 +16,9 @@ func evenly(low, high int) (counts [1 << 10]int) {
 func TestAStretchPassesOverOutliers(t *testing.T) {
 	counts := evenly(200, 400)
 	counts[0], counts[1023] = 50, 50
-	s := stretchOf(1, counts[:])
+	s := stretchOf(1, &counts)
 	for value, want := range map[int]int{0: 0, 201: 0, 250: 63, 300: 128, 398: 255, 1023: 255} {
-		if got := int(s.shade([]int{-1, value})); got < want-1 || got > want+1 {
+		if got := int(s.Shade(value)); got < want-1 || got > want+1 {
 			t.Errorf("%d has the shade %d, want %d", value, got, want)
 		}
 	}
@@ -27,17 +27,17 @@ func TestAStretchPassesOverOutliers(t *testing.T) {
 func TestFlatBandsGetNoColour(t *testing.T) {
 	wide, flat := evenly(100, 700), evenly(3, 9)
 	for name, c := range map[string]struct {
-		counts [][1 << 10]int
+		counts []Counts
 		want   []int
 	}{
-		"day":       {[][1 << 10]int{wide, evenly(0, 200), wide, wide}, []int{0, 1, 2}},
-		"night":     {[][1 << 10]int{flat, flat, wide}, []int{2, 2, 2}},
-		"two bands": {[][1 << 10]int{wide, flat, wide}, []int{0, 2, 2}},
-		"no pixels": {make([][1 << 10]int, 1), []int{0, 0, 0}},
+		"day":       {[]Counts{wide, evenly(0, 200), wide, wide}, []int{2, 1, 0}},
+		"night":     {[]Counts{flat, flat, wide}, []int{2, 2, 2}},
+		"two bands": {[]Counts{wide, flat, wide}, []int{2, 2, 0}},
+		"no pixels": {make([]Counts, 1), []int{0, 0, 0}},
 	} {
 		var got []int
-		for _, s := range chooseColours(c.counts)[:3] {
-			got = append(got, s.band)
+		for _, s := range ColoursOf(c.counts, nil) {
+			got = append(got, s.Band)
 		}
 		if !slices.Equal(got, c.want) {
 			t.Errorf("%s: the bands are %v, want %v", name, got, c.want)
