@@ -68,7 +68,7 @@ race-libraries:
 
 # The portable twins of the vector code.
 test-purego:
-	go test $(TAGS),purego -vet=off ./healpix ./internal/table/textvalue ./internal/table/format/text ./internal/match/grid ./internal/match/kernel
+	go test $(TAGS),purego -vet=off ./healpix ./internal/table/textvalue ./internal/table/format/text ./internal/match/grid ./internal/match/kernel ./internal/swath/symbols
 
 # Checks against astropy, healpy, pyarrow, pandas, DuckDB and, where installed, STILTS and GDAL; and the Python package.
 test-interop: build $(VENV)

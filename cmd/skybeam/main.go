@@ -42,7 +42,7 @@ func run(args []string) int {
 		SilenceUsage:  true,
 	}
 	root.AddCommand(matchCommand(), mergeCommand(), groupCommand(), indexCommand(), coneCommand(), infoCommand(), synthCommand())
-	root.AddCommand(scenesCommand(), geotiffCommand())
+	root.AddCommand(imagesCommand(), scenesCommand(), geotiffCommand())
 	root.AddCommand(bridgeCommand())
 	root.AddCommand(serveCommand())
 	offerChoices(root)

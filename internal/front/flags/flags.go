@@ -41,5 +41,6 @@ var choices = map[option.Name]string{
 	"keep":        "all singles first mean min: max:",
 	"sky":         "galaxy uniform field pole",
 	"resampling":  "bilinear nearest",
+	"mosaic":      "daylight nadir newest",
 	"satellite":   "N2 N2-2 N2-3 N2-4",
 }

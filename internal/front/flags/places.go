@@ -34,7 +34,7 @@ func placesOf(f *pflag.FlagSet, names ...string) (places []place) {
 
 // RefuseClashes keeps a job's companion files and its staging out of whatever else it reads or writes.
 func RefuseClashes(ctx context.Context, command string, f *pflag.FlagSet, args []string) error {
-	outputs, taken := placesOf(f, "output"), placesOf(f, "config", "tle", "moc")
+	outputs, taken := placesOf(f, "output"), placesOf(f, "config", "tle", "coastline", "moc")
 	for _, arg := range args {
 		if command != "synth" {
 			file, _, _ := strings.Cut(arg, "#") // a table of the file
