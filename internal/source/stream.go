@@ -11,8 +11,10 @@ import (
 
 	"golang.org/x/term"
 
+	"github.com/skybeam-project/skybeam/internal/source/tap"
 	"github.com/skybeam-project/skybeam/internal/storage"
 	"github.com/skybeam-project/skybeam/internal/storage/publish"
+	"github.com/skybeam-project/skybeam/schema/option"
 )
 
 // Origin is what an input's name says beyond its files.
@@ -22,15 +24,21 @@ type Origin struct {
 	// Stream marks standard input and pipes, which can be read only once. Copy is where CopyStream put one.
 	Stream bool
 	Copy   string
+	// IsArchive marks a Stream that is a table of a TAP service. IsPartial says that only the rows within reach of others were fetched.
+	IsArchive, IsPartial bool
 }
 
 const standardInput = "standard input"
 
 var tableChoice = regexp.MustCompile(`^(.+)#([\w -]+)$`)
 
-// findOrigin sets Files if the input is a stream or names a table in a file.
+// findOrigin sets Files if the input is a stream, a table of an archive, or names a table in a file.
 func (s *Spec) findOrigin(ctx context.Context) (found bool, err error) {
-	path := s.Path
+	path, isArchive := tap.Address(s.Path)
+	if isArchive {
+		s.Stream, s.IsArchive, s.Files = true, true, []storage.Entry{{Path: path, Version: rand.Text()}}
+		return true, option.Usage(tap.Check(path))
+	}
 	if m := tableChoice.FindStringSubmatch(path); m != nil {
 		// A name may have a # of its own, but a web address may not.
 		if storage.IsWeb(path) || !exists(ctx, path) {

@@ -103,6 +103,10 @@ func Redact(p string) string {
 	if IsLocal(p) {
 		return p
 	}
+	if strings.HasPrefix(scheme(p), "tap+") { // a table of a service, whose name follows the #
+		service, table, _ := strings.Cut(p[len("tap+"):], "#")
+		return strings.TrimSuffix("tap+"+Redact(service)+"#"+table, "#")
+	}
 	l := locate(p)
 	if l.query == "" && !strings.Contains(l.host, "@") {
 		return p

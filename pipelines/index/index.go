@@ -92,6 +92,7 @@ func Run(ctx context.Context, job Job) (Result, error) {
 }
 
 func stage(ctx context.Context, commit *publish.Commit, job Job) (Result, error) {
+	start := time.Now()
 	if err := job.check(); err != nil {
 		return Result{}, pipelines.Usage(err)
 	}
@@ -112,12 +113,13 @@ func stage(ctx context.Context, commit *publish.Commit, job Job) (Result, error)
 	if err != nil {
 		return Result{}, err
 	}
-	return job.Stage(ctx, commit, specs[0], out)
+	result, err := job.Stage(ctx, commit, specs[0], out)
+	result.Seconds = time.Since(start).Seconds()
+	return result, err
 }
 
 // Stage is Run for another job, which has found the input's files and checked the output, and will publish the commit.
 func (j *Job) Stage(ctx context.Context, commit *publish.Commit, spec source.Spec, out *launch.Collection) (result Result, err error) {
-	start := time.Now()
 	plan := &index.Plan{Margin: cmp.Or(j.Margin, DefaultMargin), LeafRows: j.LeafRows}
 	update := index.Commit{In: commit, Fingerprint: out.Fingerprint}
 	if j.Append {
@@ -150,7 +152,6 @@ func (j *Job) Stage(ctx context.Context, commit *publish.Commit, spec source.Spe
 		return result, pipelines.Usage(err)
 	}
 	err = j.execute(ctx, runner, plan, update, out, &result)
-	result.Seconds = time.Since(start).Seconds()
 	return result, err
 }
 

@@ -44,7 +44,7 @@ func (p *Plan) NewSources(ctx context.Context, spec *source.Spec, appending bool
 	slices.Sort(sizes)
 	sources, err := identify(ctx, spec, slices.Compact(sizes), func(s *inputFile) bool {
 		// Only an append is worth bringing all of a remote file through the launcher.
-		return (appending || storage.IsLocal(s.files[0].Path)) && !slices.ContainsFunc(byDigest[s.Digest], s.isSameAs)
+		return (appending || storage.IsLocal(cmp.Or(spec.Copy, s.files[0].Path))) && !slices.ContainsFunc(byDigest[s.Digest], s.isSameAs)
 	})
 	if err != nil {
 		return nil, nil, nil, err
@@ -196,7 +196,7 @@ func (s *inputFile) describe(ctx context.Context, spec *source.Spec) error {
 	if read.HasRows {
 		s.Size = s.files[0].Size
 	}
-	if !spec.Stream {
+	if !spec.Stream || spec.IsArchive {
 		place, err := storage.Abs(s.path)
 		if err != nil {
 			return err

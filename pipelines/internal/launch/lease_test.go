@@ -3,6 +3,8 @@
 package launch
 
 import (
+	"fmt"
+	"net/http"
 	"os"
 	"path/filepath"
 	"strings"
@@ -39,4 +41,15 @@ func TestAClustersLeaseIsSharedLikeItsParent(t *testing.T) {
 	st.Must(t, err)
 	st.Equal(t, info.Mode().Perm(), 0o770)
 	st.Must(t, held.Release())
+}
+
+func TestAClusterReadsTheLaunchersDownload(t *testing.T) {
+	server := st.Serve(t, http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { fmt.Fprint(w, "ra,dec\n100,20\n") }))
+	specs := []source.Spec{{Input: pipelines.Input{Path: server.URL + "/sync?query=1"}, Number: 1}}
+	st.Must(t, specs[0].FindFiles(t.Context()))
+	server.Stop()
+	release, err := CopyStreams(t.Context(), onCluster, filepath.Join(t.TempDir(), "out.csv"), specs)
+	defer release()
+	st.Must(t, err)
+	st.Equal(t, st.Read(t, specs[0].Copy), "ra,dec\n100,20\n")
 }

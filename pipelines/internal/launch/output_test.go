@@ -5,8 +5,8 @@ import (
 	"testing"
 
 	"github.com/skybeam-project/skybeam/internal/storage"
-	"github.com/skybeam-project/skybeam/pipelines"
 	"github.com/skybeam-project/skybeam/internal/testkit"
+	"github.com/skybeam-project/skybeam/pipelines"
 )
 
 func TestAWebFileWithNoVersionIsNeverUnchanged(t *testing.T) {
