@@ -84,7 +84,9 @@ func Open(ctx context.Context, in Input, resources *Resources) (_ *Catalog, err 
 	if err := spec.FindFiles(ctx); err != nil {
 		return nil, err
 	}
-	if spec.Stream {
+	if spec.IsArchive {
+		return nil, fmt.Errorf("%s is a table of a TAP service, which only a job reads; index the part that you need, and open that", storage.Redact(in.Path))
+	} else if spec.Stream {
 		return nil, fmt.Errorf("%s can be read only once, so it cannot be kept open; save it to a file", spec.Files[0].Path)
 	}
 	if c.forget, err = spec.UseCache(ctx, orDefault(resources).Cache); err != nil {

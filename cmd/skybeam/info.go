@@ -68,7 +68,9 @@ func printInfo(w io.Writer, r *info.Result) error {
 	if r.Files > 1 {
 		fmt.Fprintf(t, ", %s", words.Counted(int64(r.Files), "file"))
 	}
-	if r.Estimated {
+	if r.HasMore {
+		fmt.Fprintf(t, "\nRows:\tmore than %s (--count has the service count them all)\n", humanize.Comma(r.Rows))
+	} else if r.Estimated {
 		fmt.Fprintf(t, "\nRows:\tabout %s (--count reads them all)\n", humanize.Comma(r.Rows))
 	} else {
 		fmt.Fprintf(t, "\nRows:\t%s\n", humanize.Comma(r.Rows))

@@ -206,7 +206,7 @@ func (c *Catalog) choose(f *openFile, needs []Needs) (err error) {
 		}
 		return read[column]
 	}
-	c.Format = f.Info().Format
+	c.Format = c.formatOf(f)
 	c.Position.renumber(include)
 	if frame := c.givenFrame(); isConverted(frame) { // so that an output says what the options did
 		c.Fields[c.Position.RA.Field].Frame, c.Fields[c.Position.Dec.Field].Frame = frame.Declaration(), frame.Declaration()

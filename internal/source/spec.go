@@ -18,7 +18,7 @@ import (
 
 // Input is what the user says about a catalogue.
 type Input struct {
-	// Path is a file, a folder, a glob or a URL.
+	// Path is a file, a folder, a glob, a URL, or a table of a TAP service as tap+URL#TABLE or vizier:TABLE.
 	Path string
 	// Name, if set, stands for the Path in the summary, the report and an output's metadata.
 	Name string `json:",omitempty"`
@@ -62,6 +62,7 @@ var thisProcess = sync.OnceValue(rand.Text)
 
 // FindFiles lists the input's files.
 func (s *Spec) FindFiles(ctx context.Context) (err error) {
+	ctx = storage.WithDownloads(ctx)
 	s.Launcher.Process = thisProcess()
 	s.Launcher.Folder, _ = os.Getwd() // without one, no relative path is found
 	found, err := s.findOrigin(ctx)

@@ -8,7 +8,6 @@ import (
 	"github.com/skybeam-project/skybeam/internal/source"
 	"github.com/skybeam-project/skybeam/internal/storage"
 	"github.com/skybeam-project/skybeam/pipelines"
-	"github.com/skybeam-project/skybeam/pipelines/internal/launch"
 	"github.com/skybeam-project/skybeam/schema/option"
 )
 
@@ -20,8 +19,10 @@ type Result struct {
 	Files  int    `json:"files"`
 	Rows   int64  `json:"rows"`
 	// Estimated says that Rows and the types of text columns are from the first rows only.
-	Estimated bool     `json:"estimated"`
-	Columns   []Column `json:"columns"`
+	Estimated bool `json:"estimated"`
+	// HasMore says that a service stopped counting at Rows.
+	HasMore bool     `json:"has_more,omitempty"`
+	Columns []Column `json:"columns"`
 
 	// Position is the columns that a job would use. If there are none, Problem says why.
 	Position string `json:"position,omitempty"`
@@ -56,7 +57,7 @@ func describe(ctx context.Context, input pipelines.Input, count bool) (Result, e
 	if err := specs[0].FindFiles(ctx); err != nil {
 		return Result{}, err
 	}
-	release, err := launch.CopyStreams(ctx, pipelines.Options{}, "", specs)
+	archive, release, err := makeReadable(ctx, specs)
 	defer release()
 	if err != nil {
 		return Result{}, err
@@ -78,7 +79,10 @@ func describe(ctx context.Context, input pipelines.Input, count bool) (Result, e
 	for _, f := range contents.Fields {
 		r.Columns = append(r.Columns, Column{f.Name, f.TypeName(), f.Unit, f.UCD, f.Description})
 	}
-	return r, nil
+	if archive != nil {
+		err = r.countRows(ctx, archive, count)
+	}
+	return r, err
 }
 
 func firstPosition(ctx context.Context, c *source.Catalog) (first []float64, err error) {

@@ -96,7 +96,7 @@ func Join(dir string) (*Area, error) {
 	if err := store.ReadValue(context.Background(), storage.Join(dir, clusterName), &c); err != nil {
 		return nil, errUnseen(dir, err)
 	}
-	ctx, stop := lease.Watch(context.Background(), dir)
+	ctx, stop := lease.Watch(storage.WithDownloads(context.Background()), dir)
 	if ctx.Err() != nil {
 		stop()
 		return nil, context.Cause(ctx)

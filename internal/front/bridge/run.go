@@ -12,6 +12,7 @@ import (
 
 	"github.com/skybeam-project/skybeam/catalog"
 	"github.com/skybeam-project/skybeam/internal/front/flags"
+	"github.com/skybeam-project/skybeam/internal/source"
 	"github.com/skybeam-project/skybeam/internal/storage"
 	"github.com/skybeam-project/skybeam/pipelines"
 	"github.com/skybeam-project/skybeam/pipelines/scratch"
@@ -106,7 +107,7 @@ func (c *call) open(ctx context.Context, i int, in pipelines.Input, hasJob bool)
 		return c.borrow(ctx, i, in)
 	case given.Open != nil:
 		return c.server.opened.view(ctx, given.Open.Name, in)
-	case hasJob && (!storage.IsLocal(in.Path) || isPipe(in.Path)):
+	case hasJob && (!storage.IsLocal(in.Path) || isPipe(in.Path) || source.NamesArchive(in.Path)):
 		return nil, errNeedsJob
 	}
 	opened, err := catalog.Open(ctx, in, nil)

@@ -37,8 +37,9 @@ func NewSample(p *plan.Plan) *Sample {
 
 // estimates reports whether the job estimates its false and its missed pairs. The pairs
 // that a third catalogue or an expression lets through are no fair share of those of the first two.
+// Nor can they be told from a catalogue that has only the rows within reach.
 func estimates(p *plan.Plan) bool {
-	return p.Diagnosed && len(p.Catalogs) == 2 && p.Rule.Where+p.Rule.Score == ""
+	return p.Diagnosed && len(p.Catalogs) == 2 && !p.Catalogs[0].IsPartial && !p.Catalogs[1].IsPartial && p.Rule.Where+p.Rule.Score == ""
 }
 
 // addRows samples rows of any catalogue. Those of the surveyed one must have given their probes.

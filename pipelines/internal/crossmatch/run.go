@@ -104,7 +104,7 @@ func (j *Job) runToTable(ctx context.Context, commit *publish.Commit, specs []so
 	if err != nil {
 		return nil, err
 	}
-	release, err := launch.CopyStreams(ctx, j.Options, j.Output, specs)
+	release, err := launch.CopyStreamsFor(ctx, j.Options, j.Output, specs, j.Request)
 	defer release()
 	if err != nil {
 		return nil, err
