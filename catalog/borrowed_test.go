@@ -73,7 +73,7 @@ func TestRowsAreAllThatAFileHasWithTheirTypes(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	all, err := c.Rows(t.Context())
+	all, _, err := c.Rows(t.Context())
 	if err != nil {
 		t.Fatal(err)
 	}

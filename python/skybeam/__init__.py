@@ -8,7 +8,7 @@ The keywords are the flags of the `skybeam` command, and `skybeam.keywords("matc
 from skybeam._catalog import Catalog, open
 from skybeam._coordinates import match_to_catalog_sky, search_around_sky
 from skybeam._errors import CrashError, Error, Hint
-from skybeam._functions import cone, group, index, info, keywords, match, read
+from skybeam._functions import cone, group, index, info, keywords, match, merge, read
 from skybeam._pairs import Pairs, pairs
 from skybeam._summary import Report, Summary, report, summary
 
@@ -27,6 +27,7 @@ __all__ = [
     "keywords",
     "match",
     "match_to_catalog_sky",
+    "merge",
     "open",
     "pairs",
     "read",

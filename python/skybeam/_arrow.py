@@ -3,14 +3,28 @@
 from collections.abc import Sequence
 from typing import Any
 
+import numpy as np
 import pyarrow as pa
 
-from skybeam._column import NOTES, Column, Rows, from_arrow
+from skybeam._column import NOTES, Column, Rows, from_array, from_arrow
 from skybeam._table import Kind, Role, Table
+
+
+def _of_arrays(arrays: dict[Any, Any]) -> Table:
+    lengths = {len(values) for values in arrays.values()}
+    if len(lengths) != 1:
+        raise ValueError(f"the arrays of a catalogue must have one length, and these have {sorted(lengths)}")
+    columns = [
+        from_array(str(name), values) if isinstance(values, np.ndarray) else from_arrow(str(name), pa.table({"": values})[0])
+        for name, values in arrays.items()
+    ]
+    return Table(lengths.pop(), columns)
 
 
 class Arrow(Kind):
     def describe(self, table: Any, role: Role) -> Table:
+        if isinstance(table, dict):
+            return _of_arrays(table)
         table = table if isinstance(table, pa.Table) else pa.table(table)
         columns = []
         for field, values in zip(table.schema, table.columns, strict=True):

@@ -15,7 +15,7 @@ from astropy.coordinates import SkyCoord
 from astropy.time import Time, TimeDelta
 from astropy.utils.masked import Masked
 
-from skybeam._column import OTHER, Column, Rows, from_numpy, whole
+from skybeam._column import OTHER, Column, Rows, from_array, whole
 from skybeam._keywords import is_coordinate
 from skybeam._table import Kind, Role, Table
 
@@ -23,15 +23,9 @@ from skybeam._table import Kind, Role, Table
 _META_KEYS = {"ucd": "ucd", "epoch": "skybeam_epoch", "frame": "skybeam_frame"}
 
 
-def _array_column(name: str, values: Any, **details: Any) -> Column:
-    mask = getattr(values, "mask", None)
-    plain = np.asarray(getattr(values, "unmasked", values))
-    return from_numpy(name, plain, None if mask is None else np.broadcast_to(mask, plain.shape), **details)
-
-
 def _later(name: str, type: str, values: Any, **details: Any) -> Column:
     """Return a column whose values take work, which is put off until they are needed."""
-    return Column(name, type, lambda: _array_column(name, values()).arrow, **details)
+    return Column(name, type, lambda: from_array(name, values()).arrow, **details)
 
 
 def _time_column(name: str, time: Any, **details: Any) -> Column:
@@ -50,15 +44,14 @@ def _time_column(name: str, time: Any, **details: Any) -> Column:
     return _later(name, f"timestamp[{tick}]" if time.ndim == 1 else OTHER, stamps, **details)
 
 
-def _coordinate_parts(name: str, coordinate: Any, taken: set[str]) -> list[Column]:
-    """Return a SkyCoord as ICRS columns. Its motion and date get the names that a match looks for, if those are free."""
+def _coordinate_parts(name: str, coordinate: Any) -> list[Column]:
+    """Return a SkyCoord as ICRS columns, named as astropy saves them."""
     icrs = functools.cache(lambda: coordinate.icrs.frame)
-    spherical = functools.cache(lambda: icrs().represent_as("spherical", s="sphericalcoslat"))
+    motion = coordinate.data.differentials.get("s")
+    spherical = functools.cache(lambda: icrs().represent_as("spherical", s="base" if motion is None else "sphericalcoslat"))
 
-    def part(suffix: str, unit: str, values: Any, usual: str = "") -> Column:
-        own_name = usual if usual and usual not in taken else f"{name}.{suffix}"
-        taken.add(own_name)
-        return _later(own_name, "float64", lambda: values().to_value(unit), unit=unit)
+    def part(suffix: str, unit: str, values: Any) -> Column:
+        return _later(f"{name}.{suffix}", "float64", lambda: values().to_value(unit), unit=unit)
 
     def direction() -> Any:
         return icrs().data if hasattr(icrs().data, "lat") else spherical()
@@ -67,13 +60,12 @@ def _coordinate_parts(name: str, coordinate: Any, taken: set[str]) -> list[Colum
     has_distance = coordinate.data.name != "unitspherical" and coordinate.cartesian.x.unit.is_equivalent("pc")
     if has_distance:
         parts.append(part("distance", "pc", lambda: spherical().distance))
-    motion = coordinate.data.differentials.get("s")
     if motion is not None and motion.name != "radial":
-        parts.append(part("pm_ra_cosdec", "mas/yr", lambda: spherical().differentials["s"].d_lon_coslat, "pmra"))
-        parts.append(part("pm_dec", "mas/yr", lambda: spherical().differentials["s"].d_lat, "pmdec"))
+        parts.append(part("pm_ra_cosdec", "mas/yr", lambda: spherical().differentials["s"].d_lon_coslat))
+        parts.append(part("pm_dec", "mas/yr", lambda: spherical().differentials["s"].d_lat))
     if motion is not None and has_distance and not motion.name.startswith("unit"):
-        parts.append(part("parallax", "mas", lambda: spherical().distance.parallax, "parallax"))
-        parts.append(part("radial_velocity", "km/s", lambda: spherical().differentials["s"].d_distance, "radial_velocity"))
+        parts.append(part("parallax", "mas", lambda: spherical().distance.parallax))
+        parts.append(part("radial_velocity", "km/s", lambda: spherical().differentials["s"].d_distance))
     date = (
         None
         if coordinate.frame.is_frame_attr_default("obstime") and "obstime" in coordinate.frame.frame_attributes
@@ -82,7 +74,7 @@ def _coordinate_parts(name: str, coordinate: Any, taken: set[str]) -> list[Colum
     if date is not None and date.isscalar:
         parts[0].epoch = parts[1].epoch = f"J{float(date.jyear)!r}"
     elif date is not None:
-        parts.append(part("obstime", "", lambda: date.jyear * units.one, "ref_epoch"))
+        parts.append(part("obstime", "", lambda: date.jyear * units.one))
     return parts
 
 
@@ -95,7 +87,7 @@ def _column(name: str, values: Any) -> Column:
     if isinstance(values, TimeDelta):
         return _later(name, "float64" if values.ndim == 1 else OTHER, lambda: values.sec, unit="s", **details)
     if isinstance(values, np.ndarray):
-        return _array_column(name, values, unit=str(getattr(values, "unit", None) or ""), **details)
+        return from_array(name, values, **details)
     return Column(name, OTHER, lambda: pa.array(list(values)), **details)
 
 
@@ -163,14 +155,14 @@ class Astropy(Kind):
         if is_coordinate(table):
             coordinate = table if isinstance(table, SkyCoord) else SkyCoord(table)
             table = tables.Table({"coord": coordinate if coordinate.ndim == 1 else coordinate.reshape(-1)}, copy=False)
-        columns, taken = [], {name.lower() for name in table.colnames}
+        columns = []
         for name, values in table.columns.items():
             if not isinstance(values, SkyCoord):
                 columns.append(_column(name, values))
             elif not role.native:
-                columns += _coordinate_parts(name, values, taken)
+                columns += _coordinate_parts(name, values)
             else:
-                parts = _coordinate_parts(name, values, taken) if values.ndim == 1 else []
+                parts = _coordinate_parts(name, values) if values.ndim == 1 else []
                 columns += [_column(name, values), *(dataclasses.replace(part, aside=True) for part in parts)]
         return Table(len(table), columns)
 

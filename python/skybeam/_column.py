@@ -43,6 +43,8 @@ class Column:
     description: str = ""
     epoch: str = ""
     frame: str = ""
+    #: The time zone of timestamps.
+    zone: str = ""
     #: The dimensions of a value that is an array, fastest first.
     shape: Sequence[int] = ()
 
@@ -59,7 +61,7 @@ class Column:
         return {note: getattr(self, note) for note in NOTES if getattr(self, note)}
 
     def described(self) -> dict[str, Any]:
-        return {"name": self.name, "type": self.type, "aside": self.aside, "shape": self.shape, **self.notes()}
+        return {"name": self.name, "type": self.type, "aside": self.aside, "shape": self.shape, "zone": self.zone, **self.notes()}
 
     def blobs(self, start: int, end: int) -> tuple[Any, Any, Any]:
         """Return the values, the offsets and the nulls of some rows."""
@@ -112,6 +114,10 @@ def arrow_type(t: Any) -> str:
     return "date" if types.is_date(t) else "int64" if types.is_duration(t) else OTHER
 
 
+def zone_of(t: Any) -> str:
+    return getattr(t, "tz", None) or ""
+
+
 def from_numpy(name: str, values: NDArray[Any], mask: Any = None, **details: Any) -> Column:
     """Return a column of an array, whose further dimensions make a list. The mask, if there is one, has its shape."""
     mask = mask if mask is not None and mask.dtype == bool and mask.any() else None
@@ -137,6 +143,13 @@ def from_numpy(name: str, values: NDArray[Any], mask: Any = None, **details: Any
     )
 
 
+def from_array(name: str, values: Any, **details: Any) -> Column:
+    """Is `from_numpy` for any subclass of an array, with its own mask and unit."""
+    plain, mask = np.asarray(getattr(values, "unmasked", values)), getattr(values, "mask", None)
+    mask = None if mask is None else np.broadcast_to(mask, plain.shape)
+    return from_numpy(name, plain, mask, unit=str(getattr(values, "unit", None) or ""), **details)
+
+
 def _object_type(values: NDArray[Any]) -> str:
     import pyarrow as pa
 
@@ -147,7 +160,7 @@ def _object_type(values: NDArray[Any]) -> str:
 
 
 def from_arrow(name: str, values: Any, **details: Any) -> Column:
-    return Column(name, arrow_type(values.type), lambda: values, **details)
+    return Column(name, arrow_type(values.type), lambda: values, zone=zone_of(values.type), **details)
 
 
 def from_blobs(name: str, type: str, values: Bytes, offsets: Bytes, nulls: Bytes, **details: Any) -> Column:

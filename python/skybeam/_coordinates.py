@@ -82,8 +82,9 @@ def search_around_sky(coords1: Any, coords2: Any, seplimit: Any, storekdtree: An
         raise ValueError("search_around_sky only supports 1-dimensional coordinate arrays.")
     moved = _in_frame_of(coords1, coords2)
     limits = np.broadcast_to(seplimit.to_value("arcsec"), moved.shape)
-    widest = float(np.clip(np.nanmax(limits, initial=0), 1e-9, 180 * 3600))
-    i, j, arcsec = pairs(*_degrees(moved, "Catalog"), *_degrees(coords2, "Catalog"), widest)
+    radii = np.clip(limits[:1] if seplimit.isscalar else limits, 1e-9, 180 * 3600)  # a radius must be more than 0
+    radius = {"radius": radii.max(initial=1e-9)} if seplimit.isscalar else {"radius1": radii}
+    i, j, arcsec = pairs(*_degrees(moved, "Catalog"), *_degrees(coords2, "Catalog"), **radius)
     kept = np.flatnonzero(arcsec <= limits[i])
     kept = kept[np.argsort(i[kept] * len(coords2) + j[kept], kind="stable")]  # astropy's order
     i, j, arcsec = i[kept], j[kept], arcsec[kept]

@@ -30,21 +30,22 @@ def _is_stored(catalogue: object) -> bool:
 
 
 def _run(command: str, catalogues: Sequence[Any], keywords: dict[str, Any], words: Sequence[str] = (), leads: bool = True) -> Any:
-    """Return the result in memory, or the summary if there is none. `leads` says that its rows stand for A's alone."""
+    """Return the result in memory, or the summary if there is none. `leads` says that each of its rows stands for one of A's."""
     into, quiet, diagnose = keywords.pop("into", None), keywords.pop("quiet", False), keywords.pop("diagnose", True)
     returns_rows = keywords.get("output") is None and command not in ("index", "info")
     if into is not None and not returns_rows:
         raise TypeError(f"into= is for rows that are returned, and {command}() returns none here")
     kinds = [None if _is_stored(c) else kind_of(c) for c in catalogues]
     kind = kind_named(into) if into else next((k for k in kinds if k is not None), None) or kind_named("arrow")
-    roles = [Role(native=returns_rows and type(k) is type(kind), leads=leads and i == 0) for i, k in enumerate(kinds)]
+    twice = command == "match" and len(catalogues) == 1
+    roles = [Role(returns_rows and type(k) is type(kind), leads and i == 0, twice) for i, k in enumerate(kinds)]
     tables = [k.describe(c, role) if k else None for k, c, role in zip(kinds, catalogues, roles, strict=True)]
     inputs = [_input(c, table) for c, table in zip(catalogues, tables, strict=True)]
     request = {"command": command, "inputs": inputs, "words": words, "keywords": encode(keywords), "diagnose": bool(diagnose)}
 
     answer = call(_process.current(), request, tables, quiet)
     summary = summary_of(answer) if "summary" in answer.message else None
-    for hint in summary.get("hints", []) if summary and diagnose and not quiet else []:
+    for hint in [] if quiet else answer.message.get("hints", []):
         warnings.warn(hint, Hint, stacklevel=3)
     if not returns_rows:
         return summary
@@ -90,7 +91,7 @@ def match(a: object, /, *others: object, output: Path | None = None, into: Into 
     -------
     A table in A's order, with A's columns, B's columns and `sep_arcsec`; or with `output`, the `Summary`.
     """
-    return _run("match", [a, *others], {**keywords, "output": output, "into": into}, leads=bool(others))
+    return _run("match", [a, *others], {**keywords, "output": output, "into": into})
 
 
 @overload
@@ -106,6 +107,20 @@ def group(a: object, /, *, output: Path | None = None, into: Into | None = None,
     `output` and `into` are as in `match`, and `skybeam.keywords("group")` lists the others.
     """
     return _run("group", [a], {**keywords, "output": output, "into": into})
+
+
+@overload
+def merge(a: object, /, *others: object, output: Path, **keywords: Any) -> Summary: ...
+@overload
+def merge(a: F, /, *others: object, output: None = None, into: None = None, **keywords: Any) -> F: ...
+@overload
+def merge(a: object, /, *others: object, output: None = None, into: Into | None = None, **keywords: Any) -> Any: ...
+def merge(a: object, /, *others: object, output: Path | None = None, into: Into | None = None, **keywords: Any) -> Any:
+    """Return a row for each object, with at most one row from each catalogue in it. No catalogue is the master.
+
+    `output` and `into` are as in `match`, and `skybeam.keywords("merge")` lists the others.
+    """
+    return _run("merge", [a, *others], {**keywords, "output": output, "into": into}, leads=False)
 
 
 def cone(

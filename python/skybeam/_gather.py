@@ -29,7 +29,7 @@ def gather(answer: Answer, kind: Kind, like: Any, tables: Sequence[Table | None]
             assert table is not None
             work += [(c["name"], table.columns[c["origin"]["place"]], rows, role.native) for c in waiting]
             waiting = []
-            if number == 0 and role.native and leading is None:
+            if role.leads and role.native and leading is None:
                 leading = rows
 
     def made(job: tuple[str, Column, Rows | None, bool]) -> tuple[Column, Any]:

@@ -64,7 +64,7 @@ def pairs(
     radius
         Arcsec, a text such as "2arcmin", or a quantity. By default it is 1 arcsec.
     **keywords
-        Those of `match`, such as `find` and `join`. `error1` and `error2` may be arrays, in arcsec.
+        Those of `match`, such as `find` and `join`. `error1`, `error2`, `radius1` and `radius2` may be arrays, in arcsec.
 
     Returns
     -------

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from skybeam._column import OTHER, Column, Rows, arrow_type, numpy_type
+from skybeam._column import OTHER, Column, Rows, arrow_type, numpy_type, zone_of
 from skybeam._table import Kind, Role, Table
 
 _OBJECT_TYPES = {
@@ -36,7 +36,8 @@ def _column(label: Any, series: Any, **details: Any) -> Column:
         column.type = _OBJECT_TYPES.get(pd.api.types.infer_dtype(values), OTHER)
     else:
         try:
-            column.type = arrow_type(pa.array(values[:0], from_pandas=True).type)
+            t = pa.array(values[:0], from_pandas=True).type
+            column.type, column.zone = arrow_type(t), zone_of(t)
         except (pa.ArrowException, TypeError):
             column.type = OTHER
     return column
@@ -67,7 +68,8 @@ class Pandas(Kind):
         units = units if isinstance(units, dict) else {}
         # A named index is data, such as an id. Where it does not label the result, it becomes a column.
         named = [(name, i) for i, name in enumerate(table.index.names) if name is not None and name not in table.columns]
-        columns = [_column(name, table.index.get_level_values(i), aside=role.native and role.leads) for name, i in named]
+        aside = role.native and role.leads and not role.twice
+        columns = [_column(name, table.index.get_level_values(i), aside=aside) for name, i in named]
         columns += [_column(label, series, unit=str(units.get(label) or "")) for label, series in table.items()]
         return Table(len(table), columns)
 

@@ -5,7 +5,7 @@ from typing import Any
 
 import polars as pl
 
-from skybeam._column import OTHER, Column, Rows, arrow_type
+from skybeam._column import OTHER, Column, Rows, arrow_type, zone_of
 from skybeam._table import Kind, Role, Table
 
 
@@ -14,8 +14,11 @@ class Polars(Kind):
         frame = table.collect() if isinstance(table, pl.LazyFrame) else table
         columns = []
         for series in frame.iter_columns():
-            type = OTHER if series.dtype in (pl.Object, pl.Int128) else arrow_type(series.clear().to_arrow().type)
-            columns.append(Column(series.name, type, series.to_arrow, own=series))
+            column = Column(series.name, OTHER, series.to_arrow, own=series)
+            if series.dtype not in (pl.Object, pl.Int128):  # pyarrow has no such types
+                t = series.clear().to_arrow().type
+                column.type, column.zone = arrow_type(t), zone_of(t)
+            columns.append(column)
         return Table(frame.height, columns)
 
     def take(self, column: Column, rows: Rows) -> Any:

@@ -20,6 +20,8 @@ class Role:
     native: bool = False
     #: The result's rows are the input's, and take its labels.
     leads: bool = False
+    #: It is matched with itself, so the partners' labels need a place too.
+    twice: bool = False
 
 
 @dataclasses.dataclass

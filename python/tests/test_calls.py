@@ -18,7 +18,7 @@ from skybeam._process import program
 ONE = pd.DataFrame({"ra": [100.0], "dec": [10.0]})
 
 
-@pytest.mark.parametrize("name", ["match", "group", "cone", "index", "info"])
+@pytest.mark.parametrize("name", ["match", "merge", "group", "cone", "index", "info"])
 def test_the_keywords_are_the_flags(name):
     flags = re.findall(r"^ +(?:-\w, )?--([\w-]+)", subprocess.check_output([program(), name, "--help"], text=True), re.M)
     assert set(skybeam.keywords(name)) == {flag.replace("-", "_") for flag in flags} - {"help", "config", "quiet", "json"}
@@ -89,6 +89,13 @@ def test_summary_hints_and_report(way):
         skybeam.match(a, b, quiet=True, **way)
         written = skybeam.match(a, b, quiet=True, output="out.csv", report="out.html")
     assert skybeam.report(written).html == pathlib.Path("out.html").read_text()
+
+
+def test_rows_that_are_passed_over_give_a_warning():
+    bad = {"ra": [100.0, 100.0], "dec": [10.0, 95.0]}
+    for function, arguments in [(skybeam.read, ()), (skybeam.group, ()), (skybeam.cone, (100, 10, 1)), (skybeam.merge, (ONE,))]:
+        with pytest.warns(skybeam.Hint, match="Left out 1 bad row; the first is table A, row"):
+            assert len(function(bad, *arguments, skip_bad_rows=True)) == 1
 
 
 def test_an_open_catalogue(monkeypatch):

@@ -77,6 +77,10 @@ def test_pandas_with_missing_rows():
     assert result.loc["p", ["source", "id", "unsigned", "flag"]].tolist() == [BIG - 7, BIG, 2**64 - 1, True]
     assert [result[name].dtype for name in ("band", "when", "small")] == [b[name].dtype for name in ("band", "when", "small")]
     assert skybeam.match(b, pd.DataFrame(LIST), join="right").index.tolist() == [BIG - 7, pd.NA]
+    merged = skybeam.merge(b, pd.DataFrame(LIST))
+    assert merged.index.tolist() == [0, 1, 2, 3] and merged.source.tolist() == [BIG, 5, BIG - 7, pd.NA]
+    means = skybeam.group(b, radius="12deg", keep="mean", id="source", aggregate="max(when)")
+    assert means.group_id.tolist() == [BIG] and means.max_when.dtype == b.when.dtype and means.max_when[0] == b.when.max()
     assert skybeam.read(b, where1="source == 5").index.tolist() == [5]
     assert skybeam.match(b, radius="12deg", find="best1").source_2.tolist()[::2] == [5, 5]
 
@@ -186,6 +190,8 @@ def test_a_skycoord_moves_as_astropy_moves_it():
     plate = Table({"coord": SkyCoord(star.apply_space_motion(then).frame.data.without_differentials()), "date": then})
     assert len(skybeam.match(star.galactic, plate, epoch2="date", radius=0.005)) == 1
     assert len(skybeam.match(star, plate, epoch=then[0], radius=0.005)) == 1
+    dated = SkyCoord(star.frame, obstime=star.obstime.reshape(1))
+    assert skybeam.match(dated, plate, epoch=1990, radius=0.005, output="out.csv").pairs == 1
 
 
 def arrow_table():
@@ -219,6 +225,13 @@ def test_arrow_and_polars(way):
     a = pl.from_arrow(a).with_columns(level=pl.Series(["hi", "lo", None], dtype=pl.Enum(["lo", "hi"])))
     polars.testing.assert_frame_equal(skybeam.match(a, LIST, join="left", **way).select(a.columns), a)
     polars.testing.assert_frame_equal(skybeam.read(a.lazy(), where1="level == 'lo'"), a[1].lazy())
+
+
+def test_a_dict_keeps_its_units_and_masks():
+    a = {"ra": np.radians(RA) * u.rad, "dec": DEC * u.deg, " n ": np.ma.array(np.array([1, 2, 3], ">i2"), mask=[0, 0, 1])}
+    for way in ({}, {"runner": "direct"}):
+        result = skybeam.match(a, LIST, **way)
+        assert result[" n "].to_pylist() == [None] and result.schema.field("ra").metadata == {b"unit": b"rad"}
 
 
 def test_what_a_file_cannot_hold_is_named():

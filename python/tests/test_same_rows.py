@@ -55,6 +55,10 @@ MODES = [
     {"error1": "err:arcsec", "error2": "err:arcsec", "probability": True},
     {"where1": "mag < 17 and good_a", "where2": "kind == 'star' or flag_b > 1", "columns1": ["KIND", "id"], "columns2": "id,ra"},
     {"pm1": "mu_ra_a,mu_dec_a:mas/yr", "epoch1": 2016, "epoch2": "seen_b", "find": "best1"},
+    {"where": "abs(a.mag - b.mag) < 3 and a.kind == b.kind", "score": "sep_arcsec + abs(a.flag_a)", "find": "best1", "radius": 3},
+    {"radius1": "2 * err:arcsec", "radius2": "err:arcsec", "join": "left"},
+    {"radius": "10kpc", "redshift2": "err"},
+    {"radius": "auto", "find": "best"},
     {"cone": (0, 90, "1deg"), "join": "outer"},
     {"runner": "direct", "block_rows": 50, "join": "outer", "where2": "mag > 12", "columns1": ["mag", "id", "seen_a"]},
 ]
@@ -104,7 +108,7 @@ def test_empty_and_tiny(sizes, join, sky, command):
         assert_same(skybeam.match(*inputs(kinds, tables), join=join), expected)
 
 
-def test_self_three_groups_cones_and_reading(sky, command):
+def test_self_three_groups_merges_cones_and_reading(sky, command):
     tables = sky(2, 200, 150, 100)
     calls = [
         (skybeam.match, 1, (), {"radius": 2}),
@@ -113,6 +117,11 @@ def test_self_three_groups_cones_and_reading(sky, command):
         (skybeam.group, 1, (), {"radius": 2}),
         (skybeam.group, 1, (), {"radius": 2, "keep": "min:mag", "columns1": "id"}),
         (skybeam.group, 1, (), {"radius": 2, "keep": "singles", "block_rows": 40}),
+        (skybeam.group, 1, (), {"keep": "mean", "aggregate": ["mean(mag)", "max(seen_a)", "min(flag_a)"], "id": "id"}),
+        (skybeam.group, 1, (), {"keep": "mean", "aggregate": "max(mag)", "id": "kind", "block_rows": 40}),
+        (skybeam.group, 1, (), {"where": "abs(a.mag - b.mag) < 3", "aggregate": "std(mag),max(err)", "id": "kind", "radius": 2}),
+        (skybeam.merge, 3, (), {"suffixes": ["_g", "_r", "_i"]}),
+        (skybeam.merge, 2, (), {"error1": "err:arcsec", "error2": 0.2, "block_rows": 40, "columns2": "id"}),
         (skybeam.cone, 1, (0, 0, "10arcsec"), {"where1": "good_a"}),
         (skybeam.cone, 1, (0, 90, 10), {"runner": "direct"}),
     ]

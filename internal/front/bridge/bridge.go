@@ -67,12 +67,15 @@ func (s *Server) ServeConnection(ctx context.Context, in io.ReadCloser, out io.W
 	defer out.Close()
 	context.AfterFunc(ctx, func() { in.Close() })
 	c := newConnection(in, out, stop)
+	var ready *command
 	for ctx.Err() == nil {
 		var asked request
 		if c.receive(&asked) != nil {
 			return
 		}
-		s.serve(ctx, c, &asked)
+		s.serve(ctx, c, &asked, ready)
+		// Defining its flags would be a tenth of a small match, so that is done while Python takes in this answer.
+		ready, _ = newCommand(asked.Command)
 		whenIdle.Reset(10 * time.Second)
 	}
 }

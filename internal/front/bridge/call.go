@@ -3,10 +3,12 @@ package bridge
 import (
 	"context"
 	"fmt"
+	"strings"
 	"sync"
 	"sync/atomic"
 	"time"
 
+	"github.com/skybeam-project/skybeam/catalog"
 	"github.com/skybeam-project/skybeam/internal/engine"
 	"github.com/skybeam-project/skybeam/pipelines"
 )
@@ -31,9 +33,28 @@ type request struct {
 type answer struct {
 	Summary any    `json:"summary,omitempty"`
 	Text    string `json:"text,omitempty"`
+	// Hints become warnings.
+	Hints []string `json:"hints,omitempty"`
 	// Report is the name by which the report of a match can be asked for.
 	Report string `json:"report,omitempty"`
 	rows
+}
+
+func (a *answer) with(t *catalog.Table) *answer {
+	a.table = t
+	return a
+}
+
+// reword names a table, in the words for the user, in place of the file that it was saved as.
+func (a *answer) reword(aliases []string) {
+	if aliases == nil {
+		return
+	}
+	names := strings.NewReplacer(aliases...)
+	a.Text = names.Replace(a.Text)
+	for i, hint := range a.Hints {
+		a.Hints[i] = names.Replace(hint)
+	}
 }
 
 // call is a request that is being answered.
@@ -41,6 +62,8 @@ type call struct {
 	*request
 	server *Server
 	conn   *connection
+	// ready may be the command that the request asks for.
+	ready *command
 
 	progress atomic.Pointer[pipelines.Progress]
 	address  atomic.Pointer[string]
@@ -50,8 +73,8 @@ type call struct {
 	aliases []string
 }
 
-func (s *Server) serve(ctx context.Context, conn *connection, asked *request) {
-	c := &call{request: asked, server: s, conn: conn}
+func (s *Server) serve(ctx context.Context, conn *connection, asked *request, ready *command) {
+	c := &call{request: asked, server: s, conn: conn, ready: ready}
 	stopReporting := c.reportProgress()
 	a, err := c.answer(ctx)
 	if err == nil {
@@ -59,6 +82,7 @@ func (s *Server) serve(ctx context.Context, conn *connection, asked *request) {
 	}
 	stopReporting()
 	if err == nil {
+		a.reword(c.aliases)
 		_ = conn.exchange("answer", a, func() error { return a.write(conn) }) // the connection keeps its fault
 	}
 	for i := range c.cleanUps {
@@ -83,6 +107,9 @@ func (c *call) answer(ctx context.Context) (_ *answer, err error) {
 		return c.server.reports.page(c.Words[0])
 	case "close":
 		return &answer{}, nil
+	}
+	if c.ready != nil && c.ready.flags.Name() == c.Command {
+		return c.run(ctx, c.ready)
 	}
 	cmd, err := newCommand(c.Command)
 	if err != nil {

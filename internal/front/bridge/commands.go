@@ -4,11 +4,8 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"io"
 	"time"
-
-	"github.com/spf13/pflag"
 
 	"github.com/skybeam-project/skybeam/catalog"
 	"github.com/skybeam-project/skybeam/internal/front/flags"
@@ -20,100 +17,31 @@ import (
 	"github.com/skybeam-project/skybeam/pipelines/index"
 	"github.com/skybeam-project/skybeam/pipelines/info"
 	"github.com/skybeam-project/skybeam/pipelines/match"
+	"github.com/skybeam-project/skybeam/pipelines/merge"
+	"github.com/skybeam-project/skybeam/schema"
 	"github.com/skybeam-project/skybeam/schema/option"
 )
 
-// command is one use of a function of the package. Its flags are the command line's.
-type command struct {
-	flags *pflag.FlagSet
-	// onlyForJobs are the flags that a request in memory cannot honour.
-	onlyForJobs []*pflag.Flag
-	options     *pipelines.Options
-	// output is nil if the job writes nothing.
-	output *string
-
-	// inputs follows the setting of the flags, and returns where the job keeps each of the call's inputs.
-	inputs func(c *call) ([]*pipelines.Input, error)
-	// inMemory and job are the two ways to do the work. Either may be nil.
-	inMemory func(ctx context.Context, c *call, catalogs []*catalog.Catalog) (*answer, error)
-	job      func(ctx context.Context, c *call, scratch string) (*answer, error)
-}
-
-var commands = map[string]func(*command){
-	"match": matchCommand, "group": groupCommand, "cone": coneCommand, "index": indexCommand,
-	"info": infoCommand, "read": readCommand, "open": openCommand,
-}
-
-func newCommand(name string) (*command, error) {
-	define, known := commands[name]
-	if !known {
-		return nil, fmt.Errorf("there is no function %q that takes keywords", name)
-	}
-	cmd := &command{flags: pflag.NewFlagSet(name, pflag.ContinueOnError), options: &pipelines.Options{}}
-	cmd.flags.SortFlags = false
-	define(cmd)
-	return cmd, nil
-}
-
-// addForJobs notes the flags that add defines. So a new flag among them is never ignored.
-func (cmd *command) addForJobs(add func()) {
-	before := 0
-	cmd.flags.VisitAll(func(*pflag.Flag) { before++ })
-	add()
-	cmd.flags.VisitAll(func(flag *pflag.Flag) {
-		before--
-		if name := option.Name(flag.Name); before < 0 && name != option.Memory && name != option.Workers && name != option.MOC {
-			cmd.onlyForJobs = append(cmd.onlyForJobs, flag)
-		}
-	})
-}
-
-// writes adds the flags of any job, after those that add defines.
-func (cmd *command) writes(output *string, options *pipelines.Options, add func()) {
-	cmd.output, cmd.options = output, options
-	cmd.addForJobs(func() {
-		add()
-		flags.Publishing(cmd.flags, options)
-		flags.Running(cmd.flags, options)
-	})
-}
-
-func only(in *pipelines.Input) func(*call) ([]*pipelines.Input, error) {
-	return func(*call) ([]*pipelines.Input, error) { return []*pipelines.Input{in}, nil }
-}
-
-// inWords returns the summary of a job that wrote its output, or else of rows that are handed back.
-func (c *call) inWords(s *pipelines.Summary, output, found string) string {
-	if c.Keywords[string(option.Output)] == nil {
-		return words.InMemory(s, found)
-	}
-	return words.Job(s, output, found)
-}
-
 func matchCommand(cmd *command) {
 	job := &match.Job{Wording: wording}
+	cmd.matches = true
 	options := flags.NewMatch(cmd.flags, job)
 	cmd.writes(&job.Output, &job.Options, func() {
 		flags.Output(cmd.flags, &job.Output, &job.KeepOrder, &job.AnyOrder, &job.BlockRows)
 		options.AddFiles()
 	})
-	cmd.inputs = func(c *call) (inputs []*pipelines.Input, err error) {
-		err = options.Finish(make([]string, len(c.Inputs)))
-		for i := range job.Catalogs {
-			inputs = append(inputs, &job.Catalogs[i].Input)
-		}
-		return inputs, err
-	}
+	cmd.inputs = several(options.Finish, &job.Catalogs)
 	summed := func(c *call, r *match.Result) *answer {
-		return &answer{Summary: r, Text: c.inWords(&r.Summary, job.Output, words.Match(wording, job, r))}
+		a := c.summedUp(r, &r.Summary, job.Output, words.Match(wording, job, r))
+		if c.Diagnose {
+			a.Hints = append(a.Hints, r.Hints...)
+		}
+		return a
 	}
 	cmd.inMemory = func(ctx context.Context, c *call, catalogs []*catalog.Catalog) (*answer, error) {
-		for i := range catalogs {
-			catalogs[i] = catalogs[i].With(job.Catalogs[i].Astrometry)
-		}
 		o := job.MatchOptions()
 		o.Diagnose = c.Diagnose
-		m, err := catalog.Examine(ctx, o, catalogs...)
+		m, err := catalog.Examine(ctx, o, withAstrometry(catalogs, job.Catalogs)...)
 		if err != nil {
 			return nil, err
 		}
@@ -142,20 +70,37 @@ func matchCommand(cmd *command) {
 
 func groupCommand(cmd *command) {
 	job := &group.Job{}
+	cmd.matches = true
 	flags.Group(cmd.flags, job)
 	flags.MOC(cmd.flags, &job.Region)
 	cmd.writes(&job.Output, &job.Options, func() { flags.Output(cmd.flags, &job.Output, &job.KeepOrder, &job.AnyOrder, &job.BlockRows) })
 	cmd.inputs = only(&job.Input)
-	summed := func(c *call, r *group.Result, t *catalog.Table) *answer {
-		return &answer{Summary: r, Text: c.inWords(&r.Summary, job.Output, words.Group(r)), rows: rows{table: t}}
-	}
 	cmd.inMemory = func(ctx context.Context, c *call, catalogs []*catalog.Catalog) (*answer, error) {
 		t, r, err := catalog.Group(ctx, job.GroupOptions(), catalogs[0])
-		return summed(c, &r, t), err
+		return c.summedUp(r, &r.Summary, "", words.Group(&r)).with(t), err
 	}
 	cmd.job = func(ctx context.Context, c *call, _ string) (*answer, error) {
 		r, err := group.Run(ctx, *job)
-		return summed(c, &r, nil), err
+		return c.summedUp(r, &r.Summary, job.Output, words.Group(&r)), err
+	}
+}
+
+func mergeCommand(cmd *command) {
+	job := &merge.Job{}
+	cmd.matches = true
+	options := flags.NewMerge(cmd.flags, job)
+	cmd.writes(&job.Output, &job.Options, func() {
+		flags.Output(cmd.flags, &job.Output, &job.KeepOrder, &job.AnyOrder, &job.BlockRows)
+		options.AddFiles()
+	})
+	cmd.inputs = several(options.Finish, &job.Catalogs)
+	cmd.inMemory = func(ctx context.Context, c *call, catalogs []*catalog.Catalog) (*answer, error) {
+		t, r, err := catalog.Merge(ctx, job.MergeOptions(), withAstrometry(catalogs, job.Catalogs)...)
+		return c.summedUp(r, &r.Summary, "", words.Merge(&r)).with(t), err
+	}
+	cmd.job = func(ctx context.Context, c *call, _ string) (*answer, error) {
+		r, err := merge.Run(ctx, *job)
+		return c.summedUp(r, &r.Summary, job.Output, words.Merge(&r)), err
 	}
 }
 
@@ -177,6 +122,9 @@ func coneCommand(cmd *command) {
 		return []*pipelines.Input{&job.Input}, option.Usage(err)
 	}
 	cmd.inMemory = func(ctx context.Context, _ *call, catalogs []*catalog.Catalog) (*answer, error) {
+		if job.Input.SkipBadRows {
+			return nil, errNeedsJob // which counts them
+		}
 		start := time.Now()
 		t, err := catalogs[0].Cone(ctx, around.Cone.Centre, around.Cone.Radius)
 		if err != nil {
@@ -184,12 +132,12 @@ func coneCommand(cmd *command) {
 		}
 		job.Input.Region.Cone = around.Cone
 		r := &cone.Result{Rows: int64(t.Len()), Seconds: time.Since(start).Seconds()}
-		return &answer{Summary: r, Text: words.Cone(job, r), rows: rows{table: t}}, nil
+		return (&answer{Summary: r, Text: words.Cone(job, r)}).with(t), nil
 	}
 	cmd.job = func(ctx context.Context, _ *call, _ string) (*answer, error) {
 		job.Input.Region.Cone = around.Cone
 		r, err := cone.Run(ctx, *job)
-		return &answer{Summary: r, Text: words.Cone(job, &r)}, err
+		return &answer{Summary: r, Text: words.Cone(job, &r), Hints: hintsOf(r.Faults)}, err
 	}
 }
 
@@ -199,7 +147,7 @@ func indexCommand(cmd *command) {
 	cmd.inputs = only(&job.Input)
 	cmd.job = func(ctx context.Context, _ *call, _ string) (*answer, error) {
 		r, err := index.Run(ctx, *job)
-		return &answer{Summary: r, Text: words.Index(job, &r)}, err
+		return &answer{Summary: r, Text: words.Index(job, &r), Hints: hintsOf(r.Faults)}, err
 	}
 }
 
@@ -226,8 +174,8 @@ func readCommand(cmd *command) {
 	flags.MOC(cmd.flags, &in.Region)
 	cmd.inputs = only(&in)
 	cmd.inMemory = func(ctx context.Context, _ *call, catalogs []*catalog.Catalog) (*answer, error) {
-		t, err := catalogs[0].Rows(ctx)
-		return &answer{rows: rows{table: t}}, err
+		t, faults, err := catalogs[0].Rows(ctx)
+		return (&answer{Hints: hintsOf(faults)}).with(t), err
 	}
 }
 
@@ -238,10 +186,6 @@ func openCommand(cmd *command) {
 	cmd.inputs = only(&in)
 	cmd.inMemory = func(_ context.Context, _ *call, catalogs []*catalog.Catalog) (*answer, error) {
 		d := catalogs[0].Describe()
-		var names []string
-		for i := range d.Fields {
-			names = append(names, d.Fields[i].Name)
-		}
-		return &answer{Summary: map[string]any{"columns": names, "rows": d.Rows, "position": d.Position}}, nil
+		return &answer{Summary: map[string]any{"columns": schema.Names(d.Fields), "rows": d.Rows, "position": d.Position}}, nil
 	}
 }

@@ -90,7 +90,7 @@ func (c *call) runInMemory(ctx context.Context, cmd *command, inputs []*pipeline
 	}
 	catalogs := make([]*catalog.Catalog, len(inputs))
 	for i, in := range inputs {
-		opened, err := c.open(ctx, i, *in, cmd.job != nil)
+		opened, err := c.open(ctx, cmd, i, *in)
 		if err != nil {
 			return nil, ofCatalogue{err, i + 1}
 		}
@@ -100,11 +100,12 @@ func (c *call) runInMemory(ctx context.Context, cmd *command, inputs []*pipeline
 }
 
 // open leaves to a job, if there is one, what is remote, what can be read only once, and what is long enough to want its progress shown.
-func (c *call) open(ctx context.Context, i int, in pipelines.Input, hasJob bool) (*catalog.Catalog, error) {
+func (c *call) open(ctx context.Context, cmd *command, i int, in pipelines.Input) (*catalog.Catalog, error) {
 	const manyRows = 50e6
+	hasJob := cmd.job != nil
 	switch given := c.Inputs[i]; {
 	case given.Table != nil:
-		return c.borrow(ctx, i, in)
+		return c.borrow(ctx, cmd, i, in)
 	case given.Open != nil:
 		return c.server.opened.view(ctx, given.Open.Name, in)
 	case hasJob && (!storage.IsLocal(in.Path) || isPipe(in.Path) || source.NamesArchive(in.Path)):

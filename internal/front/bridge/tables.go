@@ -25,8 +25,8 @@ type pythonTable struct {
 }
 
 type pythonColumn struct {
-	Name, Type, Unit, UCD, Description, Epoch, Frame string
-	Shape                                            []int
+	Name, Type, Unit, UCD, Description, Epoch, Frame, Zone string
+	Shape                                                  []int
 	// Aside says that the rule may use the column, but the result has it only if it is asked for. The parts of a SkyCoord are such.
 	Aside bool
 }
@@ -38,7 +38,8 @@ func (c *pythonColumn) field() schema.Field {
 		Unit: c.Unit, UCD: c.UCD, Description: c.Description, Epoch: c.Epoch, Frame: c.Frame, Shape: c.Shape,
 	}
 	if scale := slices.Index([]string{"timestamp[ms]", "timestamp[us]", "timestamp[ns]"}, c.Type); scale >= 0 {
-		f.Type, f.Logical = schema.Int64, schema.Logical{Kind: schema.Timestamp, Scale: 3 + 3*scale}
+		f.Type, f.Logical = schema.Int64, schema.Logical{Kind: schema.Timestamp, Scale: 3 + 3*scale, UTC: c.Zone != ""}
+		f.Zone = c.Zone
 	} else if c.Type == "date" {
 		f.Type, f.Logical.Kind = schema.Int32, schema.Date
 	}
@@ -106,7 +107,7 @@ func (t *pythonTable) marked(i int, in *pipelines.Input) ([]schema.Field, error)
 }
 
 // borrow returns input i as a catalogue that carries only its row numbers.
-func (c *call) borrow(ctx context.Context, i int, in pipelines.Input) (*catalog.Catalog, error) {
+func (c *call) borrow(ctx context.Context, cmd *command, i int, in pipelines.Input) (*catalog.Catalog, error) {
 	fields, err := c.Inputs[i].Table.marked(i, &in)
 	if err != nil {
 		return nil, err
@@ -122,7 +123,11 @@ func (c *call) borrow(ctx context.Context, i int, in pipelines.Input) (*catalog.
 			return err
 		})
 	}
-	return catalog.FromBorrowed(ctx, &catalog.Borrowed{Fields: fields, Rows: c.Inputs[i].Table.Rows, Fetch: fetch}, in, nil)
+	borrowed := &catalog.Borrowed{Fields: fields, Rows: c.Inputs[i].Table.Rows, Fetch: fetch}
+	if cmd.matches {
+		return catalog.ForMatching(borrowed, in, nil)
+	}
+	return catalog.FromBorrowed(ctx, borrowed, in, nil)
 }
 
 // readColumn reads three blobs: the values, the offsets and the nulls.
@@ -147,7 +152,11 @@ func (c *call) save(ctx context.Context, i int, in *pipelines.Input, gathered bo
 		if fields, err = c.Inputs[i].Table.marked(i, in); err != nil {
 			return err
 		}
-		in.Columns, asked["numbers"] = append(schema.Names(fields[len(fields)-1].StandsFor), rowColumn), rowColumn
+		chosen := append(schema.Names(fields[len(fields)-1].StandsFor), rowColumn)
+		if in.Columns != nil || len(chosen) < len(fields) {
+			in.Columns = chosen
+		}
+		asked["numbers"] = rowColumn
 	}
 	header, err := ecsv.Header(fields, "")
 	if err != nil {

@@ -11,7 +11,7 @@ import (
 func InMemory(s *pipelines.Summary, found string) string {
 	var text strings.Builder
 	for i := range s.Inputs {
-		fmt.Fprintf(&text, "%c: %s\n", 'A'+i, describeInput(&s.Inputs[i]))
+		fmt.Fprintf(&text, "%c: %s\n%s", 'A'+i, describeInput(&s.Inputs[i]), Faults(s.Inputs[i].Faults))
 	}
 	fmt.Fprintf(&text, "%s\n%s in %.2f s\n", found, Counted(s.RowsWritten, "row"), s.Seconds)
 	return text.String()

@@ -1,6 +1,8 @@
 package partition
 
 import (
+	"slices"
+
 	"github.com/skybeam-project/skybeam/internal/engine"
 	"github.com/skybeam-project/skybeam/internal/source"
 	"github.com/skybeam-project/skybeam/internal/table"
@@ -8,23 +10,32 @@ import (
 	"github.com/skybeam-project/skybeam/schema"
 )
 
-// ReadWhole returns a catalogue's chosen columns in memory, as the batches of each split.
-func ReadWhole(work *engine.Workspace, c *source.Catalog) (fields []schema.Field, splits [][]schema.Batch, err error) {
+// Whole is a catalogue's chosen columns in memory.
+type Whole struct {
+	Fields  []schema.Field
+	Batches []schema.Batch
+	Faults  schema.Faults
+}
+
+// ReadWhole reads a catalogue's splits side by side.
+func ReadWhole(work *engine.Workspace, c *source.Catalog) (Whole, error) {
 	packed, splits := c.Packed(), make([][]schema.Batch, len(c.Splits))
 	numbers := make([]int, len(splits))
 	for i := range numbers {
 		numbers[i] = i
 	}
-	lanes, err := engine.RunStage(work, numbers, func() engine.Worker[int, []textvalue.Kinds] {
+	lanes, err := engine.RunStage(work, numbers, func() engine.Worker[int, *source.Scanner] {
 		return &wholeReader{c.NewScanner(), work, packed.Fields, splits}
 	})
 	if err != nil {
-		return nil, nil, err
+		return Whole{}, err
 	}
 	kinds := make([]textvalue.Kinds, len(packed.Fields))
+	var tally schema.Tally
 	for _, lane := range lanes {
+		tally.CountFaults(0, lane.Faults, lane.FirstBad)
 		for i := range kinds {
-			kinds[i] |= lane[i]
+			kinds[i] |= lane.Kinds[i]
 		}
 	}
 	t := typer{work: work, splits: splits}
@@ -33,7 +44,7 @@ func ReadWhole(work *engine.Workspace, c *source.Catalog) (fields []schema.Field
 		t.fields, t.from = append(t.fields, field), append(t.from, from)
 	}
 	_, err = engine.RunStage(work, numbers, func() engine.Worker[int, struct{}] { return t })
-	return t.fields, splits, err
+	return Whole{t.fields, slices.Concat(splits...), tally.FaultsOf(0)}, err
 }
 
 // wholeReader keeps the packed rows of the splits that it reads.
@@ -55,7 +66,7 @@ func (r *wholeReader) Do(split int) error {
 	})
 }
 
-func (r *wholeReader) Finish() ([]textvalue.Kinds, error) { return r.Kinds, nil }
+func (r *wholeReader) Finish() (*source.Scanner, error) { return r.Scanner, nil }
 
 // typer replaces packed rows by their chosen columns, with text parsed as its inferred type.
 type typer struct {
