@@ -16,11 +16,19 @@ func Job(s *pipelines.Summary, output, found string) string {
 	if s.Skipped {
 		return UpToDate(output)
 	}
+	return fmt.Sprintf("%s%s\nWrote %s to %s in %.2f s\n", describeInputs(s), found, Counted(s.RowsWritten, "row"), cmp.Or(output, "standard output"), s.Seconds)
+}
+
+// InMemory is Job for work whose rows were handed back, and not written anywhere.
+func InMemory(s *pipelines.Summary, found string) string {
+	return fmt.Sprintf("%s%s\n%s in %.2f s\n", describeInputs(s), found, Counted(s.RowsWritten, "row"), s.Seconds)
+}
+
+func describeInputs(s *pipelines.Summary) string {
 	var text strings.Builder
 	for i := range s.Inputs {
 		fmt.Fprintf(&text, "%c: %s\n%s", 'A'+i, describeInput(&s.Inputs[i]), Faults(s.Inputs[i].Faults))
 	}
-	fmt.Fprintf(&text, "%s\nWrote %s to %s in %.2f s\n", found, Counted(s.RowsWritten, "row"), cmp.Or(output, "standard output"), s.Seconds)
 	return text.String()
 }
 

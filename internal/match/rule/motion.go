@@ -28,7 +28,7 @@ const kmPerSecond = 149597870.7 / (textvalue.DaysPerYear * 86400)
 // epoch returns nil if the catalogue has none.
 func (r *resolver) epoch(given string) (*Quantity, error) {
 	// The header comes first: a file may have positions at J2000 beside the ref_epoch of its others.
-	given = cmp.Or(given, r.ra.Epoch, r.has(source.EpochColumn, "ref_epoch"))
+	given = cmp.Or(given, r.ra.Epoch, r.has(source.EpochColumn, r.beside("obstime"), "ref_epoch"))
 	if given == "" {
 		return nil, nil
 	}
@@ -62,7 +62,7 @@ func (r *resolver) motion(given, usual string) (*Motion, error) {
 		if names[0] == "" || names[1] == "" {
 			return nil, nil
 		}
-		if parallax, rv := r.has("parallax", "plx"), r.has("radial_velocity", "rv"); parallax != "" && rv != "" {
+		if parallax, rv := r.has(r.beside("parallax"), "parallax", "plx"), r.has(r.beside("radial_velocity"), "radial_velocity", "rv"); parallax != "" && rv != "" {
 			names = append(names, parallax, rv)
 		}
 	}
