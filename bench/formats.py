@@ -1,4 +1,4 @@
-"""FITS against Parquet, and the reading of each text format against astropy and STILTS."""
+"""FITS against Parquet, and the reading of each other format against astropy, pandas and STILTS."""
 
 import base64
 import shutil
@@ -11,7 +11,7 @@ from bench.match import as_pyarrow_writes
 NAMES = ["id", "ra", "dec", "mag", "flux", "visits"]
 VOTABLE_TYPES = ["long", "double", "double", "double", "double", "long"]
 
-# For each format: astropy's name for it, and STILTS's if it has one.
+# For each format: astropy's name for it and STILTS's, where they read it.
 FORMATS = {
     "CSV": ("ascii.csv", "csv"),
     "whitespace": ("ascii.commented_header", "ascii"),
@@ -21,7 +21,25 @@ FORMATS = {
     "VizieR": ("ascii.tab", ""),
     "VOTable TABLEDATA": ("votable", "votable"),
     "VOTable BINARY2": ("votable", "votable"),
+    "fixed width": ("ascii.fixed_width_two_line", ""),
+    "machine-readable": ("ascii.mrt", "mrt"),
+    "CDS": ("ascii.cds", ""),
+    "TDAT": ("ascii.tdat", ""),
+    "JSON": ("", ""),
+    "JSON lines": ("", ""),
+    "Arrow": ("", "feather"),
+    "Excel": ("", ""),
 }
+
+# The function and the options with which pandas reads a format. Its quickest engines are chosen.
+PANDAS: dict[str, tuple[str, dict[str, object]]] = {
+    "fixed width": ("read_fwf", {"skiprows": [1]}),
+    "JSON": ("read_json", {}),
+    "JSON lines": ("read_json", {"lines": True, "engine": "pyarrow"}),
+    "Arrow": ("read_feather", {}),
+    "Excel": ("read_excel", {"engine": "calamine"}),
+}
+PEERS = ("astropy", "pandas", "STILTS")
 
 
 def fits_against_parquet(bench: Bench) -> None:
@@ -41,13 +59,16 @@ def text_formats(bench: Bench) -> None:
     """Skybeam matches every row and writes it, so that it parses every cell. The others only read."""
     rows = max(int(1e6 * bench.scale), 100)
     source, probe, out = bench.work / "table", bench.work / "probe.parquet", bench.work / "out.parquet"
-    header(f"Reading {rows:,} rows", "Skybeam", "astropy", "STILTS", "Against the faster")
+    header(f"Reading {rows:,} rows", "Skybeam", *PEERS, "Against the fastest")
     for name in filter(bench.wants, FORMATS):
         measure(python("formats", "write", name, source, probe, rows, bench.seed))
         commands: dict[str, Command] = {
             "Skybeam": [SKYBEAM, "match", source, probe, "--radius", "1mas", "--columns2", "p", "-o", out],
-            "astropy": python("formats", "read", name, source, rows),
         }
+        if FORMATS[name][0]:
+            commands["astropy"] = python("formats", "read", name, source, rows)
+        if name in PANDAS:
+            commands["pandas"] = python("formats", "read_with_pandas", name, source, rows)
         if FORMATS[name][1] and shutil.which("stilts"):
             commands["STILTS"] = ["stilts", "tpipe", source, f"ifmt={FORMATS[name][1]}", "omode=checksum"]
         times = bench.race(
@@ -55,13 +76,21 @@ def text_formats(bench: Bench) -> None:
         )
         check_same_pairs(out, probe, columns="p")
         lead = min(time.seconds for tool, time in times.items() if tool != "Skybeam") / times["Skybeam"].seconds
-        row(name, *(times.get(tool, "") for tool in ("Skybeam", "astropy", "STILTS")), f"{lead:.1f}x")
+        row(name, *(times.get(tool, "") for tool in ("Skybeam", *PEERS)), f"{lead:.1f}x")
 
 
 def run(bench: Bench) -> None:
     if bench.wants("FITS"):
         fits_against_parquet(bench)
     text_formats(bench)
+
+
+def description() -> str:
+    rule = "-" * 80 + "\n"
+    kinds = ["I19", "F19.10", "F19.10", "F19.3", "E19.6", "I19"]
+    columns = "".join(f"{20 * i + 1:4}-{20 * i + 19:3} {kinds[i]:6} ---   {n:7} The {n}\n" for i, n in enumerate(NAMES))
+    start = "Title: Stars\nAuthors:\nTable: Stars\n" + "=" * 80 + "\nByte-by-byte Description of file: table\n"
+    return f"{start}{rule}   Bytes Format Units Label   Explanations\n{rule}{columns}{rule}"
 
 
 def layout(name: str) -> tuple[str, str, str]:
@@ -74,9 +103,21 @@ def layout(name: str) -> tuple[str, str, str]:
         if name.endswith("BINARY2"):
             return f'{start}<BINARY2><STREAM encoding="base64">\n', "", f"</STREAM></BINARY2>{end}"
         return f"{start}<TABLEDATA>\n", "<TR><TD>" + "</TD><TD>".join(cells) + "</TD></TR>", f"</TABLEDATA>{end}"
+    if name.startswith("JSON"):
+        record = "{" + ",".join(f'"{n}":{cell}' for n, cell in zip(NAMES, cells, strict=True)) + "}"
+        return ("[", record + ",", "]") if name == "JSON" else ("", record, "")
+    if name == "TDAT":
+        fields = "".join(f"field[{n}] = {'int4' if n == 'visits' else 'char19' if n == 'id' else 'float8'}\n" for n in NAMES)
+        return f"<HEADER>\ntable_name = heasarc_stars\n{fields}line[1] = {' '.join(NAMES)}\n<DATA>\n", "|".join(cells) + "|", "<END>\n"
+    aligned = " ".join(cell.replace("%", "%19") for cell in cells)
+    if name == "fixed width":  # an id with a blank in it, so that only the places of the columns set them apart
+        rule = " ".join(["-" * 21] + ["-" * 19] * (len(NAMES) - 1))
+        return "  " + " ".join(f"{n:>19}" for n in NAMES) + f"\n{rule}\n", "A " + aligned, ""
+    if name in ("machine-readable", "CDS"):
+        return description() if name != "CDS" else "", aligned, ""
     if name == "IPAC":
         bars = "".join("|" + "|".join(f"{word:>19}" for word in line) + "|\n" for line in (NAMES, VOTABLE_TYPES))
-        return bars, " " + " ".join(cell.replace("%", "%19") for cell in cells) + " ", ""
+        return bars, f" {aligned} ", ""
     pairs = list(zip(NAMES, VOTABLE_TYPES, strict=True))
     ecsv = "".join(f"# - {{name: {n}, datatype: {'int64' if t == 'long' else 'float64'}}}\n" for n, t in pairs)
     vizier = "".join(f"#Column\t{n}\t({'I19' if t == 'long' else 'F15.10'})\t{n}\n" for n, t in pairs)
@@ -100,6 +141,16 @@ def write(name: str, path: str, probe: str, count: str, seed: str) -> None:
     ra, dec = random.uniform(0, 360, n), np.degrees(np.arcsin(random.uniform(-1, 1, n)))
     columns = [random.integers(2**62, size=n), ra, dec, random.uniform(5, 22, n), random.lognormal(size=n), np.arange(n) % 90]
     pyarrow.parquet.write_table(pyarrow.table({"p": np.arange(n), "ra": ra, "dec": dec}), probe)
+    if name in ("Arrow", "Excel"):
+        frame = pyarrow.table(dict(zip(NAMES, columns, strict=True))).to_pandas()
+        with Path(path).open("wb") as binary:
+            if name == "Arrow":
+                frame.to_feather(binary)
+            else:
+                frame.astype({"id": str}).to_excel(binary, index=False, engine="openpyxl")
+        return
+    if name == "CDS":
+        Path(path).with_name("ReadMe").write_text(description())
     start, pattern, end = layout(name)
     with Path(path).open("w") as file:
         file.write(start)
@@ -112,7 +163,9 @@ def write(name: str, path: str, probe: str, count: str, seed: str) -> None:
             for key, column in zip(NAMES, columns, strict=True):
                 rows[key] = column
             file.write(base64.encodebytes(rows.tobytes()).decode())
-        file.write(end)
+        if name == "JSON":
+            file.seek(file.tell() - len(",\n"))
+        file.write(end + "\n" * (name == "JSON"))
 
 
 def read(name: str, path: str, count: str) -> None:
@@ -122,8 +175,18 @@ def read(name: str, path: str, count: str) -> None:
     options: dict[str, object] = {} if kind == "votable" else {"guess": False}
     if name == "VizieR":
         options["data_start"] = 3
+    if name == "CDS":
+        options["readme"] = str(Path(path).with_name("ReadMe"))
     if len(Table.read(path, format=kind, **options)) != int(count):
         sys.exit("astropy read another number of rows")
+
+
+def read_with_pandas(name: str, path: str, count: str) -> None:
+    import pandas as pd
+
+    function, options = PANDAS[name]
+    if len(getattr(pd, function)(path, **options)) != int(count):
+        sys.exit("pandas read another number of rows")
 
 
 def fits(source: str, target: str) -> None:

@@ -6,17 +6,21 @@ import decimal
 import json
 import shutil
 import subprocess
+from pathlib import Path
 
+import astropy
 import duckdb
 import erfa
 import numpy as np
+import openpyxl
 import pandas as pd
 import pyarrow as pa
+import pyarrow.feather
 import pyarrow.parquet as pq
 import pytest
 from astropy import units as u
 from astropy.coordinates import FK4, FK5, BarycentricMeanEcliptic, FK4NoETerms, SkyCoord, Supergalactic
-from astropy.io import fits
+from astropy.io import ascii, fits
 from astropy.table import MaskedColumn, QTable, Table
 from astropy.utils.masked import Masked
 
@@ -384,3 +388,126 @@ def test_pyarrow_partitions(carry, tmp_path):
     want = pa.table(positions(n) | {"night": np.arange(n) % 3, "band": ["g", "K s/é", None, "100%"] * 3})
     pq.write_to_dataset(want, tmp_path / "in", partition_cols=["night", "band"])
     assert_same_arrow(carry(tmp_path / "in", n, tmp_path / "out.parquet"), want)
+
+
+def test_fits_with_long_names_opens_in_astropy(carry, skybeam, tmp_path):
+    names = ["x" * 68, "y" * 90 + "1", "y" * 90 + "2", "it's " * 13]
+    flags = {name.strip(): [True, None, False] for name in names}
+    pq.write_table(pa.table(positions(3) | flags), tmp_path / "in.parquet")
+    got = Table.read(carry(tmp_path / "in.parquet", 3, tmp_path / "out.fits"))
+    assert [got[name].tolist() for name in got.colnames[2:6]] == list(flags.values())
+    assert [c["name"] for c in json.loads(skybeam("info", "out.fits", "--json").stdout)["columns"]][2:6] == list(flags)
+
+
+def test_a_version_2_page_of_nulls_alone(skybeam, shared):
+    source = shared.parent / "cases" / "datapage_v2_empty_datapage.snappy.parquet"
+    assert "\n,50.0,50.0," in skybeam("cone", source, 50, 50, 1).stdout
+
+
+@pytest.mark.parametrize(("codec", "step"), [("uncompressed", 1), ("lz4", 13), ("zstd", 1), ("stream", 7)])
+def test_arrow_files(carry, tmp_path, codec, step):
+    n, source = 20_000, tmp_path / "in"
+    want = arrow_table(n).drop_columns("map")
+    want = want.append_column("pair", pa.array([[i, None] if i % 9 else None for i in range(n)], pa.list_(pa.int16())))
+    table = want.set_column(want.column_names.index("name"), "name", want["name"].dictionary_encode())
+    table = table.set_column(len(table.columns) - 1, "pair", want["pair"].cast(pa.list_(pa.int16(), 2)))
+    if codec == "stream":
+        with pa.ipc.new_stream(source, table.schema) as writer:
+            writer.write_table(table, max_chunksize=777)
+    else:
+        pyarrow.feather.write_feather(table, source, compression=codec, chunksize=9001)
+    pq.write_table(want, tmp_path / "want.parquet")
+    assert_same_arrow(carry(source, n, tmp_path / "out.parquet", step), pq.read_table(tmp_path / "want.parquet")[::step])
+
+
+def plain_frame(n):
+    frame = pd.DataFrame(positions(n))
+    frame["id"] = pd.array([BIG + i if i % 5 else None for i in range(n)], "Int64")
+    frame["name"] = [f'β "{i}", \n#' if i % 3 else None for i in range(n)]
+    frame["flag"] = np.arange(n) % 2 == 0
+    return frame
+
+
+@pytest.mark.parametrize(("orient", "lines"), [("records", False), ("records", True), ("split", False), ("table", False)])
+def test_pandas_json(carry, tmp_path, orient, lines):
+    want = plain_frame(50)
+    want.astype({"id": object}).to_json(tmp_path / "in", orient=orient, lines=lines, double_precision=12)
+    got = pd.read_parquet(carry(tmp_path / "in", 50, tmp_path / "out.parquet"))
+    pd.testing.assert_frame_equal(got[want.columns], want, check_dtype=False)
+    assert got["id"].equals(want["id"])
+
+
+def test_workbooks(carry, tmp_path):
+    want = plain_frame(50)
+    want["id"] = want["id"].astype("string")
+    want["night"] = pd.date_range("2024-02-28 20:30", periods=50)
+    want.to_excel(tmp_path / "in.xlsx", index=False, startrow=2)
+    got = pq.read_table(carry(tmp_path / "in.xlsx", 50, tmp_path / "out.parquet"))
+    assert got["id"].to_pylist() == [BIG + i if i % 5 else None for i in range(50)]
+    assert (got["name"][1].as_py(), got["flag"][0].as_py(), got["night"][1].as_py()) == (want["name"][1], True, "2024-02-29T20:30:00")
+
+    pq.write_table(pa.table(positions(2) | {"id": [BIG, 7], "name": ["=1+1", None], "ok": [True, False]}), tmp_path / "in.parquet")
+    sheet = openpyxl.load_workbook(carry(tmp_path / "in.parquet", 2, tmp_path / "out.xlsx")).active
+    assert [(cell.value, cell.data_type) for cell in sheet[2][2:5]] == [(str(BIG), "s"), ("=1+1", "s"), (True, "b")]
+    assert [cell.value for cell in sheet[3][:5]] == [179.5, positions(2)["dec"][1], 7, None, False]
+
+
+def test_a_position_that_a_spreadsheet_took_for_times(skybeam, tmp_path):
+    book = openpyxl.Workbook()
+    book.active.append(["RA", "Dec"])
+    book.active.append([datetime.time(3, 10, 20, 400000), datetime.timedelta(hours=41, minutes=16, seconds=12)])
+    book.save(tmp_path / "in.xlsx")
+    assert json.loads(skybeam("info", "in.xlsx", "--json").stdout)["first_position"] == pytest.approx([47.585, 41.27], abs=1e-9)
+
+
+ASTROPY_DATA = Path(astropy.__file__).parent / "io" / "ascii" / "tests" / "data"
+
+
+def assert_read_as_astropy_does(skybeam, tmp_path, source, want, *position):
+    skybeam("group", source, *position, "--radius", "1mas", "--unit1", "deg", "-o", "out.parquet")
+    got = pq.read_table(tmp_path / "out.parquet")
+    described = json.loads(skybeam("info", source, *position, "--unit1", "deg", "--json").stdout)["columns"]
+    assert [column["name"] for column in described] == want.colnames
+    for column in described:
+        name = column["name"]
+        assert got[name].to_pylist() == want[name].tolist(), name
+        assert want[name].unit == (u.Unit(column["unit"], format="cds", parse_strict="silent") if "unit" in column else None)
+        assert column.get("description", "") == (want[name].description or ""), name
+
+
+@pytest.mark.filterwarnings("ignore")
+@pytest.mark.parametrize(
+    "name",
+    ["cds.dat", "cdsFunctional.dat", "cdsFunctional2.dat", "cds_mrt_dashes.txt", "vizier/table1.dat", "vizier/table5.dat.gz"]
+    + [f"cds/{name}.dat" for name in ("description/table", "glob/lmxbrefs", "multi/lhs2065", "multi/lp944-20", "null/table")],
+)
+def test_published_cds_tables(skybeam, tmp_path, name):
+    """These are the tables that astropy tests itself on. Few have a position, so a folder's name gives them one."""
+    if not ASTROPY_DATA.is_dir():
+        pytest.skip("this astropy was installed without its tests")
+    source, folder = ASTROPY_DATA / name, tmp_path / "in" / "lon=1" / "lat=2"
+    readme = source.with_name("ReadMe") if "/" in name else None
+    folder.mkdir(parents=True)
+    for file in filter(None, (source, readme)):
+        shutil.copy(file, folder)
+    want = ascii.read(source, format="cds", readme=readme and str(readme))
+    want["lon"], want["lat"] = 1, 2
+    assert_read_as_astropy_does(skybeam, tmp_path, f"in/*/*/{source.name}", want, "--ra1", "lon", "--dec1", "lat")
+
+
+def test_machine_readable_tables_that_astropy_writes(skybeam, tmp_path):
+    table = astropy_table(300)["ra", "dec", "id", "short", "flux", "name"]
+    table["flux"] = MaskedColumn(np.arange(300) / 8, mask=table["flux"].mask, unit="mJy")
+    table["flux"].description = "How bright it is, " * 6 + "in the end"
+    table.write(tmp_path / "in.txt", format="ascii.mrt")
+    assert_read_as_astropy_does(skybeam, tmp_path, "in.txt", ascii.read(tmp_path / "in.txt", format="mrt"))
+
+
+@pytest.mark.filterwarnings("ignore")
+@pytest.mark.parametrize("written", ["ascii.tdat", "ascii.fixed_width_two_line", "ascii.rst", "ascii.fixed_width"])
+def test_astropy_layouts(carry, tmp_path, written):
+    want = astropy_table()["ra", "dec", "short", "name"]
+    want.write(tmp_path / "in.txt", format=written)
+    got = pq.read_table(carry(tmp_path / "in.txt", len(want), tmp_path / "out.parquet"))
+    for name in want.colnames:
+        assert got[name].to_pylist() == want[name].tolist(), name

@@ -94,3 +94,20 @@ func TestEveryOutputCanBeMatchedAgain(t *testing.T) {
 		}
 	}
 }
+
+func TestAwkwardFilesGiveTheirPairs(t *testing.T) {
+	cases := filepath.Join(testkit.Shared(t, "catalogs"), "..", "..", "cases")
+	for pairs, names := range map[int]string{
+		2: "sentinel_999.txt ps1_999.csv",
+		3: `one_coord_column.csv simbad_ascii.csv starlist.txt split_no_header.txt typed_with_spaces.txt packed_sexagesimal.csv fixed_width.txt mrt.txt
+			cds_table.dat simbad_ra_d.xml atnf_short.txt rad_decd.csv x_or_ra.cat selavy.txt tigger.txt no_header.tsv simbad_bar_in_number.xml
+			skycoord_fk4.ecsv equinox_column.csv equinox_comment.csv targets.xlsx pandas.feather mast.json ds9.reg heasarc.tdat`,
+	} {
+		for name := range strings.FieldsSeq(names) {
+			got := testkit.Run(t, "match", filepath.Join(cases, name), filepath.Join(cases, "ref.csv"))
+			if strings.Count(got.Stdout, "\n") != 1+pairs {
+				t.Errorf("%s: %+v, want %d pairs", name, got, pairs)
+			}
+		}
+	}
+}

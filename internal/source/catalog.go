@@ -5,6 +5,7 @@ package source
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -65,7 +66,10 @@ func Open(ctx context.Context, spec Spec, workers int, needs ...Needs) (*Catalog
 	}
 	maps.Copy(c.Units, spec.Units)
 	headers, splitBytes, err := c.readHeaders(ctx, workers, needs)
-	if err != nil {
+	if untyped, ok := errors.AsType[*untypedError](err); ok && !slices.Contains(schema.Names(spec.Typed), untyped.typed.Name) {
+		spec.Typed = append(slices.Clip(spec.Typed), untyped.typed)
+		return Open(ctx, spec, workers, needs...)
+	} else if err != nil {
 		return nil, err
 	}
 	for i, h := range headers {

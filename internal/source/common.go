@@ -24,6 +24,8 @@ type Common struct {
 	Units map[string]string
 	// EpochOf, if set, names the RA whose epoch differs among the files, and so becomes the column EpochColumn.
 	EpochOf string
+	// Typed has the columns to which some files give no type, as the others give them.
+	Typed []schema.Field
 }
 
 // EpochColumn has the date of each row's position, where no one header can give it.
@@ -31,7 +33,7 @@ const EpochColumn = "position_epoch"
 
 // conform shows a file's table as the input's others are shown. It also returns how many of its fields the file stores.
 func (s Spec) conform(t table.Table, path string) (_ table.Table, stored int) {
-	t = withDescribedEpochs(table.ApplyMasks(t))
+	t = withDescribedEpochs(table.GiveTypes(table.ApplyMasks(t), s.Typed))
 	t = table.Rescale(t, s.unitsFor(t.Info().Fields))
 	fields := t.Info().Fields
 	lacks := func(name string) bool {

@@ -1,13 +1,16 @@
 package source
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"io"
 	"io/fs"
 	"math"
+	"path"
 	"path/filepath"
+	"strings"
 
 	"github.com/skybeam-project/skybeam/internal/storage"
 	"github.com/skybeam-project/skybeam/internal/table"
@@ -64,6 +67,7 @@ func (s Spec) open(ctx context.Context, f File) (*openFile, error) {
 	src, err := table.NewSource(stored, f.Size)
 	var t table.Table
 	if err == nil {
+		src.Name, src.Beside = s.neighbours(ctx, f)
 		t, err = s.readHeader(src)
 	}
 	if err != nil {
@@ -75,17 +79,49 @@ func (s Spec) open(ctx context.Context, f File) (*openFile, error) {
 	return opened, nil
 }
 
+func (s Spec) isWorker() bool { return s.Launcher.Process != "" && s.Launcher.Process != thisProcess() }
+
+// asLaunched returns a path that names for a worker what it does for the launcher.
+func (s Spec) asLaunched(path string) string {
+	if s.isWorker() && storage.IsLocal(path) && !filepath.IsAbs(path) {
+		return s.Launcher.Folder + string(filepath.Separator) + path
+	}
+	return path
+}
+
+// neighbours returns a file's own name, and the way to read the other files of its folder, if it has one.
+func (s Spec) neighbours(ctx context.Context, f File) (name string, read func(name string) []byte) {
+	folder, name := path.Split(filepath.ToSlash(f.Path))
+	// A web server is asked only beside what is named as a CDS table is.
+	if s.Copy != "" || storage.IsWeb(f.Path) && (!strings.Contains(name, ".dat") || strings.Contains(f.Path, "?")) {
+		return name, nil
+	}
+	return name, func(other string) []byte {
+		entry, err := storage.Stat(ctx, s.asLaunched(folder+path.Base(other)))
+		if err != nil || entry.Size > table.MaxHeaderSize {
+			return nil // object stores deny what they lack, so the cause says nothing
+		}
+		stored, err := storage.Reopen(ctx, entry)
+		if err != nil {
+			return nil
+		}
+		defer stored.Close()
+		text, err := io.ReadAll(io.NewSectionReader(stored, 0, entry.Size))
+		if err != nil {
+			return nil
+		}
+		return text
+	}
+}
+
 func (s Spec) reopen(ctx context.Context, f File) (storage.File, error) {
 	was := storage.Entry{Path: f.Path, Size: f.Size, Version: f.Version}
 	if s.Copy != "" {
 		was.Path, was.Version = s.Copy, ""
 	}
-	isWorker := s.Launcher.Process != "" && s.Launcher.Process != thisProcess()
-	if isWorker && storage.IsLocal(was.Path) && !filepath.IsAbs(was.Path) {
-		was.Path = s.Launcher.Folder + string(filepath.Separator) + was.Path
-	}
+	was.Path = s.asLaunched(was.Path)
 	stored, err := storage.Reopen(ctx, was)
-	if errors.Is(err, fs.ErrNotExist) && isWorker {
+	if errors.Is(err, fs.ErrNotExist) && s.isWorker() {
 		return nil, fmt.Errorf("a worker cannot see %s; put the inputs where all the nodes have them under the same name", storage.Redact(was.Path))
 	}
 	return stored, err
@@ -116,7 +152,9 @@ func (f *openFile) locate(fields []schema.Field) ([]int, error) {
 		if !ok {
 			return nil, fmt.Errorf("%s: it has no column %s, which the first file has", f.Name(), fields[i].Name)
 		}
-		if !own[at].SameType(&fields[i]) {
+		if typed := cmp.Or(ifTyped(&own[at]), ifTyped(&fields[i])); table.IsUntyped(&own[at]) != table.IsUntyped(&fields[i]) && !typed.IsNested() {
+			return nil, &untypedError{f.Name(), *typed}
+		} else if !own[at].SameType(&fields[i]) {
 			return nil, fmt.Errorf("%s: column %s is %s, but in the first file it is %s", f.Name(), own[at].Name, own[at].TypeName(), fields[i].TypeName())
 		}
 		if own[at].Unit != fields[i].Unit && own[at].Unit != "" && fields[i].Unit != "" {
@@ -125,4 +163,21 @@ func (f *openFile) locate(fields []schema.Field) ([]int, error) {
 		columns[i] = at
 	}
 	return columns, nil
+}
+
+func ifTyped(f *schema.Field) *schema.Field {
+	if table.IsUntyped(f) {
+		return nil
+	}
+	return f
+}
+
+// untypedError says that some files give a column no type, since it is null in all their rows, and that others give it one.
+type untypedError struct {
+	file  string
+	typed schema.Field
+}
+
+func (e *untypedError) Error() string {
+	return fmt.Sprintf("%s: column %s is %s in some files, and has no type in others", e.file, e.typed.Name, e.typed.TypeName())
 }

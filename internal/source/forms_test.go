@@ -10,6 +10,8 @@ import (
 
 	"github.com/skybeam-project/skybeam/healpix"
 	"github.com/skybeam-project/skybeam/internal/source/frames"
+	"github.com/skybeam-project/skybeam/internal/table/format"
+	"github.com/skybeam-project/skybeam/internal/table/tabletest"
 	"github.com/skybeam-project/skybeam/internal/testkit"
 	"github.com/skybeam-project/skybeam/schema"
 )
@@ -183,5 +185,34 @@ func TestAnEpochInADescription(t *testing.T) {
 		if err != nil || got.Fields[0].Epoch != want {
 			t.Errorf("%s: %+v, %v", description, got.Catalog, err)
 		}
+	}
+}
+
+func TestACDSTableIsReadWithTheReadMeOfItsOwnFolder(t *testing.T) {
+	const readMe = "Byte-by-byte Description of file: a.dat\n------\n 1- 2 I2 deg RAdeg\n 3- 4 I2 deg DEdeg\n------\n"
+	folder := folderOf(t, map[string]string{"ReadMe": readMe, "a.dat": "1020\n", "below/a.dat": "1020\n"})
+	got, err := readAll(t, Input{Path: folder + "/a.dat"})
+	checkPoints(t, got.points, err, []healpix.Point{{RA: 10, Dec: 20}})
+	_, err = readAll(t, Input{Path: folder + "/below/a.dat"})
+	checkRefused(t, err, "--ra1")
+}
+
+func TestAColumnWithNoTypeTakesThatOfAnotherFile(t *testing.T) {
+	shard := func(last schema.Field) string {
+		fields := []schema.Field{{Name: "ra", Type: schema.Float64}, {Name: "dec", Type: schema.Float64}, last}
+		rows := schema.NewBatch(fields)
+		schema.Append(&rows[0], 1.0)
+		schema.Append(&rows[1], 2.0)
+		if last.Type == schema.String {
+			rows[2].AppendValue([]byte("g"))
+		} else {
+			rows[2].AppendNull()
+		}
+		return string(tabletest.Write(t, format.Parquet.Writer(""), fields, rows))
+	}
+	untyped := shard(schema.Field{Name: "band", Type: schema.Int32, Nullable: true, Logical: schema.Logical{Kind: "null"}})
+	got, err := readAll(t, Input{Path: folderOf(t, map[string]string{"a": untyped, "b": shard(schema.Field{Name: "band", Type: schema.String}), "c": untyped})})
+	if err != nil || !slices.Equal(got.values["band"], []string{"~", "g", "~"}) {
+		t.Errorf("%v: %v", got.values, err)
 	}
 }

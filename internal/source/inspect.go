@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"slices"
 
 	"github.com/skybeam-project/skybeam/internal/storage"
 	"github.com/skybeam-project/skybeam/internal/table"
@@ -66,17 +65,21 @@ func Inspect(ctx context.Context, spec Spec, c *Catalog, count bool) (Contents, 
 		if f.Type == schema.Text {
 			all.Fields[i] = kinds[f.Name].Infer(f)
 		}
-		if c != nil && c.readsAsNumbers(f.Name) {
-			all.Fields[i].Type = schema.Float64
+		if c != nil {
+			all.Fields[i].Type = cmp.Or(c.coordinateType(f.Name), all.Fields[i].Type)
 		}
 	}
 	return all, nil
 }
 
-// readsAsNumbers reports whether a column is a coordinate in plain numbers, which no leading zero makes text.
-func (c *Catalog) readsAsNumbers(name string) bool {
-	coordinates := c.coordinates()
-	return slices.ContainsFunc(coordinates[:], func(own Coordinate) bool { return own.As == schema.Float64 && c.Fields[own.Field].Name == name })
+// coordinateType returns the type of a coordinate whose notation decides that, or else 0. No leading zero makes plain degrees text.
+func (c *Catalog) coordinateType(name string) schema.Type {
+	for _, own := range c.coordinates() {
+		if own.As != schema.Text && c.Fields[own.Field].Name == name {
+			return own.As
+		}
+	}
+	return 0
 }
 
 // survey notes what the Text columns hold in the first batch or in all. If it reaches the end, it corrects info.

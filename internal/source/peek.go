@@ -155,13 +155,14 @@ func (p *peek) inferPacking(position *Position) {
 			value, _ := textvalue.ParseFloat(text)
 			return textvalue.IsNull(text) || isPlaceholder(value)
 		})
-		isNumber := p.fields[c.Field].Type < schema.String
+		isNumber := p.fields[c.Field].Type != schema.String && p.fields[c.Field].Type != schema.Text
 		if c.Packed || c.Shared || c.isSplit() || isNumber || c.Unit == healpix.Radian || !isMostly(texts, textvalue.IsPacked) {
 			return
 		}
 	}
 	for _, c := range []*Coordinate{&position.RA, &position.Dec} {
 		c.Packed, c.Padded, c.Sexagesimal, c.Assumed = true, true, true, false
+		c.As = schema.String // so that an output keeps the leading zeros
 	}
 }
 

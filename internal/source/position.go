@@ -226,7 +226,7 @@ func (c *Catalog) DescribePosition() string {
 	}
 	var notes []string
 	if p.RA.Converted && p.Equinoxes != nil {
-		notes = append(notes, "in the frames that "+c.Fields[p.Equinoxes[0].Field].Name+" gives")
+		notes = append(notes, "each row's frame from the column "+c.Fields[p.Equinoxes[0].Field].Name)
 	} else if p.RA.Converted {
 		notes = append(notes, p.Frame.Title())
 	}

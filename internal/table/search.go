@@ -2,6 +2,7 @@ package table
 
 import (
 	"bytes"
+	"cmp"
 	"fmt"
 	"math"
 )
@@ -70,5 +71,5 @@ func (s *Source) LineAt(offset int64, newline byte) string {
 			return fmt.Sprint("byte ", offset)
 		}
 	}
-	return fmt.Sprint("line ", line)
+	return fmt.Sprint(cmp.Or(s.line, "line"), " ", line)
 }

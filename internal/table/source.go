@@ -18,6 +18,9 @@ import (
 // Source is the bytes of one input file, unpacked if it is compressed.
 type Source struct {
 	Size int64 // as stored
+	// Name is the file's own, without its folder. Beside, if set, returns a small file of that folder, or nil.
+	Name   string
+	Beside func(name string) []byte
 	// Choice is the number or name of the table that the user chose, in a file that may have several.
 	Choice string
 	// AcceptOverflow lets a result be read although its service cut it short.
@@ -30,6 +33,9 @@ type Source struct {
 	file   io.ReaderAt
 	// unpack is nil if the file is stored as it is.
 	unpack func(io.Reader) (io.ReadCloser, error)
+	// These are set by Converted.
+	convert func() (Converter, error)
+	line    string
 }
 
 var packings = []struct {
@@ -42,8 +48,7 @@ var packings = []struct {
 	{"\x50\x2a\x4d\x18", unpackZstd}, // pzstd starts with a frame to be skipped
 	{"\xff\xfe", fromUTF16},
 	{"\xfe\xff", fromUTF16},
-	{"PK\x03\x04", refuse("it is a zip archive or a spreadsheet; unpack it, or save it as CSV")},
-	{"\xfd7zXZ", refuse("Skybeam reads gzip, bzip2 and zstd, and this is xz")},
+	{"\xfd7zXZ", refuse("Skybeam reads gzip, bzip2 and zstd, and this is xz; unpack it first")},
 }
 
 func unpackZstd(r io.Reader) (io.ReadCloser, error) {
@@ -75,8 +80,8 @@ func NewSource(file io.ReaderAt, size int64) (*Source, error) {
 	return s, err
 }
 
-// Packed reports whether the file is compressed, and so can be read only from its start.
-func (s *Source) Packed() bool { return s.unpack != nil }
+// Packed reports whether the file is compressed or converted, and so can be read only from its start.
+func (s *Source) Packed() bool { return s.unpack != nil || s.convert != nil }
 
 // Spoilt returns the error for a fault in one row of a batch, or nil if it is excused.
 func (s *Source) Spoilt(row int, err error) error {
@@ -95,23 +100,30 @@ func (s *Source) ReadAt(p []byte, offset int64) (int, error) { return s.file.Rea
 // Stream is the unpacked bytes of a Source from some offset on.
 type Stream struct {
 	io.ReadCloser
-	stored *io.SectionReader
-	buffer *bufio.Reader
+	// plain is nil unless the bytes are those that are stored.
+	plain   *io.SectionReader
+	unpacks bool
+	share   func() float64
+}
+
+// Share estimates how much of the file has been read, from 0 to 1.
+func (s *Stream) Share() float64 { return s.share() }
+
+func shareOf(stored *io.SectionReader, unread int) float64 {
+	used, _ := stored.Seek(0, io.SeekCurrent)
+	return float64(used-int64(unread)) / float64(max(stored.Size(), 1))
 }
 
 // Stream starts at an offset into the unpacked bytes.
 func (s *Source) Stream(offset int64) (*Stream, error) {
 	if !s.Packed() {
 		stored := io.NewSectionReader(s.file, offset, max(s.Size-offset, 0))
-		return &Stream{ReadCloser: io.NopCloser(stored), stored: stored}, nil
+		return &Stream{ReadCloser: io.NopCloser(stored), plain: stored, share: func() float64 { return shareOf(stored, 0) }}, nil
 	}
-	stored := io.NewSectionReader(s.file, 0, s.Size)
-	buffer := bufio.NewReaderSize(stored, 64<<10)
-	unpacked, err := s.unpack(buffer)
+	stream, err := s.unpackedStream()
 	if err != nil {
-		return nil, unpackError(err)
+		return nil, err
 	}
-	stream := &Stream{unpacked, stored, buffer}
 	if err := stream.Skip(offset); err != nil {
 		_ = stream.Close()
 		return nil, err
@@ -119,10 +131,23 @@ func (s *Source) Stream(offset int64) (*Stream, error) {
 	return stream, nil
 }
 
+func (s *Source) unpackedStream() (*Stream, error) {
+	if s.convert != nil {
+		return s.convertedStream()
+	}
+	stored := io.NewSectionReader(s.file, 0, s.Size)
+	buffer := bufio.NewReaderSize(stored, 64<<10)
+	unpacked, err := s.unpack(buffer)
+	if err != nil {
+		return nil, unpackError(err)
+	}
+	return &Stream{ReadCloser: unpacked, unpacks: true, share: func() float64 { return shareOf(stored, buffer.Buffered()) }}, nil
+}
+
 // Skip passes n bytes, or as many as there are.
 func (s *Stream) Skip(n int64) (err error) {
-	if s.buffer == nil {
-		_, err = s.stored.Seek(n, io.SeekCurrent)
+	if s.plain != nil {
+		_, err = s.plain.Seek(n, io.SeekCurrent)
 	} else {
 		_, err = io.Copy(io.Discard, io.LimitReader(s, n))
 	}
@@ -132,7 +157,7 @@ func (s *Stream) Skip(n int64) (err error) {
 // Read never returns io.ErrUnexpectedEOF, which callers of io.ReadFull take for a clean end.
 func (s *Stream) Read(p []byte) (int, error) {
 	n, err := s.ReadCloser.Read(p)
-	if err != nil && err != io.EOF && s.buffer != nil { //nolint:errorlint // io.Reader returns io.EOF itself
+	if err != nil && err != io.EOF && s.unpacks { //nolint:errorlint // io.Reader returns io.EOF itself
 		err = unpackError(err)
 	}
 	return n, err
@@ -156,7 +181,7 @@ func unpackError(err error) error {
 
 // Drain reads a compressed file to its end, where its checksum is. It returns io.EOF if all is well.
 func (s *Stream) Drain() error {
-	if s.buffer != nil {
+	if s.plain == nil {
 		if _, err := io.Copy(io.Discard, s); err != nil {
 			return err
 		}
@@ -183,9 +208,10 @@ func (s *Source) Head(offset int64, n int) (head []byte, size int64, err error) 
 	case !s.Packed():
 		return head, s.Size - offset, nil
 	}
-	used, _ := stream.stored.Seek(0, io.SeekCurrent)
-	used -= int64(stream.buffer.Buffered())
-	const leastRatio = 2 // bzip2 and zstd read a whole block ahead, which hides theirs
-	ratio := max(float64(offset+int64(n))/float64(used), leastRatio)
-	return head, max(int64(float64(s.Size)*ratio)-offset, int64(n)+1), nil
+	size = int64(float64(offset+int64(n)) / max(stream.Share(), 1e-9))
+	if s.unpack != nil {
+		const leastRatio = 2 // bzip2 and zstd read a whole block ahead, which hides theirs
+		size = max(size, leastRatio*s.Size)
+	}
+	return head, max(size-offset, int64(n)+1), nil
 }

@@ -11,10 +11,14 @@ import (
 
 	"github.com/skybeam-project/skybeam/internal/storage"
 	"github.com/skybeam-project/skybeam/internal/table"
+	"github.com/skybeam-project/skybeam/internal/table/format/arrow"
+	"github.com/skybeam-project/skybeam/internal/table/format/ds9"
 	"github.com/skybeam-project/skybeam/internal/table/format/fits"
+	"github.com/skybeam-project/skybeam/internal/table/format/json"
 	"github.com/skybeam-project/skybeam/internal/table/format/parquet"
 	"github.com/skybeam-project/skybeam/internal/table/format/text"
 	"github.com/skybeam-project/skybeam/internal/table/format/votable"
+	"github.com/skybeam-project/skybeam/internal/table/format/xlsx"
 )
 
 // format is one kind of file.
@@ -28,19 +32,26 @@ type format struct {
 // formats is the list, in the order in which they are tried on a file. Those that have metadata record the provenance there.
 func formats(provenance string) []format {
 	p, f, v := parquet.Writer{Provenance: provenance}, fits.Writer{Provenance: provenance}, votable.Writer{Provenance: provenance}
-	return []format{
+	return slices.Concat([]format{
 		{startsWith(parquet.Magic), parquet.Open, map[Extension]table.Writer{Parquet: p, ".parq": p, ".pq": p}},
 		{startsWith(fits.Magic), fits.Open, map[Extension]table.Writer{".fits": f, ".fit": f}},
 		{votable.Recognize, votable.Open, map[Extension]table.Writer{".vot": v, ".votable": v, ".xml": v}},
+		{startsWith(xlsx.Magic), xlsx.Open, map[Extension]table.Writer{".xlsx": xlsx.Writer{}}},
+		{arrow.Recognize, arrow.Open, nil},
+		{json.Recognize, json.Open, nil},
+		{ds9.Recognize, ds9.Open, nil},
+	}, foreign, []format{
 		{startsWith(""), text.Open, map[Extension]table.Writer{
 			CSV: text.CSV{}, ".tsv": text.CSV{Tabs: true}, ".ecsv": text.ECSV{Provenance: provenance},
 			".csv.gz": gzipped{text.CSV{}}, ".tsv.gz": gzipped{text.CSV{Tabs: true}},
 		}},
-	}
+	})
 }
 
-func startsWith(magic string) func([]byte) bool {
-	return func(head []byte) bool { return bytes.HasPrefix(head, []byte(magic)) }
+func startsWith(magics ...string) func([]byte) bool {
+	return func(head []byte) bool {
+		return slices.ContainsFunc(magics, func(magic string) bool { return bytes.HasPrefix(head, []byte(magic)) })
+	}
 }
 
 var readable = formats("")

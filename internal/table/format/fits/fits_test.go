@@ -102,3 +102,9 @@ func FuzzFITS(f *testing.F) {
 }
 
 var longWord = regexp.MustCompile(`\S{60}`)
+
+func TestLongNamesReadBack(t *testing.T) {
+	long := strings.Repeat("it's ", 20)
+	fields := []schema.Field{{Name: long + "1", Type: schema.Float64}, {Name: long + "2", Type: schema.Float64}}
+	tabletest.Expect(t, Open, tabletest.Write(t, Writer{}, fields), tabletest.Describe(fields))
+}

@@ -163,6 +163,9 @@ const frameKey = "TFRAM"
 // epochKey is Skybeam's keyword for a column's Epoch.
 const epochKey = "TEPOC"
 
+// nameKey is Skybeam's keyword for a name that is too long for TTYPE.
+const nameKey = "TLONG"
+
 // inheritFrame takes the primary header's frame, if this one gives none.
 func (h *header) inheritFrame(primary *header) {
 	keys := []string{"RADESYS", "RADECSYS", "EQUINOX"}

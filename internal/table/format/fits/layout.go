@@ -17,6 +17,8 @@ type layout struct {
 	columns []column
 	from    []schema.Type // of each column's values
 	longest []int64
+	// fullNames has those that were too long, by their columns.
+	fullNames map[int]string
 	// masked lists the columns of truth values that have nulls. Their masks are the last columns.
 	masked            []int
 	rowSize, heapSize int64
@@ -28,7 +30,7 @@ var codes = map[schema.Type]byte{
 }
 
 func newLayout(fields []schema.Field, summaries []flat.Summary) (*layout, error) {
-	l := &layout{fields: flat.Fields(fields)}
+	l := &layout{fields: flat.Fields(fields), fullNames: map[int]string{}}
 	for i, s := range summaries {
 		f := &l.fields[i]
 		c := column{as: flat.Type(f), count: 1, list: f.IsNested()}
@@ -51,7 +53,9 @@ func newLayout(fields []schema.Field, summaries []flat.Summary) (*layout, error)
 		case c.list:
 			c.count = int(s.Longest)
 		}
-		f.Name = printable(f.Name)
+		if f.Name = printable(f.Name); within(f.Name, longestName) != f.Name {
+			l.fullNames[i], f.Name = f.Name, strings.TrimSpace(within(f.Name, cutName))
+		}
 		l.columns = append(l.columns, c)
 	}
 	l.addMasks(summaries)
@@ -69,13 +73,27 @@ func newLayout(fields []schema.Field, summaries []flat.Summary) (*layout, error)
 	return l, nil
 }
 
+// astropy refuses a name that does not fit one card. One that is cut leaves room to be numbered.
+const (
+	longestName = 68
+	cutName     = longestName - len("_999")
+)
+
+// within cuts a name to a size, in which a quote counts twice.
+func within(name string, size int) string {
+	for name = name[:min(len(name), size)]; len(name)+strings.Count(name, "'") > size; {
+		name = name[:len(name)-1]
+	}
+	return name
+}
+
 // addMasks gives astropy a mask for each column with null truth values, since it reads the standard's null as false.
 // It also makes all names differ.
 func (l *layout) addMasks(summaries []flat.Summary) {
 	for i, s := range summaries {
 		if c := l.columns[i]; c.as == schema.Bool && !c.list && s.NullValues && len(l.columns) < maxFields {
 			l.masked, l.columns = append(l.masked, i), append(l.columns, c)
-			l.fields = append(l.fields, schema.Field{Name: l.fields[i].Name + ".mask", Type: schema.Bool})
+			l.fields = append(l.fields, schema.Field{Name: within(l.fields[i].Name, cutName-len(".mask")) + ".mask", Type: schema.Bool})
 		}
 	}
 	table.NameApart(l.fields)
@@ -155,6 +173,7 @@ func (l *layout) header(rows int64, provenance string) ([]byte, error) {
 	for i, c := range l.columns {
 		f, key := &l.fields[i], func(stem string) string { return fmt.Sprint(stem, i+1) }
 		h.text(key("TTYPE"), f.Name)
+		h.text(key(nameKey), l.fullNames[i])
 		switch {
 		case c.descriptor > 0:
 			h.text(key("TFORM"), fmt.Sprintf("1%c%c(%d)", "PQ"[c.descriptor/8], c.code, l.longest[i]))

@@ -113,6 +113,9 @@ func newExtension(src *table.Source, h *header, start, size int64) (*extension, 
 		t.columns, t.fields = append(t.columns, c), append(t.fields, f)
 	}
 	h.describe(t.fields)
+	for i := range t.fields {
+		t.fields[i].Name = cmp.Or(h.of(nameKey, i+1), t.fields[i].Name)
+	}
 	table.NameApart(t.fields)
 	return t, nil
 }

@@ -13,7 +13,7 @@ func TestZonesAndDurationsAreKept(t *testing.T) {
 	for range 10 {
 		fields := append(tabletest.PlainFields(),
 			schema.Field{Name: "seen", Type: schema.Int64, Logical: schema.Logical{Kind: schema.Timestamp, Scale: 3 + 3*r.IntN(3), UTC: true}, Zone: "America/Santiago"},
-			schema.Field{Name: "exposure", Type: schema.Int64, Unit: arrowTicks[r.IntN(4)], IsDuration: true})
+			schema.Field{Name: "exposure", Type: schema.Int64, Unit: []string{"s", "ms", "us", "ns"}[r.IntN(4)], IsDuration: true})
 		r.Shuffle(len(fields), func(i, j int) { fields[i], fields[j] = fields[j], fields[i] })
 		opened, err := tabletest.Open(Open, tabletest.Write(t, Writer{}, fields))
 		if err != nil {

@@ -8,6 +8,7 @@ import (
 	"github.com/parquet-go/parquet-go/format"
 
 	"github.com/skybeam-project/skybeam/internal/table"
+	"github.com/skybeam-project/skybeam/internal/table/format/arrow"
 	"github.com/skybeam-project/skybeam/internal/table/format/ecsv"
 	"github.com/skybeam-project/skybeam/internal/table/format/votable"
 	"github.com/skybeam-project/skybeam/schema"
@@ -37,7 +38,7 @@ func describe(fields []schema.Field, lookup func(key string) (string, bool)) {
 		table.Describe(fields, described)
 	}
 	if encoded, ok := lookup(arrowKey); ok {
-		describeFromArrow(fields, encoded)
+		arrow.Describe(fields, encoded)
 	}
 }
 

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/parquet-go/parquet-go"
+	"github.com/parquet-go/parquet-go/compress"
 	"github.com/parquet-go/parquet-go/format"
 
 	"github.com/skybeam-project/skybeam/internal/table"
@@ -25,6 +26,18 @@ type file struct {
 	firstRow []int64
 }
 
+// lenient unpacks no bytes to none, since a version 2 page that has only nulls may store none.
+type lenient struct{ compress.Codec }
+
+func (l lenient) Decode(dst, src []byte) ([]byte, error) {
+	if len(src) == 0 {
+		return dst[:0], nil
+	}
+	return l.Codec.Decode(dst, src)
+}
+
+var codecs = []compress.Codec{lenient{&parquet.Snappy}, lenient{&parquet.Gzip}, lenient{&parquet.Brotli}, lenient{&parquet.Zstd}, lenient{&parquet.Lz4Raw}}
+
 // Open implements table.Opener.
 func Open(src *table.Source, _ func([]schema.Field) bool) (_ table.Table, err error) {
 	defer recoverDamage(&err)
@@ -40,7 +53,7 @@ func Open(src *table.Source, _ func([]schema.Field) bool) (_ table.Table, err er
 	}
 	f := &file{firstPrimitive: []int{0}, firstRow: []int64{0}}
 	// A small read buffer holds page headers, and lets the pages themselves pass without a copy.
-	f.File, err = parquet.OpenFile(src, src.Size, parquet.SkipMagicBytes(true), parquet.SkipPageIndex(true), parquet.SkipBloomFilters(true))
+	f.File, err = parquet.OpenFile(src, src.Size, parquet.SkipMagicBytes(true), parquet.SkipPageIndex(true), parquet.SkipBloomFilters(true), parquet.FileCompressionCodecs(codecs...))
 	if err != nil {
 		return nil, damaged(err)
 	}

@@ -10,6 +10,7 @@ import (
 	"github.com/parquet-go/parquet-go/format"
 
 	"github.com/skybeam-project/skybeam/internal/table"
+	"github.com/skybeam-project/skybeam/internal/table/format/arrow"
 	"github.com/skybeam-project/skybeam/schema"
 	"github.com/skybeam-project/skybeam/schema/option"
 )
@@ -197,8 +198,8 @@ func (p Writer) writeFooter(w io.Writer, fields []schema.Field, groups []format.
 	if p.Provenance != "" {
 		footer.KeyValueMetadata = append(footer.KeyValueMetadata, format.KeyValue{Key: table.ProvenanceKey, Value: p.Provenance})
 	}
-	if arrow := arrowSchema(fields, footer.KeyValueMetadata); arrow != "" {
-		footer.KeyValueMetadata = append(footer.KeyValueMetadata, format.KeyValue{Key: arrowKey, Value: arrow})
+	if message := arrow.Schema(fields, footer.KeyValueMetadata); message != "" {
+		footer.KeyValueMetadata = append(footer.KeyValueMetadata, format.KeyValue{Key: arrowKey, Value: message})
 	}
 	encoded, err := thrift.Marshal(&compact, &footer)
 	if err != nil {

@@ -1,5 +1,5 @@
-// Package text reads and writes tables with a row on each line: CSV, ECSV, IPAC,
-// VizieR exports, SExtractor catalogues and columns set apart by blanks.
+// Package text reads and writes tables with a row on each line: CSV, columns that are
+// aligned or set apart by blanks, and the layouts of archives, journals and programs.
 package text
 
 import (
@@ -18,8 +18,23 @@ type Dialect struct {
 	Newline     byte // '\n', with or without '\r' before it, or '\r' alone
 	DecimalMark byte
 	Unquoted    bool // a quote is a character like any other
-	// Bars, if set, is the places in a line between which the values lie.
-	Bars []int
+	// cutter, if set, stands in for the delimiter.
+	cutter cutter
+}
+
+// cutter appends the values of the line buf[at:end], or none if it is no row. If end is that of buf, so is the file's.
+type cutter interface {
+	cut(values []span, buf []byte, at, end int) ([]span, error)
+}
+
+// cutLine is splitRecord with a cutter. Even with a fault in the line, it returns where the next starts.
+func (d *Dialect) cutLine(values []span, buf []byte, at int, final bool) ([]span, int, error) {
+	end := indexOrEnd(buf, at, d.Newline)
+	if end == len(buf) && !final {
+		return values, 0, errIncomplete
+	}
+	values, err := d.cutter.cut(values, buf, at, end)
+	return values, min(end+1, len(buf)), err
 }
 
 // span is a value's place in a buffer. For a quoted value it lies within the quotes.
@@ -35,8 +50,8 @@ var (
 // where the next starts. A quote has meaning only at the start of a value. If
 // quoted is set, at lies within a quoted value. If final is set, buf ends the file.
 func (d *Dialect) splitRecord(values []span, buf []byte, at int, quoted, final bool) ([]span, int, error) {
-	if d.Bars != nil {
-		return d.splitFixed(values, buf, at, final)
+	if d.cutter != nil {
+		return d.cutLine(values, buf, at, final)
 	} else if d.Delimiter == ' ' {
 		return d.splitWords(values, buf, at, quoted, final)
 	}
@@ -120,14 +135,19 @@ func (s span) text(buf []byte) []byte {
 
 func (s span) trimmed(buf []byte) []byte {
 	if !s.quoted(buf) {
-		for s.start < s.end && isBlank(buf[s.end-1]) {
-			s.end--
-		}
-		for s.start < s.end && isBlank(buf[s.start]) {
-			s.start++
-		}
+		s = trimmedSpan(buf, int(s.start), int(s.end))
 	}
 	return buf[s.start:s.end]
+}
+
+func trimmedSpan(buf []byte, start, end int) span {
+	for start < end && isBlank(buf[start]) {
+		start++
+	}
+	for start < end && isBlank(buf[end-1]) {
+		end--
+	}
+	return span{uint32(start), uint32(end)}
 }
 
 // unescape turns the doubled quotes of quoted values into single ones, in place.

@@ -91,6 +91,9 @@ func appendArray(text []byte, c flat.Column, row int, shape []int, format textva
 
 // ecsv reads the YAML in the comments, and the line of names that follows it.
 func (h *head) ecsv() (*header, error) {
+	if len(h.comments) == 0 || !strings.HasPrefix(h.comment(0), "%ECSV") {
+		return nil, nil
+	}
 	var yaml []byte
 	for _, at := range h.comments[1:] {
 		line, _ := h.line(at)
@@ -116,7 +119,7 @@ func (h *head) ecsv() (*header, error) {
 	}
 	found := &header{Layout: Layout{Dialect: d, Start: int64(next), Comments: true}, format: "ECSV", fields: described.Fields}
 	if described.FromGaia {
-		found.Nulls = slices.Repeat([]string{"null"}, len(names))
+		found.Nulls = slices.Repeat([][]string{{"null"}}, len(names))
 	}
 	return found, nil
 }

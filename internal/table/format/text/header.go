@@ -19,10 +19,14 @@ var formatNames = map[byte]string{',': "CSV", ';': "CSV", '\t': "TSV", '|': "bar
 
 // delimited finds the delimiter and the header of a file that does not describe itself.
 func (h *head) delimited(wanted func([]schema.Field) bool) (*header, error) {
+	return h.delimitedBy(h.delimitersToTry(), wanted)
+}
+
+func (h *head) delimitedBy(delimiters []byte, wanted func([]schema.Field) bool) (*header, error) {
 	var best *header
 	var sample []sampleRow
 	var cause error
-	for _, delimiter := range h.delimitersToTry() {
+	for _, delimiter := range delimiters {
 		if best != nil && best.wanted && bytes.IndexByte(h.text, delimiter) < 0 {
 			break // it would give one column, and try every line as its name
 		}
@@ -101,7 +105,7 @@ func (h *head) sample(d Dialect) (rows []sampleRow, first error) {
 		}
 		at := start
 		if i < len(comments) {
-			at = len(h.text) - len(bytes.TrimLeft(bytes.TrimLeft(h.text[at:], " \t"), "#"))
+			at += namesStart(h.text[at:indexOrEnd(h.text, at, h.newline)])
 		}
 		values, end, err := h.row(d, at)
 		if err != nil && i >= len(comments) && !errors.Is(err, errIncomplete) {

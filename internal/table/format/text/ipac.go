@@ -46,7 +46,11 @@ func ipacType(name string) schema.Type {
 }
 
 func (h *head) ipac() (*header, error) {
-	found := &header{Layout: Layout{Dialect: h.dialect(' ')}, format: "IPAC"}
+	if !h.isIPAC() {
+		return nil, nil
+	}
+	var bars ipacBars
+	found := &header{Layout: h.cutBy(&bars, 0), format: "IPAC"}
 	var lines [ipacHeaderLines][]string
 	for i, at := range h.lines[:min(len(h.lines), ipacHeaderLines)] {
 		line, next := h.line(at)
@@ -63,11 +67,10 @@ func (h *head) ipac() (*header, error) {
 		lines[i], found.Start = values[1:len(values)-1], int64(next)
 		for j, c := range []rune(line) {
 			if i == 0 && c == '|' {
-				found.Dialect.Bars = append(found.Dialect.Bars, j)
+				bars = append(bars, j)
 			}
 		}
 	}
-	found.Dialect.Unquoted = true
 	descriptions, frame := h.ipacComments()
 	for column, name := range lines[0] {
 		under := func(line int) string {
@@ -77,7 +80,7 @@ func (h *head) ipac() (*header, error) {
 			return strings.TrimSpace(lines[line][column])
 		}
 		name = strings.Trim(name, " -")
-		found.Nulls = append(found.Nulls, cmp.Or(under(3), "null"))
+		found.Nulls = append(found.Nulls, []string{cmp.Or(under(3), "null")})
 		found.fields = append(found.fields, schema.Field{
 			Name: name, Type: cmp.Or(ipacType(under(1)), schema.Text), Nullable: true,
 			Unit: unitIn(under(2)), Description: descriptions[name], Frame: table.FrameFor(name, frame),
@@ -101,4 +104,34 @@ func (h *head) ipacComments() (descriptions map[string]string, frame string) {
 		}
 	}
 	return descriptions, frame
+}
+
+var errUnderBar = errors.New("a value lies under one of the header's bars or past the last, so its column is not known")
+
+// ipacBars cuts lines between the places of a header's bars. A line may end early.
+type ipacBars []int
+
+func (bars ipacBars) cut(values []span, buf []byte, at, end int) ([]span, error) {
+	if buf[at] == '\\' {
+		return values, nil
+	}
+	if line := buf[at:end]; len(line) > bars[len(bars)-1]+1 || len(line) > 0 && line[len(line)-1] > ' ' {
+		bars = barsByCharacter(bars, line)
+	}
+	for i, bar := range bars {
+		bar += at
+		if bar < end && buf[bar] > ' ' {
+			return values, errUnderBar
+		}
+		if i > 0 {
+			values = append(values, span{uint32(min(at+bars[i-1]+1, end)), uint32(min(bar, end))})
+		}
+	}
+	if last := at + bars[len(bars)-1]; last < end && len(bytes.TrimSpace(buf[last:end])) > 0 {
+		return values, errUnderBar
+	}
+	if end == len(buf) && end-at < bars[len(bars)-2] && len(bytes.TrimSpace(buf[at:end])) > 1 {
+		return values, table.ErrTruncated
+	}
+	return values, nil
 }

@@ -23,6 +23,8 @@ const (
 
 // head is the start of a table's text.
 type head struct {
+	src     *table.Source
+	wanted  func([]schema.Field) bool
 	text    []byte
 	offset  int64 // of text in the file
 	size    int64 // an estimate of the bytes from there on
@@ -39,8 +41,12 @@ type header struct {
 	fields         []schema.Field
 	below          [][]string // the sample's later rows
 	wanted         bool
+	failures       int // rows of the sample that its cutter cannot cut
 	names          int // where their line starts, in a file that does not describe itself
 }
+
+// layouts read the files that describe themselves. Each returns neither a header nor an error for a file that is not its own.
+var layouts = []func(*head) (*header, error){(*head).ecsv, (*head).tdat, (*head).mrt, (*head).ipac, (*head).simbad, (*head).sextractor}
 
 // Open implements table.Opener. It knows the format by the file's first lines.
 func Open(src *table.Source, wanted func([]schema.Field) bool) (table.Table, error) {
@@ -54,33 +60,25 @@ func Open(src *table.Source, wanted func([]schema.Field) bool) (table.Table, err
 	if err := src.CheckStatus(h.status()); err != nil {
 		return nil, err
 	}
-	var found *header
-	switch {
-	case !src.Chosen(0, ""):
+	if !src.Chosen(0, "") {
 		return nil, src.NoSuchTable([]string{"#0"})
-	case len(h.comments) > 0 && strings.HasPrefix(h.comment(0), "%ECSV"):
-		found, err = h.ecsv()
-	case h.isIPAC():
-		found, err = h.ipac()
-	default:
-		found = h.sextractor()
-		if found == nil {
-			found, err = h.delimited(wanted)
-		}
+	}
+	h.wanted = wanted
+	var found *header
+	for i := 0; i < len(layouts) && found == nil && err == nil; i++ {
+		found, err = layouts[i](h)
+	}
+	if found == nil && err == nil {
+		found, err = h.plain()
 	}
 	if err != nil {
 		return nil, err
 	}
-	h.giveFrame(found)
-	return h.table(src, found)
+	return h.table(found)
 }
 
-// giveFrame gives the fields the frame that a remark above them names. In a header that
-// describes each column, only a remark on the whole table counts, and its own reader finds that.
+// giveFrame gives the fields the frame that a remark above them names.
 func (h *head) giveFrame(found *header) {
-	if found.format != formatNames[found.Dialect.Delimiter] {
-		return
-	}
 	end := int(found.Start)
 	if found.names >= 0 && !slices.Contains(h.comments, found.names) {
 		end = found.names
@@ -99,7 +97,7 @@ func isNamedAsOldRA(f schema.Field) bool {
 	return strings.HasPrefix(name, "ra") && strings.Contains(name, "1950")
 }
 
-func (h *head) table(src *table.Source, found *header) (table.Table, error) {
+func (h *head) table(found *header) (table.Table, error) {
 	if err := table.CheckColumns(len(found.fields)); err != nil {
 		return nil, err
 	}
@@ -107,31 +105,55 @@ func (h *head) table(src *table.Source, found *header) (table.Table, error) {
 	rows := float64(h.size-found.Start) / float64(max(len(body), 1)) * float64(bytes.Count(body, []byte{h.newline}))
 	found.Start += h.offset
 	info := table.Info{Format: found.format, Table: found.number, Fields: table.NameApart(found.fields), Rows: int64(rows), Estimated: true}
-	return &Table{Layout: found.Layout, src: src, info: info}, nil
+	return &Table{Layout: found.Layout, src: h.src, info: info}, nil
 }
 
 // readHead reads past the comments and some lines more.
 func readHead(src *table.Source, offset int64) (*head, error) {
-	for n := 64 << 10; ; n *= 4 {
-		text, size, err := src.Head(offset, n)
-		if err != nil {
-			return nil, err
-		}
-		if at := bytes.IndexByte(text, 0); at >= 0 {
-			if before := text[:at]; utf8.Valid(before) && bytes.Count(before, []byte{newlineOf(before)}) > 1 {
-				return nil, fmt.Errorf("%s: %w", src.LineAt(offset+int64(at), newlineOf(before)), table.ErrZeros)
-			}
-			return nil, errors.New("it is not text, and not in a table format that Skybeam reads")
-		}
-		h := &head{text: text, offset: offset, size: size, newline: newlineOf(text)}
+	h := &head{src: src, offset: offset}
+	if err := h.read(firstHeadSize); err != nil {
+		return nil, err
+	}
+	return h, h.readLines()
+}
+
+const firstHeadSize = 64 << 10
+
+// read sets the text to so many bytes, or to all.
+func (h *head) read(n int) (err error) {
+	if h.text, h.size, err = h.src.Head(h.offset, n); err != nil {
+		return err
+	}
+	if h.newline != rowEnd {
+		h.newline = newlineOf(h.text)
+	}
+	at := bytes.IndexByte(h.text, 0)
+	if at < 0 {
+		return nil
+	} else if before := h.text[:at]; utf8.Valid(before) && bytes.Count(before, []byte{h.newline}) > 1 {
+		return fmt.Errorf("%s: %w", h.src.LineAt(h.offset+int64(at), h.newline), table.ErrZeros)
+	}
+	return errors.New("it is not text, and not in a table format that Skybeam reads")
+}
+
+func (h *head) grow() error {
+	if len(h.text) >= table.MaxHeaderSize {
+		return fmt.Errorf("its header and first rows are longer than %d MiB", table.MaxHeaderSize>>20)
+	}
+	return h.read(4 * len(h.text))
+}
+
+// readLines finds the comments and the lines, and reads on until there are some of those.
+func (h *head) readLines() error {
+	for {
+		h.comments, h.lines = nil, nil
 		h.findLines()
-		switch {
-		case len(h.comments) > maxComments:
-			return nil, fmt.Errorf("it starts with more than %d lines of comments", maxComments)
-		case len(h.lines) > 5 || h.whole():
-			return h, nil
-		case n >= table.MaxHeaderSize:
-			return nil, fmt.Errorf("its header and first rows are longer than %d MiB", table.MaxHeaderSize>>20)
+		if len(h.comments) > maxComments {
+			return fmt.Errorf("it starts with more than %d lines of comments", maxComments)
+		} else if len(h.lines) > 5 || h.whole() {
+			return nil
+		} else if err := h.grow(); err != nil {
+			return err
 		}
 	}
 }
@@ -202,6 +224,11 @@ func (h *head) row(d Dialect, at int) (values []string, next int, err error) {
 
 func (h *head) dialect(delimiter byte) Dialect {
 	return Dialect{Delimiter: delimiter, Newline: h.newline, DecimalMark: '.'}
+}
+
+// cutBy returns the layout of rows that start at an offset, and that no delimiter cuts.
+func (h *head) cutBy(c cutter, start int) Layout {
+	return Layout{Dialect: Dialect{Delimiter: ' ', Newline: h.newline, DecimalMark: '.', Unquoted: true, cutter: c}, Start: int64(start)}
 }
 
 func fieldsNamed(names []string) []schema.Field {

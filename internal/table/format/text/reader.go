@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/skybeam-project/skybeam/internal/table"
 	"github.com/skybeam-project/skybeam/internal/table/textvalue"
@@ -80,7 +81,8 @@ func (r *reader) refill() error {
 
 // parse adds whole records from the buffer to the batch.
 func (r *reader) parse() error {
-	for r.rows < table.BatchRows && r.at < len(r.data) {
+	// Short lines of a wide table have more values than bytes.
+	for r.rows < table.BatchRows && r.at < len(r.data) && len(r.values) < 2*chunkSize {
 		r.parsePlain()
 		if r.rows == table.BatchRows || r.at == len(r.data) {
 			break
@@ -137,15 +139,18 @@ func (r *reader) parseRecord() error {
 		values = values[:len(values)-1] // a delimiter at the end of the line
 	}
 	// Spreadsheets save empty rows as bare delimiters. Where a row is only a position, that is a missing one.
-	empty := allEmpty(values, r.data) && (len(values) != r.width || r.width != 2)
+	empty := allEmpty(values, r.data) && (len(values) != r.width || r.width != 2 && !r.table.verbatim)
 	switch first := d.skipBlanks(r.data, r.at); {
 	case errors.Is(err, errIncomplete):
 		return err
-	case first < len(r.data) && r.data[first] == '#' && d.Bars == nil && (r.table.Comments || len(values) != r.width || err != nil || bytes.HasPrefix(r.data[first:], []byte("# "))):
+	case first < len(r.data) && r.data[first] == '#' && d.cutter == nil && (r.table.Comments || len(values) != r.width || err != nil || bytes.HasPrefix(r.data[first:], []byte("# "))):
 		return r.skipComment()
+	case r.data[r.at] == endOfFile && next > 0:
+	case err != nil && d.cutter != nil:
+		return r.spoilRow(err, next)
 	case err != nil:
 		return err
-	case empty || r.data[r.at] == endOfFile:
+	case empty || len(values) != r.width && r.isIgnored():
 	case len(values) != r.width:
 		return r.spoilRow(r.wrongWidth(len(values), next), next)
 	default:
@@ -157,6 +162,10 @@ func (r *reader) parseRecord() error {
 	}
 	r.moveTo(next)
 	return nil
+}
+
+func (r *reader) isIgnored() bool {
+	return slices.ContainsFunc(r.table.ignored, func(start string) bool { return bytes.HasPrefix(r.data[r.at:], []byte(start)) })
 }
 
 // spoilRow takes a record that has no known values as a row of nulls, if its fault is excused.

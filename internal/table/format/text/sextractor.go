@@ -11,9 +11,9 @@ import (
 
 var sextractorColumn = regexp.MustCompile(`^(\d{1,5})\s+([\w.+-]+)\s*(.*?)\s*(?:\[([^\[]*)\])?$`)
 
-// sextractor reads comments that number the columns, or returns nil. A gap in
+// sextractor reads comments that number the columns. A gap in
 // the numbers is a vector, whose later elements are named as astropy names them.
-func (h *head) sextractor() *header {
+func (h *head) sextractor() (*header, error) {
 	found := &header{Layout: Layout{Dialect: h.dialect(' '), Start: int64(len(h.text)), Comments: true}, format: "SExtractor"}
 	widen := func(n int) {
 		vector := found.fields[len(found.fields)-1]
@@ -34,22 +34,22 @@ func (h *head) sextractor() *header {
 		}
 		n, _ := strconv.Atoi(m[1])
 		if n <= len(found.fields) || n > table.MaxColumns || (found.fields == nil && n > 1) {
-			return nil
+			return nil, nil
 		} else if n > 1 {
 			widen(n - 1)
 		}
 		found.fields = append(found.fields, schema.Field{Name: m[2], Type: schema.Text, Nullable: true, Description: m[3], Unit: m[4]})
 	}
 	if len(found.fields) < 2 {
-		return nil
+		return nil, nil
 	}
 	if len(h.lines) > 0 {
 		values, _, _ := h.row(found.Dialect, h.lines[0])
 		if !hasNumbers(values) {
-			return nil
+			return nil, nil
 		}
 		widen(len(values))
 		found.Start = int64(h.lines[0])
 	}
-	return found
+	return found, nil
 }

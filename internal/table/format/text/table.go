@@ -12,8 +12,14 @@ type Layout struct {
 	Start   int64 // where the rows begin
 	// Comments says that a line that starts with # is no row, even if it has the values of one.
 	Comments bool
-	// Nulls, if set, is for each column a word that stands for null.
-	Nulls []string
+	// Nulls, if set, is for each column the words that stand for null.
+	Nulls [][]string
+	// ignored has the starts of lines that are no rows.
+	ignored []string
+	// verbatim says that even a line of empty values is a row.
+	verbatim bool
+	// converter is the memory of what makes the text, if anything does.
+	converter int64
 	// several says that another table may follow.
 	several bool
 	// footer says that rows of totals may end the table.
@@ -45,7 +51,7 @@ func (t *Table) Parts(size int64) []table.Part {
 
 // ReaderMemory implements table.Table.
 func (t *Table) ReaderMemory([]int) int64 {
-	return 16*chunkSize + 2*maxQuotedSize + table.ValueCopies*t.longRow()
+	return 16*chunkSize + 2*maxQuotedSize + table.ValueCopies*t.longRow() + t.converter
 }
 
 // Read implements table.Table.

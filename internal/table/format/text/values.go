@@ -15,11 +15,9 @@ func (r *reader) value(row, column int) []byte { return r.values[row*r.width+col
 func (r *reader) Append(dst *schema.Column, n int, as schema.Type, rows []int32) error {
 	column := r.columns[n]
 	rows = table.AllRows(rows, r.rows)
-	if nulls := r.table.Nulls; nulls != nil && nulls[column] != "" {
-		for _, row := range rows {
-			if s := &r.values[int(row)*r.width+column]; string(s.text(r.data)) == nulls[column] {
-				s.end = s.start
-			}
+	if nulls := r.table.Nulls; nulls != nil {
+		for _, null := range nulls[column] {
+			r.blankOut(column, null, rows, as == schema.Text)
 		}
 	}
 	switch as {
@@ -38,6 +36,18 @@ func (r *reader) Append(dst *schema.Column, n int, as schema.Type, rows []int32)
 		}
 	}
 	return nil
+}
+
+// blankOut empties a column's values that are a word for null: those of some rows or, for Text, whose type they all decide, of all.
+func (r *reader) blankOut(column int, null string, rows []int32, all bool) {
+	if all {
+		rows = table.AllRows(nil, r.rows)
+	}
+	for _, row := range rows {
+		if s := &r.values[int(row)*r.width+column]; string(s.text(r.data)) == null {
+			s.end = s.start
+		}
+	}
 }
 
 // spoilt returns the error for a value, or nil if it is excused.

@@ -42,7 +42,7 @@ func openVizier(src *table.Source, wanted func([]schema.Field) bool) (table.Tabl
 		if found != nil && src.Chosen(len(names), name) {
 			src.Note(len(names), name, found.fields)
 			found.number = fmt.Sprint("#", len(names))
-			t, err := h.table(src, found)
+			t, err := h.table(found)
 			if err != nil || src.Choice != "" || wanted(found.fields) {
 				return t, err
 			}

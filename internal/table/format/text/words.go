@@ -1,13 +1,9 @@
 package text
 
 import (
-	"bytes"
 	"encoding/binary"
-	"errors"
 	"math/bits"
-	"unicode/utf8"
-
-	"github.com/skybeam-project/skybeam/internal/table"
+	"slices"
 )
 
 // splitWords is splitRecord for values that are set apart by runs of blanks.
@@ -61,52 +57,34 @@ func wordEnd(buf []byte, at int) int {
 	return at
 }
 
-var errUnderBar = errors.New("a value lies under one of the header's bars or past the last, so its column is not known")
-
-// splitFixed is splitRecord for values that lie between Bars. A line may end early.
-func (d *Dialect) splitFixed(values []span, buf []byte, at int, final bool) ([]span, int, error) {
-	end := indexOrEnd(buf, at, d.Newline)
-	if end == len(buf) && !final {
-		return values, 0, errIncomplete
-	}
-	next := min(end+1, len(buf))
-	if buf[at] == '\\' {
-		return values, next, nil
-	}
-	bars := d.Bars
-	if line := buf[at:end]; len(line) > bars[len(bars)-1]+1 || len(line) > 0 && line[len(line)-1] > ' ' {
-		bars = barsByCharacter(bars, line)
-	}
-	for i, bar := range bars {
-		bar += at
-		if bar < end && buf[bar] > ' ' {
-			return values, 0, errUnderBar
-		}
-		if i > 0 {
-			values = append(values, span{uint32(min(at+bars[i-1]+1, end)), uint32(min(bar, end))})
-		}
-	}
-	if last := at + bars[len(bars)-1]; last < end && len(bytes.TrimSpace(buf[last:end])) > 0 {
-		return values, 0, errUnderBar
-	}
-	if end == len(buf) && end-at < bars[len(bars)-2] && len(bytes.TrimSpace(buf[at:end])) > 1 {
-		return values, 0, table.ErrTruncated
-	}
-	return values, next, nil
-}
-
 // barsByCharacter moves the bars of a line that has characters of several bytes, since writers count characters.
 func barsByCharacter(bars []int, line []byte) []int {
-	if utf8.RuneCount(line) == len(line) {
+	if isASCII(line) {
 		return bars
 	}
-	moved, at, characters := make([]int, len(bars)), 0, 0
-	for i, bar := range bars {
-		for ; characters < bar; characters++ {
-			_, size := utf8.DecodeRune(line[min(at, len(line)):])
-			at += max(size, 1)
+	moved, starts := make([]int, len(bars)), make([]int, 0, min(len(line), slices.Max(bars)+1))
+	for at := range string(line) {
+		if len(starts) == cap(starts) {
+			break
 		}
-		moved[i] = at
+		starts = append(starts, at)
+	}
+	for i, bar := range bars {
+		moved[i] = len(line) + bar - len(starts)
+		if bar < len(starts) {
+			moved[i] = starts[bar]
+		}
 	}
 	return moved
+}
+
+func isASCII(text []byte) bool {
+	var all uint64
+	for ; len(text) >= 8; text = text[8:] {
+		all |= binary.LittleEndian.Uint64(text)
+	}
+	for _, c := range text {
+		all |= uint64(c)
+	}
+	return all&0x8080808080808080 == 0
 }

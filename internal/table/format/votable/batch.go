@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/skybeam-project/skybeam/internal/table"
+	"github.com/skybeam-project/skybeam/internal/table/format/markup"
 )
 
 // batch is what the readers share: a window on the rows, and the places in it of a batch's values.
@@ -24,7 +25,7 @@ type batch struct {
 
 type span struct{ start, end uint32 }
 
-var errIncomplete = errors.New("the row goes on past the window")
+var errIncomplete = markup.ErrIncomplete
 
 // next fills the batch, given how to parse a row and how to read more.
 func (b *batch) next(parseRow func() error, fill func(p []byte) (n int, end bool, err error)) (int, error) {

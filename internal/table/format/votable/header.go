@@ -9,7 +9,11 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 	"strings"
+	"unicode/utf8"
+
+	"golang.org/x/text/encoding/charmap"
 
 	"github.com/skybeam-project/skybeam/internal/table"
 	"github.com/skybeam-project/skybeam/schema"
@@ -36,17 +40,45 @@ type scanner struct {
 	tables  int
 	systems []element
 	status  statusWatch
+	// latin says that the file declares ISO-8859-1 or its kin. pending is the rest of a character that is being
+	// passed on as UTF-8, and added counts such bytes.
+	latin   bool
+	pending []byte
+	added   int64
+}
+
+// latin has the characters of ISO-8859-1, and those that Windows adds.
+var latin = charmap.Windows1252
+
+// toUTF8 leaves alone what is UTF-8 already, whatever the file declares.
+func (s *scanner) toUTF8(first byte) byte {
+	rest, _ := s.input.Peek(utf8.UTFMax - 1)
+	if _, size := utf8.DecodeRune(append([]byte{first}, rest...)); size > 1 {
+		s.pending = slices.Clone(rest[:size-1])
+		_, _ = s.input.Discard(size - 1) // they were peeked at
+		return first
+	}
+	encoded := utf8.AppendRune(nil, latin.DecodeByte(first))
+	s.pending, s.added = encoded[1:], s.added+int64(len(encoded)-1)
+	return encoded[0]
 }
 
 // Read is there for xml.NewDecoder, which uses only ReadByte.
 func (s *scanner) Read([]byte) (int, error) { return 0, errors.ErrUnsupported }
 
 func (s *scanner) ReadByte() (c byte, err error) {
+	if len(s.pending) > 0 {
+		c, s.pending = s.pending[0], s.pending[1:]
+		return c, nil
+	}
 	s.size++
 	if s.size > maxHeaderSize {
 		return 0, fmt.Errorf("its header is longer than %d MiB", maxHeaderSize>>20)
 	}
 	c, err = s.input.ReadByte()
+	if c >= utf8.RuneSelf && s.latin {
+		c = s.toUTF8(c)
+	}
 	if c == '<' || c == '=' {
 		s.marks++
 		if s.marks > maxMarks {
@@ -63,10 +95,13 @@ const maxHeaderSize = 8 << 20
 const maxMarks = 15 * table.MaxColumns
 
 func (s *scanner) decoderOf(r io.Reader) *xml.Decoder {
-	s.input = bufio.NewReader(r)
+	s.input, s.added = bufio.NewReader(r), 0
 	decoder := xml.NewDecoder(s)
-	// The bytes are taken as UTF-8 whatever is declared, so that offsets hold.
-	decoder.CharsetReader = func(_ string, input io.Reader) (io.Reader, error) { return input, nil }
+	// The scanner does the decoding, so that offsets hold.
+	decoder.CharsetReader = func(charset string, input io.Reader) (io.Reader, error) {
+		s.latin = slices.Contains([]string{"iso-8859-1", "iso_8859-1", "latin1", "latin-1", "windows-1252", "cp1252"}, strings.ToLower(charset))
+		return input, nil
+	}
 	decoder.Strict, decoder.Entity = false, xml.HTMLEntity
 	return decoder
 }
@@ -95,7 +130,7 @@ func (s *scanner) next(r io.Reader) (h *header, used int64, err error) {
 			} else if t.Name.Local == "RESOURCE" && s.tables > 0 {
 				s.status = statusWatch{} // it was an earlier result's
 			} else if t.Name.Local == "TABLE" && h != nil {
-				return h, decoder.InputOffset(), nil
+				return h, decoder.InputOffset() - s.added, nil
 			}
 		case xml.StartElement:
 			switch name := t.Name.Local; {
@@ -118,10 +153,10 @@ func (s *scanner) next(r io.Reader) (h *header, used int64, err error) {
 				h.serialization = name
 			case name == "STREAM":
 				h.stream = elementOf(t)
-				return h, decoder.InputOffset(), nil
+				return h, decoder.InputOffset() - s.added, nil
 			case name == tableData && string(s.last[:]) != "/>":
 				h.serialization = name
-				return h, decoder.InputOffset(), nil
+				return h, decoder.InputOffset() - s.added, nil
 			}
 		}
 	}

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -16,10 +17,10 @@ import (
 
 // Recognize reports whether a file's first bytes are markup, which Open reads or refuses.
 func Recognize(head []byte) bool {
-	return markup.Match(bytes.TrimPrefix(head, []byte("\ufeff")))
+	return startsAsXML.Match(bytes.TrimPrefix(head, []byte("\ufeff")))
 }
 
-var markup = regexp.MustCompile(`(?i)^\s*<(\?xml|!DOCTYPE|!--|(\w+:)?VOTABLE|html)`)
+var startsAsXML = regexp.MustCompile(`(?i)^\s*<(\?xml|!DOCTYPE|!--|(\w+:)?VOTABLE|html)`)
 
 // column is how one field is stored.
 type column struct {
@@ -90,6 +91,7 @@ type file struct {
 	src     *table.Source
 	start   int64        // of the rows
 	status  table.Status // as it is given before them
+	latin   bool
 	columns []column
 	info    table.Info
 }
@@ -150,7 +152,7 @@ func (s *scanner) nextFile(src *table.Source, offset int64) (*file, error) {
 		return nil, err
 	}
 	s.tables++
-	f := &file{header: h, src: src, start: offset + used, status: s.status.fault, info: table.Info{Format: strings.TrimSpace("VOTable " + h.serialization)}}
+	f := &file{header: h, src: src, start: offset + used, status: s.status.fault, latin: s.latin, info: table.Info{Format: strings.TrimSpace("VOTable " + h.serialization)}}
 	for _, e := range h.fields {
 		c, field, err := parseColumn(e)
 		if err != nil {
@@ -187,7 +189,39 @@ func (f *file) prepare() error {
 	}
 	f.info.Rows += int64(float64(rows) * float64(size) / float64(max(len(head), 1)))
 	f.info.Estimated = true
+	if f.serialization != tableData {
+		f.chooseCounting()
+	}
 	return err
+}
+
+// chooseCounting finds what the length of an array such as 2x* counts: pairs, as astropy has it, or numbers, as STILTS does.
+func (f *file) chooseCounting() {
+	inNumbers := slices.Clone(f.columns)
+	for i, c := range inNumbers {
+		if c.varying && c.as != schema.String {
+			inNumbers[i].count = primitives[c.datatype].parts
+		}
+	}
+	if slices.Equal(inNumbers, f.columns) || f.startsWell() {
+		return
+	}
+	inSteps := f.columns
+	if f.columns = inNumbers; !f.startsWell() {
+		f.columns = inSteps
+	}
+}
+
+func (f *file) startsWell() bool {
+	r, err := f.Read(f.Parts(1)[0], nil)
+	if err != nil {
+		return false
+	}
+	defer r.Close()
+	for i := 0; i < 2 && err == nil; i++ {
+		_, err = r.Next()
+	}
+	return !errors.Is(err, table.ErrTruncated) && !errors.Is(err, table.ErrLongRow)
 }
 
 func (f *file) Info() table.Info { return f.info }

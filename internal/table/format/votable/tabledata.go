@@ -7,8 +7,10 @@ import (
 	"html"
 	"regexp"
 	"strconv"
+	"unicode/utf8"
 
 	"github.com/skybeam-project/skybeam/internal/table"
+	"github.com/skybeam-project/skybeam/internal/table/format/markup"
 	"github.com/skybeam-project/skybeam/internal/table/textvalue"
 	"github.com/skybeam-project/skybeam/schema"
 )
@@ -36,61 +38,20 @@ func (r *xmlReader) fill(p []byte) (int, bool, error) {
 // place returns the offset in the file of a byte of the window.
 func (r *xmlReader) place(at int) int64 { return r.offset + r.read - int64(len(r.data)-at) }
 
-// tag is a start tag, an end tag, or a comment or the like, which has no name.
-type tag struct {
-	name       []byte
-	closing    bool
-	empty      bool
-	start, end int
-}
-
-// nextTag finds the first tag at or after data[at].
-func nextTag(data []byte, at int) (tag, error) {
-	start := bytes.IndexByte(data[at:], '<')
-	if start < 0 {
-		return tag{}, errIncomplete
-	}
-	t, closer := tag{start: at + start}, ">"
-	rest := data[t.start:]
-	if bytes.HasPrefix(rest, []byte("<![")) {
-		closer = "]]>"
-	} else if bytes.HasPrefix(rest, []byte("<!-")) {
-		closer = "-->"
-	}
-	size := bytes.Index(rest, []byte(closer))
-	if size < 0 {
-		return tag{}, errIncomplete
-	}
-	t.end = t.start + size + len(closer)
-	if rest[1] == '!' || rest[1] == '?' {
-		return t, nil
-	}
-	t.name, t.closing = bytes.CutPrefix(rest[1:size], []byte("/"))
-	t.empty = rest[size-1] == '/'
-	for i, c := range t.name {
-		if c <= ' ' || c == '/' {
-			t.name = t.name[:i]
-			break
-		}
-	}
-	t.name = t.name[bytes.IndexByte(t.name, ':')+1:]
-	return t, nil
-}
-
 // parseRow takes the next tag, and if that starts a row the whole row.
 func (r *xmlReader) parseRow() error {
-	t, err := nextTag(r.data, r.at)
-	switch name := string(t.name); {
+	t, err := markup.NextTag(r.data, r.at)
+	switch name := string(t.Name); {
 	case err != nil:
 		return err
 	case name == tableData:
-		r.ended, r.trailer = true, r.data[t.end:]
-	case name == "TR" && !t.closing && r.place(t.start) >= r.end:
+		r.ended, r.trailer = true, r.data[t.End:]
+	case name == "TR" && !t.Closing && r.place(t.Start) >= r.end:
 		r.ended = true
-	case name == "TR" && !t.closing:
+	case name == "TR" && !t.Closing:
 		r.adrift = false
-		if !t.empty {
-			t.end, err = r.parseValues(t.end)
+		if !t.Empty {
+			t.End, err = r.parseValues(t.End)
 		}
 		if found := len(r.values) - r.rows*len(r.columns); err == nil && found != len(r.columns) {
 			err = fmt.Errorf("the row has %d cells and the header has %d", found, len(r.columns))
@@ -102,9 +63,9 @@ func (r *xmlReader) parseRow() error {
 		err = fmt.Errorf("it has a tag %.20s where a row should start", name)
 	}
 	if err == nil {
-		r.at = t.end
+		r.at = t.End
 	} else if !errors.Is(err, errIncomplete) {
-		return fmt.Errorf("%s: %w", r.src.LineAt(r.place(t.start), '\n'), err)
+		return fmt.Errorf("%s: %w", r.src.LineAt(r.place(t.Start), '\n'), err)
 	}
 	return err
 }
@@ -123,21 +84,21 @@ func (r *xmlReader) parseValues(at int) (int, error) {
 				continue
 			}
 		}
-		t, err := nextTag(data, at)
-		at = t.end
+		t, err := markup.NextTag(data, at)
+		at = t.End
 		switch {
 		case err != nil:
 			return 0, err
-		case len(t.name) == 0:
-		case string(t.name) == "TR" && t.closing && start < 0:
+		case len(t.Name) == 0:
+		case string(t.Name) == "TR" && t.Closing && start < 0:
 			return at, nil
-		case string(t.name) != "TD" || t.closing != (start >= 0):
-			return 0, fmt.Errorf("it has a tag %.20s out of place in a row", t.name)
-		case t.closing:
-			r.values, start = append(r.values, span{uint32(start), uint32(t.start)}), -1
-		case bytes.Contains(data[t.start:t.end], []byte("base64")):
+		case string(t.Name) != "TD" || t.Closing != (start >= 0):
+			return 0, fmt.Errorf("it has a tag %.20s out of place in a row", t.Name)
+		case t.Closing:
+			r.values, start = append(r.values, span{uint32(start), uint32(t.Start)}), -1
+		case bytes.Contains(data[t.Start:t.End], []byte("base64")):
 			return 0, errors.New("it has a cell in base64; ask for the table as BINARY2")
-		case t.empty:
+		case t.Empty:
 			r.values = append(r.values, span{uint32(at), uint32(at)})
 		default:
 			start = at
@@ -152,16 +113,16 @@ func (r *xmlReader) unescape(content []byte) []byte {
 	}
 	r.text = r.text[:0]
 	for {
-		t, err := nextTag(content, 0)
+		t, err := markup.NextTag(content, 0)
 		if err != nil {
 			r.text = append(r.text, html.UnescapeString(string(content))...)
 			return r.text
 		}
-		r.text = append(r.text, html.UnescapeString(string(content[:t.start]))...)
-		if literal, ok := bytes.CutPrefix(content[t.start:t.end], []byte("<![CDATA[")); ok {
+		r.text = append(r.text, html.UnescapeString(string(content[:t.Start]))...)
+		if literal, ok := bytes.CutPrefix(content[t.Start:t.End], []byte("<![CDATA[")); ok {
 			r.text = append(r.text, bytes.TrimSuffix(literal, []byte("]]>"))...)
 		}
-		content = content[t.end:]
+		content = content[t.End:]
 	}
 }
 
@@ -198,6 +159,9 @@ func (r *xmlReader) Append(dst *schema.Column, n int, _ schema.Type, rows []int3
 		// Nearly all values are plain numbers, so the other forms are tried only if that fails.
 		if c.as != schema.String && c.datatype != "bit" && parse(dst, text) == nil {
 			continue
+		}
+		if r.latin && !utf8.Valid(text) {
+			text, _ = latin.NewDecoder().Bytes(text) // it has a character for every byte
 		}
 		text = r.unescape(text)
 		if c.as != schema.String {

@@ -91,3 +91,17 @@ func TestDamage(t *testing.T) {
 func FuzzVOTable(f *testing.F) {
 	tabletest.Fuzz(f, Open, []byte(start+markupRows+end), streamed("BINARY", first+second), streamed("BINARY2", "\x00"+first))
 }
+
+func TestADeclaredEncoding(t *testing.T) {
+	tabletest.Expect(t, Open, []byte(`<?xml version="1.0" encoding="ISO-8859-1"?><VOTABLE><TABLE><FIELD name="ra" datatype="double" unit="`+"\xb0\xb0"+`"/>`+
+		`<FIELD name="β" datatype="char" arraysize="*"/><DATA><TABLEDATA><TR><TD>1</TD><TD>`+"\xe9"+`</TD></TR></TABLEDATA></DATA></TABLE></VOTABLE>`),
+		"ra:float64[°°] β:string", "1.0|é")
+}
+
+func TestArraysOfPairsCountedInEitherWay(t *testing.T) {
+	for _, length := range []byte{2, 4} {
+		tabletest.Expect(t, Open, []byte(`<VOTABLE><TABLE><FIELD name="v" datatype="unsignedByte" arraysize="2x*"/><DATA><BINARY><STREAM encoding="base64">`+
+			base64.StdEncoding.EncodeToString([]byte{0, 0, 0, length, 1, 2, 3, 4, 0, 0, 0, length / 2, 5, 6})+`</STREAM></BINARY></DATA></TABLE></VOTABLE>`),
+			"v:list of uint8", "[1,2,3,4]", "[5,6]")
+	}
+}

@@ -1,4 +1,4 @@
-package parquet
+package arrow
 
 import (
 	"cmp"
@@ -13,55 +13,11 @@ import (
 	"github.com/skybeam-project/skybeam/schema"
 )
 
-// Parquet has no time zones and no durations. Arrow's writers keep them in a Schema
-// message, whose numbers here are those of Arrow's Schema.fbs and Message.fbs.
-const (
-	arrowNull        = 1
-	arrowInt         = 2
-	arrowFloat       = 3
-	arrowBinary      = 4
-	arrowString      = 5
-	arrowBool        = 6
-	arrowDecimal     = 7
-	arrowDate        = 8
-	arrowTime        = 9
-	arrowTimestamp   = 10
-	arrowList        = 12
-	arrowStruct      = 13
-	arrowFixedBinary = 15
-	arrowMap         = 17
-	arrowDuration    = 18
-)
+// Parquet has no time zones and no durations, so Arrow's writers keep a Schema message in its metadata.
 
-// The slots of a Message, a Schema and a Field.
-const (
-	messageVersion, messageKind, messageHeader = 0, 1, 2
-	schemaFields, schemaMetadata               = 1, 2
-
-	fieldName, fieldNullable, fieldKind, fieldType, fieldChildren = 0, 1, 2, 3, 5
-)
-
-// arrowTicks are the units of time, by their numbers.
-var arrowTicks = []string{"s", "ms", "us", "ns"}
-
-// arrowTable is a table of a FlatBuffer.
-type arrowTable struct{ flatbuffers.Table }
-
-func vtableOffset(slot int) flatbuffers.VOffsetT { return flatbuffers.VOffsetT(4 + 2*slot) }
-
-func (t arrowTable) offset(slot int) flatbuffers.UOffsetT {
-	return flatbuffers.UOffsetT(t.Offset(vtableOffset(slot)))
-}
-
-func (t arrowTable) tableAt(place flatbuffers.UOffsetT) arrowTable {
-	return arrowTable{flatbuffers.Table{Bytes: t.Bytes, Pos: t.Indirect(place)}}
-}
-
-func (t arrowTable) child(slot int) arrowTable { return t.tableAt(t.Pos + t.offset(slot)) }
-
-// describeFromArrow gives top-level fields their zones, and marks durations.
+// Describe gives top-level fields their zones, and marks durations.
 // A message that cannot be read is passed over, since the table is whole without it.
-func describeFromArrow(fields []schema.Field, encoded string) {
+func Describe(fields []schema.Field, encoded string) {
 	defer recoverDamage(new(error))
 	message, err := base64.StdEncoding.DecodeString(encoded)
 	if err != nil {
@@ -70,12 +26,12 @@ func describeFromArrow(fields []schema.Field, encoded string) {
 	if binary.LittleEndian.Uint32(message) == math.MaxUint32 { // older writers lack this mark before the length
 		message = message[4:]
 	}
-	all := arrowTable{flatbuffers.Table{Bytes: message[4:]}}.tableAt(0).child(messageHeader)
-	if all.VectorLen(all.offset(schemaFields)) != len(fields) {
+	all := rootOf(message[4:]).child(messageHeader)
+	if all.count(schemaFields) != len(fields) {
 		return
 	}
 	for i := range fields {
-		f, own := &fields[i], all.tableAt(all.Vector(all.offset(schemaFields))+flatbuffers.UOffsetT(4*i))
+		f, own := &fields[i], all.element(schemaFields, i)
 		switch kind := own.GetByteSlot(vtableOffset(fieldKind), 0); {
 		case kind == arrowDuration && f.Type == schema.Int64 && f.Logical.Kind == "":
 			t := own.child(fieldType)
@@ -88,10 +44,10 @@ func describeFromArrow(fields []schema.Field, encoded string) {
 	}
 }
 
-// arrowSchema returns the message for fields, or "" if Parquet's own schema says it all. Readers trust
+// Schema returns the message for fields, or "" if Parquet's own schema says it all. Readers trust
 // the message for every column, so there is none either if a column has no plain counterpart in Arrow.
 // It repeats the file's other metadata, which pyarrow then takes from it alone.
-func arrowSchema(fields []schema.Field, metadata []format.KeyValue) string {
+func Schema(fields []schema.Field, metadata []format.KeyValue) string {
 	if !slices.ContainsFunc(fields, func(f schema.Field) bool { return f.Zone != "" || f.IsDuration }) {
 		return ""
 	}
