@@ -224,6 +224,9 @@ func (c *Catalog) choose(f *openFile, needs []Needs) (err error) {
 		c.Columns = nil
 	}
 	for _, name := range c.Columns {
+		if name == NoColumn {
+			continue
+		}
 		column, err := Find(all, name, option.Columns.Of(c.Number))
 		if err != nil {
 			return err

@@ -42,6 +42,9 @@ type Input struct {
 	SkipBadRows bool `json:",omitempty"`
 }
 
+// NoColumn stands for none among an input's Columns. Whoever passes it must see that the result has some other.
+const NoColumn = "\x00"
+
 // Spec is an input with its files.
 type Spec struct {
 	Input
