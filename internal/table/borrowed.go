@@ -14,6 +14,8 @@ type Borrowed struct {
 	// Fields are its columns. One that StandsFor others is never fetched: it is an Int64 that counts the rows from 0.
 	Fields []schema.Field
 	Rows   int64
+	// InDegrees says that its first two columns are the position, as ICRS degrees, unless the options give a unit or a frame.
+	InDegrees bool
 	// Fetch replaces the values in dst with the rows of those columns from start up to end. It must be safe for concurrent use.
 	Fetch func(dst []*schema.Column, columns []int, start, end int64) error
 }
@@ -37,6 +39,9 @@ type borrowedTable struct {
 }
 
 func (t *borrowedTable) Info() Info { return Info{Format: "memory", Fields: t.Fields, Rows: t.Rows} }
+
+// StartsInDegrees spares the reader the search for the position.
+func (t *borrowedTable) StartsInDegrees() bool { return t.InDegrees }
 
 func (t *borrowedTable) Parts(size int64) []Part { return EvenParts(0, t.Rows, t.Bytes(), size) }
 

@@ -92,6 +92,7 @@ def whole(values: Any) -> Any:
     return values.combine_chunks() if hasattr(values, "combine_chunks") else values
 
 
+@functools.lru_cache
 def numpy_type(dtype: np.dtype[Any]) -> str:
     if dtype.kind in "biuf":
         return {"float16": "float32", "float128": "float64"}.get(dtype.name, dtype.name)

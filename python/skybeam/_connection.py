@@ -1,6 +1,8 @@
 """A pair of pipes to the Go process, which carry one call at a time. The other side is internal/front/bridge."""
 
 import contextlib
+import ctypes
+import functools
 import io
 import json
 import sys
@@ -10,6 +12,27 @@ import numpy as np
 from numpy.typing import NDArray
 
 Bytes = NDArray[np.uint8]
+
+
+_LARGE = 128 << 10
+
+
+@functools.cache
+def _vmsplice() -> Any:
+    function = ctypes.CDLL(None).vmsplice
+    function.argtypes, function.restype = [ctypes.c_int, ctypes.c_void_p, ctypes.c_size_t, ctypes.c_uint], ctypes.c_ssize_t
+    return function
+
+
+def _lend(pipe: int, array: NDArray[Any]) -> int:
+    """Put an array's own pages in a pipe of Linux, which spares a copy. Return how many of its bytes the pipe took."""
+    taken = 0
+    while taken < array.nbytes:
+        more = _vmsplice()(pipe, (ctypes.c_size_t * 2)(array.ctypes.data + taken, array.nbytes - taken), 1, 0)
+        if more <= 0:
+            break
+        taken += more
+    return taken
 
 
 class Connection:
@@ -24,10 +47,18 @@ class Connection:
                     fcntl.fcntl(pipe, fcntl.F_SETPIPE_SZ, 1 << 20)
         self._reader = io.BufferedReader(io.FileIO(reading, "r"))
         self._writer = io.BufferedWriter(io.FileIO(writing, "w"))
+        # The pipe refers to these arrays until they are read, which they have been when a message comes.
+        self._lent: list[NDArray[Any]] = []
 
     def write(self, blob: Any) -> None:
-        self._writer.write(memoryview(blob).nbytes.to_bytes(8, "little"))
-        self._writer.write(blob)
+        size = memoryview(blob).nbytes
+        self._writer.write(size.to_bytes(8, "little"))
+        if size < _LARGE or not isinstance(blob, np.ndarray) or sys.platform != "linux":
+            self._writer.write(blob)
+            return
+        self._writer.flush()
+        self._lent.append(blob)
+        self._writer.write(blob.view(np.uint8)[_lend(self._writer.fileno(), blob) :])
 
     def send(self, message: object) -> None:
         self.write(json.dumps(message).encode())
@@ -44,7 +75,9 @@ class Connection:
         return blob
 
     def receive(self) -> Any:
-        return json.loads(self.read().tobytes())
+        message = json.loads(self.read().tobytes())
+        self._lent.clear()
+        return message
 
     def cancel(self) -> None:
         """Stop the call, and wait until it has removed its temporary files. A second Ctrl-C ends the wait."""

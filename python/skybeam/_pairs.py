@@ -40,11 +40,11 @@ def _table(number: int, ra: Any, dec: Any, keywords: dict[str, Any]) -> Table:
     rows = len(filled(first, np.nan))
     columns = [first, _column(f"dec{number}", dec, "deg", rows)]
     for name in (f"error{number}", f"radius{number}"):
-        if np.ndim(keywords.get(name, 0)) > 0:
+        if name in keywords and np.ndim(keywords[name]) > 0:
             columns.append(_column(name, keywords[name], "arcsec", rows))
             keywords[name] = name
     keywords.update({column.name: column.name for column in columns[:2]})
-    return Table(rows, columns)
+    return Table(rows, columns, in_degrees=True)
 
 
 def pairs(

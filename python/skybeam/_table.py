@@ -28,12 +28,16 @@ class Role:
 class Table:
     rows: int
     columns: list[Column]
+    #: The first two columns are known to be the position, in degrees.
+    in_degrees: bool = False
 
     def described(self) -> dict[str, Any]:
-        repeated = [name for name, n in collections.Counter(column.name for column in self.columns).items() if n > 1]
-        if repeated:
-            raise ValueError(f"a table has several columns named {repeated[0]!r}; rename them")
-        return {"rows": self.rows, "columns": [column.described() for column in self.columns]}
+        names = [column.name for column in self.columns]
+        if len(set(names)) < len(names):
+            raise ValueError(
+                f"a table has several columns named {collections.Counter(names).most_common(1)[0][0]!r}; rename them"
+            )
+        return {"rows": self.rows, "columns": [column.described() for column in self.columns], "in_degrees": self.in_degrees}
 
 
 class Kind(abc.ABC):

@@ -32,6 +32,7 @@ func Serve(ctx context.Context) error {
 		return err
 	}
 	pipelines.LimitMemory(pipelines.DefaultMemory())
+	runtime.MemProfileRate = 0
 	// With a tiny heap, a small match would spend much of its time collecting garbage. This is never touched, so it takes no memory.
 	ballast := make([]byte, 32<<20)
 	defer runtime.KeepAlive(ballast)

@@ -22,6 +22,8 @@ import (
 type pythonTable struct {
 	Rows    int64
 	Columns []pythonColumn
+	// InDegrees says that it is made of plain arrays, of which the first two are the position.
+	InDegrees bool `json:"in_degrees"`
 }
 
 type pythonColumn struct {
@@ -123,7 +125,7 @@ func (c *call) borrow(ctx context.Context, cmd *command, i int, in pipelines.Inp
 			return err
 		})
 	}
-	borrowed := &catalog.Borrowed{Fields: fields, Rows: c.Inputs[i].Table.Rows, Fetch: fetch}
+	borrowed := &catalog.Borrowed{Fields: fields, Rows: c.Inputs[i].Table.Rows, InDegrees: c.Inputs[i].Table.InDegrees, Fetch: fetch}
 	if cmd.matches {
 		return catalog.ForMatching(borrowed, in, nil)
 	}
