@@ -106,7 +106,7 @@ func (c *Catalog) readHeaders(ctx context.Context, workers int, needs []Needs) (
 	}
 	var readers sync.WaitGroup // a few, since a goroutine for each small file spends more on growing its stack
 	errs := make([]error, len(files))
-	for reader := range headersAtOnce {
+	for reader := range min(headersAtOnce, len(files)-1) {
 		readers.Go(func() {
 			for i := 1 + reader; i < len(files) && ctx.Err() == nil; i += headersAtOnce {
 				headers[i], errs[i] = c.readHeader(ctx, files[i], splitBytes, nil)

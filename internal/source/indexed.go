@@ -88,6 +88,9 @@ func (c *Catalog) planIndexed(ctx context.Context, needs []Needs) error {
 
 // choosePosition takes a HATS catalogue at its word, since its rows were placed by that position.
 func (c *Catalog) choosePosition(f *openFile) (Position, error) {
+	if p, declared := c.declaredPosition(f); declared {
+		return p, nil
+	}
 	if c.Index == nil || c.RA != c.Index.RA || c.Dec != c.Index.Dec {
 		return c.weighPosition(f)
 	}
