@@ -9,6 +9,7 @@ import (
 	"github.com/skybeam-project/skybeam/internal/engine"
 	"github.com/skybeam-project/skybeam/internal/engine/budget"
 	"github.com/skybeam-project/skybeam/internal/source/cone"
+	"github.com/skybeam-project/skybeam/schema"
 	"github.com/skybeam-project/skybeam/schema/option"
 )
 
@@ -46,6 +47,9 @@ func (c *Catalog) WithPlaces() *Catalog {
 	view.placed = true
 	return view.withSearchers()
 }
+
+// ConeFields returns the columns of the cones of an index. Those of a text file have their types only once it has been read.
+func (c *Catalog) ConeFields() []schema.Field { return cone.Fields(c.planned, c.placed) }
 
 // smallCone waits neither for memory nor for a worker, so that no job can hold it up. It returns budget.ErrShort if it cannot do without them.
 func (c *Catalog) smallCone(ctx context.Context, around healpix.Cone, found *Table) (err error) {

@@ -21,6 +21,7 @@ type call struct {
 	parameters
 	// refusesWithOK says that the client reads a refusal only from a reply whose status is 200.
 	refusesWithOK bool
+	isCone        bool
 }
 
 func (s *Server) routes() http.Handler {

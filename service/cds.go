@@ -1,7 +1,6 @@
 package service
 
 import (
-	"fmt"
 	"slices"
 	"strings"
 
@@ -12,31 +11,21 @@ import (
 // clashMark is the start of the suffixes that set apart names that clash, until the reply is made.
 const clashMark = "\x00"
 
-// asCDS puts the separation first, as angDist. It leaves out the one unwanted column of each catalogue that has one, by its number.
-func asCDS(result rows, unwanted map[int]string, repeatsNames bool) rows {
-	places := schema.Places(result.fields)
-	left := map[int]bool{}
-	for number, name := range unwanted {
-		if at, clashed := places[fmt.Sprint(name, clashMark, number)]; clashed {
-			left[at] = true
-		} else if at, found := places[name]; found {
-			left[at] = true
-		}
-	}
+// asCDS puts the separation first, as angDist.
+func asCDS(result rows, repeatsNames bool) rows {
 	var from []int
 	var fields []schema.Field
 	for at, f := range result.fields {
-		switch {
-		case f.Name == "sep_arcsec":
+		if result.isOfPairs && f.Name == "sep_arcsec" { // a catalogue's own has a suffix
 			f.Name = "angDist"
 			from, fields = slices.Insert(from, 0, at), slices.Insert(fields, 0, f)
-		case !left[at] || len(left) == len(result.fields):
-			if repeatsNames {
-				f.Name, _, _ = strings.Cut(f.Name, clashMark)
-			}
-			f.Name = strings.ReplaceAll(f.Name, clashMark, "_")
-			from, fields = append(from, at), append(fields, f)
+			continue
 		}
+		if repeatsNames {
+			f.Name, _, _ = strings.Cut(f.Name, clashMark)
+		}
+		f.Name = strings.ReplaceAll(f.Name, clashMark, "_")
+		from, fields = append(from, at), append(fields, f)
 	}
 	if !repeatsNames {
 		table.NameApart(fields)

@@ -12,6 +12,9 @@ import (
 	"github.com/skybeam-project/skybeam/service/internal/disk"
 )
 
+// coneParameters are those of a cone search, which must ignore any others.
+var coneParameters = []string{"ra", "dec", "sr", "verb", "maxrec", "responseformat"}
+
 // cone answers a Simple Cone Search, or sends one of the documents that describe it.
 func (c *call) cone() error {
 	name := strings.TrimSuffix(c.r.PathValue("name"), "/")
@@ -27,7 +30,7 @@ func (c *call) cone() error {
 	if isDocument {
 		return c.vosi(document, []*served{searched})
 	}
-	c.refusesWithOK = true
+	c.isCone, c.refusesWithOK, c.only = true, true, coneParameters
 	if err := c.readParameters(nil); err != nil {
 		return err
 	}
@@ -41,7 +44,7 @@ func (c *call) cone() error {
 		return err
 	}
 	if around.Radius > c.config.Limits.Cone {
-		return invalid("SR", "SR is more than %g degrees, which is the limit", c.config.Limits.Cone.Degrees())
+		return invalid("SR", "SR is more than %.6g degrees, which is the limit", c.config.Limits.Cone.Degrees())
 	}
 	verbose := 1
 	if c.take("verb") == "1" {
@@ -76,7 +79,11 @@ func (p *parameters) takeCone(ra, dec, radius string) (around healpix.Cone, err 
 		if text == "" {
 			return around, invalid(name, "%s is missing; a cone needs %s, %s and %s, in degrees", name, ra, dec, radius)
 		}
-		if degrees[i], err = strconv.ParseFloat(text, 64); err != nil && name != radius {
+		degrees[i], err = strconv.ParseFloat(text, 64)
+		if err != nil && name == radius {
+			around.Radius, err = healpix.ParseAngle(text)
+			degrees[i] = around.Radius.Degrees()
+		} else if err != nil {
 			degrees[i], err = flags.ParseCoordinate(text, i)
 		}
 		if err != nil || !(degrees[i] >= bounds[0] && degrees[i] <= bounds[1]) {

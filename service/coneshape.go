@@ -9,7 +9,6 @@ import (
 	"strings"
 
 	"github.com/skybeam-project/skybeam/catalog"
-	"github.com/skybeam-project/skybeam/healpix"
 	"github.com/skybeam-project/skybeam/internal/table"
 	"github.com/skybeam-project/skybeam/internal/table/textvalue"
 	"github.com/skybeam-project/skybeam/schema"
@@ -65,10 +64,7 @@ func newConeShape(ctx context.Context, view *catalog.Catalog, allColumns bool) (
 	if id == "" || !d.InDegrees {
 		view = view.WithPlaces()
 	}
-	found, err := view.Cone(ctx, healpix.Point{}, healpix.Mas)
-	if err != nil {
-		return nil, err
-	}
+	found := view.ConeFields()
 	s, own, places := &coneShape{view: view}, len(d.Fields), schema.Places(d.Fields)
 	main := map[int]string{places[id]: mainID}
 	if id == "" {
@@ -82,9 +78,9 @@ func newConeShape(ctx context.Context, view *catalog.Catalog, allColumns bool) (
 	} else {
 		main[own], main[own+1], s.from = mainRA, mainDec, append(s.from, own, own+1)
 	}
-	s.from = append(s.from, len(found.Fields)-1)
+	s.from = append(s.from, len(found)-1)
 	for i, column := range s.from {
-		f := found.Fields[column]
+		f := found[column]
 		s.fields = append(s.fields, f)
 		switch main[column] {
 		case mainID:

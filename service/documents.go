@@ -43,11 +43,13 @@ func (c *call) vosi(document string, catalogs []*served) error {
 	}
 	data := struct {
 		Started      time.Time
+		IsLost       bool
 		Capabilities []capability
 		Tables       []table
 	}{Started: c.started}
 	for _, s := range catalogs {
 		data.Capabilities = append(data.Capabilities, capability{"ivo://ivoa.net/std/ConeSearch", "base", c.base() + "/scs/" + s.Name + "?"})
+		data.IsLost = data.IsLost || s.isLost.Load()
 		data.Tables = append(data.Tables, table{s.Name, columnsOf(s.now().Fields)})
 	}
 	beside := c.base() + strings.TrimSuffix(strings.TrimSuffix(c.r.URL.Path, "/"), document)

@@ -10,7 +10,7 @@
 {{end}}
 
 {{define "availability"}}{{template "head"}}<availability xmlns="http://www.ivoa.net/xml/VOSIAvailability/v1.0">
-<available>true</available>
+<available>{{not .IsLost}}</available>
 <upSince>{{date .Started}}</upSince>
 </availability>
 {{end}}

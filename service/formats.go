@@ -78,9 +78,10 @@ func (p *parameters) takeForm() (asked form, err error) {
 
 // rows is a result that is yet to be encoded. Each batch is valid until the next.
 type rows struct {
-	fields  []schema.Field
-	count   int64
-	batches iter.Seq[schema.Batch]
+	fields    []schema.Field
+	count     int64
+	batches   iter.Seq[schema.Batch]
+	isOfPairs bool
 	// summary and report are what the page shows beside the rows.
 	summary string
 	report  func(io.Writer) error

@@ -4,7 +4,6 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
-	"fmt"
 	"os"
 	"path/filepath"
 
@@ -24,8 +23,6 @@ func (s *Server) workOf(t *task) (queue.Work, error) {
 		return nil, invalid("responseformat", "a job writes votable, csv, tsv, ecsv, fits or parquet")
 	case t.mostRows != noMostRows:
 		return nil, invalid("maxrec", "a job writes all its rows; leave out MAXREC")
-	case t.bare != nil:
-		return nil, invalid(fmt.Sprint("cols", t.bare[0]), "a job keeps at least one column of each catalogue; name one in cols%d", t.bare[0])
 	}
 	return func(ctx context.Context, dir string, progress func(string, float64)) queue.Outcome {
 		ctx, cancel := context.WithTimeoutCause(ctx, s.config.Limits.JobTime,
@@ -50,6 +47,13 @@ func (s *Server) runJob(ctx context.Context, t *task, dir string, progress func(
 	defer engine.Recover(&err)
 	if err := s.checkUploads(ctx, t.uploads); err != nil {
 		return outcome, err
+	}
+	for i, in := range t.inputs() {
+		if t.served[i] == nil {
+			if _, err := s.open(ctx, in, nil, i+1); err != nil {
+				return outcome, ofCatalogue{err, i + 1}
+			}
+		}
 	}
 	given := s.config.Jobs
 	options := pipelines.Options{

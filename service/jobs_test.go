@@ -83,11 +83,11 @@ func TestTheLifeOfJobs(t *testing.T) {
 	slow := slowMatch(t)
 	aborted := c.startJob(t, slow...).passing(t, "QUEUED")
 	running := c.startJob(t, slow...)
-	if r := c.ask(t, "/jobs", "cat1=stars", "PHASE=RUN"); r.StatusCode != http.StatusServiceUnavailable || running.Phase != "QUEUED" {
+	if r := c.ask(t, "/jobs", "cat1=stars", "cat2=stars", "PHASE=RUN"); r.StatusCode != http.StatusServiceUnavailable || running.Phase != "QUEUED" {
 		t.Errorf("behind a job that is %s, another got %s", running.Phase, r.Status)
 	}
 	c.get(t, aborted.path+"/phase", "PHASE=ABORT")
-	running, queued := running.passing(t, "QUEUED"), c.startJob(t, "cat1=stars")
+	running, queued := running.passing(t, "QUEUED"), c.startJob(t, "cat1=stars", "cat2=stars")
 	if list := c.get(t, "/jobs"); strings.Contains(list, done.ID) {
 		t.Errorf("the list of jobs gives one away: %s", list)
 	}
@@ -117,7 +117,7 @@ func TestTheLifeOfJobs(t *testing.T) {
 func TestJobsExpire(t *testing.T) {
 	config := service.Config{Folder: t.TempDir(), Limits: service.Limits{KeepJobs: 50 * time.Millisecond}}
 	c := start(t, config)
-	c.ask(t, "/jobs", "cat1=@"+write(t, "list.csv", "ra,dec\n1,2\n"), "PHASE=RUN")
+	c.ask(t, "/jobs", "cat1=@"+write(t, "list.csv", "ra,dec\n1,2\n"), "REQUEST=group", "PHASE=RUN")
 	await(t, "the job to go", func() bool {
 		left, _ := filepath.Glob(filepath.Join(config.Folder, "*jobs", "*"))
 		return len(left) == 0 && c.metric(t, "skybeam_disk_bytes") == 0

@@ -109,7 +109,7 @@ func (s *Server) newMetrics() *metrics {
 		registry.MustRegister(prometheus.NewGaugeFunc(options, func() float64 { return float64(value()) }))
 	}
 	gauge("skybeam_cache_bytes", "Memory that holds decoded rows of the catalogues.", nil, s.cones.Cache.Held)
-	gauge("skybeam_disk_bytes", "Disk that holds uploads, results and jobs.", nil, s.space.Used)
+	gauge("skybeam_disk_bytes", "Disk that holds uploads, results and jobs.", nil, func() int64 { return s.space.Used() + s.jobSpace.Used() })
 	gauge("skybeam_matches", "Matches that are running or waiting.", nil, s.matching.inside.Load)
 	for _, phase := range []queue.Phase{queue.Pending, queue.Queued, queue.Executing, queue.Completed, queue.Failed, queue.Aborted} {
 		gauge("skybeam_jobs", "Jobs that are kept.", prometheus.Labels{"phase": string(phase)}, func() int64 { return int64(s.jobs.Count(phase)) })

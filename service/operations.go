@@ -3,6 +3,7 @@ package service
 import (
 	"context"
 	"errors"
+	"fmt"
 	"io"
 	"path/filepath"
 	"slices"
@@ -13,6 +14,7 @@ import (
 	"github.com/skybeam-project/skybeam/healpix"
 	"github.com/skybeam-project/skybeam/internal/front/flags"
 	"github.com/skybeam-project/skybeam/internal/front/words"
+	"github.com/skybeam-project/skybeam/internal/source"
 	"github.com/skybeam-project/skybeam/pipelines"
 	"github.com/skybeam-project/skybeam/pipelines/group"
 	"github.com/skybeam-project/skybeam/pipelines/match"
@@ -40,11 +42,8 @@ type answering struct {
 
 // operations has the values of REQUEST.
 var operations = map[string]func(*pflag.FlagSet) operation{
-	"xmatch": func(set *pflag.FlagSet) operation {
-		m := &matching{}
-		m.flags = flags.NewMatch(set, &m.job)
-		return m
-	},
+	"xmatch":    func(set *pflag.FlagSet) operation { return newMatching(set, false) },
+	"selfmatch": func(set *pflag.FlagSet) operation { return newMatching(set, true) },
 	"merge": func(set *pflag.FlagSet) operation {
 		m := &merging{}
 		m.flags = flags.NewMerge(set, &m.job)
@@ -82,11 +81,34 @@ func withAstrometry(catalogs []*catalog.Catalog, given []match.Catalog) (views [
 }
 
 type matching struct {
-	job   match.Job
-	flags *flags.Match
+	job    match.Job
+	flags  *flags.Match
+	isSelf bool
 }
 
-func (m *matching) finish(paths []string) error { return m.flags.Finish(paths) }
+func newMatching(set *pflag.FlagSet, isSelf bool) *matching {
+	m := &matching{isSelf: isSelf}
+	m.flags = flags.NewMatch(set, &m.job)
+	return m
+}
+
+// keptAlone has the joins that have no pairs, with the one catalogue whose columns they have, or 0.
+var keptAlone = map[string]int{"1not2": 1, "2not1": 2, "1xor2": 0}
+
+func (m *matching) finish(paths []string) error {
+	if m.isSelf != (len(paths) == 1) {
+		return invalid("cat2", "a match needs cat2; to match cat1 with itself, give only that, with REQUEST=selfmatch")
+	}
+	if err := m.flags.Finish(paths); err != nil {
+		return err
+	}
+	if kept := min(keptAlone[m.job.Join], len(paths)); kept > 0 && !slices.ContainsFunc(m.job.Catalogs[kept-1].Columns, isColumn) && m.job.Catalogs[kept-1].Columns != nil {
+		return invalid(fmt.Sprint("cols", kept), "the result would have no columns; name one in cols%d", kept)
+	}
+	return nil
+}
+
+func isColumn(name string) bool { return name != source.NoColumn }
 
 func (m *matching) inputs() []*pipelines.Input { return inputsOf(m.job.Catalogs) }
 
@@ -103,6 +125,8 @@ func (m *matching) answer(ctx context.Context, catalogs []*catalog.Catalog, how 
 		return rows{}, err
 	}
 	result := rowsOf(matched.Rows)
+	_, hasNoPairs := keptAlone[m.job.Join]
+	result.isOfPairs = !hasNoPairs
 	if how.diagnose {
 		result.summary = m.describe(new(matched.Summary(asParameters)))
 		result.report = func(w io.Writer) error { return matched.WriteReport(w, asParameters) }

@@ -9,6 +9,7 @@ import (
 	"mime/multipart"
 	"net/http"
 	"net/url"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -24,6 +25,8 @@ type parameters struct {
 	values  map[string]string
 	uploads map[string]upload
 	bytes   int
+	// only, if set, has the names that are not to be ignored.
+	only []string
 }
 
 // cdsNames has CDS's names for the options that its API has too.
@@ -116,6 +119,9 @@ var errLongParameters = invalid("", "a request may have %d parameters, of %d KiB
 
 func (p *parameters) add(name, value string) error {
 	name = strings.ToLower(name)
+	if p.only != nil && !slices.Contains(p.only, name) {
+		return nil
+	}
 	p.bytes += len(name) + len(value)
 	switch old, repeated := p.values[name]; {
 	case len(value) > parameterBytes:
@@ -157,7 +163,7 @@ func (c *call) addPart(part *multipart.Part, mayUpload func(string) bool) error 
 
 func (c *call) errOfBody(err error) error {
 	switch {
-	case err == nil || errors.Is(err, disk.ErrFull) || isOfFile(err):
+	case err == nil || errors.Is(err, disk.ErrFull) || errors.Is(err, disk.ErrTooLarge) || isOfFile(err):
 		return err
 	case errors.As(err, new(*http.MaxBytesError)):
 		return c.errUploadLimit()

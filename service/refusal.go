@@ -40,7 +40,7 @@ func invalid(parameter, format string, args ...any) *refusal {
 
 // beyond refuses what is too large to answer at once.
 func beyond(parameter, format string, args ...any) *refusal {
-	r := invalid(parameter, format+"; ask for less, or send a match to /jobs", args...)
+	r := invalid(parameter, format, args...)
 	r.NeedsJob = true
 	return r
 }
@@ -65,10 +65,12 @@ func (s *Server) refusalOf(err error, uploads map[string]upload) *refusal {
 		return refuse(clientLeft, "", "the request was cancelled")
 	case errors.Is(err, catalog.ErrTooLarge):
 		return beyond("", "the result is too large for the service's memory")
+	case errors.Is(err, disk.ErrTooLarge):
+		return refuse(http.StatusRequestEntityTooLarge, "", "%s", disk.ErrTooLarge)
 	case errors.Is(err, queue.ErrUnknown):
 		return refuse(http.StatusNotFound, "", "%s", queue.ErrUnknown)
 	}
-	for _, passing := range []error{disk.ErrFull, queue.ErrFull, queue.ErrStopped} {
+	for _, passing := range []error{disk.ErrFull, queue.ErrFull, queue.ErrTooMany, queue.ErrStopped} {
 		if errors.Is(err, passing) {
 			return refuse(http.StatusServiceUnavailable, "", "%s", passing)
 		}
@@ -135,6 +137,12 @@ func (c *call) sendRefusal(err error) int {
 	r, header := c.refusalOf(err, c.uploads), c.w.Header()
 	if c.r.Context().Err() != nil {
 		return clientLeft
+	}
+	switch {
+	case r.NeedsJob && c.isCone:
+		r = invalid("SR", "%s; ask for a smaller cone", r.Message)
+	case r.NeedsJob:
+		r.Message += "; ask for less, or send the same request to /jobs"
 	}
 	status := r.status
 	if status == http.StatusServiceUnavailable {

@@ -2,6 +2,7 @@ package service
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"net/http"
 	"net/url"
@@ -18,6 +19,7 @@ import (
 	"github.com/skybeam-project/skybeam/internal/storage"
 	"github.com/skybeam-project/skybeam/pipelines"
 	"github.com/skybeam-project/skybeam/pipelines/index"
+	"github.com/skybeam-project/skybeam/schema/option"
 )
 
 // served is a catalogue that is kept open, and is opened again when its index changes.
@@ -26,6 +28,8 @@ type served struct {
 	index   string // its absolute path
 	server  *Server
 	opening sync.Mutex
+	// isLost says that the index could not be opened when it was last looked at.
+	isLost  atomic.Bool
 	current atomic.Pointer[edition]
 }
 
@@ -102,10 +106,11 @@ func (s *Server) indexOf(ctx context.Context, c Catalog) (string, error) {
 	if err := storage.MkdirAll(ctx, filepath.Dir(job.Output)); err != nil {
 		return "", err
 	}
-	if _, err := index.Run(ctx, job); err != nil {
-		return "", fmt.Errorf("%w\nTo give options for reading it, make its index with skybeam index, and serve that", err)
+	_, err := index.Run(ctx, job)
+	if errors.As(err, new(*option.Error)) {
+		err = fmt.Errorf("%w\nTo give options for reading it, make its index with skybeam index, and serve that", err)
 	}
-	return job.Output, nil
+	return job.Output, err
 }
 
 func (c *served) now() *edition { return c.current.Load() }
@@ -155,12 +160,12 @@ func (c *served) watch(ctx context.Context) {
 	if !storage.IsLocal(c.index) {
 		period = 30 * time.Second
 	}
-	for failing := false; pause(ctx, period); {
+	for pause(ctx, period) {
 		_, err := c.renew(ctx, c.now())
-		if err != nil && !failing && ctx.Err() == nil {
+		if err != nil && !c.isLost.Load() && ctx.Err() == nil {
 			c.server.log.Error("cannot open again", "catalogue", c.Name, "error", err)
 		}
-		failing = err != nil
+		c.isLost.Store(err != nil)
 	}
 }
 

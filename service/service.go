@@ -41,9 +41,10 @@ type Server struct {
 	// Cones, matches and jobs each have a part of the memory, so that no kind can hold up another.
 	cones, matches, forJobs *catalog.Resources
 	matching                *gate
-	space                   disk.Space
-	requests                string // the folder of their uploads and results
-	jobs                    *queue.Queue
+	// Jobs keep their files for days, so they have a part of the disk to themselves.
+	space, jobSpace disk.Space
+	requests        string // the folder of their uploads and results
+	jobs            *queue.Queue
 
 	documents *template.Template
 	log       *slog.Logger
@@ -113,11 +114,12 @@ func (s *Server) takeFolder() (err error) {
 	}
 	s.cleanups = append(s.cleanups, func() { _ = lock.Close() })
 	// The folder may have the user's own files too, so only these names are ever cleared.
-	s.space.Limit, s.requests = s.config.Limits.Disk, filepath.Join(folder, "skybeam-requests")
+	s.space.Limit, s.jobSpace.Limit = s.config.Limits.Disk/4, s.config.Limits.Disk/4*3
+	s.requests = filepath.Join(folder, "skybeam-requests")
 	if err := os.RemoveAll(s.requests); err != nil {
 		return err
 	}
-	s.jobs, err = queue.Open(filepath.Join(folder, "skybeam-jobs"), &s.space, queue.Limits{Waiting: s.config.Limits.Queue, Keep: s.config.Limits.KeepJobs})
+	s.jobs, err = queue.Open(filepath.Join(folder, "skybeam-jobs"), &s.jobSpace, queue.Limits{Waiting: s.config.Limits.Queue, Keep: s.config.Limits.KeepJobs})
 	if err == nil {
 		s.cleanups = append(s.cleanups, s.jobs.Close)
 	}

@@ -6,11 +6,13 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/spf13/pflag"
 
 	"github.com/skybeam-project/skybeam/internal/front/flags"
+	"github.com/skybeam-project/skybeam/internal/source"
 	"github.com/skybeam-project/skybeam/pipelines"
 	"github.com/skybeam-project/skybeam/pipelines/match"
 	"github.com/skybeam-project/skybeam/schema/option"
@@ -23,8 +25,6 @@ type task struct {
 	// served has each of the catalogues, or nil for an upload.
 	served  []*served
 	uploads map[string]upload
-	// bare has the numbers of the catalogues of which no column is wanted.
-	bare []int
 }
 
 func catalogParameter(number int) string { return fmt.Sprint("cat", number) }
@@ -53,7 +53,7 @@ func (c *call) takeTask() (t *task, err error) {
 	if err := c.translateCDS(); err != nil {
 		return nil, err
 	}
-	if err := c.setFlags(set, t); err != nil {
+	if err := c.setFlags(set); err != nil {
 		return nil, err
 	}
 	if err := t.finish(make([]string, len(inputs))); err != nil {
@@ -113,7 +113,7 @@ func (c *call) translateCDS() (err error) {
 	return err
 }
 
-func (c *call) setFlags(set *pflag.FlagSet, t *task) error {
+func (c *call) setFlags(set *pflag.FlagSet) error {
 	c.take("runid") // a label that any client of the Virtual Observatory may add
 	for _, parameter := range slices.Sorted(maps.Keys(c.values)) {
 		name, value := flagOf(parameter), c.take(parameter)
@@ -126,12 +126,19 @@ func (c *call) setFlags(set *pflag.FlagSet, t *task) error {
 			return invalid(parameter, "there is no parameter %.40q", parameter)
 		case flag.Changed:
 			return invalid(parameter, "%s is given twice", parameterOf(named))
-		case value == "" && named.Name == option.Columns && named.Catalogue <= len(t.served):
-			t.bare = append(t.bare, named.Catalogue)
-		case value != "":
-			if wrong, is := errors.AsType[*pflag.InvalidValueError](set.Set(name, value)); is {
-				return invalid(parameter, "%s is %.60q: %s", parameterOf(named), value, option.Wording(asParameters).Text(wrong.Unwrap()))
+		case value == "" && named.Name == option.Columns:
+			value = source.NoColumn
+		case flag.Value.Type() == "bool":
+			value = cmp.Or(map[string]string{"": "true", "yes": "true", "no": "false"}[strings.ToLower(value)], value)
+		case value == "":
+			continue
+		}
+		if wrong, is := errors.AsType[*pflag.InvalidValueError](set.Set(name, value)); is {
+			why := option.Wording(asParameters).Text(wrong.Unwrap())
+			if errors.As(wrong.Unwrap(), new(*strconv.NumError)) {
+				why = "it must be " + cmp.Or(map[string]string{"bool": "true or false", "int": "a whole number"}[flag.Value.Type()], "a number")
 			}
+			return invalid(parameter, "%s is %.60q: %s", parameterOf(named), value, why)
 		}
 	}
 	return nil

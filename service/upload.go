@@ -11,6 +11,7 @@ import (
 
 	"github.com/dustin/go-humanize"
 
+	"github.com/skybeam-project/skybeam/catalog"
 	"github.com/skybeam-project/skybeam/internal/table"
 )
 
@@ -24,17 +25,32 @@ func isOfFile(err error) bool { return errors.As(err, new(*fs.PathError)) }
 
 // checkUploads refuses a compressed file that unpacks to too much.
 func (s *Server) checkUploads(ctx context.Context, uploads map[string]upload) error {
-	most := unpackedRatio * s.config.Limits.Upload
 	for parameter, u := range uploads {
-		size, err := u.unpackedSize(ctx, most)
+		size, err := u.unpackedSize(ctx, unpackedRatio*s.config.Limits.Upload)
 		if err != nil {
 			return fmt.Errorf("%s: %w", u.path, err)
 		}
-		if size > most {
-			return refuse(http.StatusRequestEntityTooLarge, parameter, "%s unpacks to more than %s, which is the limit; send it in parts", u.name, humanize.IBytes(uint64(most)))
+		if err := s.checkUnpacked(parameter, u.name, size); err != nil {
+			return err
 		}
 	}
 	return nil
+}
+
+func (s *Server) checkUnpacked(parameter, name string, bytes int64) error {
+	if most := unpackedRatio * s.config.Limits.Upload; bytes > most {
+		return refuse(http.StatusRequestEntityTooLarge, parameter, "%s unpacks to more than %s, which is the limit; send it in parts", name, humanize.IBytes(uint64(most)))
+	}
+	return nil
+}
+
+// leastBytes returns what a table's values take at least, which shows the size of one whose format compresses them itself.
+func leastBytes(d catalog.Description) int64 {
+	width := 0
+	for i := range d.Fields {
+		width += max(d.Fields[i].Width(), 1)
+	}
+	return int64(min(float64(d.Rows)*float64(max(width, 2)), 1<<62))
 }
 
 func sourceOf(file *os.File) (*table.Source, error) {

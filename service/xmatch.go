@@ -3,7 +3,6 @@ package service
 import (
 	"context"
 	"fmt"
-	"slices"
 
 	"github.com/dustin/go-humanize"
 
@@ -58,13 +57,8 @@ func (c *call) inTurn(work func(context.Context) error) error {
 
 func (s *Server) answer(ctx context.Context, t *task, editions []*edition) (rows, error) {
 	catalogs, how := make([]*catalog.Catalog, len(editions)), answering{diagnose: t.name == previewFormat}
-	unwanted := map[int]string{}
 	for i, in := range t.inputs() {
-		c, err := s.open(ctx, in, editions[i])
-		if err == nil && slices.Contains(t.bare, i+1) {
-			unwanted[i+1] = c.Describe().RA
-			c, err = c.Select(ctx, catalog.Selection{Columns: []string{unwanted[i+1]}})
-		}
+		c, err := s.open(ctx, in, editions[i], i+1)
 		if err != nil {
 			return rows{}, ofCatalogue{err, i + 1}
 		}
@@ -81,13 +75,17 @@ func (s *Server) answer(ctx context.Context, t *task, editions []*edition) (rows
 	if err != nil {
 		return rows{}, err
 	}
-	return asCDS(result, unwanted, t.repeatsNames), nil
+	return asCDS(result, t.repeatsNames), nil
 }
 
 // open returns an upload, if the edition is nil, or else the part of a served catalogue that is asked for.
-func (s *Server) open(ctx context.Context, in *pipelines.Input, e *edition) (*catalog.Catalog, error) {
+func (s *Server) open(ctx context.Context, in *pipelines.Input, e *edition, number int) (*catalog.Catalog, error) {
 	if e == nil {
-		return catalog.Open(ctx, *in, s.matches)
+		opened, err := catalog.Open(ctx, *in, s.matches)
+		if err != nil {
+			return nil, err
+		}
+		return opened, s.checkUnpacked(catalogParameter(number), in.Name, leastBytes(opened.Describe()))
 	}
 	if in.Columns == nil && in.Where == "" && in.Region.IsSky() {
 		return e.catalog.Using(s.matches), nil

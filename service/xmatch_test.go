@@ -27,7 +27,7 @@ func TestMatchesGiveTheCommandsRows(t *testing.T) {
 		{"cat1=a cat2=b radius=30 area=cone coneRA=0.1 coneDec=-0.2 coneRadiusDeg=0.3", "match A B --radius 30 --cone 0.1,-0.2,0.3deg"},
 		{"cat1=@LIST cat2=b error1=20arcsec error_floor2=5 error2=mag:arcsec probability=true", "match LIST B --error1 20arcsec --error-floor2 5 --error2 mag:arcsec --probability"},
 		{"cat1=@LIST cat2=a cat3=b radius=90 join=left", "match LIST A B --radius 90 --join left"},
-		{"cat1=a radius=20", "match A --radius 20"},
+		{"request=selfmatch cat1=a radius=20", "match A --radius 20"},
 		{"cat1=@LIST cat2=b radius2=4*mag:arcsec where=a.mag>b.mag score=b.mag find=best1", "match LIST B --radius2 4*mag:arcsec --where a.mag>b.mag --score b.mag --find best1"},
 		{"request=merge cat1=@LIST cat2=a cat3=b radius=30 box=0,1,0,1", "merge LIST A B --radius 30 --box 0,1,0,1"},
 		{"request=group cat1=a radius=40 keep=mean aggregate=std(mag)", "group A --radius 40 --keep mean --aggregate std(mag)"},
@@ -53,6 +53,8 @@ func TestMatchesGiveTheCommandsRows(t *testing.T) {
 	for parameters, want := range map[string]string{
 		"cols1=id,ra cols2=ra":                "angDist,id,ra,ra",
 		"cols1=id,ra cols2=":                  "angDist,id,ra",
+		"cols1=id,ra cols2= suffixes=_a,_b":   "angDist,id,ra",
+		"cols1=id,ra cols2= join=1not2":       "id,ra",
 		"cols1= cols2=mag":                    "angDist,mag",
 		"cols1= cols2=":                       "angDist",
 		"cols1=id cols2=id suffixes=_my,_its": "angDist,id_my,id_its",
@@ -61,6 +63,10 @@ func TestMatchesGiveTheCommandsRows(t *testing.T) {
 		if got, _, _ := strings.Cut(text, "\n"); got != want {
 			t.Errorf("%s gives the columns %s, want %s", parameters, got, want)
 		}
+	}
+	earlier := "cat1=@" + write(t, "earlier.csv", "ra,dec,sep_arcsec\n10,10,77\n")
+	if text := c.get(t, syncPath, earlier, "cat2=b", "join=1not2", "RESPONSEFORMAT=csv"); text != "ra,dec,sep_arcsec\n10.0,10.0,77\n" {
+		t.Errorf("an earlier result with no partner comes back as %s", text)
 	}
 	got := testkit.ParseParquet(t, []byte(c.get(t, syncPath, "cat1=@"+list, "cat2=b", "cols1=id", "cols2=id", "RESPONSEFORMAT=parquet"))).Names
 	if !slices.Equal(got, []string{"angDist", "id_1", "id_2"}) {
@@ -82,6 +88,8 @@ func TestRefusalsNameTheCauseAndNoPath(t *testing.T) {
 	zipper := gzip.NewWriter(&packed)
 	_, _ = zipper.Write([]byte("ra,dec\n" + strings.Repeat("1,2\n", 1<<20)))
 	testkit.Must(t, zipper.Close())
+	alike := filepath.Join(t.TempDir(), "alike.parquet")
+	testkit.Succeed(t, "cone", write(t, "alike.csv", "ra,dec\n"+strings.Repeat("1,2\n", 50_000)), "1", "2", "1", "-o", alike)
 	list := "cat1=@" + write(t, "list.csv", "ra,dec\n0,0\n")
 
 	for _, test := range []struct {
@@ -100,6 +108,11 @@ func TestRefusalsNameTheCauseAndNoPath(t *testing.T) {
 		{"/scs/other?RA=0&DEC=0&SR=1", "", 404, "the service has [stars]"},
 		{"/nothing", "", 404, "nothing here"},
 		{"/jobs/ABCDEFGHIJKLMNOPQRSTUVWXYZ", "", 404, "no such job"},
+		{syncPath, list, 400, "a match needs cat2"},
+		{syncPath, list + " cat2=stars cols1= join=1not2", 400, "would have no columns"},
+		{syncPath, list + " cat2=stars counts=maybe", 400, "it must be true or false"},
+		{syncPath, "cat2=stars cat1=@" + alike, 413, "alike.parquet unpacks to more than"},
+		{"/scs/stars?RA=0&DEC=0&SR=2&foo=1&foo=2", "", 200, "ask for a smaller cone"},
 		{syncPath, "cat2=stars", 400, "cat2 is given, but not cat1"},
 		{syncPath, "cat1=stars.csv cat2=stars", 400, "only as an uploaded file"},
 		{syncPath, list + " cat2=http://localhost/stars.csv", 400, "only as an uploaded file"},
@@ -174,9 +187,9 @@ func TestLimitsOfTimeAndDisk(t *testing.T) {
 	}
 
 	c = start(t, service.Config{Limits: service.Limits{Disk: 1 << 20, Radius: 2 * healpix.Degree}})
-	many := []string{"cat1=@" + save(t, "few.csv", tableOf(patch(10, 200), 0)), "radius=2deg"}
+	many := []string{"cat1=@" + save(t, "few.csv", tableOf(patch(10, 200), 0)), "radius=2deg", "request=selfmatch"}
 	for _, parameters := range [][]string{slow, many} {
-		if r := c.ask(t, syncPath, parameters...); r.StatusCode != http.StatusServiceUnavailable || !strings.Contains(r.refusal(), "disk space") {
+		if r := c.ask(t, syncPath, parameters...); r.StatusCode != http.StatusRequestEntityTooLarge || !strings.Contains(r.refusal(), "disk space") {
 			t.Errorf("%s: %.300s", r.Status, r.body)
 		}
 	}

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"strconv"
 	"strings"
 
 	"github.com/dustin/go-humanize"
@@ -50,6 +51,9 @@ By default only this machine can reach the service.`,
 		if err := applyConfig(f); err != nil {
 			return err
 		}
+		if l := config.Limits; l.Rows == 0 || l.Queue == 0 || l.Time == 0 || l.JobTime == 0 || l.KeepJobs == 0 {
+			return errors.New("each limit must be more than 0")
+		}
 		for _, arg := range append(args, named...) {
 			config.Catalogs = append(config.Catalogs, catalogOf(arg))
 		}
@@ -78,16 +82,26 @@ By default only this machine can reach the service.`,
 func addLimitFlags(f *pflag.FlagSet, l *service.Limits) {
 	f.Var(flags.Size(&l.Upload), "max-upload", "most bytes of a request's files; each may unpack to ten times as much")
 	f.Var(flags.Count(&l.Rows), "max-rows", "most rows of a result that is not a job's")
-	f.Var(flags.Angle(&l.Radius), "max-radius", "greatest radius of a match that is not a job")
-	f.Var(flags.Angle(&l.Cone), "max-cone", "greatest radius of a cone search")
+	f.Var(withUnit{flags.Angle(&l.Radius)}, "max-radius", "greatest radius of a match that is not a job")
+	f.Var(withUnit{flags.Angle(&l.Cone)}, "max-cone", "greatest radius of a cone search")
 	f.DurationVar(&l.Time, "max-time", l.Time, "most time for a request that is not a job")
 	f.DurationVar(&l.JobTime, "max-job-time", l.JobTime, "most time for a job")
-	f.DurationVar(&l.KeepJobs, "keep-jobs", l.KeepJobs, "how long a job is kept once it has ended")
+	f.DurationVar(&l.KeepJobs, "keep-jobs", l.KeepJobs, "how long a job is kept once it has ended, in hours, as in 48h")
 	f.IntVar(&l.Queue, "max-queue", l.Queue, "how many matches may wait, and how many jobs")
 	f.Var(flags.Size(&l.Disk), "max-disk", "most bytes of all the uploads, results and jobs")
 	for name, bytes := range map[string]int64{"max-upload": l.Upload, "max-disk": l.Disk} {
 		f.Lookup(name).DefValue = humanize.IBytes(uint64(bytes))
 	}
+}
+
+// withUnit is an angle whose unit must be given, since a match is usually in arcseconds and a cone in degrees.
+type withUnit struct{ pflag.Value }
+
+func (w withUnit) Set(text string) error {
+	if _, err := strconv.ParseFloat(strings.TrimSpace(text), 64); err == nil {
+		return errors.New("give its unit, as in 5deg or 180arcsec")
+	}
+	return w.Value.Set(text)
 }
 
 // catalogOf reads [NAME=]PATH. A path may have an equals sign of its own.

@@ -7,6 +7,8 @@ const chosen = () => $("#catalogue").value;
 const presentForm = () => forms[$("#task :checked").value];
 let shown; // the call whose result is on the page, with the address of its job if it was one
 let detected = {}; // the position that the service found in the file
+let example; // the position that was last suggested
+const positionText = () => [forms.cone.RA, forms.cone.DEC, forms.region.coneRA, forms.region.coneDec].map((input) => input.value).join();
 let waiting = new AbortController();
 
 // attempt does one thing at a time, and shows what goes wrong.
@@ -43,7 +45,10 @@ async function showCatalogue() {
     : `The map cannot be drawn: ${sky.error ?? sky.message}`;
   if (!sky.png) return;
   $("#map img").src = `data:image/png;base64,${sky.png}`;
-  if (!forms.cone.RA.value) setPosition(...sky.example);
+  if (!forms.cone.RA.value || positionText() === example) {
+    setPosition(...sky.example);
+    example = positionText();
+  }
 }
 
 function callOf(form) {
@@ -51,8 +56,10 @@ function callOf(form) {
   for (const { name, value, type, dataset } of form.elements) {
     const isFound = detected.ra === form.colRA1?.value && detected.dec === form.colDec1?.value && name.startsWith("col");
     if (!name || type === "file" || isFound) continue;
-    values[name] = dataset.perDegree && value.trim() && !isNaN(value) ? String(value / dataset.perDegree) : value;
+    values[name] = dataset.unit && value.trim() && !isNaN(value) ? value.trim() + dataset.unit : value;
   }
+  for (const [, name, value] of (values.more ?? "").matchAll(/\s*([^=&\s]+)\s*=?([^&]*)/g)) values[name] = value.trim();
+  delete values.more;
   if (form === forms.cone) return { path: `scs/${chosen()}`, values };
   if (form === forms.region) return { path: paths.sync, values: { cat1: chosen(), area: "cone", ...values, suffixes: "_1,_2" } };
   const [file] = form.cat1.files;

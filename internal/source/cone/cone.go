@@ -32,6 +32,11 @@ type columns struct {
 	placed bool
 }
 
+// Fields returns the output's columns, as far as they are known before a row is read.
+func Fields(c *source.Catalog, placed bool) []schema.Field {
+	return columnsOf(c, make([]textvalue.Kinds, len(c.Packed().Fields)), placed).fields
+}
+
 // columnsOf needs the kinds of value that all the catalogue's rows have.
 func columnsOf(c *source.Catalog, kinds []textvalue.Kinds, placed bool) (out columns) {
 	packed := c.Packed()

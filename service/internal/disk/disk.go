@@ -11,8 +11,11 @@ import (
 	"sync/atomic"
 )
 
-// ErrFull is the cause when the folders would pass their limit.
-var ErrFull = errors.New("the service's disk space is used up")
+// The errors of folders that would pass their limit between them, and of one that would do so alone.
+var (
+	ErrFull     = errors.New("the service's disk space is used up")
+	ErrTooLarge = errors.New("the uploads and the result need more disk space than the service has")
+)
 
 // Space is the bytes that some folders may hold between them.
 type Space struct {
@@ -64,10 +67,14 @@ func (f *Folder) Make(names ...string) error {
 
 func (f *Folder) add(bytes int64) error {
 	f.bytes += bytes
-	if used := f.space.used.Add(bytes); bytes > 0 && used > f.space.Limit {
-		return ErrFull
+	used := f.space.used.Add(bytes)
+	switch {
+	case bytes <= 0 || used <= f.space.Limit:
+		return nil
+	case f.bytes > f.space.Limit:
+		return ErrTooLarge
 	}
-	return nil
+	return ErrFull
 }
 
 // Measure counts the files that something else has put in the folder, or taken away. It fails if they have grown past the limit.

@@ -29,7 +29,7 @@ func TestSpoolsGiveBackTheirBytesAndTheirSpace(t *testing.T) {
 		open = append(open, spool)
 	}
 	space.Limit = space.Used()
-	if _, err := open[3].Write([]byte{1}); !errors.Is(err, ErrFull) {
+	if _, err := open[3].Write([]byte{1}); !errors.Is(err, ErrTooLarge) {
 		t.Errorf("a byte past the limit gives %v", err)
 	}
 	for _, spool := range open {

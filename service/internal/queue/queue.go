@@ -17,6 +17,7 @@ import (
 var (
 	ErrUnknown = errors.New("there is no such job; it may have expired")
 	ErrFull    = errors.New("too many jobs are waiting")
+	ErrTooMany = errors.New("the service keeps as many jobs as it can; delete some that have ended")
 	// ErrStopped is the cause of a job's end when the service stops.
 	ErrStopped = errors.New("the service stopped before the job had finished; submit it again")
 )
@@ -24,7 +25,7 @@ var (
 // Limits are those of a queue.
 type Limits struct {
 	Waiting int
-	// Keep is how long a job stays after its end, or after it was made if it is never run.
+	// Keep is how long a job stays after its end. One that is never run stays an hour at most.
 	Keep time.Duration
 }
 
@@ -87,7 +88,7 @@ func (q *Queue) NewFolder() *disk.Folder { return q.space.NewFolder(q.dir) }
 func (q *Queue) Add(folder *disk.Folder, parameters map[string]string, work Work, run bool) error {
 	now := time.Now().UTC()
 	j := &job{folder: folder, work: work, changed: make(chan struct{})}
-	j.State = State{ID: folder.Name(), Phase: Pending, Parameters: parameters, Created: now, Expires: now.Add(q.limits.Keep)}
+	j.State = State{ID: folder.Name(), Phase: Pending, Parameters: parameters, Created: now, Expires: now.Add(min(q.limits.Keep, time.Hour))}
 	if err := folder.Make(); err != nil {
 		return err
 	}
@@ -97,7 +98,7 @@ func (q *Queue) Add(folder *disk.Folder, parameters map[string]string, work Work
 	q.mu.Lock()
 	defer q.mu.Unlock()
 	if len(q.jobs) >= mostJobs {
-		return ErrFull
+		return ErrTooMany
 	}
 	if run {
 		if err := q.enqueue(j); err != nil {
@@ -115,6 +116,7 @@ func (q *Queue) enqueue(j *job) error {
 	if len(q.waiting) >= q.limits.Waiting {
 		return ErrFull
 	}
+	j.Expires = time.Now().UTC().Add(q.limits.Keep) // at the earliest
 	j.enter(Queued)
 	q.waiting = append(q.waiting, j)
 	select {
