@@ -3,6 +3,7 @@ package orbit
 import (
 	"encoding/csv"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"math"
 	"strconv"
@@ -22,8 +23,10 @@ func ParseElements(text string, wanted func(number int) bool) ([]TLE, error) {
 		err = json.Unmarshal([]byte(trimmed), &messages)
 	case strings.HasPrefix(trimmed, "{"):
 		err = json.Unmarshal([]byte("["+trimmed+"]"), &messages)
-	case strings.Contains(heading, ",") && strings.Contains(heading, "MEAN_MOTION"):
-		messages, err = messagesInCSV(trimmed)
+	case strings.Contains(heading, ",") && strings.Contains(strings.ToUpper(heading), "MEAN_MOTION"):
+		messages, err = messagesInCSV(strings.ReplaceAll(trimmed, "\r", "\n"))
+	case strings.Contains(text, "MEAN_MOTION"):
+		return nil, errors.New("it is OMM, but neither JSON nor CSV with commas and with its keywords on the first line; download it as one of those")
 	default:
 		return ParseTLEs(text, wanted)
 	}
@@ -32,7 +35,7 @@ func ParseElements(text string, wanted func(number int) bool) ([]TLE, error) {
 	}
 	var sets []TLE
 	for i, m := range messages {
-		number, err := strconv.Atoi(m.text("NORAD_CAT_ID"))
+		number, err := strconv.Atoi(strings.TrimSuffix(m.text("NORAD_CAT_ID"), ".0"))
 		if err != nil || !wanted(number) {
 			continue
 		}
@@ -63,7 +66,7 @@ func messagesInCSV(text string) (messages []message, err error) {
 	for _, row := range rows[1:] {
 		m := message{}
 		for i, keyword := range rows[0] {
-			m[strings.TrimSpace(keyword)] = row[i]
+			m[strings.ToUpper(strings.TrimSpace(keyword))] = row[i]
 		}
 		messages = append(messages, m)
 	}

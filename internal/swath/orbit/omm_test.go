@@ -34,7 +34,7 @@ func stateOf(t *testing.T, set TLE, after float64) State {
 
 func TestOMMGivesTheTLEsOrbit(t *testing.T) {
 	want := parseOne(t, twoLines)
-	for _, text := range []string{asCSV, "\uFEFF" + strings.ReplaceAll(asCSV, "\n", "\r\n") + "\r\n", asJSON, "\uFEFF [" + asJSON + "]\n"} {
+	for _, text := range []string{asCSV, strings.NewReplacer("\n", "\r", "MEAN_", "mean_", "57166", "57166.0").Replace(asCSV), "\uFEFF" + strings.ReplaceAll(asCSV, "\n", "\r\n") + "\r\n", asJSON, "\uFEFF [" + asJSON + "]\n"} {
 		got := parseOne(t, text)
 		for _, set := range []TLE{got, parseOne(t, got.Text)} {
 			if miss := stateOf(t, set, 10*Day).Position.Distance(stateOf(t, want, 10*Day).Position); miss > 0.01 || set.Epoch != want.Epoch {
@@ -49,6 +49,7 @@ func TestBadOMMIsRefusedWithItsCause(t *testing.T) {
 		`"" for its BSTAR`:          strings.Replace(asJSON, "BSTAR", "B", 1),
 		`"NaN" for its MEAN_MOTION`: strings.Replace(asCSV, "14.24", "NaN", 1),
 		`"3/1/26" for its EPOCH`:    strings.Replace(asCSV, "2026-03-01T12:00:00.000000", "3/1/26", 1),
+		"CSV with commas":           strings.ReplaceAll(asCSV, ",", ";"),
 		"line 3":                    asCSV[:len(asCSV)-20],
 		"not sound OMM":             "[" + asJSON,
 	} {
