@@ -68,7 +68,7 @@ def soft_symbols(bench: Bench) -> None:
            "Against libfec")
     for decibels in (6, 3):
         # This much noise in the picture fills the link's 72,000 symbols a second.
-        stream = record(bench, "soft", 4680, "-noise", 0.018, "-decibels", decibels)
+        stream = record(bench, "soft", 4680, "-noise", 0.022, "-decibels", decibels)
         command = [SKYBEAM, "scenes", stream, "-o", scenes]
         commands = {"Skybeam": (command, scenes), "one worker": ([*command, "--workers", 1], scenes)}
         if has_peer:

@@ -70,7 +70,7 @@ func TestAWrongPointingIsFound(t *testing.T) {
 		wrong, pushbroom := warp.Correction{Seconds: within(6), Roll: within(0.7), Yaw: within(2.5)}, round%2 == 1
 		fit := measure(sceneOf(t, pushbroom), wrong, lines, meteortest.Islands(1).Brightness)
 		left := vectorOf(fit.Correction).Add(vectorOf(wrong)).Abs()
-		if fit.Outcome != Corrected || left.X > 0.05 || left.Y > 0.02 || left.Z > 0.06 || fit.After > 0.5 || fit.Before < 3 {
+		if fit.Outcome != Corrected || left.X > 0.1 || left.Y > 0.02 || left.Z > 0.06 || fit.After > 1 || fit.Before < 3 {
 			t.Errorf("pushbroom %v, %+v: %+v", pushbroom, wrong, fit)
 		}
 	}

@@ -64,6 +64,10 @@ func (r *reception) shiftOf(other *reception) (shift int, same bool) {
 	if r.format.link != other.format.link || gap >= LongestGap || slices.Contains(r.takes, other.takes[0]) {
 		return 0, false
 	}
+	// Without a date they may be of different days. Only strips that overlap have a beat that is slow enough to rule that out.
+	if !IsDated(UTC(other.slots[0].Time)) && (r.timing.lines || gap > 0) {
+		return 0, false
+	}
 	if a, b := senderOf(r.slots), senderOf(other.slots); a != nil && b != nil && a != b {
 		return 0, false
 	}

@@ -69,5 +69,8 @@ func TestAPassWithNoDateOrOrbitCanBeKept(t *testing.T) {
 		if lost, wrong := got.against(mustDecode(t, allHints(t), path)); lost+wrong > 0 || got.Passes[0].Orbit != NoOrbit || IsDated(got.Passes[0].Start) {
 			t.Errorf("%s: %d lines lost and %d wrong; %+v", name, lost, wrong, got.Passes)
 		}
+		if twice := mustDecode(t, Hints{Unplaced: true}, path, path); len(twice.Passes) != 2 {
+			t.Errorf("%s: lines that may be of different days were merged", name)
+		}
 	}
 }

@@ -43,9 +43,13 @@ type placedFrame struct {
 // Read returns the VCDUs that begin in one split of a file.
 func (r *SymbolReader) Read(ctx context.Context, f *File, split int64, ignoreParity bool) (vcdus []byte, losses Losses, err error) {
 	from, to := split*symbolSplitBytes, min((split+1)*symbolSplitBytes, f.Size)
-	start, end := max(from-int64(f.Symbols.Context()), 0), min(to+int64(f.Symbols.Context()), f.Size)
+	// Zeros beyond the file's ends let the frames at those ends be decoded like any other.
+	start, end := from-int64(f.Symbols.Context()), to+int64(f.Symbols.Context())
 	r.values = slices.Grow(r.values[:0], int(end-start))[:end-start]
-	if err := readEntry(ctx, f.entry(), r.values, start); err != nil {
+	first, last := max(start, 0)-start, min(end, f.Size)-start
+	clear(r.values[:first])
+	clear(r.values[last:])
+	if err := readEntry(ctx, f.entry(), r.values[first:last], start+first); err != nil {
 		return nil, losses, err
 	}
 	s := scanner{ignoreParity: ignoreParity, from: from - start, to: to - start}

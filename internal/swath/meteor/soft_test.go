@@ -3,7 +3,6 @@ package meteor
 import (
 	"bytes"
 	"encoding/json"
-	"fmt"
 	"math/rand/v2"
 	"slices"
 	"testing"
@@ -69,6 +68,16 @@ func TestEveryPhaseAndCodingIsDecoded(t *testing.T) {
 	}
 }
 
+func TestTheFramesAtAFilesEndsAreKept(t *testing.T) {
+	sent, want := sentFrames(8)
+	for i := range 8 {
+		link := meteortest.Link{Turns: i % 4, Differential: i >= 4}
+		if got := framesIn(t, link.Send(sent[37:len(sent)-37])); !slices.EqualFunc(got, want, bytes.Equal) {
+			t.Errorf("%+v: %d of %d frames", link, len(got), len(want))
+		}
+	}
+}
+
 func TestASlipCostsOneFrame(t *testing.T) {
 	sent, want := sentFrames(48)
 	random := rand.New(rand.NewPCG(19, 1))
@@ -121,7 +130,7 @@ func TestSatDumpsFilesGiveTheSameLines(t *testing.T) {
 	for name, files := range map[string][2][]byte{"cadu": {cadus, old}, "frm": {meteortest.Bytes(pass(9).KMSS), meteortest.Bytes(pass(9).PartedKMSS)}} {
 		want, got := mustDecode(t, allHints(t), save(t, "link", files[0])), mustDecode(t, allHints(t), save(t, name, files[1]))
 		if lost, wrong := got.against(want); lost+wrong > 0 || got.Losses.SkippedBytes+got.Losses.Breaks > 0 || got.Passes[0].Start != want.Passes[0].Start {
-			t.Errorf("%s: %d lines lost and %d wrong; %s", name, lost, wrong, fmt.Sprint(got.Losses, got.Passes))
+			t.Errorf("%s: %d lines lost and %d wrong; %+v, %+v", name, lost, wrong, got.Losses, got.Passes)
 		}
 	}
 }
