@@ -63,6 +63,8 @@ type Options struct {
 	AutoRadius bool
 	// Hubble, in km/s/Mpc, and OmegaM give another flat cosmology than Planck 2018.
 	Hubble, OmegaM float64
+	// Calibrate, with Probability, matches again at shifted positions, for the purity and completeness that the report shows.
+	Calibrate bool
 }
 
 // Summary is what a match came to. It is the Result of a job of package match.
@@ -196,5 +198,8 @@ func answer(ctx context.Context, request *plan.Request, catalogs []*Catalog) (*T
 	if err := r.Judge(ctx, r.sample, request.Rule); err != nil {
 		return nil, nil, err
 	}
-	return r.rows, &r.Finished, r.CheckUnits(ctx, try)
+	if err := r.CheckUnits(ctx, try); err != nil {
+		return nil, nil, err
+	}
+	return r.rows, &r.Finished, r.Calibrate(try)
 }

@@ -2,7 +2,6 @@ package catalog
 
 import (
 	"context"
-	"maps"
 
 	"github.com/skybeam-project/skybeam/internal/engine"
 	"github.com/skybeam-project/skybeam/internal/engine/budget"
@@ -34,7 +33,7 @@ func run(ctx context.Context, resources *Resources, p *plan.Plan) (r *running, e
 		if err := p.Prepare(ctx, work.Budget); err != nil {
 			return err
 		}
-		r = &running{Finished: outcome.Finished{Known: &plan.Known{Plan: p, Prior: p.Completeness}, Tally: &schema.Tally{}}, work: work, sample: stage.NewSample(p)}
+		r = &running{Finished: outcome.Finished{Known: p.Known(), Tally: &schema.Tally{}}, work: work, sample: stage.NewSample(p)}
 		defer func() { r.work = nil }() // its packs are no longer claimed
 		return r.stages()
 	})
@@ -142,16 +141,16 @@ func (r *running) partition(filter *grid.Occupancy) (packs []schema.Pack, err er
 }
 
 func (r *running) propose(packs []schema.Pack) (messages []schema.Pack, err error) {
-	evidence := join.Evidence{}
+	var evidence join.Evidence
 	gather := func(lane stage.Proposals) {
 		messages = append(messages, lane.Packs...)
-		maps.Copy(evidence, lane.Evidence)
+		evidence.Merge(lane.Evidence)
 	}
 	if err := each(r, r.blocks(packs), func() *stage.Proposer { return stage.NewProposer(r.work, r.Known) }, gather); err != nil {
 		return nil, err
 	}
 	if r.EstimatesPrior() {
-		r.Prior = evidence.Completeness()
+		r.Model = evidence.Learn(r.Plan)
 	}
 	if r.Resolves() {
 		proposals := pack.ByBlock(messages)

@@ -84,9 +84,20 @@ type MatchSummary struct {
 	Hint  string   `json:"hint,omitempty"`
 	// Completeness is the prior that probabilities were worked out with.
 	Completeness float64 `json:"completeness,omitempty"`
+	// Cuts and SuggestedCut are set in a match with probabilities that has a report.
+	Cuts         []Cut `json:"cuts,omitempty"`
+	SuggestedCut *Cut  `json:"suggested_cut,omitempty"`
 	// With a HEALPix order, CellCopies were made of B's rows, and so many pairs were compared.
 	CellCopies  int64 `json:"cell_copies,omitempty"`
 	Comparisons int64 `json:"comparisons,omitempty"`
+}
+
+// Cut is what keeping the rows of A whose p_any is at least PAny is expected to give.
+type Cut struct {
+	PAny float64 `json:"p_any"`
+	// Purity is the share of those rows that have a counterpart, and Completeness the share of all such rows that are kept.
+	Purity       float64 `json:"purity"`
+	Completeness float64 `json:"completeness"`
 }
 
 // MatchedShare returns the share of A's rows that are in a pair, of those that were not left out.

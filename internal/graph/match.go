@@ -2,7 +2,6 @@ package graph
 
 import (
 	"cmp"
-	"maps"
 
 	"github.com/skybeam-project/skybeam/internal/engine/staging"
 	"github.com/skybeam-project/skybeam/internal/engine/store"
@@ -37,14 +36,14 @@ const (
 	blocksKind = "blocks"
 	filterKind = "filter"
 	censusKind = "census"
-	priorKind  = "prior"
+	modelKind  = "model"
 )
 
 var matchSteps = map[string]step{
 	datesStage:     {splitsOf((*plan.Plan).DatedSplits), withPlan(newDater), mergeDates},
 	surveyStage:    {splitsOf((*plan.Plan).SurveyedSplits), withPlan(newSurveyor), layOut},
 	partitionStage: {splitsOf(func(p *plan.Plan) (int64, int64) { return p.Catalogs.AllSplits() }), withPlan(newPartitioner), completeCensus},
-	proposeStage:   {worker: withKnown(newProposer), merge: estimatePrior},
+	proposeStage:   {worker: withKnown(newProposer), merge: learnModel},
 	resolveStage:   {worker: withKnown(newResolver)},
 	matchStage:     {worker: withKnown(newMatcher)},
 	sortStage:      {worker: withKnown(newSorter)},
@@ -145,23 +144,27 @@ func newResolver(area *staging.Area, k *plan.Known, _ []string) (worker, error) 
 func passProposals(area *staging.Area) func(stage.Proposals, *output) error {
 	return func(p stage.Proposals, out *output) error {
 		out.packs, out.tally = p.Packs, p.Tally
-		if len(p.Evidence) == 0 {
+		if p.Evidence == nil {
 			return nil
 		}
-		return out.put(area, evidenceKind, &p.Evidence)
+		return out.put(area, evidenceKind, p.Evidence)
 	}
 }
 
-func estimatePrior(area *staging.Area, m *merging) error {
-	all := join.Evidence{}
-	if err := takeEach(area, m, evidenceKind, func(lane *join.Evidence) { maps.Copy(all, *lane) }); err != nil {
+func learnModel(area *staging.Area, m *merging) error {
+	p, err := staging.PlanOf[plan.Plan](area)
+	if err != nil {
 		return err
 	}
-	return m.make(area, priorKind, new(all.Completeness()))
+	var all join.Evidence
+	if err := takeEach(area, m, evidenceKind, all.Merge); err != nil {
+		return err
+	}
+	return m.make(area, modelKind, all.Learn(p))
 }
 
 func newMatcher(area *staging.Area, k *plan.Known, values []string) (worker, error) {
-	if err := AddPrior(area, k, values); err != nil {
+	if err := AddModel(area, k, values); err != nil {
 		return nil, err
 	}
 	return staged(stage.NewMatcher(&area.Workspace, k), func(m stage.Matched, out *output) error {

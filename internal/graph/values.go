@@ -3,6 +3,7 @@ package graph
 import (
 	"github.com/skybeam-project/skybeam/internal/engine/staging"
 	"github.com/skybeam-project/skybeam/internal/engine/store"
+	"github.com/skybeam-project/skybeam/internal/match/bayes"
 	"github.com/skybeam-project/skybeam/internal/match/plan"
 	"github.com/skybeam-project/skybeam/internal/match/stage"
 	"github.com/skybeam-project/skybeam/internal/source/index"
@@ -44,26 +45,22 @@ func withKnown(create func(*staging.Area, *plan.Known, []string) (worker, error)
 
 // KnownOf returns a match's plan, with the blocks and the census that are among some values.
 func KnownOf(area *staging.Area, values []string) (_ *plan.Known, err error) {
-	k := &plan.Known{}
-	if k.Plan, err = staging.PlanOf[plan.Plan](area); err != nil {
+	p, err := staging.PlanOf[plan.Plan](area)
+	if err != nil {
 		return nil, err
 	}
+	k := p.Known()
 	if k.Blocks, err = store.Named[plan.Blocks](area.Store, values, blocksKind); err != nil {
 		return nil, err
 	}
-	k.Prior = k.Completeness
 	k.Census, err = store.Named[plan.Census](area.Store, values, censusKind)
 	return k, err
 }
 
-// AddPrior sets the prior, if the match estimates it, to the one among some values.
-func AddPrior(area *staging.Area, k *plan.Known, values []string) error {
-	if !k.EstimatesPrior() {
-		return nil
-	}
-	prior, err := store.Named[float64](area.Store, values, priorKind)
-	if err == nil {
-		k.Prior = *prior
+// AddModel sets the model, if the match learns one, to the one among some values.
+func AddModel(area *staging.Area, k *plan.Known, values []string) (err error) {
+	if k.EstimatesPrior() {
+		k.Model, err = store.Named[bayes.Model](area.Store, values, modelKind)
 	}
 	return err
 }

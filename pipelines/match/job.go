@@ -33,7 +33,7 @@ const (
 	MaxNeighbours = plan.MaxNeighbours
 )
 
-// Astrometry is a catalogue's Error, ErrorLevel, ErrorFloor, Epoch, Motion, Radius and Redshift, written as their flags are.
+// Astrometry is a catalogue's Error, ErrorLevel, ErrorFloor, Epoch, Motion, Radius, Redshift and Prior, written as their flags are.
 type Astrometry = rule.Options
 
 // Catalog is one of a job's inputs.
@@ -118,6 +118,6 @@ func (j *Job) MatchOptions() catalog.Options {
 	return catalog.Options{
 		Radius: j.Radius, Sigma: j.Sigma, Epoch: j.Epoch, Find: j.Find, Neighbours: j.Neighbours, Join: j.Join,
 		Counts: j.Counts, Probability: j.Probability, Completeness: j.Completeness, Suffixes: j.Suffixes, Diagnose: true,
-		Where: j.Where, Score: j.Score, RadiusKpc: j.RadiusKpc, AutoRadius: j.AutoRadius, Hubble: j.Hubble, OmegaM: j.OmegaM,
+		Where: j.Where, Score: j.Score, RadiusKpc: j.RadiusKpc, AutoRadius: j.AutoRadius, Hubble: j.Hubble, OmegaM: j.OmegaM, Calibrate: j.Report != "",
 	}
 }

@@ -13,3 +13,6 @@ const (
 	Aggregate Name = "aggregate"
 	ID        Name = "id"
 )
+
+// Prior is an option of one catalogue, in a match with probabilities.
+const Prior Name = "prior"

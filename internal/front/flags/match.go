@@ -31,13 +31,16 @@ func NewMatch(f *pflag.FlagSet, job *match.Job) *Match {
 	f.BoolVar(&job.Counts, "counts", false, "add n_candidates, the partners of A's row before any was chosen")
 	f.StringSliceVar(&job.Suffixes, "suffixes", nil, "`endings` for names that clash, one for each catalogue (default _1,_2)")
 	f.Float64Var(&job.Sigma, "sigma", 0, "take errors as Gaussian, and match within `N` standard deviations")
-	f.BoolVar(&job.Probability, "probability", false, "add p_any and p_i, from Gaussian errors and the local density of B")
+	f.BoolVar(&job.Probability, "probability", false, "add p_any and p_i, from Gaussian errors and the local density of the other catalogues, of which there may be three")
 	f.Float64Var(&job.Completeness, "completeness", 0, "`share` of A that has a counterpart, for --probability (default estimated)")
 	f.StringVar(&job.Epoch, "epoch", "", "move positions by their proper motions to this `date`: a Julian year, MJD, JD or ISO date")
 	f.Float64Var(&job.Hubble, "hubble", 0, "Hubble constant in km/s/Mpc, `H0`, of a flat cosmology (default Planck 2018)")
 	f.Float64Var(&job.OmegaM, "omega-m", 0, "`density` of matter in that cosmology")
 	return &Match{addCatalogFlags(f, func(c *match.Catalog, name func(string) string, of string) {
 		f.StringVar(&c.Radius, name("radius"), "", "`radius` of each of "+of+" rows: a column or expression, and its unit, as in D25/2:arcmin")
+		if name("") != "1" { // A has the sources, and the others their counterparts
+			f.StringVar(&c.Prior, name("prior"), "", of+" `columns`, such as magnitudes, whose priors --probability learns from the data")
+		}
 		f.StringVar(&c.Redshift, name("redshift"), "", "`column` of "+of+" redshifts, for radii in kpc and for sep_kpc")
 	}), job}
 }

@@ -43,6 +43,9 @@ func Match(w option.Wording, job *match.Job, r *match.Result) string {
 	if job.Probability {
 		lines = append(lines, fmt.Sprintf("Probabilities take %.1f%% of A to have a counterpart", 100*r.Completeness))
 	}
+	if cut := r.SuggestedCut; cut != nil {
+		lines = append(lines, fmt.Sprintf("Suggested cut: p_any >= %g, for a purity of %.1f%% and a completeness of %.1f%%", cut.PAny, 100*cut.Purity, 100*cut.Completeness))
+	}
 	return strings.Join(lines, "\n")
 }
 

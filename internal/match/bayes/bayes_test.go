@@ -85,39 +85,3 @@ func TestAnyIsBayesRule(t *testing.T) {
 		}
 	}
 }
-
-// Each row has Gaussian errors of 1, among unrelated rows of a known density.
-func TestCompletenessIsRecovered(t *testing.T) {
-	const density, side = 0.01, 20
-	r := rand.New(rand.NewPCG(3, 3))
-	ratio := func(x, y float64) float64 { return bayes.Ratio(math.Exp(-(x*x+y*y)/2)/(2*math.Pi), density) }
-	for _, want := range []float64{0, 0.1, 0.6, 1} {
-		h := bayes.Histogram{}
-		for range 20_000 {
-			sum := 0.0
-			if r.Float64() < want {
-				sum += ratio(r.NormFloat64(), r.NormFloat64())
-			}
-			for due := r.ExpFloat64(); due < density*side*side; due += r.ExpFloat64() { // a Poisson number
-				sum += ratio(side*(r.Float64()-0.5), side*(r.Float64()-0.5))
-			}
-			h.Add(sum)
-		}
-		if got := h.Completeness(); math.Abs(got-want) > 0.015 {
-			t.Errorf("a completeness of %v is estimated at %.3f", want, got)
-		}
-	}
-}
-
-// With rows that leave no doubt, the estimate is Laplace's rule of succession.
-func TestFewRowsGiveNoCertainty(t *testing.T) {
-	for _, c := range []struct{ with, without int }{{0, 0}, {3, 0}, {0, 3}, {5, 1}} {
-		h := bayes.Histogram{}
-		for _, sum := range append(slices.Repeat([]float64{1e20}, c.with), make([]float64, c.without)...) {
-			h.Add(sum)
-		}
-		if got, want := h.Completeness(), float64(c.with+1)/float64(c.with+c.without+2); !(math.Abs(got-want) < 1e-9) {
-			t.Errorf("%+v gives %v, want %v", c, got, want)
-		}
-	}
-}

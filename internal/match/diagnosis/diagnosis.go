@@ -2,11 +2,12 @@ package diagnosis
 
 import (
 	"context"
-	"fmt"
 	"math"
 	"slices"
 	"strconv"
 	"sync"
+
+	"github.com/dustin/go-humanize"
 
 	"github.com/skybeam-project/skybeam/healpix"
 	"github.com/skybeam-project/skybeam/internal/match/rule"
@@ -23,6 +24,8 @@ type Job struct {
 	Self   bool
 	// NoEstimates leaves out the false and the missed pairs.
 	NoEstimates bool
+	// Chances is set in a match with probabilities.
+	Chances Chances
 }
 
 // Diagnosis is what a match's samples show. Angles are in arcseconds.
@@ -133,7 +136,7 @@ func (d *Diagnosis) FalseShare() (share float64, known bool) {
 	if d.Chance == nil || d.Pairs == 0 {
 		return 0, false
 	}
-	return significant(min(d.falsePairs()/float64(d.Pairs), 1), 3), true
+	return Significant(min(d.falsePairs()/float64(d.Pairs), 1), 3), true
 }
 
 // MissedPairs returns about how many true pairs do not meet the rule, if that is known.
@@ -141,7 +144,7 @@ func (d *Diagnosis) MissedPairs() (pairs int64, known bool) {
 	if d.Missed == nil {
 		return 0, false
 	}
-	return int64(math.Round(significant(d.Missed.Pairs, 3))), true
+	return int64(math.Round(Significant(d.Missed.Pairs, 3))), true
 }
 
 // TruePairs returns about how many objects' rows lie together, whether or not they meet the
@@ -157,14 +160,25 @@ func (d *Diagnosis) TruePairs() (pairs float64) {
 	return pairs
 }
 
-// significant rounds an estimate to so many digits.
-func significant(value float64, digits int) float64 {
+// Significant rounds an estimate to so many digits.
+func Significant(value float64, digits int) float64 {
 	rounded, _ := strconv.ParseFloat(strconv.FormatFloat(value, 'g', digits, 64), 64) // it reads what it wrote
 	return rounded
 }
 
 // Arcsec writes an angle with two digits, which is all that an estimate has.
-func Arcsec(angle float64) string { return strconv.FormatFloat(significant(angle, 2), 'f', -1, 64) }
+func Arcsec(angle float64) string { return strconv.FormatFloat(Significant(angle, 2), 'f', -1, 64) }
+
+// Rounded writes a number with so many significant digits, with commas and no exponent.
+func Rounded(n float64, digits int) string { return humanize.Commaf(Significant(n, digits) + 0) }
+
+// Signed is Rounded with a plus before a number that is over 0.
+func Signed(n float64, digits int) string {
+	if n > 0 {
+		return "+" + Rounded(n, digits)
+	}
+	return Rounded(n, digits)
+}
 
 // Percent writes a share with two digits, which is all that an estimate has.
 func Percent(share float64) string {
@@ -174,5 +188,5 @@ func Percent(share float64) string {
 	case share > 0.995:
 		return "100%"
 	}
-	return fmt.Sprintf("%.2g%%", 100*share)
+	return Rounded(100*share, 2) + "%"
 }

@@ -34,7 +34,8 @@ func KeyOf(p healpix.Point) Key {
 // Halvings says how thin a sample is: it has one in 2^Halvings.
 type Halvings uint
 
-func (h Halvings) takes(key Key) bool { return key < math.MaxUint64>>h }
+// Takes reports whether a key is in the sample.
+func (h Halvings) Takes(key Key) bool { return key < math.MaxUint64>>h }
 
 // Weight returns how many each member of the sample stands for.
 func (h Halvings) Weight() float64 { return math.Ldexp(1, int(h)) }
@@ -56,7 +57,7 @@ func (s *RowSample) standsFor() float64 { return float64(s.Len()) * s.Halvings.W
 
 // add samples rows. If isOwn is given, it leaves out those that it is false of.
 func (s *RowSample) add(rows *rule.Rows, isOwn func(row int) bool, most int) {
-	s.picked = slices.DeleteFunc(s.Halvings.appendTaken(s.picked[:0], rows.Points), func(row int32) bool {
+	s.picked = slices.DeleteFunc(s.Halvings.AppendTaken(s.picked[:0], rows.Points), func(row int32) bool {
 		return rows.At(int(row)).IsNaN() || (isOwn != nil && !isOwn(int(row)))
 	})
 	s.Append(rows, s.picked)
@@ -65,7 +66,8 @@ func (s *RowSample) add(rows *rule.Rows, isOwn func(row int) bool, most int) {
 	}
 }
 
-func (h Halvings) appendTaken(rows []int32, points healpix.Points) []int32 {
+// AppendTaken appends the points that are in the sample.
+func (h Halvings) AppendTaken(rows []int32, points healpix.Points) []int32 {
 	dec, limit := points.Dec[:len(points.RA)], Key(math.MaxUint64>>h)
 	for row, ra := range points.RA {
 		if KeyOf(healpix.Point{RA: ra, Dec: dec[row]}) < limit {
@@ -77,7 +79,7 @@ func (h Halvings) appendTaken(rows []int32, points healpix.Points) []int32 {
 
 func (s *RowSample) halveTo(h Halvings) {
 	if h > s.Halvings {
-		s.Halvings, s.picked = h, h.appendTaken(s.picked[:0], s.Points)
+		s.Halvings, s.picked = h, h.AppendTaken(s.picked[:0], s.Points)
 		s.Keep(s.picked)
 	}
 }
@@ -139,13 +141,13 @@ func (s *Sample) AddRows(catalogue int, rows *rule.Rows, isOwn func(row int) boo
 // AddPair notes a pair that the match has kept.
 func (s *Sample) AddPair(a *rule.Rows, i int32, b *rule.Rows, j int32, sep healpix.Angle) {
 	keyA, keyB := KeyOf(a.At(int(i))), KeyOf(b.At(int(j)))
-	if s.Rows[0].Halvings.takes(keyA) {
+	if s.Rows[0].Halvings.Takes(keyA) {
 		s.notePartners(0, keyA, Partners{1, sep, sep})
 	}
-	if s.KeepsB && s.Rows[1].Halvings.takes(keyB) {
+	if s.KeepsB && s.Rows[1].Halvings.Takes(keyB) {
 		s.notePartners(1, keyB, Partners{1, sep, sep})
 	}
-	if key := (keyA + keyB>>1) * 0xd1342543de82ef95; s.OffsetHalvings.takes(key) {
+	if key := (keyA + keyB>>1) * 0xd1342543de82ef95; s.OffsetHalvings.Takes(key) {
 		east, north := healpix.Bearing(a.Meeting(i, b, j), b.Meeting(j, a, i))
 		s.Offsets = append(s.Offsets, Offset{key, float32(sep.Arcsec()), float32(east * sep.Arcsec()), float32(north * sep.Arcsec())})
 		s.limitOffsets()
@@ -162,7 +164,7 @@ func (s *Sample) notePartners(catalogue int, key Key, more Partners) {
 	}
 	partners[key] = more
 	for len(partners) > mostRows {
-		maps.DeleteFunc(partners, func(key Key, _ Partners) bool { return !rows.Halvings.takes(key) })
+		maps.DeleteFunc(partners, func(key Key, _ Partners) bool { return !rows.Halvings.Takes(key) })
 		if len(partners) > mostRows {
 			rows.halveTo(rows.Halvings + 1)
 		}
@@ -177,7 +179,7 @@ func (s *Sample) limitOffsets() {
 
 func (s *Sample) halveOffsetsTo(h Halvings) {
 	s.OffsetHalvings = h
-	s.Offsets = slices.DeleteFunc(s.Offsets, func(o Offset) bool { return !h.takes(o.Key) })
+	s.Offsets = slices.DeleteFunc(s.Offsets, func(o Offset) bool { return !h.Takes(o.Key) })
 }
 
 // Merge takes in another sample.
@@ -185,7 +187,7 @@ func (s *Sample) Merge(other *Sample) {
 	for catalogue := range s.Rows {
 		s.Rows[catalogue].merge(&other.Rows[catalogue], mostRows)
 		for key, more := range other.Partners[catalogue] {
-			if s.Rows[catalogue].Halvings.takes(key) {
+			if s.Rows[catalogue].Halvings.Takes(key) {
 				s.notePartners(catalogue, key, more)
 			}
 		}

@@ -5,6 +5,7 @@ import (
 	"github.com/skybeam-project/skybeam/internal/engine"
 	"github.com/skybeam-project/skybeam/internal/engine/layout"
 	"github.com/skybeam-project/skybeam/internal/engine/pack"
+	"github.com/skybeam-project/skybeam/internal/match/bayes"
 	"github.com/skybeam-project/skybeam/internal/match/kernel"
 	"github.com/skybeam-project/skybeam/internal/match/rule"
 	"github.com/skybeam-project/skybeam/schema"
@@ -20,6 +21,9 @@ type Setting struct {
 	WindowBytes int64
 	// CellOrder, unless it is 0, makes a search compare all the pairs within HEALPix cells of that order.
 	CellOrder int
+	// A match with probabilities has the Densities of the catalogues after the first and, once it is learnt, the Model.
+	Densities []*bayes.Density
+	Model     *bayes.Model
 }
 
 // Block is one lane's view of the block that it works on. Rows that do not fit in
@@ -53,6 +57,9 @@ type scratch struct {
 	merged     kernel.Objects
 	objects    Objects
 	seenBy     []int64
+	gathered   gathered
+	source     bayes.Source
+	weigher    bayes.Weigher
 }
 
 // NewBlock returns a lane's block.

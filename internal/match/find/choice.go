@@ -7,6 +7,16 @@ type Choice struct {
 	Join       Join
 	Self       bool // the two catalogues are one, and no row pairs with itself
 	Keep       Keep
+	// Weighs says that the best is the likeliest, by priors or as a tuple of several catalogues, and not that of the lowest score.
+	Weighs bool
+}
+
+// Mode returns the way to choose.
+func (c *Choice) Mode() Mode {
+	if c.Weighs {
+		return likeliest{ModeOf(c.Find)}
+	}
+	return ModeOf(c.Find)
 }
 
 // Traits returns those of the mode.

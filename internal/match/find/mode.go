@@ -104,6 +104,8 @@ type Tuples struct {
 	// A is rows of the first catalogue's loaded window. Others has their partners in each later catalogue.
 	A      []int32
 	Others []Partners
+	// Chances is set where the choice Weighs.
+	Chances []Chance
 }
 
 // Partners is rows of one catalogue, as the block counts them, or kernel.None.
@@ -114,7 +116,7 @@ type Partners struct {
 }
 
 func (t *Tuples) reset(others int) {
-	t.A, t.Others = t.A[:0], append(t.Others, make([]Partners, others-len(t.Others))...)
+	t.A, t.Chances, t.Others = t.A[:0], t.Chances[:0], append(t.Others, make([]Partners, others-len(t.Others))...)
 	for i := range t.Others {
 		p := &t.Others[i]
 		p.Rows, p.Sep, p.Score = p.Rows[:0], p.Sep[:0], p.Score[:0]

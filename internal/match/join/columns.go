@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/skybeam-project/skybeam/internal/match/bayes"
 	"github.com/skybeam-project/skybeam/internal/match/plan"
 	"github.com/skybeam-project/skybeam/internal/match/rule"
 	"github.com/skybeam-project/skybeam/internal/source/partition"
@@ -74,7 +73,8 @@ func columnsOf(k *plan.Known) (columns []column) {
 
 // mayLack reports whether an output row can have nothing from a catalogue.
 func mayLack(p *plan.Plan, catalogue int) bool {
-	return len(p.Catalogs) > 1 && p.Join.Keeps(1-min(catalogue, 1))
+	isPartOfTuples := p.Weighs && len(p.Catalogs) > 2 && catalogue > 0
+	return isPartOfTuples || len(p.Catalogs) > 1 && p.Join.Keeps(1-min(catalogue, 1))
 }
 
 func carried(catalogue, at int, all []schema.Field, kinds []textvalue.Kinds, mayLack bool) column {
@@ -131,21 +131,8 @@ func addedColumns(k *plan.Known) (columns []column) {
 		columns = append(columns, ofRow("n_candidates", schema.Int64, "Partners within reach, before any was chosen",
 			func(w *rowWriter, row int32) int64 { return w.candidates.counts[row] }))
 	}
-	if p.Probability && (p.Join.Pairs || p.Join.A) {
-		columns = append(columns, ofRow("p_any", schema.Float32, "Probability that the row has a counterpart",
-			func(w *rowWriter, row int32) float32 {
-				return float32(bayes.Any(w.candidates.ratios[row], w.prior))
-			}))
-	}
-	if p.Probability && p.Join.Pairs {
-		field := schema.Field{Name: "p_i", Type: schema.Float32, Description: "Probability that this is the counterpart, if there is one"}
-		columns = append(columns, computed(field, 1, func(w *rowWriter) func(int) float32 {
-			a, b := p.Rule.View(0, w.inputs[0].window), p.Rule.View(1, w.inputs[1].window)
-			return func(i int) float32 {
-				row := w.inputs[0].rows[i]
-				return float32(w.candidates.ratio(a, row, b, w.inputs[1].rows[i], w.inputs[1].score[i]) / max(w.candidates.ratios[row], 1e-300))
-			}
-		}))
+	if p.Probability {
+		columns = append(columns, probabilityColumns(p)...)
 	}
 	return columns
 }

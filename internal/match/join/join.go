@@ -27,9 +27,10 @@ type Joiner struct {
 	Sample *diagnosis.Sample
 	Uses   PartnerUses
 
-	known *plan.Known
-	block *find.Block
-	rows  *rowWriter
+	known   *plan.Known
+	block   *find.Block
+	rows    *rowWriter
+	chances diagnosis.Chances
 
 	// These are for the first catalogue's loaded window, and the second's that was last paired with it.
 	a        *rule.Rows
@@ -93,6 +94,9 @@ func (j *Joiner) writeUnpairedA() error {
 			j.picked = append(j.picked, int32(row))
 		}
 	}
+	if j.known.Probability {
+		j.chances.Add(j.rows.candidates.any)
+	}
 	j.block.Tally.Count(MatchedRows, with[1]+with[2])
 	j.block.Tally.Count(SeveralRows, with[2])
 	return j.rows.writeAlone(0, j.block.Inputs[0].Window, j.picked)
@@ -150,6 +154,9 @@ func (j *Joiner) AddPairs(window pack.Range, b *rule.Rows, p kernel.Pairs) error
 // AddTuples implements find.Result. It goes back for the columns of the partners.
 func (j *Joiner) AddTuples(t *find.Tuples) error {
 	j.countPairs(t.A)
+	for i, chance := range t.Chances {
+		j.rows.candidates.any[t.A[i]] = chance.Any
+	}
 	for i := 0; i < len(t.A) && len(t.Others) == 1; i++ {
 		row := t.Others[0].Rows[i]
 		if j.taken.Has(row) {
@@ -162,6 +169,9 @@ func (j *Joiner) AddTuples(t *find.Tuples) error {
 	for lo := 0; lo < len(t.A); lo += step {
 		hi := min(lo+step, len(t.A))
 		j.inputs[0].rows = t.A[lo:hi]
+		if j.known.Weighs {
+			j.inputs[0].chances = t.Chances[lo:hi]
+		}
 		for i, partners := range t.Others {
 			window, places, err := others[i].Pick(partners.Rows[lo:hi])
 			if err != nil {
@@ -197,6 +207,9 @@ func (j *Joiner) EndBlock() error {
 
 // Finish returns the packs of the rows that are to be sorted, if any.
 func (j *Joiner) Finish() ([]schema.Pack, error) {
+	if j.known.Probability {
+		countChances(&j.block.Tally, &j.chances)
+	}
 	if s := j.rows.toSort; s != nil {
 		return s.writer.Finish(&j.block.Tally, s.ranges, s.run)
 	}

@@ -21,6 +21,8 @@ type picks struct {
 
 	sep   []healpix.Angle // from the first catalogue's row
 	score []float64
+	// chances is set for the first catalogue, where the choice Weighs.
+	chances []find.Chance
 }
 
 func picksOf(window schema.Batch) picks { return picks{window: window, rowSize: window.MaxRowSize()} }
@@ -29,6 +31,9 @@ func (p picks) slice(lo, hi int) picks {
 	p.rows = p.rows[lo:hi]
 	if p.sep != nil {
 		p.sep, p.score = p.sep[lo:hi], p.score[lo:hi]
+	}
+	if p.chances != nil {
+		p.chances = p.chances[lo:hi]
 	}
 	p.gaps = slices.Min(p.rows) < 0
 	return p
@@ -45,7 +50,6 @@ type rowWriter struct {
 	// These are for the first catalogue's loaded window.
 	candidates candidates
 	members    *find.Members
-	prior      float64
 
 	// objects has those of the rows that are being written, and inputs the part of those rows from first on.
 	objects find.Objects
@@ -58,7 +62,7 @@ type rowWriter struct {
 func sinkBytes(b budget.Budget) int64 { return b.Lane / 4 }
 
 func newRowWriter(work *engine.Workspace, k *plan.Known) *rowWriter {
-	w := &rowWriter{work: work, catalogues: len(k.Catalogs), columns: columnsOf(k), prior: k.Prior}
+	w := &rowWriter{work: work, catalogues: len(k.Catalogs), columns: columnsOf(k)}
 	fields := fieldsOf(w.columns)
 	w.sink = output.NewSink(work, k.Format, fields, sinkBytes(work.Budget))
 	if k.KeepOrder {

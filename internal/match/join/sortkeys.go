@@ -94,7 +94,9 @@ func (o *sortRun) added(inputs []picks) error {
 		for ; row < 0; row = inputs[catalogue].rows[i] {
 			catalogue++
 		}
-		if catalogue == 0 && len(inputs) > 1 && inputs[1].score != nil && inputs[1].rows[i] >= 0 {
+		if inputs[0].chances != nil {
+			keys.scores[i] = float64(inputs[0].chances[i].Place)
+		} else if catalogue == 0 && len(inputs) > 1 && inputs[1].score != nil && inputs[1].rows[i] >= 0 {
 			keys.scores[i], keys.partners[i] = inputs[1].score[i], numbers[1][inputs[1].rows[i]]
 		}
 		keys.ordinals[i] = o.census.Ordinal(catalogue, numbers[catalogue][row])

@@ -267,3 +267,29 @@ func count(b bool) int {
 	}
 	return 0
 }
+
+// Only returns the search of some rows of A, which its pairs then count from 0. It has no Rank.
+func (s Search) Only(rows []int32) Search {
+	all := s.A
+	s.A, s.Rank = Rows{}, nil
+	for _, row := range rows {
+		s.A.RA, s.A.Dec, s.A.Numbers = append(s.A.RA, all.RA[row]), append(s.A.Dec, all.Dec[row]), append(s.A.Numbers, all.Numbers[row])
+		if all.Reach != nil {
+			s.A.Reach = append(s.A.Reach, all.Reach[row])
+		}
+	}
+	if score := s.Score; score != nil {
+		s.Score = func(a, b int32) (healpix.Angle, float64, bool) { return score(rows[a], b) }
+	}
+	if test := s.Test; test != nil {
+		var among []int32
+		s.Test = func(p Pairs, passes []bool) {
+			among = among[:0]
+			for _, a := range p.A {
+				among = append(among, rows[a])
+			}
+			test(Pairs{among, p.B, p.Sep, p.Score}, passes)
+		}
+	}
+	return s
+}

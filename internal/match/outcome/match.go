@@ -13,7 +13,7 @@ import (
 func (f *Finished) Match(wording option.Wording) schema.MatchSummary {
 	n := f.Tally.Counts
 	m := schema.MatchSummary{
-		Summary: f.Summary(), Rule: f.Rule.String(), Find: f.Find, Completeness: f.Prior, Hints: wording.Texts(f.hints),
+		Summary: f.Summary(), Rule: f.Rule.String(), Find: f.Find, Completeness: f.Model.Completeness, Cuts: f.cuts, SuggestedCut: f.suggestedCut, Hints: wording.Texts(f.hints),
 		Pairs: n[join.Pairs], MatchedRows: n[join.MatchedRows], RowsWithSeveral: n[join.SeveralRows], ReusedPartners: n[join.ReusedPartners] + f.reused,
 		CellCopies: n[find.CellCopies], Comparisons: n[find.Comparisons],
 	}

@@ -20,8 +20,10 @@ type Finished struct {
 	// Diagnosis is set by Judge, if the match is Diagnosed.
 	Diagnosis *diagnosis.Diagnosis
 
-	hints  []option.Message
-	reused int64
+	hints        []option.Message
+	reused       int64
+	cuts         []schema.Cut
+	suggestedCut *schema.Cut
 }
 
 // Judge draws what it can from the sample of all the lanes. The builder is the one that made the rule.

@@ -22,11 +22,11 @@ type Census struct {
 	FirstSplit []int
 	// Matchable is how many of each catalogue's rows may have a partner.
 	Matchable []int64
-	// Samples has positions of the second catalogue, if probabilities need its density.
-	Samples []healpix.FineCell
+	// Samples has positions of each catalogue after the first, if probabilities need their densities.
+	Samples [][]healpix.FineCell
 
-	once    sync.Once
-	density *bayes.Density
+	once      sync.Once
+	densities []*bayes.Density
 }
 
 // Complete returns the match's census, given that of its splits. A Stored job reads none.
@@ -34,7 +34,7 @@ func (p *Plan) Complete(splits *partition.Census) (*Census, error) {
 	if err := splits.CheckWhole(p.Catalogs); err != nil && !p.Stored() {
 		return nil, err
 	}
-	c := &Census{Census: splits, Before: []int64{0}, Matchable: make([]int64, len(p.Catalogs))}
+	c := &Census{Census: splits, Before: []int64{0}, Matchable: make([]int64, len(p.Catalogs)), Samples: make([][]healpix.FineCell, len(p.Catalogs))}
 	for catalogue, in := range p.Catalogs {
 		first, end := p.Catalogs.Splits(catalogue, catalogue)
 		c.FirstSplit = append(c.FirstSplit, int(first))
@@ -45,7 +45,7 @@ func (p *Plan) Complete(splits *partition.Census) (*Census, error) {
 			split := cmp.Or(splits.Splits[number], &partition.Split{})
 			c.Before = append(c.Before, c.Before[number]+p.numbersIn(in, number == first, split))
 			c.Matchable[catalogue] += split.Matchable
-			c.Samples, split.Sample = append(c.Samples, split.Sample...), nil
+			c.Samples[catalogue], split.Sample = append(c.Samples[catalogue], split.Sample...), nil
 		}
 	}
 	c.FirstSplit = append(c.FirstSplit, len(c.Before)-1)
@@ -86,12 +86,16 @@ func (k *Known) FileOf(number schema.RowNumber) string {
 	return storage.Redact(k.Catalogs[0].Splits[split].Parts[after-1].Path)
 }
 
-// SampleRate returns the share of the second catalogue's rows that are among the Samples.
-func (p *Plan) SampleRate() float64 { return bayes.SampleRate(p.Catalogs[1].Rows) }
+// SampleRate returns the share of a catalogue's rows that are among the Samples.
+func (p *Plan) SampleRate(catalogue int) float64 { return bayes.SampleRate(p.Catalogs[catalogue].Rows) }
 
-// Density returns that of the second catalogue.
-func (k *Known) Density() *bayes.Density {
+// Densities returns those of the catalogues after the first.
+func (k *Known) Densities() []*bayes.Density {
 	c := k.Census
-	c.once.Do(func() { c.density = bayes.NewDensity(c.Samples, k.SampleRate()) })
-	return c.density
+	c.once.Do(func() {
+		for catalogue := 1; catalogue < len(k.Catalogs); catalogue++ {
+			c.densities = append(c.densities, bayes.NewDensity(c.Samples[catalogue], k.SampleRate(catalogue)))
+		}
+	})
+	return c.densities
 }

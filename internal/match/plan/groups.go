@@ -82,6 +82,8 @@ func (o *MergeOptions) checkAstrometry(astrometry []rule.Options) error {
 		case (a.Error == "") != (astrometry[0].Error == ""):
 			return option.Errorf("a merge weighs positions by their errors, so it needs those of all the catalogues or of none; give both %s and %s",
 				option.PositionError.Of(1), option.PositionError.Of(i+1))
+		case a.Prior != "":
+			return option.Errorf("a merge takes no %s", option.Prior.Of(i+1))
 		case a.Radius+a.Redshift != "":
 			return option.Errorf("a merge has one radius for all the rows, and takes neither %s nor %s", option.Radius.Of(i+1), option.Redshift.Of(i+1))
 		}

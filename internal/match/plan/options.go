@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/skybeam-project/skybeam/healpix"
+	"github.com/skybeam-project/skybeam/internal/match/bayes"
 	"github.com/skybeam-project/skybeam/internal/match/find"
 	"github.com/skybeam-project/skybeam/internal/match/rule"
 	"github.com/skybeam-project/skybeam/schema/option"
@@ -34,6 +35,7 @@ type Options struct {
 	RadiusKpc           float64
 	AutoRadius          bool
 	Hubble, OmegaM      float64
+	Calibrate           bool
 }
 
 // joins has the joins by STILTS's names and by SQL's.
@@ -50,6 +52,9 @@ const probableSigma = 5
 // astrometry of A, B and any more catalogues, or only that of A, which is then matched with itself.
 func (o *Options) Check(astrometry []rule.Options) (*Request, error) {
 	result, err := o.result(len(astrometry))
+	if err == nil {
+		err = result.checkProbability(astrometry)
+	}
 	if err != nil {
 		return nil, option.Usage(err)
 	}
@@ -72,7 +77,7 @@ func (o *Options) result(given int) (Result, error) {
 	join, known := joins[cmp.Or(o.Join, "1and2")]
 	r := Result{
 		Choice: find.Choice{Find: cmp.Or(o.Find, find.All), Neighbours: max(o.Neighbours, 1), Join: join, Self: given == 1},
-		Counts: o.Counts, Probability: o.Probability, Completeness: o.Completeness, Diagnosed: o.Diagnose,
+		Counts: o.Counts, Probability: o.Probability, Completeness: o.Completeness, Calibrated: o.Calibrate && o.Probability, Diagnosed: o.Diagnose || o.Calibrate && o.Probability,
 	}
 	if o.Find == "" && (n > 2 || o.Neighbours > 0) {
 		r.Find = find.Best1
@@ -88,9 +93,10 @@ func (o *Options) result(given int) (Result, error) {
 		return r, option.Errorf("%s must be from 1 to %d; for more, use %s", option.Neighbours, MaxNeighbours, option.Find.As(find.All))
 	case o.Neighbours > 0 && !r.Traits().NearestOfEach():
 		return r, option.Errorf("%s keeps the best partners of each row of A, so it goes only with %s", option.Neighbours, option.Find.As(find.Best1))
-	case n > 2 && (!r.Traits().NearestOfEach() || r.Neighbours > 1 || !join.Pairs || join.B || o.Counts || o.Probability):
-		return r, option.Errorf("three or more catalogues take only %s and an inner or left join, without %s, %s or %s",
-			option.Find.As(find.Best1), option.Neighbours, option.Counts, option.Probability)
+	case n > 2 && (!join.Pairs || join.B || o.Counts):
+		return r, option.Errorf("three or more catalogues take only an inner or left join, without %s", option.Counts)
+	case n > 2 && !o.Probability && (!r.Traits().NearestOfEach() || r.Neighbours > 1):
+		return r, option.Errorf("three or more catalogues take only %s, without %s, unless they have %s", option.Find.As(find.Best1), option.Neighbours, option.Probability)
 	case o.Probability && o.Score != "":
 		return r, option.Errorf("%s ranks the candidates by itself, so it does not go with %s", option.Probability, option.Score)
 	case !(o.Completeness >= 0 && o.Completeness < 1) || (o.Completeness > 0 && !o.Probability):
@@ -98,6 +104,29 @@ func (o *Options) result(given int) (Result, error) {
 	}
 	err := r.setSuffixes(o.Suffixes, n)
 	return r, err
+}
+
+// checkProbability also decides whether the choice Weighs.
+func (r *Result) checkProbability(astrometry []rule.Options) error {
+	r.Weighs = r.Probability && len(astrometry) > 2
+	for i, a := range astrometry {
+		switch {
+		case a.Prior != "" && !r.Probability:
+			return option.Errorf("%s goes with %s", option.Prior.Of(i+1), option.Probability)
+		case a.Prior != "" && i == 0:
+			return option.Errorf("a prior tells counterparts from other rows, so it is for the catalogues after the first; give %s, not %s", option.Prior.Of(2), option.Prior.Of(1))
+		case r.Probability && i == bayes.MaxCatalogs:
+			return option.Errorf("%s takes at most %d catalogues", option.Probability, bayes.MaxCatalogs)
+		case r.Probability && len(astrometry) > 2 && a.Error == "":
+			return option.Errorf("with three or more catalogues, %s needs the errors of them all; give %s", option.Probability, option.PositionError.Of(i+1))
+		}
+		r.Weighs = r.Weighs || a.Prior != ""
+	}
+	if r.Weighs && r.CrossesBlocks() {
+		return option.Errorf("with priors or three catalogues, each row of A is weighed by itself, so %s must be all or best1, and %s must keep no unmatched rows of B",
+			option.Find, option.Join)
+	}
+	return nil
 }
 
 func (r *Result) setSuffixes(given []string, catalogues int) error {

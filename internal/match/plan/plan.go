@@ -2,12 +2,14 @@
 package plan
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"slices"
 
 	"github.com/skybeam-project/skybeam/healpix"
 	"github.com/skybeam-project/skybeam/internal/engine/budget"
+	"github.com/skybeam-project/skybeam/internal/match/bayes"
 	"github.com/skybeam-project/skybeam/internal/match/find"
 	"github.com/skybeam-project/skybeam/internal/match/rule"
 	"github.com/skybeam-project/skybeam/internal/source/partition"
@@ -141,6 +143,11 @@ type Known struct {
 	*Plan
 	Blocks *Blocks
 	Census *Census
-	// Prior is the share of rows that have a counterpart: the user's, or else the estimate.
-	Prior float64
+	// Model is that of the probabilities: the one that was given, or else the one that is learnt before Match.
+	Model *bayes.Model
+}
+
+// Known returns what is known before any stage has run.
+func (p *Plan) Known() *Known {
+	return &Known{Plan: p, Model: cmp.Or(p.Given, &bayes.Model{Completeness: p.Completeness})}
 }

@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/skybeam-project/skybeam/healpix"
+	"github.com/skybeam-project/skybeam/internal/match/bayes"
 	"github.com/skybeam-project/skybeam/internal/match/find"
 	"github.com/skybeam-project/skybeam/internal/match/rule"
 	"github.com/skybeam-project/skybeam/internal/source"
@@ -27,6 +28,10 @@ type Result struct {
 	Probability bool
 	// Completeness is the prior share of rows that have a counterpart, or 0 to estimate it.
 	Completeness float64
+	// Given is the model of a trial, which learns none.
+	Given *bayes.Model
+	// Calibrated says that a trial with shifted positions is to show what cuts in the probability give.
+	Calibrated bool
 
 	SourceColumn string
 }
@@ -36,8 +41,10 @@ func (r *Result) Suffix(catalogue int) string {
 	return cmp.Or(r.Suffixes[catalogue], fmt.Sprint("_", catalogue+1))
 }
 
-// EstimatesPrior reports whether the completeness must be worked out from all the blocks before any row is written.
-func (r *Result) EstimatesPrior() bool { return r.Probability && r.Completeness == 0 }
+// EstimatesPrior reports whether a model must be learnt from all the blocks before any row is written.
+func (r *Result) EstimatesPrior() bool {
+	return r.Probability && r.Given == nil && (r.Completeness == 0 || r.Weighs)
+}
 
 // NeedsNumbers reports whether rows must be told apart, or ties broken.
 func (r *Result) NeedsNumbers() bool {

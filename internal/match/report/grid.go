@@ -1,10 +1,9 @@
 package report
 
 import (
+	"image/color"
 	"math"
-	"strconv"
 
-	"github.com/dustin/go-humanize"
 	"gonum.org/v1/plot"
 	"gonum.org/v1/plot/palette/brewer"
 	"gonum.org/v1/plot/plotter"
@@ -49,25 +48,32 @@ func (g *grid) each(f func(y, value float64) float64) {
 	}
 }
 
-// draw adds the grid to p, with a key in a title that gives label's words for the palest and the darkest colour.
-func (g *grid) draw(p *plot.Plot, label func(value float64) string) {
+// draw adds the grid to p, with a colour bar that has this label and these ticks.
+func (g *grid) draw(p *chart, label string, ticks plot.Ticker) {
 	colours, _ := brewer.GetPalette(brewer.TypeSequential, "YlGnBu", 9) // it has that many
-	heat := plotter.NewHeatMap(g, colours)
+	// The palest is too near the white of an empty bin.
+	shades := shades(colours.Colors()[1:])
+	heat := plotter.NewHeatMap(g, shades)
 	if heat.Min > heat.Max {
 		return // it is empty
 	}
-	p.Title.TextStyle.Font = p.X.Label.TextStyle.Font
-	p.Title.Text = "From " + label(heat.Min) + " (pale) to " + label(heat.Max) + " (dark)"
-	if heat.Min == heat.Max {
-		p.Title.Text, heat.Max = label(heat.Min)+" wherever there are any", heat.Max+1
+	if heat.Max-heat.Min < 1e-6 {
+		heat.Min, heat.Max = max(heat.Max-1, min(heat.Max, 0)), max(heat.Max, min(heat.Max, 0)+1)
 	}
-	// The palest colour is too near the white of an empty bin.
-	heat.Min -= (heat.Max - heat.Min) / 7
 	p.Add(heat)
+
+	const steps = 56
+	scale := newGrid(0, 1, heat.Min, heat.Max, 1, steps)
+	scale.each(func(value, _ float64) float64 { return value })
+	bar := plotter.NewHeatMap(scale, shades)
+	bar.Min, bar.Max = heat.Min, heat.Max
+	p.bar = newPlot()
+	p.bar.Add(bar)
+	p.bar.HideX()
+	p.bar.Y.Label.Text, p.bar.Y.Tick.Marker, p.bar.Y.Padding = label, ticks, 0
 }
 
-// rounded writes a number with two significant digits.
-func rounded(n float64) string {
-	n, _ = strconv.ParseFloat(strconv.FormatFloat(n, 'g', 2, 64), 64)
-	return humanize.Commaf(n)
-}
+// shades is a palette.Palette.
+type shades []color.Color
+
+func (s shades) Colors() []color.Color { return s }

@@ -10,7 +10,6 @@ import (
 
 	"github.com/dustin/go-humanize"
 	"golang.org/x/sync/errgroup"
-	"gonum.org/v1/plot"
 
 	"github.com/skybeam-project/skybeam/internal/engine"
 	"github.com/skybeam-project/skybeam/internal/match/diagnosis"
@@ -25,6 +24,8 @@ type Page struct {
 	Inputs           []Input
 	MatchedRows      int64
 	MatchedShare     float64
+	Cuts             []schema.Cut
+	SuggestedCut     *schema.Cut
 	Command, Version string
 }
 
@@ -36,7 +37,7 @@ type Input struct {
 
 // NewPage returns the report of a match. The command, which may be empty, is shown as what started it.
 func NewPage(s *schema.MatchSummary, d *diagnosis.Diagnosis, command string) *Page {
-	page := &Page{Diagnosis: d, Rule: s.Rule, Hints: s.Hints, MatchedRows: s.MatchedRows, MatchedShare: s.MatchedShare(), Command: command, Version: engine.Version()}
+	page := &Page{Diagnosis: d, Rule: s.Rule, Hints: s.Hints, MatchedRows: s.MatchedRows, MatchedShare: s.MatchedShare(), Cuts: s.Cuts, SuggestedCut: s.SuggestedCut, Command: command, Version: engine.Version()}
 	for _, in := range s.Inputs {
 		page.Inputs = append(page.Inputs, Input{Path: in.Path, Format: in.Format, Position: in.Position, Rows: in.Rows, WithoutPosition: in.RowsWithoutPosition})
 	}
@@ -82,8 +83,12 @@ func (p *Page) statistics() [][2]string {
 		return statistics
 	}
 	statistics = append(statistics,
-		[2]string{"Median separation", fmt.Sprintf("%.3g arcsec", p.Median)},
-		[2]string{"Median offset in RA, Dec", fmt.Sprintf("%+.3f, %+.3f arcsec", p.East, p.North)})
+		[2]string{"Median separation", diagnosis.Rounded(p.Median, 3) + " arcsec"},
+		[2]string{"Median offset in RA, Dec", diagnosis.Signed(p.East, 2) + ", " + diagnosis.Signed(p.North, 2) + " arcsec"})
+	if cut := p.SuggestedCut; cut != nil {
+		statistics = append(statistics, [2]string{"Suggested cut", fmt.Sprintf("p_any ≥ %g", cut.PAny)},
+			[2]string{"Purity, completeness at that cut", fmt.Sprintf("%.1f%%, %.1f%%", 100*cut.Purity, 100*cut.Completeness)})
+	}
 	share, known := p.FalseShare()
 	if !known {
 		return statistics
@@ -98,21 +103,23 @@ func (p *Page) statistics() [][2]string {
 }
 
 func (p *Page) figures() ([]figure, error) {
-	type chart struct {
+	type wish struct {
 		title, caption string
 		wanted         bool
-		draw           func(*plot.Plot) error
+		draw           func(*chart) error
 	}
 	sky := newFrame(p.Rows[0].Points, p.Rows[1].Points)
-	charts := []chart{
+	charts := []wish{
 		{"Separations", "True pairs make a peak above the curve expected by chance, and the radius should end where the two meet.", p.Pairs > 0, p.drawSeparations},
+		{"Separations, logarithmic", "The same pairs in bins of equal ratio, which show a narrow peak and a long tail together.", len(p.Separations) > 0, p.drawLogSeparations},
+		{"Purity and completeness", "Of the rows of A at or above a cut, the share that have a counterpart; and of all such rows, the share that is kept. From a match at shifted positions.", p.SuggestedCut != nil, p.drawCuts},
 		{"False pairs against radius", "The share of the pairs within a radius that is expected by chance, from the density of rows around them.", p.Pairs > 0 && p.Chance != nil, p.drawFalseShare},
 		{"Offsets", "Where B's row lies from A's. The cross is the median, which should be at the centre.", p.Pairs > 0, p.drawOffsets},
 		{"Match rate", "The share of A's rows that are in a pair. A patch that stands out is a gap in B, or a fault in its positions.", p.Rows[0].Len() > 0, p.drawMatchRate(newFrame(p.Rows[0].Points))},
 		{"Coverage of A", "From a sample of the rows.", p.Rows[0].Len() > 0, p.drawCoverage(sky, 0)},
 		{"Coverage of B", "From a sample of the rows.", p.Rows[1].Len() > 0, p.drawCoverage(sky, 1)},
 	}
-	charts = slices.DeleteFunc(charts, func(c chart) bool { return !c.wanted })
+	charts = slices.DeleteFunc(charts, func(c wish) bool { return !c.wanted })
 	figures := make([]figure, len(charts))
 	var drawing errgroup.Group
 	for i, c := range charts {

@@ -1,9 +1,7 @@
 package report
 
 import (
-	"fmt"
 	"math"
-	"strconv"
 
 	"gonum.org/v1/plot"
 
@@ -44,22 +42,14 @@ func (f frame) add(g *grid, p healpix.Point, weight float64) {
 	g.add(healpix.WrapRA(p.RA-f.west)+f.west, p.Dec, weight)
 }
 
-func setSkyAxes(p *plot.Plot) {
+func setSkyAxes(p *chart) {
 	p.X.Label.Text, p.Y.Label.Text = "RA (deg)", "Dec (deg)"
 	p.X.Scale = plot.InvertedScale{Normalizer: plot.LinearScale{}} // east is to the left
-	p.X.Tick.Marker = plot.TickerFunc(func(from, to float64) []plot.Tick {
-		ticks := plot.DefaultTicks{}.Ticks(from, to)
-		for i, tick := range ticks {
-			if tick.Label != "" && tick.Value < 0 {
-				ticks[i].Label = strconv.FormatFloat(tick.Value+360, 'g', 8, 64)
-			}
-		}
-		return ticks
-	})
+	p.X.Tick.Marker = ticksOf(healpix.WrapRA)
 }
 
-func (r *Page) drawCoverage(f frame, catalogue int) func(*plot.Plot) error {
-	return func(p *plot.Plot) error {
+func (r *Page) drawCoverage(f frame, catalogue int) func(*chart) error {
+	return func(p *chart) error {
 		setSkyAxes(p)
 		rows := &r.Rows[catalogue]
 		g := f.grid(rows.Len(), 4)
@@ -69,13 +59,13 @@ func (r *Page) drawCoverage(f frame, catalogue int) func(*plot.Plot) error {
 		g.each(func(dec, rows float64) float64 {
 			return math.Log10(rows / (g.width * g.height * math.Cos(healpix.Angle(dec).Radians())))
 		})
-		g.draw(p, func(log float64) string { return rounded(math.Pow(10, log)) + " rows/deg²" })
+		g.draw(p, "Rows in a square degree", logTicks)
 		return nil
 	}
 }
 
-func (r *Page) drawMatchRate(f frame) func(*plot.Plot) error {
-	return func(p *plot.Plot) error {
+func (r *Page) drawMatchRate(f frame) func(*chart) error {
+	return func(p *chart) error {
 		setSkyAxes(p)
 		const rowsEach = 30
 		all, matched := f.grid(r.Rows[0].Len(), rowsEach), f.grid(r.Rows[0].Len(), rowsEach)
@@ -91,7 +81,7 @@ func (r *Page) drawMatchRate(f frame) func(*plot.Plot) error {
 		for i := range matched.values {
 			matched.values[i] /= all.values[i]
 		}
-		matched.draw(p, func(percent float64) string { return fmt.Sprintf("%.0f%%", percent) })
+		matched.draw(p, "Rows matched (%)", plainTicks)
 		return nil
 	}
 }

@@ -81,6 +81,9 @@ func (r *Rule) NewMeasurer(catalogue int, span Span) *Measurer {
 func (m *Measurer) Measure(s *source.Scanner) (err error) {
 	terms, n := &m.rule.Catalogues[m.catalogue], s.Points.Len()
 	m.Lacking, m.DatesRead = [Lacks]int64{}, Span{}
+	if m.rule.Shift > 0 && m.catalogue == 0 {
+		m.shift(s)
+	}
 	m.Points, m.Observed = s.Points, s.Points
 	if terms.Motion != nil || m.rule.HasOwnReach(m.catalogue) {
 		m.own[0], m.own[1] = append(m.own[0][:0], s.Points.RA...), append(m.own[1][:0], s.Points.Dec...)

@@ -26,6 +26,8 @@ type Options struct {
 	Radius string
 	// Redshift is the column by which lengths become angles.
 	Redshift string
+	// Prior is COL[,COL...]: values, such as magnitudes, whose spread among the counterparts is learnt for the probabilities.
+	Prior string
 }
 
 // Builder makes a rule from the user's words and the catalogues' columns.
@@ -93,6 +95,11 @@ func (b *Builder) Needs(catalogue int, rank string) source.Needs {
 		}
 		if err := cmp.Or(b.where.include(r), b.score.include(r), r.reach(o, terms)); err != nil {
 			return err
+		}
+		if o.Prior != "" {
+			if err := r.priors(o.Prior, terms); err != nil {
+				return err
+			}
 		}
 		for i := range terms.Statistics {
 			if err := r.statistic(&terms.Statistics[i]); err != nil {

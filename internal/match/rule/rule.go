@@ -26,6 +26,8 @@ type Rule struct {
 	Where, Score string
 	// Sigma, if it is not 0, makes errors Gaussian, and is the greatest Mahalanobis distance.
 	Sigma float64
+	// Shift, in a trial, moves the first catalogue away from its counterparts.
+	Shift healpix.Angle
 	// OnlyWeighs says that errors decide no pair, and only weigh the rows in a mean position.
 	OnlyWeighs bool
 	// Epoch is the Julian year that positions are moved to, or 0.
@@ -47,8 +49,10 @@ type Terms struct {
 	// Where and Score are the rule's, for the pairs of the first catalogue with this one.
 	Where, Score *Pairwise
 	Statistics   []Statistic
-	Extras       []Extra
-	ExtraFields  []schema.Field
+	// Priors has where the values of each travel.
+	Priors      []Place
+	Extras      []Extra
+	ExtraFields []schema.Field
 }
 
 func (r *Rule) count(has func(*Terms) bool) (catalogues int) {
@@ -232,10 +236,4 @@ func (r *Rule) LimitOfReaches(a, b healpix.Angle) healpix.Angle {
 		return min(healpix.Angle(math.Hypot(a.Degrees(), b.Degrees())), r.widest())
 	}
 	return min(a+b, r.widest())
-}
-
-// Likelihood returns the probability density, for each square arcsecond, of a pair's offset if its rows are one object.
-func Likelihood(a *Rows, i int32, b *Rows, j int32, score float64) float64 {
-	p, q := a.Meeting(i, b, j), b.Meeting(j, a, i)
-	return math.Exp(-score*score/2) / (2 * math.Pi * math.Sqrt(a.covariance(i, p, q).plus(b.covariance(j, q, p)).determinant()))
 }

@@ -20,6 +20,9 @@ type blockLane struct {
 
 func newBlockLane(work *engine.Workspace, k *plan.Known) blockLane {
 	b := blockLane{Block: find.NewBlock(work, k.Setting(k.Blocks, work.Budget)), work: work, known: k}
+	if k.Probability {
+		b.Densities, b.Model = k.Densities(), k.Model
+	}
 	if k.Stored() {
 		b.fetchers = newFetchers(k)
 	}

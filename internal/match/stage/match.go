@@ -2,7 +2,6 @@ package stage
 
 import (
 	"github.com/skybeam-project/skybeam/internal/engine"
-	"github.com/skybeam-project/skybeam/internal/match/find"
 	"github.com/skybeam-project/skybeam/internal/match/join"
 	"github.com/skybeam-project/skybeam/internal/match/plan"
 	"github.com/skybeam-project/skybeam/schema"
@@ -39,7 +38,7 @@ func (m *Matcher) Do(task schema.Task) error {
 	if err := m.sampleFetched(); err != nil {
 		return err
 	}
-	if err := find.ModeOf(m.Find).Choose(m.Block, m.joiner); err != nil {
+	if err := m.Mode().Choose(m.Block, m.joiner); err != nil {
 		return err
 	}
 	m.advance(Matching)

@@ -72,8 +72,8 @@ func (p *Partitioner) Route(_ *source.Scanner, split *partition.Split, run *pack
 	for i, n := range m.Lacking {
 		in.lacking[i] += n
 	}
-	if p.plan.Probability && in.catalogue == 1 {
-		split.Sample = bayes.Sample(split.Sample, m.Points, p.plan.SampleRate())
+	if p.plan.Probability && in.catalogue > 0 {
+		split.Sample = bayes.Sample(split.Sample, m.Points, p.plan.SampleRate(in.catalogue))
 	}
 	run.Beyond = int64(p.blocks.Blocks()) + split.Number
 	return p.take(&in.scanner, run, split)

@@ -12,19 +12,23 @@ import (
 type Proposer struct {
 	blockLane
 	outbox   *find.Outbox
-	evidence join.Evidence
+	evidence *join.Evidence // nil unless the match learns from it
 }
 
-// Proposals is packs of messages, and what the completeness is estimated from.
+// Proposals is packs of messages, and any sample that the probabilities are learnt from.
 type Proposals struct {
 	Packs    []schema.Pack
-	Evidence join.Evidence
+	Evidence *join.Evidence
 	Tally    schema.Tally
 }
 
 // NewProposer returns a lane for the tasks of the blocks.
 func NewProposer(work *engine.Workspace, k *plan.Known) *Proposer {
-	return &Proposer{newBlockLane(work, k), find.NewOutbox(work, k.Blocks.Blocks()), join.Evidence{}}
+	p := &Proposer{blockLane: newBlockLane(work, k), outbox: find.NewOutbox(work, k.Blocks.Blocks())}
+	if k.EstimatesPrior() {
+		p.evidence = join.NewEvidence(k)
+	}
+	return p
 }
 
 // Do makes a block's proposals.
@@ -37,8 +41,8 @@ func (p *Proposer) Do(task schema.Task) error {
 		return err
 	}
 	defer p.advance(Proposing)
-	if p.known.EstimatesPrior() {
-		if err := p.evidence.Add(p.known, p.Block); err != nil {
+	if p.evidence != nil {
+		if err := p.evidence.Add(p.Block); err != nil {
 			return err
 		}
 	}

@@ -36,10 +36,11 @@ func NewSample(p *plan.Plan) *Sample {
 }
 
 // estimates reports whether the job estimates its false and its missed pairs. The pairs
-// that a third catalogue or an expression lets through are no fair share of those of the first two.
+// that a third catalogue, an expression or a prior lets through are no fair share of those of the first two.
 // Nor can they be told from a catalogue that has only the rows within reach.
 func estimates(p *plan.Plan) bool {
-	return p.Diagnosed && len(p.Catalogs) == 2 && !p.Catalogs[0].IsPartial && !p.Catalogs[1].IsPartial && p.Rule.Where+p.Rule.Score == ""
+	isByDistance := p.Rule.Where+p.Rule.Score == "" && !p.Weighs && p.Rule.Shift == 0
+	return p.Diagnosed && len(p.Catalogs) == 2 && !p.Catalogs[0].IsPartial && !p.Catalogs[1].IsPartial && isByDistance
 }
 
 // addRows samples rows of any catalogue. Those of the surveyed one must have given their probes.
@@ -93,6 +94,9 @@ func (s *Sample) Diagnose(ctx context.Context, p *plan.Plan, tally *schema.Tally
 		return nil, nil
 	}
 	job := diagnosis.Job{Rule: p.Rule, Pairs: tally.Counts[join.Pairs], Probed: p.Surveyed(), Self: p.Self, NoEstimates: !estimates(p)}
+	if p.Probability {
+		job.Chances = join.ChancesOf(tally)
+	}
 	if p.Traits().LimitsA {
 		job.MostPartners[0] = p.Neighbours
 	}

@@ -35,7 +35,7 @@ func Open(t testing.TB, work *engine.Workspace, request *plan.Request, specs ...
 	return p
 }
 
-// Job is a match whose stages have run. Its rule must have no dates, and its prior is not estimated.
+// Job is a match whose stages have run. Its rule must have no dates.
 type Job struct {
 	outcome.Finished
 	Sample *stage.Sample
@@ -45,7 +45,7 @@ type Job struct {
 // Match runs the stages of a plan, a lane at a time, so that every run is the same.
 func Match(t testing.TB, work *engine.Workspace, p *plan.Plan) *Job {
 	t.Helper()
-	j := &Job{Finished: outcome.Finished{Known: &plan.Known{Plan: p, Prior: p.Completeness}, Tally: &schema.Tally{}}, Sample: stage.NewSample(p)}
+	j := &Job{Finished: outcome.Finished{Known: p.Known(), Tally: &schema.Tally{}}, Sample: stage.NewSample(p)}
 	packs := j.toBlocks(t, work)
 	blocks := func(packs []schema.Pack) (tasks []schema.Task) {
 		for _, whole := range pack.ByBlock(packs) {
@@ -54,9 +54,16 @@ func Match(t testing.TB, work *engine.Workspace, p *plan.Plan) *Job {
 		return tasks
 	}
 	var messages, rows []schema.Pack
-	gather := func(lane stage.Proposals) { messages = append(messages, lane.Packs...) }
+	var evidence join.Evidence
+	gather := func(lane stage.Proposals) {
+		messages = append(messages, lane.Packs...)
+		evidence.Merge(lane.Evidence)
+	}
 	if p.Shape().Proposes {
 		Lanes(t, blocks(packs), func() *stage.Proposer { return stage.NewProposer(work, j.Known) }, gather)
+	}
+	if p.EstimatesPrior() {
+		j.Model = evidence.Learn(p)
 	}
 	if proposals := pack.ByBlock(messages); p.Resolves() {
 		messages = nil

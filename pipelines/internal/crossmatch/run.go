@@ -143,11 +143,15 @@ func (j *Job) execute(ctx context.Context, commit *publish.Commit, runner runner
 		}
 		return f.Judge(l.Context, sample, j.Rule)
 	})
-	if f.HasDoubts() { // rows on standard output could not be taken back
+	if f.HasDoubts() || f.Calibrated { // rows on standard output could not be taken back
 		if err := both.Wait(); err != nil {
 			return nil, err
 		}
-		if err := f.CheckUnits(ctx, func(trial *plan.Plan) (*diagnosis.Diagnosis, error) { return j.try(ctx, runner, l, trial) }); err != nil {
+		try := func(trial *plan.Plan) (*diagnosis.Diagnosis, error) { return j.try(ctx, runner, l, trial) }
+		if err := f.CheckUnits(ctx, try); err != nil {
+			return nil, err
+		}
+		if err := f.Calibrate(try); err != nil {
 			return nil, err
 		}
 	}
@@ -170,8 +174,8 @@ func (j *Job) runGraph(l *launch.Launch, p *plan.Plan) (_ *outcome.Finished, err
 	if f.Known, err = graph.KnownOf(l.Area, f.Tally.Values); err != nil {
 		return nil, err
 	}
-	if err := graph.AddPrior(l.Area, f.Known, f.Tally.Values); errors.Is(err, store.ErrUnnamed) { // no block had any work
-		f.Prior = join.Evidence{}.Completeness()
+	if err := graph.AddModel(l.Area, f.Known, f.Tally.Values); errors.Is(err, store.ErrUnnamed) { // no block had any work
+		f.Model = new(join.Evidence).Learn(p)
 	} else if err != nil {
 		return nil, err
 	}
