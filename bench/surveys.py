@@ -57,6 +57,8 @@ def nway(folder: str, target: str, priors: str, *names: str) -> None:
                        "mags": mags, "magnames": ["mag"] * len(mags), "maghists": [None] * len(mags)})
     found = nwaylib.nway_match(tables, match_radius=10, prior_completeness=0.85, mag_include_radius=2, mag_exclude_radius=8,
                                store_mag_hists=False, logger=nwaylib.NullOutputLogger())
+    if "xray" not in found:  # pandas 3 leaves the column that it grouped by in the index alone
+        found = found.reset_index("xray")
     best = found[found.match_flag == 1].drop_duplicates("xray")
     ids = {f"id_{number}": np.where(best[name] >= 0, frame.id.to_numpy()[best[name]], -1)
            for number, (name, frame) in enumerate(frames.items(), 1)}

@@ -63,7 +63,7 @@ type Options struct {
 	AutoRadius bool
 	// Hubble, in km/s/Mpc, and OmegaM give another flat cosmology than Planck 2018.
 	Hubble, OmegaM float64
-	// Calibrate, with Probability, matches again at shifted positions, for the purity and completeness that the report shows.
+	// Calibrate, with Probability and Diagnose, matches again at shifted positions, for the purity and completeness that the report shows.
 	Calibrate bool
 }
 

@@ -5,13 +5,16 @@ import (
 	"math/rand/v2"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
 	"github.com/skybeam-project/skybeam/catalog"
 	"github.com/skybeam-project/skybeam/healpix"
+	"github.com/skybeam-project/skybeam/internal/engine/staging"
 	"github.com/skybeam-project/skybeam/internal/testkit"
 	"github.com/skybeam-project/skybeam/internal/testkit/brute"
+	"github.com/skybeam-project/skybeam/pipelines/match"
 )
 
 func openText(t *testing.T, text string, columns ...string) *catalog.Catalog {
@@ -61,6 +64,8 @@ func TestFaultsInExpressionsAndRadiiNameTheirCause(t *testing.T) {
 		"an expression has no unit":       {b: catalog.Astrometry{Radius: "size/2"}},
 		`no column "sise"`:                {b: catalog.Astrometry{Error: "sise/2:arcsec"}},
 		"does not go with":                {b: catalog.Astrometry{Error: "1arcsec", Radius: "1arcsec"}},
+		"goes with Probability":           {b: catalog.Astrometry{Prior: "z"}},
+		"weighed by itself":               {catalog.Options{Probability: true, Find: catalog.Best}, catalog.Astrometry{Error: "1", Prior: "z"}},
 		"no other radius":                 {catalog.Options{AutoRadius: true}, catalog.Astrometry{Error: "1arcsec"}},
 	} {
 		if _, _, err := catalog.Match(t.Context(), with.Options, c, c.With(with.b)); err == nil || !strings.Contains(err.Error(), cause) {
@@ -148,5 +153,40 @@ func TestAnAutomaticRadiusFollowsTheScatter(t *testing.T) {
 	lone := openText(t, "ra,dec\n100,50\n")
 	if _, _, err := catalog.Match(t.Context(), catalog.Options{AutoRadius: true}, lone, openText(t, "ra,dec\n200,50\n")); err == nil {
 		t.Error("a radius is chosen where there are no pairs")
+	}
+}
+
+// The jobs pass every row and value through files, as on a cluster, and make their trials so too.
+func TestConditionsAndPriorsGiveThePipelinesRows(t *testing.T) {
+	for seed := range testkit.Rounds(3, 24) {
+		r := rand.New(rand.NewPCG(uint64(seed), 26))
+		job := []match.Job{
+			{RadiusKpc: 500, Where: "a.name != b.name and a.id < b.id", Score: "sep_kpc", Find: match.Best, Join: "outer"},
+			{Probability: true, Neighbours: 2, Join: "left", Report: filepath.Join(t.TempDir(), "report.html")},
+			{AutoRadius: true, Find: match.Best1},
+		}[seed%3]
+		with := [][]catalog.Astrometry{
+			{{Radius: "3*err:arcsec"}, {Redshift: "mag"}}, {{Error: "err"}, {Error: "err", Prior: "mag,date"}, {Error: "err/2:arcsec", Prior: "mag"}}, {{}, {}},
+		}[seed%3]
+		var catalogs []*catalog.Catalog
+		objects := brute.Field(r, brute.Centres[8], 0.5, 1500, 360)
+		for i, astrometry := range with {
+			var stars []brute.Star
+			for _, at := range r.Perm(len(objects))[:1000] {
+				stars = append(stars, brute.Star{RA: objects[at].RA + r.NormFloat64()/3600, Dec: objects[at].Dec + r.NormFloat64()/3600})
+			}
+			c, path := open(t, tableOf(r, stars, 10*healpix.Arcsec), forms[(seed+i)%len(forms)], nil)
+			catalogs, job.Catalogs = append(catalogs, c.With(astrometry)), append(job.Catalogs, match.Catalog{Input: catalog.Input{Path: path}, Astrometry: astrometry})
+		}
+		var text strings.Builder
+		job.Stdout, job.BlockRows = &text, 200
+		want, err := match.Run(staging.AsIfRemote(t.Context()), job)
+		testkit.Must(t, err)
+		table, got, err := catalog.Match(t.Context(), job.MatchOptions(), catalogs...)
+		testkit.Must(t, err)
+		sameLines(t, csvOf(t, table), text.String())
+		if counts(got, true) != counts(want, true) || !slices.Equal(got.Cuts, want.Cuts) || got.Pairs < 100 || (got.Cuts != nil) != job.Probability {
+			t.Errorf("seed %d: got %+v, want %+v", seed, got, want)
+		}
 	}
 }

@@ -14,6 +14,8 @@ from astropy.cosmology import Planck18
 from astropy.table import Table
 from astropy.time import Time
 
+from bench import surveys
+
 needs_stilts = pytest.mark.skipif(not shutil.which("stilts"), reason="STILTS is not installed")
 
 
@@ -190,3 +192,17 @@ def test_distances_in_kpc_are_those_of_planck18(skybeam, tmp_path):
         hosts.assign(dec=offsets).to_csv(tmp_path / "a.csv", index=False)
         skybeam("match", "a.csv", "b.csv", "--radius", "30kpc", "--redshift2", "z", "--where", "a.ra == b.ra", "-o", f"{pairs}.csv")
         assert pd.read_csv(tmp_path / f"{pairs}.csv").sep_kpc.tolist() == pytest.approx([share * 30] * pairs, rel=1e-5)
+
+
+@needs_stilts
+@pytest.mark.parametrize("per_square_degree", [3e4, 1e6])
+def test_a_merge_keeps_as_many_objects_whole_as_stilts(skybeam, tmp_path, per_square_degree):
+    surveys.bands(tmp_path, 10_000, per_square_degree)
+    paths = [tmp_path / f"{band}.fits" for band in "gri"]
+    subprocess.run(surveys.stilts_merge(paths, tmp_path / "stilts.csv"), check=True, capture_output=True)
+    skybeam("merge", *paths, "--block-rows", 2000, "-o", "out.csv")
+    bands = [Table.read(path).to_pandas().set_index("id", drop=False).id for path in paths]
+    truth = set(ids_of(pd.concat(bands, axis=1, keys=["id_1", "id_2", "id_3"])))
+    ours, theirs = (len(truth & set(ids_of(pd.read_csv(tmp_path / name)))) for name in ("out.csv", "stilts.csv"))
+    print(f"of {len(truth)} objects, {ours} are whole, against STILTS's {theirs}")
+    assert ours >= theirs > len(truth) / 2

@@ -1,8 +1,11 @@
-"""Probabilities against NWAY's, on a uniform field with the same prior."""
+"""Probabilities against NWAY's, on a uniform field with the same prior, and on a survey whose truth is known."""
 
 import numpy as np
 import nwaylib
 import pandas as pd
+import pytest
+
+from bench import surveys
 
 
 def test_probabilities_follow_nway(skybeam, tmp_path):
@@ -24,3 +27,19 @@ def test_probabilities_follow_nway(skybeam, tmp_path):
     print(f"{len(both)} pairs: p_any differs by {any_off.median():.4f} (median), {any_off.max():.3f} (most);",
           f"p_i by {each_off.max():.2g} at most")
     assert len(both) > 1000 and any_off.median() < 0.02 and each_off.max() < 0.01
+
+
+@pytest.mark.parametrize("names", [["optical"], ["optical", "infrared"]], ids=["two", "three"])
+def test_priors_find_as_many_counterparts_as_nway(skybeam, tmp_path, names):
+    surveys.survey(tmp_path, 1000)
+    surveys.nway(tmp_path, tmp_path / "nway.parquet", "True", *names)
+    paths = [f"{name}.parquet" for name in ["xray", *names]]
+    skybeam("match", *paths, *surveys.flags(names, priors=True), "-o", "out.parquet")
+    ours, right = pd.read_parquet(tmp_path / "out.parquet"), surveys.is_right(tmp_path / "out.parquet")
+    theirs = surveys.is_right(tmp_path / "nway.parquet")
+    print(f"{right.sum()} are right, against NWAY's {theirs.sum()}")
+    assert right.sum() >= theirs.sum() > 500
+
+    chance = ours.p_any * ours.p_i
+    for _, rows in ours.assign(right=right, chance=chance).groupby(np.digitize(chance, [0.25, 0.5, 0.75, 0.95])):
+        assert abs((rows.right - rows.chance).sum()) < 3 * np.sqrt((rows.chance * (1 - rows.chance)).sum()) + 3

@@ -110,6 +110,7 @@ func (j *Job) check() (*plan.Request, error) {
 		astrometry = append(astrometry, c.Astrometry)
 	}
 	options := plan.Options(j.MatchOptions())
+	options.Calibrate = j.Report != "" // it reads the inputs again
 	return options.Check(astrometry)
 }
 
@@ -118,6 +119,6 @@ func (j *Job) MatchOptions() catalog.Options {
 	return catalog.Options{
 		Radius: j.Radius, Sigma: j.Sigma, Epoch: j.Epoch, Find: j.Find, Neighbours: j.Neighbours, Join: j.Join,
 		Counts: j.Counts, Probability: j.Probability, Completeness: j.Completeness, Suffixes: j.Suffixes, Diagnose: true,
-		Where: j.Where, Score: j.Score, RadiusKpc: j.RadiusKpc, AutoRadius: j.AutoRadius, Hubble: j.Hubble, OmegaM: j.OmegaM, Calibrate: j.Report != "",
+		Where: j.Where, Score: j.Score, RadiusKpc: j.RadiusKpc, AutoRadius: j.AutoRadius, Hubble: j.Hubble, OmegaM: j.OmegaM, Calibrate: true,
 	}
 }

@@ -66,7 +66,7 @@ func (d *Diagnosis) Hints(unusedMotion []option.Message) (hints []option.Message
 	// The offset must stand out from its own noise, and matter beside the scatter.
 	offset := math.Hypot(d.East, d.North)
 	if offset > 5*d.Median/math.Sqrt(float64(len(d.Offsets))) && offset > d.Median/4 && offset > healpix.Mas.Arcsec()/10 {
-		hints = append(hints, option.Sprintf("B is offset from A by %s arcsec in RA and %s arcsec in Dec", Signed(d.East, 2), Signed(d.North, 2)))
+		hints = append(hints, option.Sprintf("B is offset from A by %s arcsec in RA and %s arcsec in Dec", Signed(d.East), Signed(d.North)))
 	}
 	if share > 0.8 && d.Pairs >= 20 && !d.missesMany() {
 		hints = append(hints, option.Sprintf("chance explains most of the pairs; the radius may be too large, or the positions further apart than it"))

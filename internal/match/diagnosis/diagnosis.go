@@ -172,12 +172,13 @@ func Arcsec(angle float64) string { return strconv.FormatFloat(Significant(angle
 // Rounded writes a number with so many significant digits, with commas and no exponent.
 func Rounded(n float64, digits int) string { return humanize.Commaf(Significant(n, digits) + 0) }
 
-// Signed is Rounded with a plus before a number that is over 0.
-func Signed(n float64, digits int) string {
-	if n > 0 {
-		return "+" + Rounded(n, digits)
+// Signed writes an offset in arcseconds with its sign and two digits, none finer than a position is known.
+func Signed(offset float64) string {
+	offset = math.Round(offset*1e6) / 1e6
+	if offset > 0 {
+		return "+" + Rounded(offset, 2)
 	}
-	return Rounded(n, digits)
+	return Rounded(offset, 2)
 }
 
 // Percent writes a share with two digits, which is all that an estimate has.

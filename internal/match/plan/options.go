@@ -77,7 +77,7 @@ func (o *Options) result(given int) (Result, error) {
 	join, known := joins[cmp.Or(o.Join, "1and2")]
 	r := Result{
 		Choice: find.Choice{Find: cmp.Or(o.Find, find.All), Neighbours: max(o.Neighbours, 1), Join: join, Self: given == 1},
-		Counts: o.Counts, Probability: o.Probability, Completeness: o.Completeness, Calibrated: o.Calibrate && o.Probability, Diagnosed: o.Diagnose || o.Calibrate && o.Probability,
+		Counts: o.Counts, Probability: o.Probability, Completeness: o.Completeness, Diagnosed: o.Diagnose, Calibrated: o.Calibrate && o.Diagnose && o.Probability,
 	}
 	if o.Find == "" && (n > 2 || o.Neighbours > 0) {
 		r.Find = find.Best1

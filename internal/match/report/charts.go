@@ -42,12 +42,13 @@ func render(fill func(*chart) error) (template.HTML, error) {
 	if err := fill(p); err != nil {
 		return "", err
 	}
-	const width, height, barWidth = 400, 270, 68
-	canvas := vgsvg.New(width, height)
+	canvas := vgsvg.New(400, 270)
 	area := draw.Crop(draw.New(canvas), 2, -10, 2, -6)
 	if p.bar != nil {
-		p.bar.Draw(draw.Crop(area, width-barWidth, 8, 30, 0))
-		area = draw.Crop(area, 0, -barWidth, 0, 0)
+		const colours, gap = 14, 8
+		width := p.bar.DataCanvas(area).Min.X - area.Min.X + colours // its labels may be long
+		p.bar.Draw(draw.Crop(area, area.Size().X-width, 0, 30, 0))
+		area = draw.Crop(area, 0, -width-gap, 0, 0)
 	}
 	p.Draw(area)
 	var svg bytes.Buffer
@@ -147,7 +148,7 @@ func (r *Page) drawOffsets(p *chart) error {
 	p.X.Label.Text, p.Y.Label.Text = "Offset in RA, times cos Dec (arcsec)", "Offset in Dec (arcsec)"
 	// The canvas is wider than high, and a circle should look like one.
 	half := max(min(r.Radius, 5*r.Median), r.Radius/100)
-	g := newGrid(-1.2*half, 1.2*half, -half, half, 48, 40)
+	g := newGrid(-1.25*half, 1.25*half, -half, half, 50, 40)
 	for _, o := range r.Offsets {
 		g.add(float64(o.East), float64(o.North), float64(r.Pairs)/float64(len(r.Offsets)))
 	}

@@ -62,7 +62,7 @@ func (g *grid) draw(p *chart, label string, ticks plot.Ticker) {
 	}
 	p.Add(heat)
 
-	const steps = 56
+	steps := 2 * (len(shades) - 1) // the first and the last shade have half a share
 	scale := newGrid(0, 1, heat.Min, heat.Max, 1, steps)
 	scale.each(func(value, _ float64) float64 { return value })
 	bar := plotter.NewHeatMap(scale, shades)

@@ -84,7 +84,7 @@ func (p *Page) statistics() [][2]string {
 	}
 	statistics = append(statistics,
 		[2]string{"Median separation", diagnosis.Rounded(p.Median, 3) + " arcsec"},
-		[2]string{"Median offset in RA, Dec", diagnosis.Signed(p.East, 2) + ", " + diagnosis.Signed(p.North, 2) + " arcsec"})
+		[2]string{"Median offset in RA, Dec", diagnosis.Signed(p.East) + ", " + diagnosis.Signed(p.North) + " arcsec"})
 	if cut := p.SuggestedCut; cut != nil {
 		statistics = append(statistics, [2]string{"Suggested cut", fmt.Sprintf("p_any ≥ %g", cut.PAny)},
 			[2]string{"Purity, completeness at that cut", fmt.Sprintf("%.1f%%, %.1f%%", 100*cut.Purity, 100*cut.Completeness)})
@@ -108,9 +108,12 @@ func (p *Page) figures() ([]figure, error) {
 		wanted         bool
 		draw           func(*chart) error
 	}
-	sky := newFrame(p.Rows[0].Points, p.Rows[1].Points)
+	sky, separations := newFrame(p.Rows[0].Points, p.Rows[1].Points), "True pairs make a peak near zero."
+	if p.Chance != nil {
+		separations = "True pairs make a peak above the curve expected by chance, and the radius should end where the two meet."
+	}
 	charts := []wish{
-		{"Separations", "True pairs make a peak above the curve expected by chance, and the radius should end where the two meet.", p.Pairs > 0, p.drawSeparations},
+		{"Separations", separations, p.Pairs > 0, p.drawSeparations},
 		{"Separations, logarithmic", "The same pairs in bins of equal ratio, which show a narrow peak and a long tail together.", len(p.Separations) > 0, p.drawLogSeparations},
 		{"Purity and completeness", "Of the rows of A at or above a cut, the share that have a counterpart; and of all such rows, the share that is kept. From a match at shifted positions.", p.SuggestedCut != nil, p.drawCuts},
 		{"False pairs against radius", "The share of the pairs within a radius that is expected by chance, from the density of rows around them.", p.Pairs > 0 && p.Chance != nil, p.drawFalseShare},

@@ -117,7 +117,7 @@ func TestTuplesDoNotDependOnTheBlocks(t *testing.T) {
 
 func TestShiftedPositionsGiveThePurityAndCompletenessOfACut(t *testing.T) {
 	sky := survey(rand.New(rand.NewPCG(1, 25)), 2500)
-	job := weigh(t, plan.Options{Find: "best1", Calibrate: true}, "mag", 0, "", sky[:2]...)
+	job := weigh(t, plan.Options{Find: "best1", Diagnose: true, Calibrate: true}, "mag", 0, "", sky[:2]...)
 	var err error
 	job.Diagnosis, err = job.Sample.Diagnose(t.Context(), job.Plan, job.Tally)
 	testkit.Must(t, err)
