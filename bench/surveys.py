@@ -17,7 +17,8 @@ def survey(folder: str, sources: str, seed: str = "0") -> None:
 
     rng, n = np.random.default_rng(int(seed)), int(sources)
     side, objects = (n / SOURCES_PER_SQUARE_DEGREE) ** 0.5, n * ROWS_PER_SOURCE
-    ra, dec = 150 + rng.uniform(0, side, objects), np.degrees(np.arcsin(rng.uniform(-1, 1, objects) * np.sin(np.radians(side / 2))))
+    ra = 150 + rng.uniform(0, side, objects)
+    dec = np.degrees(np.arcsin(rng.uniform(-1, 1, objects) * np.sin(np.radians(side / 2))))
     is_source = np.arange(objects) < n
     exists = ~is_source | (rng.random(objects) < 0.85)
     mag = np.where(is_source, rng.normal(21.5, 1.3, objects), 25 - rng.exponential(1.3, objects))

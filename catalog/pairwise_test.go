@@ -169,7 +169,10 @@ func TestConditionsAndPriorsGiveThePipelinesRows(t *testing.T) {
 			{{Radius: "3*err:arcsec"}, {Redshift: "mag"}}, {{Error: "err"}, {Error: "err", Prior: "mag,date"}, {Error: "err/2:arcsec", Prior: "mag"}}, {{}, {}},
 		}[seed%3]
 		var catalogs []*catalog.Catalog
-		objects := brute.Field(r, brute.Centres[8], 0.5, 1500, 360)
+		var objects []brute.Star
+		for range 1500 {
+			objects = append(objects, brute.Star{RA: 100 + r.Float64(), Dec: r.Float64()})
+		}
 		for i, astrometry := range with {
 			var stars []brute.Star
 			for _, at := range r.Perm(len(objects))[:1000] {

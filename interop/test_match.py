@@ -190,7 +190,8 @@ def test_distances_in_kpc_are_those_of_planck18(skybeam, tmp_path):
     for share, pairs in ((0.9999, 200), (1.0001, 0)):
         offsets = share * 30 / Planck18.kpc_proper_per_arcmin(z).value / 60
         hosts.assign(dec=offsets).to_csv(tmp_path / "a.csv", index=False)
-        skybeam("match", "a.csv", "b.csv", "--radius", "30kpc", "--redshift2", "z", "--where", "a.ra == b.ra", "-o", f"{pairs}.csv")
+        skybeam("match", "a.csv", "b.csv", "--radius", "30kpc", "--redshift2", "z", "--where", "a.ra == b.ra",
+                "-o", f"{pairs}.csv")
         assert pd.read_csv(tmp_path / f"{pairs}.csv").sep_kpc.tolist() == pytest.approx([share * 30] * pairs, rel=1e-5)
 
 

@@ -3,6 +3,7 @@ package bayes
 import (
 	"cmp"
 	"math"
+	"math/bits"
 	"slices"
 )
 
@@ -45,6 +46,7 @@ func (p *Prior) binOf(c *Candidate) int {
 // fitted to the counterparts against those, and all together, so that two which say the same are not counted twice.
 func Learn(sample []Source, priors []int, completeness float64) *Model {
 	l := &learner{sample: sample, given: completeness, patterns: 1 << len(priors)}
+	l.limit()
 	l.learnShares()
 	l.listGuesses()
 	l.settle()
@@ -89,10 +91,30 @@ type guess struct {
 
 const noBin = math.MaxUint8
 
-func (l *learner) learnShares() {
+// limit halves a sample that has too many tuples, as it does where the errors of several catalogues are large.
+func (l *learner) limit() {
+	const mostTuples = 256 << 10
 	for pattern := range l.Shares {
 		l.Shares[pattern] = 2 / float64(l.patterns)
 	}
+	var w Weigher
+	var byZeros [65]int // the tuples of the sources whose keys have so many leading zeros
+	all, zeros := 0, 0
+	for i := 0; i < len(l.sample) && l.patterns > 2; i++ {
+		if own := bits.LeadingZeros64(l.sample[i].Key); own >= zeros {
+			n := len(w.list(&l.sample[i], &l.Shares))
+			byZeros[own], all = byZeros[own]+n, all+n
+		}
+		for ; all > mostTuples; zeros++ {
+			all -= byZeros[zeros]
+		}
+	}
+	if zeros > 0 {
+		l.sample = slices.DeleteFunc(slices.Clone(l.sample), func(s Source) bool { return bits.LeadingZeros64(s.Key) < zeros })
+	}
+}
+
+func (l *learner) learnShares() {
 	var w Weigher
 	for round := 0; round < 8 && l.patterns > 2; round++ {
 		var objects [patterns]float64

@@ -121,3 +121,14 @@ func TestTheWeightsOfTuplesAreSumsOverEveryArrangement(t *testing.T) {
 		}
 	}
 }
+
+func TestAPileOfRowsHasTuplesInProportionToIt(t *testing.T) {
+	s := bayes.Source{Error: circle(1), Densities: [3]float64{0.01, 0.01, 0.01}}
+	for i := range 300 {
+		s.Candidates = append(s.Candidates, bayes.Candidate{Other: i / 100, Place: bayes.Place{East: float64(i%100) / 100, Error: circle(1)}})
+	}
+	tuples, sum := new(bayes.Weigher).Weigh(&s, bayes.Learn(nil, []int{0, 0, 0}, 0))
+	if len(tuples) > 20*len(s.Candidates) || !(sum > 0 && sum < 1e6) {
+		t.Errorf("%d tuples weigh %v", len(tuples), sum)
+	}
+}

@@ -32,6 +32,8 @@ const (
 	// Rows further apart than this, as a squared Mahalanobis distance, are not one object: chance gives it once in three million.
 	mostSquared = 30
 	leastBond   = 1e-5
+	// mostPartners is how many rows of one catalogue a tuple may be joined to, which bounds the tuples of a pile of rows.
+	mostPartners = 6
 	// mostTogether is how many rows may be weighed in all their arrangements.
 	mostTogether = 10
 )
@@ -74,19 +76,40 @@ func (w *Weigher) list(s *Source, shares *[patterns]float64) []Tuple {
 	return w.tuples
 }
 
-// extend adds the tuples that have t's members and one from a later catalogue.
+// extend adds the tuples that have t's members and one from a later catalogue: of each, those with the strongest bonds.
 func (w *Weigher) extend(s *Source, shares *[patterns]float64, t Tuple) {
+	start := len(w.tuples) // of those with a row of the same catalogue
 	for i := len(s.Candidates) - 1; i >= 0 && Pattern(1)<<s.Candidates[i].Other > t.Pattern; i-- {
 		c := &s.Candidates[i]
+		if i+1 < len(s.Candidates) && c.Other != s.Candidates[i+1].Other {
+			start = len(w.tuples)
+		}
 		squared, sum, determinant := t.place.compare(&c.Place)
 		if !(squared <= mostSquared) {
 			continue
 		}
-		more, alone := t, Pattern(1)<<c.Other
-		more.Members[c.Other], more.Pattern, more.place = int32(i), t.Pattern|alone, t.place.with(&c.Place, sum, determinant)
-		more.bond *= shares[more.Pattern] / (shares[t.Pattern] * shares[alone]) * gaussian(squared, determinant) / s.Densities[c.Other]
-		w.tuples = append(w.tuples, more)
+		alone, at := Pattern(1)<<c.Other, len(w.tuples)
+		bond := t.bond * shares[t.Pattern|alone] / (shares[t.Pattern] * shares[alone]) * gaussian(squared, determinant) / s.Densities[c.Other]
+		if at-start < mostPartners {
+			w.tuples = append(w.tuples, t)
+		} else {
+			at = start + weakest(w.tuples[start:])
+			if bond < w.tuples[at].bond {
+				continue
+			}
+		}
+		more := &w.tuples[at]
+		more.Members[c.Other], more.Pattern, more.place, more.bond = int32(i), t.Pattern|alone, t.place.with(&c.Place, sum, determinant), bond
 	}
+}
+
+func weakest(tuples []Tuple) (at int) {
+	for i := range tuples {
+		if tuples[i].bond < tuples[at].bond {
+			at = i
+		}
+	}
+	return at
 }
 
 // arrange sets how likely each tuple is to be whole. That is exact within clusters of the strongest bonds. A bond that
