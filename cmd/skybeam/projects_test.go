@@ -5,6 +5,8 @@ package main
 import (
 	"slices"
 	"testing"
+
+	"github.com/skybeam-project/skybeam/internal/testkit"
 )
 
 // projects returns a job for each kind of value that the stages of conditions, priors, merges and statistics pass on.
@@ -28,6 +30,7 @@ func (c cluster) testProjects(t *testing.T) {
 }
 
 func TestProjectsGiveTheSameRowsOnPrism(t *testing.T) {
+	testkit.Long(t)
 	for _, args := range projects(t) {
 		if got, want := localLines(t, append(args, "--runner", "prism")...), localLines(t, args[:len(args)-2]...); !slices.Equal(got, want) || len(want) < 100 {
 			t.Errorf("%v gives %d rows that are not the %d of the direct runner", args, len(got), len(want))
