@@ -71,6 +71,7 @@ func (c cluster) testLocalRows(t *testing.T) {
 	}
 	c.checkSame(t, "match", a, b, "--error1", "flux0:arcsec", "--error2", "flux1:arcsec", "--probability", "--find", "mutual", "--counts",
 		"--pm1", "mag0,mag1:mas/yr", "--epoch1", "2016", "--epoch2", "flags")
+	c.testProjects(t)
 	pairs := testkit.Shared(t, "catalogs/pairs")
 	c.checkSame(t, "match", pairs+"/fermi_allsky/3fhl.fit.gz", pairs+"/fermi_allsky/3fgl.fit.gz", "--radius", "360", "--find", "best1")
 	c.checkSame(t, "match", pairs+"/gaia_catwise/gaia/*/dataset/*/*/Npix=512.parquet", pairs+"/gaia_catwise/catwise/*/dataset/*/*/Npix=512.parquet")
