@@ -161,9 +161,7 @@ func TestOnlyASmallArchiveIsFetchedWhole(t *testing.T) {
 	small, huge := newArchive(t, &taptest.Service{}), newArchive(t, &taptest.Service{IsHuge: true})
 	local := wholeJobs(small.file, small.targets)
 	for name, job := range wholeJobs(small.address, small.targets) {
-		if !job.Probability { // the density is from a sample, which depends on the order of the rows
-			checkAsLocal(t.Context(), t, name, local[name], job)
-		}
+		checkAsLocal(t.Context(), t, name, local[name], job)
 	}
 	for want, job := range wholeJobs(huge.address, huge.targets) {
 		_, _, err := runMatch(t.Context(), t, job)

@@ -59,7 +59,8 @@ func (e *Errors) sizes() []Quantity { return e.Parts[:min(len(e.Parts), 2)] }
 
 // Unread returns the bound that the ranges of a catalogue's columns give. Its error says why they give none.
 func (r *Rule) Unread(catalogue int, ranges map[string]schema.Range) (u Unread, err error) {
-	t, known := &r.Catalogues[catalogue], true
+	t := &r.Catalogues[catalogue]
+	var known bool
 	if r.IsChosen {
 		return u, option.Errorf("%s chooses the radius from all the rows", option.Radius.As("auto"))
 	}

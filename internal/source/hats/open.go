@@ -21,22 +21,29 @@ import (
 var fileName = regexp.MustCompile(`\.[a-zA-Z][a-zA-Z0-9]+$`)
 
 // mayBeFolder goes by the name on the web and then by the content, since nothing else tells a folder from a file.
-func mayBeFolder(ctx context.Context, path string) bool {
-	if storage.IsWeb(path) {
-		name := storage.Base(path)
-		return storage.HasTrailingSlash(path) || strings.HasSuffix(name, ".hats") || !fileName.MatchString(name) && !isWebFile(ctx, path)
+// It returns an error only if the storage is down, which it would take as long to learn again.
+func mayBeFolder(ctx context.Context, path string) (bool, error) {
+	isWeb := storage.IsWeb(path)
+	if isWeb && (isSpeltAsFolder(path) || fileName.MatchString(storage.Base(path))) {
+		return isSpeltAsFolder(path), nil
 	}
 	entry, err := storage.Stat(ctx, path)
-	return err == nil && entry.Dir
+	if storage.Transient(err) {
+		return false, err
+	}
+	return entry.Dir || isWeb && !isTable(ctx, entry), nil
+}
+
+func isSpeltAsFolder(url string) bool {
+	return storage.HasTrailingSlash(url) || strings.HasSuffix(storage.Base(url), ".hats")
 }
 
 var listing = regexp.MustCompile(`(?i)<html|<!doctype html|<a href|<pre>|<ListBucketResult|^\s*\[\s*\{\s*"name"`)
 
-// isWebFile reports whether an address gives anything but a folder's listing. It spares a server that
+// isTable reports whether an address gave a download that is no folder's listing. It spares a server that
 // computes a table from being asked for the files of a catalogue, for each of which it might do so again.
-func isWebFile(ctx context.Context, url string) bool {
-	entry, err := storage.Stat(ctx, url)
-	if err != nil || !entry.IsDownload() {
+func isTable(ctx context.Context, entry storage.Entry) bool {
+	if !entry.IsDownload() {
 		return false
 	}
 	f, err := storage.Reopen(ctx, entry)
@@ -56,8 +63,9 @@ func absent(path string, err error) bool {
 
 // Open reads the catalogue in a folder, or the main one of a collection. It returns nil if the path is neither.
 func Open(ctx context.Context, path string) (*Catalog, error) {
-	if !mayBeFolder(ctx, path) {
-		return nil, nil
+	mayBe, err := mayBeFolder(ctx, path)
+	if !mayBe {
+		return nil, err
 	}
 	dir, err := storage.Abs(path)
 	if err != nil {
@@ -66,7 +74,10 @@ func Open(ctx context.Context, path string) (*Catalog, error) {
 	c := &Catalog{Dir: dir}
 	collection, err := c.readProperties(ctx, "hats_primary_table_url", CollectionFile)
 	if err != nil {
-		if _, noFile := storage.Stat(ctx, path); noFile == nil && storage.IsWeb(path) {
+		if !storage.IsWeb(path) || isSpeltAsFolder(path) && storage.Transient(err) {
+			return nil, err
+		}
+		if _, noFile := storage.Stat(ctx, path); noFile == nil {
 			return nil, nil // a service that sends a table may reject a longer address in any way
 		}
 		return nil, err
