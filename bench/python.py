@@ -1,5 +1,6 @@
 """The Python package beside pykdtree, SciPy and astropy, all warm and in one process."""
 
+import compileall
 import statistics
 import subprocess
 import sys
@@ -124,6 +125,7 @@ def run(bench: Bench) -> None:
         if bench.wants(workload):
             work(bench, workload, rows)
     if bench.wants("first call"):
+        compileall.compile_dir(ROOT / "python" / "skybeam", quiet=1)  # as pip does
         turns = range(3 * bench.repeats)
         first = statistics.median(
             float(subprocess.check_output([sys.executable, "-c", FIRST_CALL, ROOT / "python"])) for _ in turns

@@ -58,7 +58,7 @@ class Connection:
             return
         self._writer.flush()
         self._lent.append(blob)
-        self._writer.write(blob.view(np.uint8)[_lend(self._writer.fileno(), blob) :])
+        self._writer.write(blob.view(np.uint8).data[_lend(self._writer.fileno(), blob) :])
 
     def send(self, message: object) -> None:
         self.write(json.dumps(message).encode())

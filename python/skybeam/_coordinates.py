@@ -7,6 +7,10 @@ from numpy.typing import NDArray
 
 from skybeam._pairs import pairs
 
+Floats = NDArray[np.float64]
+_WHOLE_SKY = 180 * 3600.0
+_SAMPLE = 1000
+
 
 def _in_frame_of(coordinates: Any, other: Any, **options: Any) -> Any:
     from astropy.coordinates import SkyCoord
@@ -16,14 +20,14 @@ def _in_frame_of(coordinates: Any, other: Any, **options: Any) -> Any:
     return coordinates.transform_to(other, **(options if isinstance(coordinates, SkyCoord) else {}))
 
 
-def _degrees(coordinates: Any, what: str) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
+def _degrees(coordinates: Any, what: str) -> tuple[Floats, Floats]:
     from astropy.coordinates import UnitSphericalRepresentation
 
     data = coordinates.data
     direction = data if hasattr(data, "lat") else data.without_differentials().represent_as(UnitSphericalRepresentation)
     angles = [angle.to_value("deg") for angle in (direction.lon, direction.lat)]
     lon, lat = (np.ravel(angle.filled(np.nan) if hasattr(angle, "filled") else angle) for angle in angles)
-    if np.isnan(lon.sum() + lat.sum()):
+    if not np.isfinite(lon.sum() + lat.sum()):
         raise ValueError(f"{what} coordinates cannot contain NaN entries.")
     return lon, lat
 
@@ -34,7 +38,7 @@ def _has_distances(*all: Any) -> bool:
     return not any(isinstance(coordinates.data, UnitSphericalRepresentation) for coordinates in all)
 
 
-def _result(name: str, places: list[Any], arcsec: NDArray[np.float64], distances: Any) -> Any:
+def _result(name: str, places: list[Any], arcsec: Floats, distances: Any) -> Any:
     from astropy import coordinates, units
 
     degrees = arcsec / 3600
@@ -42,6 +46,29 @@ def _result(name: str, places: list[Any], arcsec: NDArray[np.float64], distances
         distances = units.Quantity(2 * np.sin(degrees * (np.pi / 360)), copy=None)
     values = (*places, coordinates.Angle(np.atleast_1d(degrees), units.deg, copy=None), distances)
     return getattr(coordinates, name)(*values) if hasattr(coordinates, name) else values  # older versions return plain tuples
+
+
+def _first_radius(ra: Floats, dec: Floats, n: int) -> float:
+    """Guess, from a sample of a catalogue, the arcsec within which most positions have n of its rows."""
+    step = len(ra) // _SAMPLE
+    if step < 10:
+        return _WHOLE_SKY
+    spacings = pairs(ra[::step], dec[::step], radius=_WHOLE_SKY, find="best1").sep_arcsec
+    return max(1.5 * float(np.quantile(spacings, 0.9) * np.sqrt(n / step)), 1e-3)
+
+
+def _nth_nearest(ra1: Floats, dec1: Floats, ra2: Floats, dec2: Floats, n: int) -> tuple[NDArray[np.int64], Floats]:
+    """A match is far quicker with a radius, so that is widened only for the rows that still have too few neighbours."""
+    places, arcsec, left = np.empty(len(ra1), np.int64), np.empty(len(ra1)), np.arange(len(ra1))
+    radius = _first_radius(ra2, dec2, n)
+    while len(left):
+        i, j, sep = pairs(ra1[left], dec1[left], ra2, dec2, min(radius, _WHOLE_SKY), neighbours=n)
+        counts = np.bincount(i, minlength=len(left))
+        done = counts == n
+        last = np.cumsum(counts)[done] - 1  # a row's neighbours come nearest first
+        places[left[done]], arcsec[left[done]] = j[last], sep[last]
+        left, radius = left[~done], 8 * radius
+    return places, arcsec
 
 
 def match_to_catalog_sky(matchcoord: Any, catalogcoord: Any, nthneighbor: int = 1, storekdtree: Any = None) -> Any:
@@ -60,9 +87,7 @@ def match_to_catalog_sky(matchcoord: Any, catalogcoord: Any, nthneighbor: int = 
     if not 1 <= nthneighbor <= len(catalogcoord):
         raise IndexError(f"nthneighbor is {nthneighbor}; it must be from 1 to the catalogue's {len(catalogcoord)} rows")
     moved = _in_frame_of(matchcoord, catalogcoord, merge_attributes=False)
-    _, j, arcsec = pairs(*_degrees(moved, "Matching"), *_degrees(catalogcoord, "Catalog"), "180deg", neighbours=nthneighbor)
-    if nthneighbor > 1:  # a row's neighbours come nearest first
-        j, arcsec = j[nthneighbor - 1 :: nthneighbor], arcsec[nthneighbor - 1 :: nthneighbor]
+    j, arcsec = _nth_nearest(*_degrees(moved, "Matching"), *_degrees(catalogcoord, "Catalog"), nthneighbor)
     j, arcsec = j.reshape(moved.shape), arcsec.reshape(moved.shape)
     distances = catalogcoord[j].separation_3d(moved) if _has_distances(moved, catalogcoord) else None
     return _result("CoordinateMatchResult", [j], arcsec, distances)
@@ -82,7 +107,7 @@ def search_around_sky(coords1: Any, coords2: Any, seplimit: Any, storekdtree: An
         raise ValueError("search_around_sky only supports 1-dimensional coordinate arrays.")
     moved = _in_frame_of(coords1, coords2)
     limits = np.broadcast_to(seplimit.to_value("arcsec"), moved.shape)
-    radii = np.clip(limits[:1] if seplimit.isscalar else limits, 1e-9, 180 * 3600)  # a radius must be more than 0
+    radii = np.clip(limits[:1] if seplimit.isscalar else limits, 1e-9, _WHOLE_SKY)  # a radius must be more than 0
     radius = {"radius": radii.max(initial=1e-9)} if seplimit.isscalar else {"radius1": radii}
     i, j, arcsec = pairs(*_degrees(moved, "Catalog"), *_degrees(coords2, "Catalog"), **radius)
     kept = np.flatnonzero(arcsec <= limits[i])

@@ -1,6 +1,5 @@
 """What a call came to, and the report of a match."""
 
-import html
 import weakref
 from collections.abc import Iterator, Mapping
 from typing import Any
@@ -52,6 +51,8 @@ class Report:
             file.write(self.html)
 
     def _repr_html_(self) -> str:
+        import html
+
         # A frame keeps the page's styles and the notebook's apart.
         return f'<iframe sandbox srcdoc="{html.escape(self.html)}" style="width:100%;height:720px;border:0"></iframe>'
 

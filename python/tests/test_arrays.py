@@ -46,6 +46,13 @@ def test_match_to_catalog_sky(seed):
     assert_same(skybeam.match_to_catalog_sky(a, a, nthneighbor=2), a.match_to_catalog_sky(a, nthneighbor=2))
 
 
+def test_a_large_catalogue_is_searched_ever_wider():
+    a, b = scatter(1, 3000, 1e-2), scatter(2, 40_000, 1e-4)
+    b = b[b.dec.deg > -30]
+    for nth in (1, 2):
+        assert_same(skybeam.match_to_catalog_sky(a, b, nth), a.match_to_catalog_sky(b, nth))
+
+
 @pytest.mark.parametrize("seed", range(6))
 def test_search_around_sky(seed):
     a, b, limit = scatter(seed, 200, 10.0**-seed), scatter(seed + 50, 300, 10.0**-seed), 0.4 * 10.0**-seed * u.rad
