@@ -30,7 +30,8 @@ class Arrow(Kind):
         for field, values in zip(table.schema, table.columns, strict=True):
             notes = {note: (field.metadata or {}).get(note.encode(), b"").decode() for note in NOTES}
             columns.append(from_arrow(field.name, values, own=field, **notes))
-        return Table(table.num_rows, columns)
+        header = (table.schema.metadata or {}).get(b"table_meta_yaml", b"")
+        return Table(table.num_rows, columns, declared={"header": header.decode(errors="replace")})
 
     def take(self, column: Column, rows: Rows) -> Any:
         return rows.of_arrow(column.arrow)
@@ -41,7 +42,9 @@ class Arrow(Kind):
     def build(self, columns: Sequence[tuple[Column, Any]], like: Any, rows: Rows | None) -> Any:
         fields = []
         for column, values in columns:
-            field = column.own if column.own is not None else pa.field("", values.type, metadata=column.notes() or None)
+            field = column.own if column.own is not None else pa.field("", values.type)
+            if column.notes():
+                field = field.with_metadata({**{k.encode(): v for k, v in column.notes().items()}, **(field.metadata or {})})
             fields.append(field.with_name(column.name).with_nullable(field.nullable or values.null_count > 0))
         metadata = dict(like.schema.metadata or {}) if isinstance(like, pa.Table | pa.RecordBatch) else {}
         if isinstance(like, pa.Table | pa.RecordBatch) and like.schema.names != [field.name for field in fields]:

@@ -21,6 +21,7 @@ from skybeam._table import Kind, Role, Table
 
 # Where a column's meta has its notes, as Skybeam's ECSV files have them.
 _META_KEYS = {"ucd": "ucd", "epoch": "skybeam_epoch", "frame": "skybeam_frame"}
+_FRAME_KEYS = ("RADESYS", "RADECSYS", "EQUINOX")
 
 
 def _later(name: str, type: str, values: Any, **details: Any) -> Column:
@@ -51,7 +52,7 @@ def _coordinate_parts(name: str, coordinate: Any) -> list[Column]:
     spherical = functools.cache(lambda: icrs().represent_as("spherical", s="base" if motion is None else "sphericalcoslat"))
 
     def part(suffix: str, unit: str, values: Any) -> Column:
-        return _later(f"{name}.{suffix}", "float64", lambda: values().to_value(unit), unit=unit)
+        return _later(f"{name}.{suffix}", "float64", lambda: values().to_value(unit), unit=unit, icrs=True)
 
     def direction() -> Any:
         return icrs().data if hasattr(icrs().data, "lat") else spherical()
@@ -147,6 +148,18 @@ def _integer_quantity(column: Any) -> Any:
     return quantity
 
 
+def _declared(meta: Any) -> dict[str, str]:
+    header = {str(key).upper(): str(value) for key, value in meta.items() if str(key).upper() in _FRAME_KEYS}
+    return {"system": header.get("RADESYS") or header.get("RADECSYS", ""), "equinox": header.get("EQUINOX", "")}
+
+
+def _meta_for_result(meta: Any) -> Any:
+    """Another frame than ICRS is not that of all the result's columns, so the ones that it is of say so themselves."""
+    declared = _declared(meta)
+    is_usual = declared["system"].upper() in ("", "ICRS", "FK5") and declared["equinox"].lstrip("J") in ("", "2000", "2000.0")
+    return {key: copy.deepcopy(value) for key, value in meta.items() if is_usual or str(key).upper() not in _FRAME_KEYS}
+
+
 class Astropy(Kind):
     def __init__(self, quantities: bool) -> None:
         self._class = tables.QTable if quantities else tables.Table
@@ -164,7 +177,7 @@ class Astropy(Kind):
             else:
                 parts = _coordinate_parts(name, values) if values.ndim == 1 else []
                 columns += [_column(name, values), *(dataclasses.replace(part, aside=True) for part in parts)]
-        return Table(len(table), columns)
+        return Table(len(table), columns, declared=_declared(table.meta))
 
     def take(self, column: Column, rows: Rows) -> Any:
         if column.own is None:  # a part of a SkyCoord
@@ -186,7 +199,7 @@ class Astropy(Kind):
     def build(self, columns: Sequence[tuple[Column, Any]], like: Any, rows: Rows | None) -> Any:
         is_table = isinstance(like, tables.Table)
         same = is_table and isinstance(like, tables.QTable) == (self._class is tables.QTable)
-        table = (type(like) if same else self._class)(meta=copy.deepcopy(like.meta) if is_table else None)
+        table = (type(like) if same else self._class)(meta=_meta_for_result(like.meta) if is_table else None)
         for column, values in columns:
             if (
                 isinstance(table, tables.QTable)
@@ -195,5 +208,7 @@ class Astropy(Kind):
                 and values.dtype.kind in "iu"
             ):
                 values = _integer_quantity(values)
+            if column.frame and isinstance(values, tables.Column | units.Quantity):
+                values.info.meta = {**(values.info.meta or {}), _META_KEYS["frame"]: column.frame}
             table.add_column(values, name=column.name, copy=False)
         return table

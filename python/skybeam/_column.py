@@ -38,6 +38,8 @@ class Column:
     label: Any = None
     #: The rule may use the column, but the result has it only if it is asked for.
     aside: bool = False
+    #: It is in ICRS, whatever frame its table declares.
+    icrs: bool = False
     unit: str = ""
     ucd: str = ""
     description: str = ""
@@ -61,7 +63,8 @@ class Column:
         return {note: getattr(self, note) for note in NOTES if getattr(self, note)}
 
     def described(self) -> dict[str, Any]:
-        return {"name": self.name, "type": self.type, "aside": self.aside, "shape": self.shape, "zone": self.zone, **self.notes()}
+        described = {key: getattr(self, key) for key in ("name", "type", "aside", "icrs", "shape", "zone", *NOTES)}
+        return {key: value for key, value in described.items() if value}
 
     def blobs(self, start: int, end: int) -> tuple[Any, Any, Any]:
         """Return the values, the offsets and the nulls of some rows."""

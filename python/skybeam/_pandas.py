@@ -1,4 +1,4 @@
-"""Data frames of pandas. Their units are in attrs["units"], by the column's name."""
+"""Data frames of pandas. attrs["units"] and attrs["frames"] have those of the columns, by their names."""
 
 import copy
 from collections.abc import Sequence
@@ -11,6 +11,7 @@ import pyarrow as pa
 from skybeam._column import OTHER, Column, Rows, arrow_type, numpy_type, zone_of
 from skybeam._table import Kind, Role, Table
 
+_ATTRS = {"unit": "units", "frame": "frames"}
 _OBJECT_TYPES = {
     "string": "string",
     "integer": "int64",
@@ -43,6 +44,12 @@ def _column(label: Any, series: Any, **details: Any) -> Column:
     return column
 
 
+def _notes(frame: Any, label: Any) -> dict[str, str]:
+    return {
+        note: str(frame.attrs[key].get(label) or "") for note, key in _ATTRS.items() if isinstance(frame.attrs.get(key), dict)
+    }
+
+
 def _taken(values: Any, rows: Rows) -> Any:
     """Where rows are missing, integers and truth values get pandas's nullable types, and never become floats."""
     if rows.missing is None:
@@ -64,13 +71,11 @@ def _labels(index: Any, rows: Rows) -> Any:
 
 class Pandas(Kind):
     def describe(self, table: Any, role: Role) -> Table:
-        units = table.attrs.get("units")
-        units = units if isinstance(units, dict) else {}
         # A named index is data, such as an id. Where it does not label the result, it becomes a column.
         named = [(name, i) for i, name in enumerate(table.index.names) if name is not None and name not in table.columns]
         aside = role.native and role.leads and not role.twice
-        columns = [_column(name, table.index.get_level_values(i), aside=aside) for name, i in named]
-        columns += [_column(label, series, unit=str(units.get(label) or "")) for label, series in table.items()]
+        columns = [_column(name, table.index.get_level_values(i), aside=aside, **_notes(table, name)) for name, i in named]
+        columns += [_column(label, series, **_notes(table, label)) for label, series in table.items()]
         return Table(len(table), columns)
 
     def take(self, column: Column, rows: Rows) -> Any:
@@ -98,10 +103,12 @@ class Pandas(Kind):
             frame.attrs = copy.deepcopy(like.attrs)
             if frame.columns.nlevels == like.columns.nlevels:
                 frame.columns.names = like.columns.names
-        units = {labels.get(column.name, column.name): column.unit for column, _ in columns if column.unit}
-        if units and isinstance(frame.attrs.get("units", {}), dict):
-            given = frame.attrs.get("units", {})
-            frame.attrs["units"] = {
-                label: given[label] if str(given.get(label)) == unit else unit for label, unit in units.items()
-            }
+        for note, key in _ATTRS.items():
+            given = frame.attrs.get(key, {})
+            noted = {labels.get(c.name, c.name): getattr(c, note) for c, _ in columns if getattr(c, note)}
+            if isinstance(given, dict) and (given or noted):
+                kept = {
+                    label: value for label, value in given.items() if label in frame.index.names or str(value) == noted.get(label)
+                }
+                frame.attrs[key] = noted | kept
         return frame

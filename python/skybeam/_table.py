@@ -30,6 +30,8 @@ class Table:
     columns: list[Column]
     #: The first two columns are known to be the position, in degrees.
     in_degrees: bool = False
+    #: What is left of the header of the file that it was read from: its `system`, `equinox` or YAML `header`.
+    declared: dict[str, str] = dataclasses.field(default_factory=dict)
 
     def described(self) -> dict[str, Any]:
         names = [column.name for column in self.columns]
@@ -37,7 +39,8 @@ class Table:
             raise ValueError(
                 f"a table has several columns named {collections.Counter(names).most_common(1)[0][0]!r}; rename them"
             )
-        return {"rows": self.rows, "columns": [column.described() for column in self.columns], "in_degrees": self.in_degrees}
+        columns = [column.described() for column in self.columns]
+        return {"rows": self.rows, "columns": columns, "in_degrees": self.in_degrees, **self.declared}
 
 
 class Kind(abc.ABC):

@@ -9,6 +9,7 @@ import pandas as pd
 import polars as pl
 import polars.testing
 import pyarrow as pa
+import pyarrow.parquet as pq
 import pytest
 from astropy.coordinates import FK4, SkyCoord
 from astropy.table import Column, MaskedColumn, QTable, Table
@@ -232,6 +233,23 @@ def test_a_dict_keeps_its_units_and_masks():
     for way in ({}, {"runner": "direct"}):
         result = skybeam.match(a, LIST, **way)
         assert result[" n "].to_pylist() == [None] and result.schema.field("ra").metadata == {b"unit": b"rad"}
+
+
+def test_what_the_header_of_its_file_said_still_holds():
+    old = SkyCoord(RA, DEC, unit="deg").transform_to(FK4())
+    Table({"ra": old.ra.deg, "dec": old.dec.deg}, meta={"RADESYS": "FK4", "EQUINOX": 1950.0}).write("old.fits")
+    a = Table.read("old.fits")
+    assert len(skybeam.match(a, LIST, radius=0.01)) == skybeam.match(a, LIST, radius=0.01, output="out.csv").pairs == 1
+    assert len(skybeam.match(skybeam.match(LIST, a, columns1="RAJ2000"), LIST, ra1="ra", dec1="dec", radius=0.01)) == 1
+    for first in (skybeam.match(Table(LIST), a, join="right"), skybeam.read("old.fits", into="pandas")):
+        assert len(skybeam.match(first, LIST, ra1="ra", dec1="dec", radius=0.01)) == 1
+    for first in (skybeam.match(a, LIST, join="outer"), skybeam.group(a, keep="mean")):  # these positions are ICRS
+        assert len(skybeam.match(first, {"ra": RA, "dec": DEC}, radius=0.01)) == 3
+    assert len(skybeam.match(Table({"coord": old}, meta=a.meta), LIST, radius=0.01)) == 1
+
+    QTable({"ra": np.radians(RA) * u.rad, "dec": np.radians(DEC) * u.rad}).write("radians.parquet")
+    result = skybeam.match(pq.read_table("radians.parquet"), LIST)
+    assert len(result) == 1 and result.schema.field("ra").metadata[b"unit"] == b"rad"
 
 
 def test_what_a_file_cannot_hold_is_named():

@@ -36,10 +36,10 @@ type column struct {
 }
 
 func columnOf(f *schema.Field) column {
-	if from := originOf(f); from != nil {
-		return column{Name: f.Name, Origin: from}
+	c := column{Name: f.Name, Origin: originOf(f), Unit: f.Unit, UCD: f.UCD, Description: f.Description, Epoch: f.Epoch, Frame: f.Frame, Shape: f.Shape}
+	if c.Origin != nil {
+		c.Description = originTag.ReplaceAllString(c.Description, "")
 	}
-	c := column{Name: f.Name, Unit: f.Unit, UCD: f.UCD, Description: f.Description, Epoch: f.Epoch, Frame: f.Frame, Shape: f.Shape}
 	if f.IsDuration {
 		c.Unit = "" // its type says it
 	}

@@ -12,6 +12,7 @@ import (
 	"github.com/skybeam-project/skybeam/catalog"
 	"github.com/skybeam-project/skybeam/internal/source"
 	"github.com/skybeam-project/skybeam/internal/storage"
+	"github.com/skybeam-project/skybeam/internal/table"
 	"github.com/skybeam-project/skybeam/internal/table/format/ecsv"
 	"github.com/skybeam-project/skybeam/pipelines"
 	"github.com/skybeam-project/skybeam/schema"
@@ -22,6 +23,8 @@ import (
 type pythonTable struct {
 	Rows    int64
 	Columns []pythonColumn
+	// System and Equinox are from the FITS header that the table was read with, and Header is the YAML from its Parquet file.
+	System, Equinox, Header string
 	// InDegrees says that it is made of plain arrays, of which the first two are the position.
 	InDegrees bool `json:"in_degrees"`
 }
@@ -31,6 +34,8 @@ type pythonColumn struct {
 	Shape                                                  []int
 	// Aside says that the rule may use the column, but the result has it only if it is asked for. The parts of a SkyCoord are such.
 	Aside bool
+	// ICRS says that the column has been converted, whatever frame its table declares.
+	ICRS bool
 }
 
 // field gives a column of any type that is not known here one that no rule can use.
@@ -71,14 +76,26 @@ func originOf(f *schema.Field) *origin {
 	if found == nil {
 		return nil
 	}
-	table, _ := strconv.Atoi(found[1])
+	input, _ := strconv.Atoi(found[1])
 	place, _ := strconv.Atoi(found[2])
-	return &origin{table, place}
+	return &origin{input, place}
 }
 
 func (t *pythonTable) fields() (fields []schema.Field) {
 	for i := range t.Columns {
 		fields = append(fields, t.Columns[i].field())
+	}
+	if t.Header != "" {
+		described, _ := ecsv.ParseHeader([]byte(t.Header)) // as in a file, the table is whole without it
+		table.Describe(fields, described)
+	}
+	system := table.SystemOf(t.System, t.Equinox)
+	for i := range fields {
+		f := &fields[i]
+		f.Mask = "" // the masks are columns like any other
+		if system != "" && !t.Columns[i].ICRS {
+			f.Frame = cmp.Or(f.Frame, table.FrameFor(f.Name, system))
+		}
 	}
 	return fields
 }
