@@ -27,7 +27,7 @@ FORMATS = {
     "TDAT": ("ascii.tdat", ""),
     "JSON": ("", ""),
     "JSON lines": ("", ""),
-    "Arrow": ("", "feather"),
+    "Arrow": ("", ""),
     "Excel": ("", ""),
 }
 
@@ -39,6 +39,7 @@ PANDAS: dict[str, tuple[str, dict[str, object]]] = {
     "Arrow": ("read_feather", {}),
     "Excel": ("read_excel", {"engine": "calamine"}),
 }
+OURS = ("Skybeam matching", "Skybeam reading")
 PEERS = ("astropy", "pandas", "STILTS")
 
 
@@ -56,14 +57,16 @@ def fits_against_parquet(bench: Bench) -> None:
 
 
 def text_formats(bench: Bench) -> None:
-    """Skybeam matches every row and writes it, so that it parses every cell. The others only read."""
+    """Skybeam matches every row and writes it, and then only reads, with a condition on every column. The others only read."""
     rows = max(int(1e6 * bench.scale), 100)
     source, probe, out = bench.work / "table", bench.work / "probe.parquet", bench.work / "out.parquet"
-    header(f"Reading {rows:,} rows", "Skybeam", *PEERS, "Against the fastest")
+    header(f"Reading {rows:,} rows", *OURS, *PEERS, "Against the fastest")
     for name in filter(bench.wants, FORMATS):
         measure(python("formats", "write", name, source, probe, rows, bench.seed))
+        every = ("id != 'x'" if name in ("fixed width", "TDAT") else "id > 0") + " && mag > 0 && flux > 0 && visits >= 0"
         commands: dict[str, Command] = {
-            "Skybeam": [SKYBEAM, "match", source, probe, "--radius", "1mas", "--columns2", "p", "-o", out],
+            OURS[0]: [SKYBEAM, "match", source, probe, "--radius", "1mas", "--columns2", "p", "-o", out],
+            OURS[1]: [SKYBEAM, "cone", source, 0, 0, "1mas", "--where1", every],
         }
         if FORMATS[name][0]:
             commands["astropy"] = python("formats", "read", name, source, rows)
@@ -72,11 +75,12 @@ def text_formats(bench: Bench) -> None:
         if FORMATS[name][1] and shutil.which("stilts"):
             commands["STILTS"] = ["stilts", "tpipe", source, f"ifmt={FORMATS[name][1]}", "omode=checksum"]
         times = bench.race(
-            {tool: (command, out if tool == "Skybeam" else bench.work / "none") for tool, command in commands.items()}
+            {tool: (command, out if tool == OURS[0] else bench.work / "none") for tool, command in commands.items()}
         )
         check_same_pairs(out, probe, columns="p")
-        lead = min(time.seconds for tool, time in times.items() if tool != "Skybeam") / times["Skybeam"].seconds
-        row(name, *(times.get(tool, "") for tool in ("Skybeam", *PEERS)), f"{lead:.1f}x")
+        fastest = min(time.seconds for tool, time in times.items() if tool in PEERS)
+        leads = ", ".join(f"{fastest / times[ours].seconds:.1f}x" for ours in OURS)
+        row(name, *(times.get(tool, "") for tool in (*OURS, *PEERS)), leads)
 
 
 def run(bench: Bench) -> None:
@@ -108,7 +112,8 @@ def layout(name: str) -> tuple[str, str, str]:
         return ("[", record + ",", "]") if name == "JSON" else ("", record, "")
     if name == "TDAT":
         fields = "".join(f"field[{n}] = {'int4' if n == 'visits' else 'char19' if n == 'id' else 'float8'}\n" for n in NAMES)
-        return f"<HEADER>\ntable_name = heasarc_stars\n{fields}line[1] = {' '.join(NAMES)}\n<DATA>\n", "|".join(cells) + "|", "<END>\n"
+        start = f"<HEADER>\ntable_name = heasarc_stars\n{fields}line[1] = {' '.join(NAMES)}\n<DATA>\n"
+        return start, "|".join(cells) + "|", "<END>\n"
     aligned = " ".join(cell.replace("%", "%19") for cell in cells)
     if name == "fixed width":  # an id with a blank in it, so that only the places of the columns set them apart
         rule = " ".join(["-" * 21] + ["-" * 19] * (len(NAMES) - 1))

@@ -444,9 +444,10 @@ def test_workbooks(carry, tmp_path):
     want.to_excel(tmp_path / "in.xlsx", index=False, startrow=2)
     got = pq.read_table(carry(tmp_path / "in.xlsx", 50, tmp_path / "out.parquet"))
     assert got["id"].to_pylist() == [BIG + i if i % 5 else None for i in range(50)]
-    assert (got["name"][1].as_py(), got["flag"][0].as_py(), got["night"][1].as_py()) == (want["name"][1], True, "2024-02-29T20:30:00")
+    assert [got[name][1].as_py() for name in ("name", "flag", "night")] == [want["name"][1], False, "2024-02-29T20:30:00"]
 
-    pq.write_table(pa.table(positions(2) | {"id": [BIG, 7], "name": ["=1+1", None], "ok": [True, False]}), tmp_path / "in.parquet")
+    others = {"id": [BIG, 7], "name": ["=1+1", None], "ok": [True, False]}
+    pq.write_table(pa.table(positions(2) | others), tmp_path / "in.parquet")
     sheet = openpyxl.load_workbook(carry(tmp_path / "in.parquet", 2, tmp_path / "out.xlsx")).active
     assert [(cell.value, cell.data_type) for cell in sheet[2][2:5]] == [(str(BIG), "s"), ("=1+1", "s"), (True, "b")]
     assert [cell.value for cell in sheet[3][:5]] == [179.5, positions(2)["dec"][1], 7, None, False]

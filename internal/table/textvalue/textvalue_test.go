@@ -1,6 +1,7 @@
 package textvalue
 
 import (
+	"bytes"
 	"fmt"
 	"math"
 	"math/rand/v2"
@@ -114,5 +115,18 @@ func FuzzSexagesimal(f *testing.F) {
 		if angle, ok := ParseSexagesimal([]byte(text)); ok && math.IsNaN(angle.Value) {
 			t.Errorf("%q is NaN", text)
 		}
+	})
+}
+
+func FuzzCutPosition(f *testing.F) {
+	for _, seed := range []string{"12 30 45.6 −01 30 45", "(187.69, -1.5e-1)", "J123045.6-013045", "1:2:3,4:5:6", "1 2 3 4"} {
+		f.Add([]byte(seed))
+	}
+	f.Fuzz(func(t *testing.T, text []byte) {
+		ra, dec, ok := CutPosition(text)
+		if ok && (len(ra)+len(dec) > len(text) || !bytes.Contains(text, ra) || !bytes.Contains(text, dec)) {
+			t.Errorf("%q is cut into %q and %q", text, ra, dec)
+		}
+		IsPacked(ra)
 	})
 }
