@@ -123,4 +123,9 @@ func TestAnIndexRefusesDirectionsThatItHasNotTurned(t *testing.T) {
 	d.write("b.csv", "ra,dec\n10.6566,20.2739\n")
 	d.expect("match a.hats b.csv --radius 1arcmin", 0, "1 pair")
 	d.expect("match a.hats b.csv --radius 1arcmin --pm1 pmra,pmdec:mas/yr --epoch1 1950 --epoch 2000", failed, "match the original catalogue")
+	for equinox, status := range map[string]int{"2000": 0, "1950": failed} {
+		d.write("c.csv", "ra,dec,pmra,pmdec,equinox\n00:42:30,20:16:00,1,1,"+equinox+"\n")
+		d.expect("index c.csv -o c.hats --overwrite", 0, "1 row")
+		d.expect("match c.hats b.csv --radius 2deg --pm1 pmra,pmdec:mas/yr --epoch1 1950 --epoch 2000", status, "")
+	}
 }

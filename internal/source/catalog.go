@@ -202,7 +202,7 @@ func (c *Catalog) choose(f *openFile, needs []Needs) (err error) {
 		return err
 	}
 	c.Position.Table, c.Position.OtherTables = f.Info().Table, c.otherTables(f)
-	c.Position.IndexedFrom = c.indexedFrom(all)
+	c.Position.IndexedFrame, c.Position.IndexedEquinoxes = c.indexedFrom(all)
 	read := map[int]int{}
 	include := func(column int) int {
 		if _, ok := read[column]; !ok {

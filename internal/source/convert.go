@@ -11,6 +11,7 @@ import (
 	"github.com/skybeam-project/skybeam/healpix"
 	"github.com/skybeam-project/skybeam/internal/source/frames"
 	"github.com/skybeam-project/skybeam/internal/source/hats"
+	"github.com/skybeam-project/skybeam/internal/storage"
 	"github.com/skybeam-project/skybeam/schema"
 	"github.com/skybeam-project/skybeam/schema/option"
 )
@@ -112,15 +113,18 @@ func (s *Scanner) AxesOf(names ...string) (Axes, error) {
 			named = cmp.Or(named, axesNamedBy(&s.fields[field]))
 		}
 	}
-	switch {
+	indexed, err := rowFrames([]frames.Frame{p.IndexedFrame}, s, p.IndexedEquinoxes)
+	switch old := slices.IndexFunc(indexed, isConverted); {
+	case err != nil:
+		return nil, err
 	case named == frames.ICRS:
 		return nil, nil
 	case named.HasLongitudes():
 		conversion := s.converter.from(named)
 		return func(int) *frames.Conversion { return conversion }, nil
-	case p.IndexedFrom != "":
+	case old >= 0:
 		return nil, fmt.Errorf("%s: the index has converted its positions from %s, but not the directions in %s; match the original catalogue",
-			s.catalog.Path, p.IndexedFrom, strings.TrimSpace(strings.Join(names, " ")))
+			storage.Redact(s.catalog.Path), indexed[old].Title(), strings.TrimSpace(strings.Join(names, " ")))
 	case named.IsKnown() && named != p.Frame:
 		conversion := s.converter.from(named)
 		return func(int) *frames.Conversion { return conversion }, nil
@@ -153,19 +157,16 @@ func axesNamedBy(f *schema.Field) frames.Frame {
 	return oldEquinoxIn(f.Name)
 }
 
-// indexedFrom names the old equinox from which an index's positions were converted, if they were.
-func (c *Catalog) indexedFrom(fields []schema.Field) string {
+// indexedFrom returns the equatorial frame from which an index's positions were converted, and the columns that give rows their own.
+func (c *Catalog) indexedFrom(fields []schema.Field) (frames.Frame, []Equinox) {
 	if c.Index == nil || fields[c.Position.RA.Field].Name != hats.AddedPosition[0].Name {
-		return ""
+		return "", nil
 	}
-	own := slices.DeleteFunc(slices.Clone(fields), func(f schema.Field) bool { return strings.HasPrefix(f.Name, "_skybeam") })
+	own := slices.Clone(fields)
+	own[c.Position.RA.Field], own[c.Position.Dec.Field] = schema.Field{}, schema.Field{}
 	pairs, _ := Spec{}.eligiblePairs(own, len(own))
-	for _, pair := range pairs[:min(len(pairs), 1)] {
-		if isConverted(pair.frame) && pair.frame.IsEquatorial() {
-			return pair.frame.Title()
-		} else if slices.ContainsFunc(equinoxColumns(own, &pair), func(e Equinox) bool { return strings.EqualFold(own[e.Field].Name, "equinox") }) {
-			return "each row's equinox"
-		}
+	if len(pairs) == 0 || !pairs[0].frame.IsEquatorial() {
+		return "", nil
 	}
-	return ""
+	return pairs[0].frame, slices.DeleteFunc(equinoxColumns(own, &pairs[0]), func(e Equinox) bool { return isNamedEpoch(&own[e.Field]) })
 }

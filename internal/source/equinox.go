@@ -45,7 +45,7 @@ func equinoxColumns(fields []schema.Field, c *candidate) (found []Equinox) {
 // equinoxesOf is equinoxColumns, less any column named epoch that holds dates. Observing lists give the equinox that name.
 func (p *peek) equinoxesOf(c *candidate) []Equinox {
 	all := equinoxColumns(p.fields, c)
-	isEpoch := func(e Equinox) bool { return strings.Contains(strings.ToLower(p.fields[e.Field].Name), "epoch") }
+	isEpoch := func(e Equinox) bool { return isNamedEpoch(&p.fields[e.Field]) }
 	hasBetter := slices.ContainsFunc(all, func(e Equinox) bool { return e.Years && !isEpoch(e) })
 	return slices.DeleteFunc(all, func(e Equinox) bool {
 		if !isEpoch(e) || hasBetter {
@@ -62,6 +62,8 @@ func (p *peek) equinoxesOf(c *candidate) []Equinox {
 		return !old
 	})
 }
+
+func isNamedEpoch(f *schema.Field) bool { return strings.Contains(strings.ToLower(f.Name), "epoch") }
 
 // rowFrames appends the frame that some columns give each row, which is "" where they give none.
 func rowFrames(dst []frames.Frame, from columnSource, equinoxes []Equinox) ([]frames.Frame, error) {

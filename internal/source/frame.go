@@ -52,6 +52,9 @@ func oldEquinoxIn(text string) frames.Frame {
 
 // simbadFrame reads a heading such as "coord1 (FK4,B1950/1950)".
 func simbadFrame(name string) frames.Frame {
+	if !strings.Contains(name, "/") {
+		return ""
+	}
 	m := frameWords().simbad.FindStringSubmatch(strings.ToLower(name))
 	if m == nil {
 		return ""

@@ -39,17 +39,26 @@ func (f *openFile) peek(part table.Part, columns []int) *peek {
 func (p *peek) next() bool {
 	if !p.started {
 		p.started = true
-		reader, err := p.file.Read(p.part, p.columns)
-		if err == nil {
-			p.reader = reader
-		}
-		p.err = err
+		p.err = p.start()
 	}
 	if p.err == nil {
 		p.rows, p.err = p.reader.Next()
 	}
 	clear(p.read)
 	return p.err == nil
+}
+
+// start opens the reader, unless that would take memory which no budget has yet allowed.
+func (p *peek) start() error {
+	const most = 2 * table.UsualReaderMemory
+	if _, ok := p.file.plain.(table.Unstreamed); ok && p.file.ReaderMemory(p.columns) > most {
+		return errNoEvidence
+	}
+	reader, err := p.file.Read(p.part, p.columns)
+	if err == nil {
+		p.reader = reader
+	}
+	return err
 }
 
 func (p *peek) close() {
@@ -151,12 +160,15 @@ func (p *peek) points(position *Position) healpix.Points {
 // inferPacking notes whether the position is written as hhmmss and ddmmss. No angle in degrees has six digits before its point.
 func (p *peek) inferPacking(position *Position) {
 	for _, c := range []Coordinate{position.RA, position.Dec} {
+		isText := c.As == schema.String || c.As == schema.Text
+		if !isText || c.Packed || c.Shared || c.isSplit() || c.Unit == healpix.Radian {
+			return
+		}
 		texts := slices.DeleteFunc(p.texts(c.Field), func(text []byte) bool {
 			value, _ := textvalue.ParseFloat(text)
 			return textvalue.IsNull(text) || isPlaceholder(value)
 		})
-		isNumber := p.fields[c.Field].Type != schema.String && p.fields[c.Field].Type != schema.Text
-		if c.Packed || c.Shared || c.isSplit() || isNumber || c.Unit == healpix.Radian || !isMostly(texts, textvalue.IsPacked) {
+		if !isMostly(texts, textvalue.IsPacked) {
 			return
 		}
 	}
@@ -181,7 +193,7 @@ func (p *peek) inferNotation(c *Coordinate) {
 		if c.Shared {
 			text, _ = c.half(text)
 		}
-		if _, ok := textvalue.ParseFloat(text); ok && !(c.Shared && textvalue.IsPacked(text)) {
+		if _, ok := textvalue.ParseFloat(text); ok && (!c.Shared || !textvalue.IsPacked(text)) {
 			numbers = true
 		} else if _, isAngle := textvalue.ParseSexagesimal(text); ok || isAngle {
 			c.Sexagesimal, c.Assumed = true, false

@@ -22,8 +22,9 @@ type Position struct {
 	Equinoxes []Equinox
 	// Epoch is the date that the header gives the position, on which the conversion from FK4 depends.
 	Epoch string
-	// IndexedFrom names the old equinox of an index whose position was converted when it was made.
-	IndexedFrom string
+	// These are the Frame and the Equinoxes from which an index's position was converted when it was made.
+	IndexedFrame     frames.Frame
+	IndexedEquinoxes []Equinox
 	// Others names the pairs that could have been chosen too, best first.
 	Others []string
 	// OtherTables names the first file's tables that have positions too, besides Table, which is read.
@@ -57,8 +58,10 @@ func (p *Position) renumber(place func(field int) int) {
 			fields[i] = place(fields[i])
 		}
 	}
-	for i := range p.Equinoxes {
-		p.Equinoxes[i].Field = place(p.Equinoxes[i].Field)
+	for _, equinoxes := range [][]Equinox{p.Equinoxes, p.IndexedEquinoxes} {
+		for i := range equinoxes {
+			equinoxes[i].Field = place(equinoxes[i].Field)
+		}
 	}
 }
 

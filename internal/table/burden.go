@@ -20,3 +20,6 @@ func BurdenOf(t Table, columns []int) string {
 	}
 	return ""
 }
+
+// Unstreamed marks a Table whose first batch may already take all of its ReaderMemory, which is cheap to find.
+type Unstreamed interface{ IsUnstreamed() }

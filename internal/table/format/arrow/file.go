@@ -234,6 +234,9 @@ func (f *file) ReaderMemory(columns []int) (memory int64) {
 	return memory
 }
 
+// IsUnstreamed implements table.Unstreamed.
+func (f *file) IsUnstreamed() {}
+
 // Burden implements table.Burdened.
 func (f *file) Burden([]int) string {
 	return "a record batch must be read whole, so write the file in smaller ones"
@@ -252,6 +255,8 @@ func (f *file) buffer(b *batch, n int) (offset, stored, unpacked int64, err erro
 	const bestRatio = 1 << 15
 	if unpacked = int64(little.Uint64(prefix[:])); unpacked > bestRatio*stored {
 		err = damaged("a buffer unpacks to an impossible size")
+	} else if unpacked > math.MaxInt32 {
+		err = errors.New("a column of one record batch unpacks to more than 2 GiB; write the file in smaller ones")
 	}
 	return b.start + offset + 8, stored - 8, unpacked, err
 }

@@ -109,7 +109,7 @@ var errType = errors.New("has a type that Skybeam does not read; leave it out, o
 
 // setType reads the table that Schema.fbs gives a type.
 func (t *storedType) setType(kind byte, details arrowTable) error {
-	short := func(slot int, absent int16) int { return int(details.GetInt16Slot(vtableOffset(slot), absent)) }
+	unit := func(absent int16) int { return int(details.GetInt16Slot(vtableOffset(0), absent)) }
 	long := func(slot int, absent int32) int { return int(details.GetInt32Slot(vtableOffset(slot), absent)) }
 	f := &t.field
 	t.layout = fixed
@@ -122,15 +122,16 @@ func (t *storedType) setType(kind byte, details arrowTable) error {
 		t.size, t.signed = long(0, 0)/8, details.GetBoolSlot(vtableOffset(1), false)
 		f.Type = schema.TypeNamed(fmt.Sprint(map[bool]string{true: "int", false: "uint"}[t.signed], long(0, 0)))
 	case arrowFloat:
-		t.size, f.Type = 2<<short(0, 0), []schema.Type{schema.Bytes, schema.Float32, schema.Float64}[short(0, 0)]
+		t.size, f.Type = 2<<unit(0), []schema.Type{schema.Bytes, schema.Float32, schema.Float64}[unit(0)]
 		if t.size == 2 {
 			f.Size, f.Logical.Kind = 2, schema.Float16
 		}
 	case arrowString, arrowLargeString, arrowStringView, arrowBinary, arrowLargeBinary, arrowBinaryView:
 		t.layout, t.size, f.Type = varying, 4, schema.String
-		if kind == arrowLargeString || kind == arrowLargeBinary {
+		switch kind {
+		case arrowLargeString, arrowLargeBinary:
 			t.size = 8
-		} else if kind == arrowStringView || kind == arrowBinaryView {
+		case arrowStringView, arrowBinaryView:
 			t.layout = views
 		}
 		if kind == arrowBinary || kind == arrowLargeBinary || kind == arrowBinaryView {
@@ -146,26 +147,27 @@ func (t *storedType) setType(kind byte, details arrowTable) error {
 		}
 	case arrowDate:
 		t.size, f.Type, f.Logical.Kind = 4, schema.Int32, schema.Date
-		if short(0, 1) == 1 {
+		if unit(1) == 1 {
 			t.size, f.Type, f.Logical = 8, schema.Int64, schema.Logical{Kind: schema.Timestamp, Scale: 3}
 		}
 	case arrowTime:
-		t.setClock(schema.Time, short(0, 1))
+		t.setClock(schema.Time, unit(1))
 		if f.Logical.Scale == 3 {
 			t.size, f.Type = 4, schema.Int32
 		}
 	case arrowTimestamp:
-		t.setClock(schema.Timestamp, short(0, 0))
+		t.setClock(schema.Timestamp, unit(0))
 		if f.Logical.UTC = f.Zone != ""; f.Zone == "UTC" {
 			f.Zone = ""
 		}
 	case arrowDuration:
-		t.size, f.Type, f.Unit, f.IsDuration = 8, schema.Int64, arrowTicks[short(0, 1)], true
+		t.size, f.Type, f.Unit, f.IsDuration = 8, schema.Int64, arrowTicks[unit(1)], true
 	case arrowList, arrowLargeList, arrowMap, arrowFixedList:
 		t.layout, t.size = list, 4
-		if kind == arrowLargeList {
+		switch kind {
+		case arrowLargeList:
 			t.size = 8
-		} else if kind == arrowFixedList {
+		case arrowFixedList:
 			t.layout, t.size, f.Shape = fixedList, long(0, 0), []int{long(0, 0)}
 		}
 		if len(t.children) != 1 {

@@ -116,6 +116,7 @@ func (d *decoder) searchMembers(src *table.Source, wanted func([]schema.Field) b
 			break
 		}
 		var list *sample
+		hadNames := declared != nil
 		switch isList := d.PeekKind() == '['; {
 		case slices.Contains([]string{"metadata", "columns", "fields", "info"}, key) && isList && declared == nil:
 			declared, err = d.readColumns()
@@ -128,10 +129,11 @@ func (d *decoder) searchMembers(src *table.Source, wanted func([]schema.Field) b
 		default:
 			err = d.skipValue()
 		}
+		isNews := err == nil && (list != nil || !hadNames && declared != nil)
 		for _, s := range lists {
 			s.declared = declared
 		}
-		if at := slices.IndexFunc(lists, func(s *sample) bool { return err == nil && wanted(table.NameApart(s.fields())) }); at >= 0 {
+		if at := slices.IndexFunc(lists, func(s *sample) bool { return isNews && wanted(table.NameApart(s.fields())) }); at >= 0 {
 			return lists[at], nil
 		}
 		err = cmp.Or(err, d.skipTo(1))

@@ -10,7 +10,6 @@ import (
 	"github.com/skybeam-project/skybeam/internal/table"
 	"github.com/skybeam-project/skybeam/internal/table/format/text"
 	"github.com/skybeam-project/skybeam/internal/table/textvalue"
-	"github.com/skybeam-project/skybeam/schema"
 )
 
 // The size of a sheet.
@@ -28,17 +27,11 @@ type converter struct {
 	row           int
 	made          int64
 	value         []byte
-
-	// strings are read only as far as the cells have needed them.
-	strings     schema.Column
-	moreStrings *scanner
 }
 
 func (w *workbook) convert(number, width int) (*converter, error) {
 	s, err := scan(w.sheets[number].part)
-	c := &converter{scanner: s, book: w, width: width}
-	c.strings.Reset()
-	return c, err
+	return &converter{scanner: s, book: w, width: width}, err
 }
 
 // widthOf returns the columns that a sheet's first rows use. What the sheet itself says of that is often wrong.
@@ -61,13 +54,6 @@ func (w *workbook) widthOf(number int) (int, error) {
 
 func (c *converter) Share() float64 {
 	return float64(c.read-int64(len(c.data)-c.tag.End)) / float64(c.part.UncompressedSize64)
-}
-
-func (c *converter) Close() error {
-	if c.moreStrings != nil {
-		_ = c.moreStrings.Close() // it was only read
-	}
-	return c.scanner.Close()
 }
 
 func (c *converter) Next(dst []byte) (_ []byte, err error) {
@@ -172,7 +158,7 @@ func (c *converter) readCell(column int) (_ int, err error) {
 		err = errors.New("it has a formula with no saved result; open the workbook in a spreadsheet program, and save it again")
 	case len(c.value) == 0:
 	case isShared:
-		err = c.lookUp()
+		c.value, err = c.book.strings.replace(c.value)
 	case isTruth:
 		c.value = strconv.AppendBool(c.value[:0], string(c.value) != "0")
 	case style != plain && !isText:
@@ -181,26 +167,4 @@ func (c *converter) readCell(column int) (_ int, err error) {
 		}
 	}
 	return column, err
-}
-
-// lookUp replaces the number in value with that one of the workbook's strings.
-func (c *converter) lookUp() error {
-	n, err := strconv.Atoi(string(c.value))
-	if err != nil || n < 0 || c.book.strings == nil {
-		err = io.EOF
-	} else if c.moreStrings == nil {
-		c.moreStrings, err = scan(c.book.strings)
-	}
-	for err == nil && n >= c.strings.Len() {
-		if err = c.moreStrings.next(); err == nil && c.moreStrings.opens("si") {
-			c.strings.Data, err = c.moreStrings.appendString(c.strings.Data, "si")
-			c.strings.EndValue()
-		}
-	}
-	if err == io.EOF { //nolint:errorlint // a wrapped one is a lost connection
-		return damaged(errors.New("a cell names a text that it lacks"))
-	} else if err == nil {
-		c.value = append(c.value[:0], c.strings.Value(n)...)
-	}
-	return err
 }

@@ -31,7 +31,7 @@ const (
 
 type workbook struct {
 	sheets   []sheet
-	strings  *zip.File
+	strings  stringTable
 	styles   []style
 	from1904 bool
 	// limit is the most text that a sheet may come to.
@@ -87,10 +87,7 @@ func (w *workbook) open(src *table.Source, number int, wanted func([]schema.Fiel
 	if err != nil || width == 0 {
 		return nil, err
 	}
-	memory := int64(8 * maxTextSize)
-	if w.strings != nil {
-		memory += 2 * int64(w.strings.UncompressedSize64)
-	}
+	memory := 8*maxTextSize + 2*int64(w.strings.size())
 	rows := src.Converted("row", func() (table.Converter, error) { return w.convert(number, width) })
 	return text.Converted{Source: rows, Format: "Excel workbook", Number: fmt.Sprint("#", number), Memory: memory}.OpenSheet(wanted)
 }
@@ -161,9 +158,10 @@ func readWorkbook(src *table.Source) (*workbook, error) {
 		case "worksheet":
 			if id := s.attribute("Id"); len(sheets) < 10*mostSheets && len(id) < 100 {
 				sheets[id] = part
+				delete(parts, target[1:]) // so that no part is unpacked as many sheets
 			}
 		case "sharedStrings":
-			w.strings = part
+			w.strings.part = part
 		case "styles":
 			styles = part
 		}
@@ -171,7 +169,7 @@ func readWorkbook(src *table.Source) (*workbook, error) {
 	})
 	if err != nil {
 		return nil, err
-	} else if w.strings != nil && w.strings.UncompressedSize64 > maxStringsSize {
+	} else if w.strings.size() > maxStringsSize {
 		return nil, fmt.Errorf("its texts take more than %d MiB, which is the limit; save the table as CSV", maxStringsSize>>20)
 	}
 	err = each(parts["xl/workbook.xml"], func(s *scanner) error {
