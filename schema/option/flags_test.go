@@ -14,7 +14,7 @@ import (
 )
 
 // otherPrograms are the files under internal/ that pass flags to programs other than ours.
-var otherPrograms = []string{"storage/storagetest/hdfs.go", "testkit/testkit.go"}
+var otherPrograms = []string{"storage/storagetest/hdfs.go", "testkit/serve.go", "testkit/testkit.go"}
 
 // flagPattern also finds the start of a flag whose name is a verb's argument.
 var flagPattern = regexp.MustCompile("[\"` (](--[a-z%]|-o\\b)")
