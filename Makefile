@@ -56,7 +56,7 @@ test-long:
 	SKYBEAM_LONG_TESTS=1 $(GOTEST) -timeout 30m -run '^($(LONG_TESTS))$$' $(sort $(dir $(LONG_FILES)))
 
 # The concurrent packages, and a quick job of each pipeline, under the race detector. Needs a C compiler.
-RACE_PACKAGES = ./internal/engine/... ./internal/storage/lease ./internal/storage/publish ./transforms/... ./catalog ./service/...
+RACE_PACKAGES = ./internal/engine/... ./internal/storage/lease ./internal/storage/publish ./transforms/... ./catalog ./service/... ./internal/source/tap
 RACE_JOBS := SelfMatchHasNoSelfPairs|ThreeCatalogues|AStoredIndex|NightsAreAppended|OnPrismAndInLittleMemory
 test-race:
 	$(GOTEST) -race $(RACE_PACKAGES)
