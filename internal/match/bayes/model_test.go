@@ -9,9 +9,7 @@ import (
 	"github.com/skybeam-project/skybeam/internal/match/bayes"
 )
 
-func circle(sigma float64) bayes.Covariance {
-	return bayes.Covariance{EE: sigma * sigma, NN: sigma * sigma}
-}
+var unitCircle = bayes.Covariance{EE: 1, NN: 1}
 
 // Each row has Gaussian errors of 1, among unrelated rows of a known density.
 func TestCompletenessIsRecovered(t *testing.T) {
@@ -21,7 +19,7 @@ func TestCompletenessIsRecovered(t *testing.T) {
 		sample := make([]bayes.Source, 20_000)
 		for i := range sample {
 			s := &sample[i]
-			s.Error, s.Densities[0] = circle(1), density
+			s.Error, s.Densities[0] = unitCircle, density
 			if r.Float64() < want {
 				s.Candidates = append(s.Candidates, bayes.Candidate{Place: bayes.Place{East: r.NormFloat64(), North: r.NormFloat64()}})
 			}
@@ -37,7 +35,7 @@ func TestCompletenessIsRecovered(t *testing.T) {
 
 // With rows that leave no doubt, the estimate is Laplace's rule of succession.
 func TestFewRowsGiveNoCertainty(t *testing.T) {
-	sure := bayes.Source{Error: circle(1), Densities: [3]float64{1e-20}, Candidates: []bayes.Candidate{{}}}
+	sure := bayes.Source{Error: unitCircle, Densities: [3]float64{1e-20}, Candidates: []bayes.Candidate{{}}}
 	for _, c := range []struct{ with, without int }{{0, 0}, {3, 0}, {0, 3}, {5, 1}} {
 		sample := append(slices.Repeat([]bayes.Source{sure}, c.with), make([]bayes.Source, c.without)...)
 		for _, priors := range [][]int{{0}, {2}} {
@@ -123,9 +121,9 @@ func TestTheWeightsOfTuplesAreSumsOverEveryArrangement(t *testing.T) {
 }
 
 func TestAPileOfRowsHasTuplesInProportionToIt(t *testing.T) {
-	s := bayes.Source{Error: circle(1), Densities: [3]float64{0.01, 0.01, 0.01}}
+	s := bayes.Source{Error: unitCircle, Densities: [3]float64{0.01, 0.01, 0.01}}
 	for i := range 300 {
-		s.Candidates = append(s.Candidates, bayes.Candidate{Other: i / 100, Place: bayes.Place{East: float64(i%100) / 100, Error: circle(1)}})
+		s.Candidates = append(s.Candidates, bayes.Candidate{Other: i / 100, Place: bayes.Place{East: float64(i%100) / 100, Error: unitCircle}})
 	}
 	tuples, sum := new(bayes.Weigher).Weigh(&s, bayes.Learn(nil, []int{0, 0, 0}, 0))
 	if len(tuples) > 20*len(s.Candidates) || !(sum > 0 && sum < 1e6) {

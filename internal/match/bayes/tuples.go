@@ -62,7 +62,7 @@ func (w *Weigher) list(s *Source, shares *[patterns]float64) []Tuple {
 		t.Members[c.Other] = int32(i)
 		w.tuples = append(w.tuples, t)
 	}
-	for at := 0; at < len(w.tuples); at++ {
+	for at := 0; at < len(w.tuples); at++ { //nolint:intrange // the tuples that it adds are extended in turn
 		w.extend(s, shares, w.tuples[at])
 	}
 	if len(w.tuples) > len(s.Candidates) {

@@ -19,7 +19,7 @@ type merging struct{}
 // What a merge counts: the objects that so many catalogues have seen, and those that were split from a crowded group.
 const (
 	SeenBy  schema.Counter = "seen_by"
-	Crowded                = "crowded"
+	Crowded string         = "crowded"
 )
 
 // Objects is results that have a row from any of the catalogues.

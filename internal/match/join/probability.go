@@ -85,7 +85,7 @@ func probabilityColumns(p *plan.Plan) (columns []column) {
 // The counters that hold a job's diagnosis.Chances.
 const (
 	rowsByChance schema.Counter = "rows_by_chance"
-	chanceSum                   = "chance_millionths"
+	chanceSum    string         = "chance_millionths"
 )
 
 func countChances(tally *schema.Tally, c *diagnosis.Chances) {
