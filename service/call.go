@@ -87,12 +87,12 @@ func (c *call) base() string {
 	return scheme(c.r.TLS != nil || c.r.Header.Get("X-Forwarded-Proto") == "https") + "://" + c.r.Host
 }
 
-// spooled sends what make has written, as the media type that it returns. A result thus
+// spooled sends what fill has written, as the media type that it returns. A result thus
 // has left the memory before a slow client reads it, and is never cut short by a fault.
-func (c *call) spooled(make func(*disk.Spool) (mediaType string, err error)) error {
+func (c *call) spooled(fill func(*disk.Spool) (mediaType string, err error)) error {
 	spool := c.folder.NewSpool()
 	defer spool.Close()
-	mediaType, err := make(spool)
+	mediaType, err := fill(spool)
 	if err != nil {
 		return err
 	}

@@ -178,9 +178,10 @@ func (s *Server) Serve(ctx context.Context) (err error) {
 		Handler: s.routes(), ErrorLog: slog.NewLogLogger(s.log.Handler(), slog.LevelWarn), MaxHeaderBytes: allParameters,
 		ReadHeaderTimeout: 10 * time.Second, ReadTimeout: whole, WriteTimeout: whole, IdleTimeout: 30 * time.Second,
 		ConnState: func(_ net.Conn, state http.ConnState) {
-			if state == http.StateNew {
+			switch state {
+			case http.StateNew:
 				handlers.Add(1)
-			} else if state == http.StateClosed {
+			case http.StateClosed:
 				handlers.Done()
 			}
 		},
