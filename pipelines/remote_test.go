@@ -108,7 +108,7 @@ func TestEveryGraphWorksWithNoSharedMemory(t *testing.T) {
 func TestAWorkersErrorKeepsItsOptions(t *testing.T) {
 	path := testkit.Table{Names: []string{"ra", "dec"}, Rows: [][]string{{"30", "10"}, {"40", "100"}}}.WriteCSV(t, filepath.Join(t.TempDir(), "swapped.csv"))
 	_, err := group.Run(staging.AsIfRemote(t.Context()), group.Job{Input: pipelines.Input{Path: path}, Output: path + ".csv"})
-	if err == nil || !strings.HasSuffix(err.Error(), "line 3: dec is 100, outside -90..90; if ra and dec are swapped, pass --ra1 dec --dec1 ra") {
+	if err == nil || !strings.HasSuffix(err.Error(), "line 3: dec is 100, outside -90..90; if ra and dec are swapped, pass --ra1 dec --dec1 ra; to leave out such rows, pass --skip-bad-rows") {
 		t.Errorf("got %v", err)
 	}
 }

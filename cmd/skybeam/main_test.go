@@ -107,7 +107,7 @@ func TestWrongCallsHaveStatusTwo(t *testing.T) {
 	a := writeFile(t, filepath.Join(t.TempDir(), "a.csv"), "ra,dec\n1,2\n")
 	for flags, phrase := range map[string]string{
 		"--radius 1parsec": "not an angle", "--radius -1": "more than 0", "--radius 181deg": "180deg", "--find nearest": "best1",
-		"--join full": "1or2", "--runner dataflow": "--runner", "--memory 4": "4GiB", "-o out.xlsx": ".parquet", "--raduis 2": "--raduis",
+		"--join full": "1or2", "--runner dataflow": "--runner", "--memory 4": "4GiB", "-o out.hdf5": ".parquet", "--raduis 2": "--raduis",
 		"--sigma 3": "--error1", "--ra3 x": "catalogue 3", "--epoch 2000": "--pm1", "--neighbours 2 --find best": "--neighbours",
 		"-o " + a + " --overwrite": "is an input", "--summary " + a: "is also the input",
 		"--summary " + writeFile(t, a+".other", "ra,dec"): "not JSON",
