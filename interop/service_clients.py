@@ -18,9 +18,8 @@ from astropy.table import Table
 from astropy.utils.data import get_pkg_data_path
 from astroquery.exceptions import InvalidQueryError
 from astroquery.xmatch import XMatch
-from conftest import ROOT
 from regions import CircleSkyRegion
-from serving import serving
+from serving import ROOT, serving
 
 assert [name for _, name in socket.if_nameindex() if name.startswith(("eth", "en", "wl"))] == []
 

@@ -2,8 +2,9 @@
 
 import subprocess
 from contextlib import contextmanager
+from pathlib import Path
 
-from conftest import ROOT
+ROOT = Path(__file__).resolve().parent.parent
 
 
 @contextmanager
