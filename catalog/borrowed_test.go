@@ -5,10 +5,12 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 	"sync"
 	"testing"
 
 	"github.com/skybeam-project/skybeam/catalog"
+	"github.com/skybeam-project/skybeam/healpix"
 	"github.com/skybeam-project/skybeam/schema"
 )
 
@@ -81,5 +83,24 @@ func TestRowsAreAllThatAFileHasWithTheirTypes(t *testing.T) {
 	_, nulls, _ := catalog.Values[float64](all, "ra")
 	if !slices.Equal(ids, []int64{9007199254740993, 2}) || !slices.Equal(nulls, []bool{false, true}) {
 		t.Errorf("got the ids %v and the null positions %v: %v", ids, nulls, err)
+	}
+}
+
+func TestACatalogueForMatchingRefusesToBeReadAlone(t *testing.T) {
+	fields := []schema.Field{{Name: "ra", Type: schema.Float64}, {Name: "dec", Type: schema.Float64}}
+	c, err := catalog.ForMatching(&catalog.Borrowed{Fields: fields}, catalog.Input{}, nil)
+	if err != nil {
+		t.Fatal(err)
+	}
+	_, coneErr := c.WithPlaces().Cone(t.Context(), healpix.Point{}, 1)
+	_, _, rowsErr := c.Rows(t.Context())
+	_, densityErr := c.Density(t.Context(), 0)
+	for _, err := range []error{coneErr, rowsErr, densityErr} {
+		if err == nil || !strings.Contains(err.Error(), "FromBorrowed") {
+			t.Errorf("got %v", err)
+		}
+	}
+	if c.Describe().Fields != nil || c.ConeFields() != nil {
+		t.Error("it is described")
 	}
 }

@@ -139,6 +139,14 @@ func (c *Catalog) usable() error {
 	return nil
 }
 
+// readable is usable for a request that reads the catalogue by itself.
+func (c *Catalog) readable() error {
+	if err := c.usable(); err != nil || c.planned != nil {
+		return err
+	}
+	return option.Usage(errors.New("the catalogue was made by ForMatching; to search or read it, make it with FromBorrowed"))
+}
+
 // view returns a catalogue like c, that is read by another spec.
 func (c Catalog) view(ctx context.Context, spec source.Spec) (_ *Catalog, err error) {
 	c.spec = spec

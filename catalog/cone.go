@@ -18,7 +18,7 @@ import (
 func (c *Catalog) Cone(ctx context.Context, centre healpix.Point, radius healpix.Angle) (_ *Table, err error) {
 	defer inGoTerms(&err)
 	around := healpix.Cone{Centre: centre, Radius: radius}
-	if err := cmp.Or(c.usable(), option.Usage(healpix.Region{Cone: &around}.Validate())); err != nil {
+	if err := cmp.Or(c.readable(), option.Usage(healpix.Region{Cone: &around}.Validate())); err != nil {
 		return nil, err
 	}
 	if ctx.Err() != nil {
@@ -49,7 +49,12 @@ func (c *Catalog) WithPlaces() *Catalog {
 }
 
 // ConeFields returns the columns of the cones of an index. Those of a text file have their types only once it has been read.
-func (c *Catalog) ConeFields() []schema.Field { return cone.Fields(c.planned, c.placed) }
+func (c *Catalog) ConeFields() []schema.Field {
+	if c.planned == nil {
+		return nil
+	}
+	return cone.Fields(c.planned, c.placed)
+}
 
 // smallCone waits neither for memory nor for a worker, so that no job can hold it up. It returns budget.ErrShort if it cannot do without them.
 func (c *Catalog) smallCone(ctx context.Context, around healpix.Cone, found *Table) (err error) {

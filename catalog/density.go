@@ -7,6 +7,7 @@ import (
 	"github.com/skybeam-project/skybeam/healpix"
 	"github.com/skybeam-project/skybeam/internal/engine"
 	"github.com/skybeam-project/skybeam/internal/engine/budget"
+	"github.com/skybeam-project/skybeam/internal/source/hats"
 	"github.com/skybeam-project/skybeam/internal/storage"
 	"github.com/skybeam-project/skybeam/schema/option"
 )
@@ -24,7 +25,7 @@ type Density struct {
 func (c *Catalog) Density(ctx context.Context, order int) (d Density, err error) {
 	const finest, mostRead = 8, 20_000_000
 	defer inGoTerms(&err)
-	if err := c.usable(); err != nil {
+	if err := c.readable(); err != nil {
 		return d, err
 	}
 	if order < 0 || order > finest {
@@ -32,7 +33,7 @@ func (c *Catalog) Density(ctx context.Context, order int) (d Density, err error)
 	}
 	d.Rows = make([]float64, 12<<(2*order))
 	if index := c.spec.Index; index != nil && (index.Rows > mostRead || !storage.IsLocal(index.Dir)) {
-		d.spread(c.Leaves(), order)
+		d.spread(c.spec.Index.Leaves, order)
 		return d, nil
 	}
 	needs := budget.Needs{Lanes: 1, Reader: c.planned.ReaderMemory, Burden: c.planned.Burden, Pool: 1}
@@ -41,7 +42,7 @@ func (c *Catalog) Density(ctx context.Context, order int) (d Density, err error)
 	})
 }
 
-func (d *Density) spread(leaves []Leaf, order int) {
+func (d *Density) spread(leaves []hats.Leaf, order int) {
 	most := 0.0
 	for _, leaf := range leaves {
 		span := leaf.Cell.Span()

@@ -4,7 +4,6 @@ import (
 	"context"
 	"slices"
 
-	"github.com/skybeam-project/skybeam/healpix"
 	"github.com/skybeam-project/skybeam/internal/source"
 	"github.com/skybeam-project/skybeam/internal/storage"
 	"github.com/skybeam-project/skybeam/schema"
@@ -23,8 +22,11 @@ type Description struct {
 	IsIndex   bool
 }
 
-// Describe returns what is known of the catalogue without reading its rows.
+// Describe returns what is known of the catalogue without reading its rows: nothing, if ForMatching made it.
 func (c *Catalog) Describe() Description {
+	if c.planned == nil {
+		return Description{}
+	}
 	p, packed := c.planned, c.planned.Packed()
 	d := Description{
 		Rows: p.Rows, RA: p.Fields[p.Position.RA.Field].Name, Dec: p.Fields[p.Position.Dec.Field].Name, Position: p.DescribePosition(),
@@ -34,23 +36,6 @@ func (c *Catalog) Describe() Description {
 		d.Fields = append(d.Fields, packed.Fields[column])
 	}
 	return d
-}
-
-// Leaf is a cell of an index, with its number of rows. That is an estimate where another program did not record it.
-type Leaf struct {
-	Cell healpix.Cell
-	Rows int64
-}
-
-// Leaves returns the cells that an index has rows in. Any other catalogue has none.
-func (c *Catalog) Leaves() (leaves []Leaf) {
-	if c.spec.Index == nil {
-		return nil
-	}
-	for _, leaf := range c.spec.Index.Leaves {
-		leaves = append(leaves, Leaf{leaf.Cell, leaf.Rows})
-	}
-	return leaves
 }
 
 // Changed reports whether the catalogue's files, or those that describe an index, are no longer the ones that were opened.

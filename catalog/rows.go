@@ -12,7 +12,7 @@ import (
 // and the faults that were passed over. Like any table that the caller holds, the rows do not count against the budget.
 func (c *Catalog) Rows(ctx context.Context) (_ *Table, faults schema.Faults, err error) {
 	defer inGoTerms(&err)
-	if err := c.usable(); err != nil {
+	if err := c.readable(); err != nil {
 		return nil, faults, err
 	}
 	needs := partition.Catalogs{c.planned}.Needs()
