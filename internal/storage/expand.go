@@ -15,6 +15,9 @@ import (
 // parallelRequests hides the latency of listing or removing many remote names.
 const parallelRequests = 16
 
+// ErrNoFiles marks the error of a folder that holds no data.
+var ErrNoFiles = errors.New("no files in it (names that start with _ or . are skipped)")
+
 // Expand returns the files that an input names, sorted by path. The input is a
 // file, a folder, which is searched to any depth, or else a glob. Below the
 // input, names that hold no data are skipped. Finding nothing is an error.
@@ -47,7 +50,7 @@ func ExpandWith(ctx context.Context, input string, list func(context.Context, st
 		}
 	}
 	if len(files) == 0 {
-		return nil, fmt.Errorf("%s: no files in it (names that start with _ or . are skipped)", Redact(input))
+		return nil, fmt.Errorf("%s: %w", Redact(input), ErrNoFiles)
 	}
 	sortByPath(files)
 	// A ** glob matches both a folder and the files in it.

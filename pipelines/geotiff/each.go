@@ -98,7 +98,7 @@ func openStation(ctx context.Context, job Job) (*station, error) {
 }
 
 func (s *station) run(ctx context.Context) error {
-	files, err := launch.RecordingsOf(ctx, s.job.Recordings)
+	files, err := launch.RecordingsOf(ctx, s.job.Recordings, publish.Files)
 	if err != nil {
 		return err
 	}

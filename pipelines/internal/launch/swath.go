@@ -23,7 +23,7 @@ import (
 
 // PlanSwath finds a swath job's files and tells what they are. The recipe has the inputs, and the options so far.
 func PlanSwath(ctx context.Context, in pipelines.Recordings) (*swath.Plan, Recipe, error) {
-	files, err := RecordingsOf(ctx, in)
+	files, err := RecordingsOf(ctx, in, publish.Files)
 	if err != nil {
 		return nil, Recipe{}, err
 	}
@@ -38,8 +38,8 @@ func PlanSwath(ctx context.Context, in pipelines.Recordings) (*swath.Plan, Recip
 	return plan, recipe, nil
 }
 
-// RecordingsOf checks the options, and returns the files that the paths name.
-func RecordingsOf(ctx context.Context, in pipelines.Recordings) (all []storage.Entry, err error) {
+// RecordingsOf checks the options, and returns the files that expand finds for the paths.
+func RecordingsOf(ctx context.Context, in pipelines.Recordings, expand func(context.Context, string) ([]storage.Entry, error)) (all []storage.Entry, err error) {
 	if _, err := hintsOf(in); err != nil {
 		return nil, pipelines.Usage(err)
 	}
@@ -48,7 +48,7 @@ func RecordingsOf(ctx context.Context, in pipelines.Recordings) (all []storage.E
 		if err != nil {
 			return nil, err
 		}
-		files, err := publish.Files(ctx, abs)
+		files, err := expand(ctx, abs)
 		if err != nil {
 			return nil, err
 		}
