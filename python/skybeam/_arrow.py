@@ -7,10 +7,14 @@ import numpy as np
 import pyarrow as pa
 
 from skybeam._column import NOTES, Column, Rows, from_array, from_arrow
+from skybeam._keywords import is_coordinate
 from skybeam._table import Kind, Role, Table
 
 
 def _of_arrays(arrays: dict[Any, Any]) -> Table:
+    for name, values in arrays.items():
+        if np.isscalar(values) or getattr(values, "ndim", 1) == 0 or is_coordinate(values):
+            raise TypeError(f"each value in a dictionary must be an array, and {name} is a {type(values).__name__}")
     lengths = {len(values) for values in arrays.values()}
     if len(lengths) != 1:
         raise ValueError(f"the arrays of a catalogue must have one length, and these have {sorted(lengths)}")

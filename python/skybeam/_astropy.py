@@ -45,14 +45,31 @@ def _time_column(name: str, time: Any, **details: Any) -> Column:
     return _later(name, f"timestamp[{tick}]" if time.ndim == 1 else OTHER, stamps, **details)
 
 
+def _in_icrs(coordinate: Any) -> Any:
+    """astropy converts through Cartesian values, where one unknown distance or radial velocity would spoil all the others."""
+    data = coordinate.data
+    for holder, part, stand_in in ((data, "distance", 1 * units.Mpc), (data.differentials.get("s"), "d_distance", 0)):
+        if (unknown := _unknown(holder, part)).any():
+            data = coordinate.data.copy() if data is coordinate.data else data
+            getattr(data if part == "distance" else data.differentials["s"], part)[unknown] = stand_in
+    return coordinate.icrs.frame if data is coordinate.data else SkyCoord(coordinate.frame.realize_frame(data)).icrs.frame
+
+
+def _unknown(holder: Any, part: str) -> Any:
+    return np.isnan(np.asarray(getattr(holder, part, 0.0)))
+
+
 def _coordinate_parts(name: str, coordinate: Any) -> list[Column]:
     """Return a SkyCoord as ICRS columns, named as astropy saves them."""
-    icrs = functools.cache(lambda: coordinate.icrs.frame)
+    icrs = functools.cache(lambda: _in_icrs(coordinate))
     motion = coordinate.data.differentials.get("s")
     spherical = functools.cache(lambda: icrs().represent_as("spherical", s="base" if motion is None else "sphericalcoslat"))
 
     def part(suffix: str, unit: str, values: Any) -> Column:
         return _later(f"{name}.{suffix}", "float64", lambda: values().to_value(unit), unit=unit, icrs=True)
+
+    def known(values: Any, holder: Any = coordinate.data, part: str = "distance") -> Any:
+        return values * np.where(_unknown(holder, part), np.nan, 1)
 
     def direction() -> Any:
         return icrs().data if hasattr(icrs().data, "lat") else spherical()
@@ -60,13 +77,15 @@ def _coordinate_parts(name: str, coordinate: Any) -> list[Column]:
     parts = [part("ra", "deg", lambda: direction().lon), part("dec", "deg", lambda: direction().lat)]
     has_distance = coordinate.data.name != "unitspherical" and coordinate.cartesian.x.unit.is_equivalent("pc")
     if has_distance:
-        parts.append(part("distance", "pc", lambda: spherical().distance))
+        parts.append(part("distance", "pc", lambda: known(spherical().distance)))
     if motion is not None and motion.name != "radial":
         parts.append(part("pm_ra_cosdec", "mas/yr", lambda: spherical().differentials["s"].d_lon_coslat))
         parts.append(part("pm_dec", "mas/yr", lambda: spherical().differentials["s"].d_lat))
     if motion is not None and has_distance and not motion.name.startswith("unit"):
-        parts.append(part("parallax", "mas", lambda: spherical().distance.parallax))
-        parts.append(part("radial_velocity", "km/s", lambda: spherical().differentials["s"].d_distance))
+        parts.append(part("parallax", "mas", lambda: known(spherical().distance.parallax)))
+        parts.append(
+            part("radial_velocity", "km/s", lambda: known(spherical().differentials["s"].d_distance, motion, "d_distance"))
+        )
     date = (
         None
         if coordinate.frame.is_frame_attr_default("obstime") and "obstime" in coordinate.frame.frame_attributes
@@ -92,6 +111,18 @@ def _column(name: str, values: Any) -> Column:
     return Column(name, OTHER, lambda: pa.array(list(values)), **details)
 
 
+def _blank(values: Any, missing: Any) -> None:
+    """Much of astropy and NumPy drops a mask, and must not then find another row's values under it."""
+    if isinstance(values, SkyCoord):
+        for holder in (values.data, *values.data.differentials.values()):
+            for part in holder.components:
+                _blank(getattr(holder, part), missing)
+    elif isinstance(values, np.ndarray):
+        plain = np.asarray(getattr(values, "unmasked", values))
+        nothing = {"f": np.nan, "c": np.nan, "O": None, "M": "NaT", "m": "NaT"}
+        plain[missing] = nothing.get(plain.dtype.kind, np.zeros((), plain.dtype))
+
+
 def _masked(values: Any, missing: Any) -> Any:
     if isinstance(values, tables.Column):
         values = tables.MaskedColumn(values, copy=False)
@@ -99,6 +130,7 @@ def _masked(values: Any, missing: Any) -> Any:
         info, values = values.info, Masked(values)
         values.info = info
     values[missing] = np.ma.masked
+    _blank(values, missing)
     return values
 
 
@@ -106,7 +138,7 @@ def _one_row(values: Any) -> Any:
     """Return a row like those that an empty column would have."""
     info = values.info
     if isinstance(values, SkyCoord):
-        return SkyCoord([0], [0], unit="deg")
+        return SkyCoord([0], [0], unit="deg", frame=values.frame.replicate_without_data())
     if isinstance(values, np.ndarray):
         row: Any = np.zeros_like(values, shape=(1, *values.shape[1:]))
         row.info.description, row.info.format, row.info.meta = info.description, info.format, info.meta

@@ -16,6 +16,8 @@ from skybeam._progress import Progress
 from skybeam._table import Table
 
 PROTOCOL = 1
+#: The places in an origin that are no column of the result.
+ROW_NUMBERS, LABELS = -1, -2
 
 #: The names of open catalogues that are done with. The next call takes them along, since a finalizer cannot make a call.
 closed: collections.deque[str] = collections.deque()
@@ -120,4 +122,4 @@ def _read_columns(connection: Connection, described: list[dict[str, Any]]) -> di
 
 def is_gathered(described: dict[str, Any]) -> bool:
     """Report whether a column of the result is one of a table's own. The row numbers to take it by follow it."""
-    return "origin" in described and described["origin"]["place"] >= 0
+    return "origin" in described and described["origin"]["place"] != ROW_NUMBERS

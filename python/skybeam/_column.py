@@ -38,6 +38,8 @@ class Column:
     label: Any = None
     #: The rule may use the column, but the result has it only if it is asked for.
     aside: bool = False
+    #: It is in the result's index, so no column may have its name.
+    labels_rows: bool = False
     #: It is in ICRS, whatever frame its table declares.
     icrs: bool = False
     unit: str = ""
@@ -57,13 +59,15 @@ class Column:
         try:
             return self.load()
         except (pa.ArrowException, TypeError, OverflowError) as error:
+            if str(error).startswith("column "):  # that of the column which this one is taken from
+                raise
             raise TypeError(f"column {self.name} cannot be converted ({error}); convert it yourself, or drop it") from None
 
     def notes(self) -> dict[str, str]:
         return {note: getattr(self, note) for note in NOTES if getattr(self, note)}
 
     def described(self) -> dict[str, Any]:
-        described = {key: getattr(self, key) for key in ("name", "type", "aside", "icrs", "shape", "zone", *NOTES)}
+        described = {key: getattr(self, key) for key in ("name", "type", "aside", "labels_rows", "icrs", "shape", "zone", *NOTES)}
         return {key: value for key, value in described.items() if value}
 
     def blobs(self, start: int, end: int) -> tuple[Any, Any, Any]:
@@ -83,7 +87,7 @@ def _arrow_blobs(values: Any, type: str) -> tuple[Any, Any, Any]:
         values = values.dictionary.cast(pa.type_for_alias("date32" if type == "date" else type)).take(values.indices)
     nulls = values.is_null().to_numpy(zero_copy_only=False) if values.null_count else b""
     if type == "string":
-        values = values.cast(pa.string()).fill_null("")
+        values = values.cast(pa.binary()).fill_null(b"")
         offsets = np.frombuffer(values.buffers()[1], np.int32)[values.offset :][: len(values) + 1]
         return memoryview(values.buffers()[2] or b"")[offsets[0] : offsets[-1]], offsets - offsets[0], nulls
     values = values.cast(pa.type_for_alias("date32" if type == "date" else type), safe=False).cast(_HELD[type])

@@ -109,7 +109,7 @@ def search_around_sky(coords1: Any, coords2: Any, seplimit: Any, storekdtree: An
     limits = np.broadcast_to(seplimit.to_value("arcsec"), moved.shape)
     radii = np.clip(limits[:1] if seplimit.isscalar else limits, 1e-9, _WHOLE_SKY)  # a radius must be more than 0
     radius = {"radius": radii.max(initial=1e-9)} if seplimit.isscalar else {"radius1": radii}
-    i, j, arcsec = pairs(*_degrees(moved, "Catalog"), *_degrees(coords2, "Catalog"), **radius)
+    i, j, arcsec = pairs(*_degrees(moved, "Matching"), *_degrees(coords2, "Catalog"), **radius)
     kept = np.flatnonzero(arcsec <= limits[i])
     kept = kept[np.argsort(i[kept] * len(coords2) + j[kept], kind="stable")]  # astropy's order
     i, j, arcsec = i[kept], j[kept], arcsec[kept]

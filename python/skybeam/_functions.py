@@ -41,7 +41,11 @@ def _run(command: str, catalogues: Sequence[Any], keywords: dict[str, Any], word
     roles = [Role(returns_rows and type(k) is type(kind), leads and i == 0, twice) for i, k in enumerate(kinds)]
     tables = [k.describe(c, role) if k else None for k, c, role in zip(kinds, catalogues, roles, strict=True)]
     inputs = [_input(c, table) for c, table in zip(catalogues, tables, strict=True)]
-    request = {"command": command, "inputs": inputs, "words": words, "keywords": encode(keywords), "diagnose": bool(diagnose)}
+    encoded = encode(keywords)
+    for number, table in enumerate(tables, 1):
+        if table is not None and isinstance(names := encoded.get(f"columns{number}"), list):
+            encoded[f"columns{number}"] = table.with_parts(names)
+    request = {"command": command, "inputs": inputs, "words": words, "keywords": encoded, "diagnose": bool(diagnose)}
 
     answer = call(_process.current(), request, tables, quiet)
     summary = summary_of(answer) if "summary" in answer.message else None

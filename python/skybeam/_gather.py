@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
-from skybeam._call import Answer, is_gathered
+from skybeam._call import LABELS, Answer, is_gathered
 from skybeam._column import NOTES, Column, Rows, filled
 from skybeam._table import Kind, Role, Table
 
@@ -20,7 +20,7 @@ def gather(answer: Answer, kind: Kind, like: Any, tables: Sequence[Table | None]
     for described in answer.message["columns"]:
         name = described["name"]
         if is_gathered(described):
-            waiting.append(described)
+            waiting += [described] if described["origin"]["place"] != LABELS else []
         elif "origin" not in described:
             work.append((answer.columns[name], None, False))
         else:

@@ -87,6 +87,8 @@ def _encode(name: str, value: Any) -> Encoded:
         return cone_words(value)
     if name == "box":
         return [_degrees(edge) for edge in value]
+    if name == "radius" and np.ndim(value):
+        raise TypeError("it must be one value; a radius for each row is radius1= or radius2=")
     if np.iterable(value) and not is_quantity(value) and not isinstance(value, bytes | set):
         return [text(item) for item in value]
     return text(value)

@@ -1,5 +1,6 @@
 """Data frames of pandas. attrs["units"] and attrs["frames"] have those of the columns, by their names."""
 
+import contextlib
 import copy
 from collections.abc import Sequence
 from typing import Any
@@ -14,6 +15,7 @@ from skybeam._table import Kind, Role, Table
 _ATTRS = {"unit": "units", "frame": "frames"}
 _OBJECT_TYPES = {
     "string": "string",
+    "bytes": "string",  # as astropy's to_pandas leaves the text of a FITS file
     "integer": "int64",
     "floating": "float64",
     "mixed-integer-float": "float64",
@@ -25,12 +27,22 @@ _OBJECT_TYPES = {
 }
 
 
+def _arrow_of(values: Any) -> Any:
+    array = pa.array(values, from_pandas=True)
+    if pa.types.is_binary(array.type):
+        with contextlib.suppress(pa.ArrowInvalid):  # then they are no text
+            return array.cast(pa.string())
+    if pa.types.is_dictionary(array.type) and isinstance(array.type.value_type, pa.BaseExtensionType):  # such as pd.cut's
+        return pa.array(values.rename_categories(str))
+    return array
+
+
 def _column(label: Any, series: Any, **details: Any) -> Column:
     is_numpy = isinstance(series.dtype, np.dtype)
     values = series.to_numpy() if is_numpy and series.dtype.kind not in "mM" else series.array
     if isinstance(values, np.ndarray) and not values.dtype.isnative:  # as it comes from FITS
         values = values.astype(values.dtype.newbyteorder("="))
-    column = Column(str(label), OTHER, lambda: pa.array(values, from_pandas=True), own=values, label=label, **details)
+    column = Column(str(label), OTHER, lambda: _arrow_of(values), own=values, label=label, **details)
     if is_numpy and numpy_type(series.dtype) != OTHER:
         column.type, column.numbers = numpy_type(series.dtype), values
     elif is_numpy and series.dtype.kind == "O":
@@ -74,7 +86,10 @@ class Pandas(Kind):
         # A named index is data, such as an id. Where it does not label the result, it becomes a column.
         named = [(name, i) for i, name in enumerate(table.index.names) if name is not None and name not in table.columns]
         aside = role.native and role.leads and not role.twice
-        columns = [_column(name, table.index.get_level_values(i), aside=aside, **_notes(table, name)) for name, i in named]
+        columns = [
+            _column(name, table.index.get_level_values(i), aside=aside, labels_rows=aside, **_notes(table, name))
+            for name, i in named
+        ]
         columns += [_column(label, series, **_notes(table, label)) for label, series in table.items()]
         return Table(len(table), columns)
 

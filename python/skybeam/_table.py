@@ -33,6 +33,12 @@ class Table:
     #: What is left of the header of the file that it was read from: its `system`, `equinox` or YAML `header`.
     declared: dict[str, str] = dataclasses.field(default_factory=dict)
 
+    def with_parts(self, names: Sequence[str]) -> list[str]:
+        """Return some names of columns, with a SkyCoord that is there only as its parts replaced by those."""
+        own = [column.name for column in self.columns]
+        parts = {name: [c.name for c in self.columns if c.icrs and c.name.startswith(f"{name}.")] for name in names}
+        return [part for name in names for part in ([name] if name in own else parts[name] or [name])]
+
     def described(self) -> dict[str, Any]:
         names = [column.name for column in self.columns]
         if len(set(names)) < len(names):
@@ -93,7 +99,8 @@ def kind_of(table: object) -> Kind:
         return kind_named("qtable" if is_instance(table, "astropy.table", "QTable") else "astropy")
     if is_instance(table, "polars", "DataFrame") or is_instance(table, "polars", "LazyFrame"):
         return kind_named("polars")
-    if hasattr(table, "__arrow_c_stream__") or isinstance(table, dict):
+    is_column = is_instance(table, "pandas", "Series") or is_instance(table, "polars", "Series")
+    if hasattr(table, "__arrow_c_stream__") and not is_column or isinstance(table, dict):
         return kind_named("arrow")
     raise TypeError(
         f"a catalogue cannot be of type {type(table).__name__}; give a path, a SkyCoord, a dict of arrays, or a table of pandas, "

@@ -61,6 +61,9 @@ func (c *call) configure(ctx context.Context, cmd *command) ([]*pipelines.Input,
 		switch {
 		case given.Table != nil:
 			inputs[i].Name = fmt.Sprintf("table %c", 'A'+i)
+			if err := given.Table.checkUsable(i, cmd.flags); err != nil {
+				return nil, fmt.Errorf("%s: %w", inputs[i].Name, err)
+			}
 		case given.Path == "" || given.Path == "-" || given.Path == "/dev/stdin":
 			return nil, fmt.Errorf("catalogue %d is %q; give a table, a path or a URL", i+1, given.Path)
 		case given.Open != nil:

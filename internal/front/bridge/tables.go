@@ -9,11 +9,14 @@ import (
 	"slices"
 	"strconv"
 
+	"github.com/spf13/pflag"
+
 	"github.com/skybeam-project/skybeam/catalog"
 	"github.com/skybeam-project/skybeam/internal/source"
 	"github.com/skybeam-project/skybeam/internal/storage"
 	"github.com/skybeam-project/skybeam/internal/table"
 	"github.com/skybeam-project/skybeam/internal/table/format/ecsv"
+	"github.com/skybeam-project/skybeam/internal/table/where"
 	"github.com/skybeam-project/skybeam/pipelines"
 	"github.com/skybeam-project/skybeam/schema"
 	"github.com/skybeam-project/skybeam/schema/option"
@@ -34,6 +37,8 @@ type pythonColumn struct {
 	Shape                                                  []int
 	// Aside says that the rule may use the column, but the result has it only if it is asked for. The parts of a SkyCoord are such.
 	Aside bool
+	// LabelsRows says that it is in the result's index, so another table's column of its name needs a suffix.
+	LabelsRows bool `json:"labels_rows"`
 	// ICRS says that the column has been converted, whatever frame its table declares.
 	ICRS bool
 }
@@ -57,12 +62,15 @@ func (c *pythonColumn) field() schema.Field {
 // rowColumn has the number of each row of a pythonTable.
 const rowColumn = "_skybeam_row"
 
-// origin is the column of an input that a column of the result is. A place of -1 stands for its row numbers.
+// origin is the column of an input that a column of the result is.
 // It travels as the end of the description, which a job keeps as well as a request does.
 type origin struct {
 	Table int `json:"table"`
 	Place int `json:"place"`
 }
+
+// The places of an input's row numbers, and of a column that is carried only for its name.
+const rowNumbers, labels = -1, -2
 
 var originTag = regexp.MustCompile(` ?\[gathered (\d+) (-?\d+)]$`)
 
@@ -100,9 +108,28 @@ func (t *pythonTable) fields() (fields []schema.Field) {
 	return fields
 }
 
+// checkUsable refuses an option that would read a column of input i whose values are never sent.
+func (t *pythonTable) checkUsable(i int, set *pflag.FlagSet) error {
+	mentions := []option.Mention{option.Where.Of(i + 1), option.Prior.Of(i + 1), {Name: option.Where}, {Name: option.Score}, {Name: option.ID}, {Name: option.Aggregate}}
+	for _, m := range mentions {
+		flag := set.Lookup(m.Numbered())
+		if flag == nil || !flag.Changed {
+			continue
+		}
+		names, _ := where.Names("[" + flag.Value.String() + "]") // the match itself says what is wrong with it
+		for _, c := range t.Columns {
+			isNamed := slices.Contains(names, c.Name) || slices.Contains(names, fmt.Sprintf("%c.%s", 'a'+min(i, 1), c.Name))
+			if isNamed && c.field().Type == schema.Group {
+				return option.Errorf("%s cannot use column %s, which has neither numbers, text nor times", m, c.Name)
+			}
+		}
+	}
+	return nil
+}
+
 // marked returns the fields of input i, each with its origin, and last that of its row numbers, which StandsFor those that were chosen.
 func (t *pythonTable) marked(i int, in *pipelines.Input) ([]schema.Field, error) {
-	fields, numbers := t.fields(), origin{i, -1}.mark(schema.Field{Name: rowColumn, Type: schema.Int64})
+	fields, numbers := t.fields(), origin{i, rowNumbers}.mark(schema.Field{Name: rowColumn, Type: schema.Int64})
 	all := len(in.Columns) == 0 || slices.Equal(in.Columns, []string{"all"}) && !slices.Contains(schema.Names(fields), "all")
 	for place := range fields {
 		fields[place] = origin{i, place}.mark(fields[place])
@@ -121,6 +148,12 @@ func (t *pythonTable) marked(i int, in *pipelines.Input) ([]schema.Field, error)
 	}
 	if numbers.StandsFor == nil {
 		return nil, fmt.Errorf("%s has no columns", in.Name)
+	}
+	for place, f := range t.fields() {
+		if t.Columns[place].LabelsRows && !slices.Contains(schema.Names(numbers.StandsFor), f.Name) {
+			fields[place] = origin{i, labels}.mark(f)
+			numbers.StandsFor = append(numbers.StandsFor, fields[place])
+		}
 	}
 	return append(fields, numbers), nil
 }
