@@ -47,6 +47,9 @@ type Task struct {
 	Values []string
 }
 
+// Sequence returns the task's place among those of its stage, which is also that of the piece that it makes.
+func (t *Task) Sequence() int64 { return t.Number<<32 | t.Portion }
+
 // Piece is a finished, encoded part of an output, in staging.
 type Piece struct {
 	Object      string

@@ -3,6 +3,7 @@ package service
 import (
 	"encoding/json"
 	"io"
+	"slices"
 
 	"github.com/skybeam-project/skybeam/internal/table"
 	"github.com/skybeam-project/skybeam/internal/table/format/votable"
@@ -37,7 +38,7 @@ func (jsonWriter) Join(w io.Writer, fields []schema.Field, pieces []table.Piece)
 	if err != nil {
 		return err
 	}
-	return table.Concatenate(w, []byte(`{"metadata":`+string(metadata)+`,"data":[`), pieces, "\n]}\n")
+	return table.Concatenate(w, []byte(`{"metadata":`+string(metadata)+`,"data":[`), slices.Values(pieces), "\n]}\n")
 }
 
 func (jsonWriter) NewEncoder(fields []schema.Field, _ int) table.Encoder {

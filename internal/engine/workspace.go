@@ -17,6 +17,7 @@ type Workspace struct {
 	*budget.Grant
 	Store    *store.Store
 	Progress Progress
+	Feed     *Feed
 	// Provenance is JSON, recorded in the outputs, that says what made them.
 	Provenance string
 }

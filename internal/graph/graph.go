@@ -11,7 +11,7 @@ import (
 // Match adds the cross-match whose plan is in staging, or will be once the one element of after has arrived.
 // It is the same graph on every runner; a stage that the job does not need is absent. It returns PCollections of schema.Tally.
 func Match(s beam.Scope, dir string, shape plan.Shape, after beam.PCollection) []beam.PCollection {
-	g := &builder{s: s, dir: dir}
+	g := &builder{s: s, dir: dir, inProcess: shape.InProcess}
 
 	var packs []beam.PCollection // of KV<BlockKey, Pack>
 	var blocks beam.PCollection  // of Task
@@ -32,9 +32,9 @@ func Match(s beam.Scope, dir string, shape plan.Shape, after beam.PCollection) [
 		}
 		blocks = g.groupBlocks(append(messages, packs...)...)
 	}
-	rows := g.run(matchStage, blocks)
+	rows := g.run(matchStage, g.inOrder(blocks, !shape.KeepOrder))
 	if shape.KeepOrder {
-		g.run(sortStage, g.groupWhole(rows))
+		g.run(sortStage, g.inOrder(g.groupWhole(rows), true))
 	}
 	return g.tallies
 }

@@ -80,6 +80,8 @@ type builder struct {
 	s       beam.Scope
 	dir     string
 	tallies []beam.PCollection
+	// inProcess says that the workers are the launcher's own process.
+	inProcess bool
 }
 
 // run does a stage's tasks (schema.Task), and returns its KV<schema.BlockKey, schema.Pack>.

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"iter"
 
 	"github.com/skybeam-project/skybeam/schema"
 )
@@ -136,6 +137,12 @@ type Writer interface {
 	Join(w io.Writer, fields []schema.Field, pieces []Piece) error
 }
 
+// Appender is a Writer whose file begins with nothing that depends on the rows.
+type Appender interface {
+	// JoinEach is Join, and is done with each piece before it asks for the next.
+	JoinEach(w io.Writer, fields []schema.Field, pieces iter.Seq[Piece]) error
+}
+
 // Encoder writes pieces, one after another.
 type Encoder interface {
 	Begin(w io.Writer)
@@ -160,11 +167,11 @@ func Product(shape []int) int {
 }
 
 // Concatenate writes a header, the pieces as they are, and a footer.
-func Concatenate(w io.Writer, header []byte, pieces []Piece, footer string) error {
+func Concatenate(w io.Writer, header []byte, pieces iter.Seq[Piece], footer string) error {
 	if _, err := w.Write(header); err != nil {
 		return err
 	}
-	for _, piece := range pieces {
+	for piece := range pieces {
 		if err := piece.CopyTo(w, 0, piece.Size); err != nil {
 			return err
 		}

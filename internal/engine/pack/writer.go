@@ -7,10 +7,12 @@ package pack
 import (
 	"cmp"
 	"encoding/binary"
+	"math/bits"
 	"slices"
 
 	"github.com/skybeam-project/skybeam/internal/engine"
 	"github.com/skybeam-project/skybeam/internal/engine/layout"
+	"github.com/skybeam-project/skybeam/internal/engine/store"
 	"github.com/skybeam-project/skybeam/schema"
 )
 
@@ -23,7 +25,8 @@ type Writer struct {
 	work      *engine.Workspace
 	allowance int64
 
-	slabs    [][]byte
+	slabs    []*store.Slab
+	open     [mostBands]*store.Slab // the one that each band is filling
 	held     int64
 	segments []pending
 
@@ -37,7 +40,7 @@ type pending struct {
 	key   schema.BlockKey
 	first schema.RowNumber
 	rows  int
-	data  []byte
+	store.Part
 }
 
 // pendingSize is about the memory that keeping track of a segment takes.
@@ -95,16 +98,16 @@ func (w *Writer) Add(run *Run, blocks int) error {
 			rows := w.rows[start:min(start+most, end)]
 			run.Scratch.Reset()
 			run.Scratch.AppendRows(run.Rows, rows)
-			data, err := w.allocate(run.Scratch.EncodedSize())
+			part, err := w.allocate(run.Scratch.EncodedSize(), w.bandOf(block, blocks))
 			if err != nil {
 				return err
 			}
-			run.Scratch.Encode(data)
+			run.Scratch.Encode(part.Data)
 			key := schema.BlockKey{Block: int64(block), Catalogue: int64(run.Catalogue)}
 			if block == blocks {
 				key.Block = run.Beyond
 			}
-			next := pending{key: key, rows: len(rows), data: data}
+			next := pending{key: key, rows: len(rows), Part: part}
 			if run.Numbers != Unnumbered {
 				next.first = schema.Values[uint64](&run.Scratch[run.Numbers])[0]
 			}
@@ -132,28 +135,39 @@ func (w *Writer) sortByBlock(placements []layout.Placement, blocks int) {
 	}
 }
 
-func (w *Writer) allocate(size int) ([]byte, error) {
-	w.held += int64(size) + pendingSize
-	if last := len(w.slabs) - 1; last < 0 || cap(w.slabs[last])-len(w.slabs[last]) < size {
-		var slab []byte
-		if w.held < w.allowance || !w.work.Store.CanSpill() {
-			slab = w.work.Slabs.Get(size)
+// A band is consecutive blocks whose segments share slabs, so that those are free again once the blocks have been read.
+const mostBands = 16
+
+// bandOf starts with one band, and halves them as the slabs that they leave part empty come to matter less.
+func (w *Writer) bandOf(block, blocks int) int {
+	const slabsEach = 3
+	bands := min(max(len(w.slabs)/slabsEach, 1), mostBands)
+	width := mostBands >> (bits.Len(uint(bands)) - 1)
+	return block * mostBands / (blocks + 1) / width * width
+}
+
+func (w *Writer) allocate(size, band int) (store.Part, error) {
+	w.held += pendingSize
+	slab := w.open[band]
+	if slab == nil || cap(slab.Data)-len(slab.Data) < size {
+		slab = &store.Slab{}
+		if w.held+int64(size) < w.allowance || !w.work.Store.CanSpill() {
+			slab.Data = w.work.Slabs.Get(size)
 		}
-		if slab == nil {
+		if slab.Data == nil {
 			if err := w.spill(); err != nil {
-				return nil, err
+				return store.Part{}, err
 			}
-			slab = w.work.Slabs.Overdraw(size)
+			slab.Data = w.work.Slabs.Overdraw(size)
 		}
-		w.slabs = append(w.slabs, slab)
+		w.slabs, w.open[band], w.held = append(w.slabs, slab), slab, w.held+int64(cap(slab.Data))
 	}
-	slab := &w.slabs[len(w.slabs)-1]
-	*slab = (*slab)[:len(*slab)+size]
-	return (*slab)[len(*slab)-size:], nil
+	slab.Data = slab.Data[:len(slab.Data)+size]
+	return store.Part{Data: slab.Data[len(slab.Data)-size:], Slab: slab}, nil
 }
 
 // arrange turns the segments into packs, and returns the parts of the object that they name.
-func (w *Writer) arrange() (name string, parts [][]byte, size int64) {
+func (w *Writer) arrange() (name string, parts []store.Part, size int64) {
 	name = w.work.Store.NewName("rows")
 	slices.SortStableFunc(w.segments, func(a, b pending) int {
 		return cmp.Or(cmp.Compare(a.key.Block, b.key.Block), cmp.Compare(a.key.Catalogue, b.key.Catalogue))
@@ -161,19 +175,19 @@ func (w *Writer) arrange() (name string, parts [][]byte, size int64) {
 	for segments := w.segments; len(segments) > 0; {
 		pack := schema.Pack{Key: segments[0].key, Object: name, Offset: size}
 		directory := len(parts)
-		parts = append(parts, nil)
+		parts = append(parts, store.Part{})
 		for ; len(segments) > 0 && segments[0].key == pack.Key; segments = segments[1:] {
 			s := segments[0]
-			entry := binary.LittleEndian.AppendUint64(parts[directory], s.first)
-			parts[directory] = binary.LittleEndian.AppendUint32(binary.LittleEndian.AppendUint32(entry, uint32(s.rows)), uint32(len(s.data)))
-			parts = append(parts, s.data)
+			entry := binary.LittleEndian.AppendUint64(parts[directory].Data, s.first)
+			parts[directory].Data = binary.LittleEndian.AppendUint32(binary.LittleEndian.AppendUint32(entry, uint32(s.rows)), uint32(len(s.Data)))
+			parts = append(parts, s.Part)
 			pack.Segments++
 			pack.Rows += int64(s.rows)
-			pack.Size += entrySize + int64(len(s.data))
+			pack.Size += entrySize + int64(len(s.Data))
 		}
 		w.packs, size = append(w.packs, pack), size+pack.Size
 	}
-	clear(w.segments) // as in Release
+	clear(w.segments) // a slab for a long row is not reused, and must be free to be collected
 	w.segments, w.held = w.segments[:0], 0
 	return name, parts, size
 }
@@ -185,7 +199,11 @@ func (w *Writer) spill() error {
 	name, parts, size := w.arrange()
 	w.spilled += size
 	defer w.Release()
-	return w.work.Store.Spill(name, parts)
+	data := make([][]byte, len(parts))
+	for i, part := range parts {
+		data[i] = part.Data
+	}
+	return w.work.Store.Spill(name, data)
 }
 
 // Finish adds some last runs, makes packs of the rows that are left, and returns all the packs.
@@ -199,7 +217,7 @@ func (w *Writer) Finish(tally *schema.Tally, blocks int, runs ...*Run) ([]schema
 	if w.work.Store.InProcess() {
 		name, parts, _ := w.arrange()
 		w.work.Store.Keep(name, parts)
-		w.slabs = nil
+		w.slabs, w.open = nil, [mostBands]*store.Slab{}
 	} else if err := w.spill(); err != nil {
 		return nil, err
 	}
@@ -212,7 +230,15 @@ const SpilledBytes = "spilled_bytes"
 
 // Release returns to the pool the memory that no pack names.
 func (w *Writer) Release() {
-	w.work.Slabs.Put(w.slabs...)
-	clear(w.slabs) // a slab for a long row is not reused, and must be free to be collected
-	w.slabs = w.slabs[:0]
+	for _, slab := range w.slabs {
+		w.work.Slabs.Put(slab.Data)
+	}
+	w.slabs, w.open = nil, [mostBands]*store.Slab{}
+}
+
+// Free gives up the memory of packs that no task will read again.
+func Free(work *engine.Workspace, packs []schema.Pack) {
+	for _, p := range packs {
+		work.Store.Free(p.Object, p.Offset, p.Size)
+	}
 }

@@ -129,6 +129,13 @@ func (a *Area) Close() {
 	}
 }
 
+// StopAt stops this process's work on the job if there is an error, which becomes the cause.
+func (a *Area) StopAt(err *error) {
+	if *err != nil {
+		a.cancel(*err)
+	}
+}
+
 // Dir returns the folder, by which DoFns name the area.
 func (a *Area) Dir() string { return a.dir }
 

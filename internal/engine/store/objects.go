@@ -12,22 +12,6 @@ import (
 	"github.com/skybeam-project/skybeam/internal/storage"
 )
 
-// chunks is an object in memory: the concatenation of its parts.
-type chunks struct {
-	parts [][]byte
-	ends  []int64
-}
-
-// Keep makes an object of parts without copying them, for a store that is InProcess.
-func (s *Store) Keep(name string, parts [][]byte) {
-	c, size := &chunks{parts: parts, ends: make([]int64, len(parts))}, int64(0)
-	for i, part := range parts {
-		size += int64(len(part))
-		c.ends[i] = size
-	}
-	s.objects.Store(name, c)
-}
-
 // Spill writes parts to a file.
 func (s *Store) Spill(name string, parts [][]byte) error {
 	file, err := s.createFile(name, parts)
@@ -123,14 +107,17 @@ func (w *Writer) Close() error {
 	if !w.store.InProcess() {
 		return w.store.Spill(w.Name, nil)
 	}
+	parts := make([]Part, len(w.slabs))
+	for i, slab := range w.slabs {
+		parts[i] = Part{slab, &Slab{Data: slab}}
+	}
 	// Many small objects would otherwise use up the pool with empty space.
 	if last := len(w.slabs) - 1; last >= 0 && len(w.slabs[last]) < cap(w.slabs[last])/8 {
-		slab := w.slabs[last]
-		w.slabs[last] = slices.Clone(slab)
-		w.store.slabs.Put(slab)
-		w.store.slabs.Charge(int64(len(slab)))
+		parts[last] = Part{Data: slices.Clone(w.slabs[last])}
+		w.store.slabs.Put(w.slabs[last])
+		w.store.slabs.Charge(int64(len(w.slabs[last])))
 	}
-	w.store.Keep(w.Name, w.slabs)
+	w.store.Keep(w.Name, parts)
 	return nil
 }
 
@@ -180,12 +167,6 @@ func (o *Object) Bytes(offset, size int64, buffer *[]byte) ([]byte, error) {
 		return nil, o.readError(err)
 	}
 	return (*buffer)[start:], nil
-}
-
-// from returns the rest of the part that an offset lies in.
-func (c *chunks) from(offset int64) []byte {
-	i, _ := slices.BinarySearch(c.ends, offset+1)
-	return c.parts[i][int64(len(c.parts[i]))-(c.ends[i]-offset):]
 }
 
 // CopyTo writes a range to w.

@@ -95,7 +95,7 @@ func TestPartsAreReadBackKeptOrSpilled(t *testing.T) {
 	for i := range 80 {
 		name := s.NewName("rows")
 		if i%2 == 0 {
-			s.Keep(name, parts)
+			s.Keep(name, []store.Part{{Data: parts[0]}, {Data: parts[1]}, {Data: parts[2]}})
 		} else {
 			testkit.Must(t, s.Spill(name, parts))
 		}
@@ -180,4 +180,21 @@ func TestOnceMakesAValueOnceButRetriesAFailure(t *testing.T) {
 		})
 	}
 	all.Wait()
+}
+
+func TestASlabGoesBackOnceAllItsPartsAreFreed(t *testing.T) {
+	pool := budget.NewPool(poolBytes)
+	s, slab := store.New(t.Context(), "", pool), &store.Slab{Data: append(pool.Get(0), "abcdef"...)}
+	s.Keep("rows", []store.Part{{Data: []byte("head")}, {Data: slab.Data[:2], Slab: slab}, {Data: slab.Data[2:], Slab: slab}})
+	s.Free("rows", 0, 6)
+	s.Free("rows", 0, 6)
+	object, err := s.Open("rows")
+	testkit.Must(t, err)
+	if rest, _ := object.Bytes(6, 4, nil); string(rest) != "cdef" || pool.Charge(0) == poolBytes {
+		t.Errorf("the rest is %q, and the pool has %d", rest, pool.Charge(0))
+	}
+	s.Free("rows", 6, 4)
+	if left := pool.Charge(0); left != poolBytes {
+		t.Errorf("the pool has %d", left)
+	}
 }

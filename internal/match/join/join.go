@@ -202,7 +202,10 @@ func (j *Joiner) AddMembers(m *find.Members) error {
 
 // EndBlock makes a piece of the output of the block's rows, unless they are to be sorted.
 func (j *Joiner) EndBlock() error {
-	return j.rows.sink.EndPiece(j.block.Number<<32|j.block.Portion, &j.block.Tally)
+	if j.rows.toSort != nil {
+		return nil
+	}
+	return j.rows.sink.EndPiece(j.block.Sequence(), &j.block.Tally)
 }
 
 // Finish returns the packs of the rows that are to be sorted, if any.

@@ -42,7 +42,7 @@ func (s *Sorter) Do(task schema.Task) error {
 	if err := s.write(task.Packs); err != nil {
 		return err
 	}
-	return s.sink.EndPiece(task.Number, &s.tally)
+	return s.sink.EndPiece(task.Sequence(), &s.tally)
 }
 
 // write gives the sink the rows of some packs, in order.
@@ -51,19 +51,21 @@ func (s *Sorter) write(packs []schema.Pack) error {
 		return err
 	}
 	if len(s.in.Windows) == 1 {
-		return s.writeWindow()
+		return s.writeWindow(packs)
 	}
 	parts, err := s.cut()
+	pack.Free(s.work, packs)
 	for i := 0; i < len(parts) && err == nil; i++ {
 		err = s.write(parts[i])
 	}
 	return err
 }
 
-func (s *Sorter) writeWindow() error {
+func (s *Sorter) writeWindow(packs []schema.Pack) error {
 	if err := s.in.Load(s.in.Windows[0]); err != nil {
 		return err
 	}
+	pack.Free(s.work, packs)
 	s.sorted = s.sorted[:0]
 	for row := range int32(s.in.Window.Len()) {
 		s.sorted = append(s.sorted, row)

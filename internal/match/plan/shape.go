@@ -5,7 +5,11 @@ import (
 )
 
 // Shape says which stages a match has. It is known before the inputs are.
-type Shape struct{ Stored, Dated, Proposes, Resolves, EstimatesPrior, KeepOrder bool }
+type Shape struct {
+	Stored, Dated, Proposes, Resolves, EstimatesPrior, KeepOrder bool
+	// InProcess is for the launcher to set, if the workers are its own process.
+	InProcess bool
+}
 
 // Shape returns that of a match of raw catalogues whose rule has no dates.
 func (r *Result) Shape() Shape {

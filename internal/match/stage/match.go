@@ -2,6 +2,7 @@ package stage
 
 import (
 	"github.com/skybeam-project/skybeam/internal/engine"
+	"github.com/skybeam-project/skybeam/internal/engine/pack"
 	"github.com/skybeam-project/skybeam/internal/match/join"
 	"github.com/skybeam-project/skybeam/internal/match/plan"
 	"github.com/skybeam-project/skybeam/schema"
@@ -43,6 +44,9 @@ func (m *Matcher) Do(task schema.Task) error {
 	}
 	m.advance(Matching)
 	m.countFetched()
+	if task.Portions == 1 { // else the other portions have the same packs
+		pack.Free(m.work, task.Packs)
+	}
 	return m.joiner.EndBlock()
 }
 

@@ -18,6 +18,9 @@ func (t Target) isStream() bool {
 	return err == nil && info.Mode()&(fs.ModeCharDevice|fs.ModeNamedPipe|fs.ModeSocket) != 0
 }
 
+// IsLocalFile reports whether the target is one file on a disk, whose content is asked for once and can be taken back.
+func (t Target) IsLocalFile() bool { return storage.IsLocal(t.Path) && !t.IsFolder() && !t.isStream() }
+
 func writeStream(path string, write func(io.Writer) error) error {
 	f, err := os.OpenFile(path, os.O_WRONLY, 0)
 	if err != nil {

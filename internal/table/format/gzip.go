@@ -2,6 +2,8 @@ package format
 
 import (
 	"io"
+	"iter"
+	"slices"
 
 	"github.com/klauspost/compress/gzip"
 
@@ -18,6 +20,10 @@ func (g gzipped) NewEncoder(fields []schema.Field, memory int) table.Encoder {
 }
 
 func (g gzipped) Join(w io.Writer, fields []schema.Field, pieces []table.Piece) error {
+	return g.JoinEach(w, fields, slices.Values(pieces))
+}
+
+func (g gzipped) JoinEach(w io.Writer, fields []schema.Field, pieces iter.Seq[table.Piece]) error {
 	header := gzip.NewWriter(w)
 	if err := g.Writer.Join(header, fields, nil); err != nil {
 		return err

@@ -14,6 +14,7 @@ type Sink struct {
 	// Rows is where the caller adds rows, at most Room at a time, and then calls Added.
 	Rows schema.Batch
 
+	feed       *engine.Feed
 	piece      pieceWriter
 	batchBytes int
 	written    int64 // rows of the piece so far
@@ -32,7 +33,7 @@ const batchRows = 16 << 10
 
 // NewSink returns a sink that holds about memory bytes. The caller must Close it.
 func NewSink(work *engine.Workspace, extension format.Extension, fields []schema.Field, memory int64) *Sink {
-	s := &Sink{Rows: schema.NewBatch(fields), batchBytes: int(min(max(memory/16, 64<<10), 4<<20))}
+	s := &Sink{Rows: schema.NewBatch(fields), feed: work.Feed, batchBytes: int(min(max(memory/16, 64<<10), 4<<20))}
 	if extension == Unencoded {
 		s.piece = &batchKeeper{work: work, fields: fields}
 	} else {
@@ -62,15 +63,18 @@ func (s *Sink) flush() error {
 }
 
 // EndPiece adds the rows since the last piece, if there are any, to a tally.
-func (s *Sink) EndPiece(sequence int64, tally *schema.Tally) error {
-	if err := s.flush(); err != nil || s.written == 0 {
+func (s *Sink) EndPiece(sequence int64, tally *schema.Tally) (err error) {
+	if err := s.flush(); err != nil {
 		return err
 	}
-	name, bytes, err := s.piece.end()
-	if err != nil {
-		return err
+	piece := schema.Piece{Sequence: sequence, Rows: s.written}
+	if piece.Rows > 0 {
+		if piece.Object, piece.Bytes, err = s.piece.end(); err != nil {
+			return err
+		}
+		tally.Pieces, s.written = append(tally.Pieces, piece), 0
 	}
-	tally.Pieces, s.written = append(tally.Pieces, schema.Piece{Object: name, Sequence: sequence, Rows: s.written, Bytes: bytes}), 0
+	s.feed.Put(piece)
 	return nil
 }
 

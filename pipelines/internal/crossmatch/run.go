@@ -130,6 +130,8 @@ func (j *Job) execute(ctx context.Context, commit *publish.Commit, runner runner
 		return nil, err
 	}
 	defer l.Close()
+	fed := startFeeding(l, commit, p, out)
+	defer fed.stop()
 	f, err := j.runGraph(l, p)
 	if err != nil {
 		return nil, err
@@ -156,7 +158,13 @@ func (j *Job) execute(ctx context.Context, commit *publish.Commit, runner runner
 		}
 	}
 	table := output.Table{Format: p.Format, Fields: join.Fields(f.Known), Pieces: f.Tally.Pieces}
-	both.Go(func() error { return l.StageTable(commit, table, out, j.Stdout) })
+	both.Go(func() error {
+		l.BeginCommit(table)
+		if staged, err := fed.finish(); staged {
+			return err
+		}
+		return out.StageTable(commit, &l.Workspace, table, j.Stdout)
+	})
 	return f, both.Wait()
 }
 
@@ -166,7 +174,9 @@ func (j *Job) runGraph(l *launch.Launch, p *plan.Plan) (_ *outcome.Finished, err
 	}
 	f := &outcome.Finished{}
 	f.Tally, err = l.Run(j.Name, p, func(s beam.Scope, dir string) []beam.PCollection {
-		return graph.Match(s, dir, p.Shape(), beam.Impulse(s))
+		shape := p.Shape()
+		shape.InProcess = l.Store.InProcess()
+		return graph.Match(s, dir, shape, beam.Impulse(s))
 	})
 	if err != nil {
 		return nil, err

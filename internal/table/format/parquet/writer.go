@@ -4,7 +4,9 @@ import (
 	"bytes"
 	"encoding/binary"
 	"io"
+	"iter"
 	"math"
+	"slices"
 
 	"github.com/parquet-go/parquet-go/encoding/thrift"
 	"github.com/parquet-go/parquet-go/format"
@@ -122,12 +124,17 @@ func (e *encoder) End() error {
 
 // Join implements table.Writer.
 func (p Writer) Join(w io.Writer, fields []schema.Field, pieces []table.Piece) error {
+	return p.JoinEach(w, fields, slices.Values(pieces))
+}
+
+// JoinEach implements table.Appender.
+func (p Writer) JoinEach(w io.Writer, fields []schema.Field, pieces iter.Seq[table.Piece]) error {
 	if _, err := io.WriteString(w, Magic); err != nil {
 		return err
 	}
 	var groups []format.RowGroup
 	shift := int64(0)
-	for _, piece := range pieces {
+	for piece := range pieces {
 		footer, start, err := readFooter(piece)
 		if err != nil {
 			return err

@@ -34,7 +34,7 @@ func (e ECSV) Join(w io.Writer, fields []schema.Field, pieces []table.Piece) err
 	for line := range bytes.Lines(yaml) {
 		header = append(append(header, "# "...), line...)
 	}
-	return table.Concatenate(w, append(header, namesLine(fields, ',')...), pieces, "")
+	return table.Concatenate(w, append(header, namesLine(fields, ',')...), slices.Values(pieces), "")
 }
 
 // NewEncoder implements table.Writer.

@@ -3,6 +3,7 @@ package text
 import (
 	"bytes"
 	"io"
+	"iter"
 	"slices"
 
 	"github.com/skybeam-project/skybeam/internal/table"
@@ -24,6 +25,11 @@ func (c CSV) delimiter() byte {
 
 // Join implements table.Writer.
 func (c CSV) Join(w io.Writer, fields []schema.Field, pieces []table.Piece) error {
+	return c.JoinEach(w, fields, slices.Values(pieces))
+}
+
+// JoinEach implements table.Appender.
+func (c CSV) JoinEach(w io.Writer, fields []schema.Field, pieces iter.Seq[table.Piece]) error {
 	return table.Concatenate(w, namesLine(fields, c.delimiter()), pieces, "")
 }
 

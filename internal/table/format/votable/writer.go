@@ -166,7 +166,7 @@ func (v Writer) Join(w io.Writer, fields []schema.Field, pieces []table.Piece) e
 	if v.Overflow {
 		end += "<INFO" + attributes("name", table.StatusName, "value", "OVERFLOW") + "/>\n"
 	}
-	return table.Concatenate(w, append(opening(fields, summaries), "<DATA><TABLEDATA>\n"...), pieces, end+closing)
+	return table.Concatenate(w, append(opening(fields, summaries), "<DATA><TABLEDATA>\n"...), slices.Values(pieces), end+closing)
 }
 
 // NewEncoder implements table.Writer.

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"regexp"
+	"slices"
 	"sync"
 	"unicode/utf16"
 
@@ -72,7 +73,7 @@ func addPart(archive *zip.Writer, name string, header []byte, pieces []table.Pie
 	if err != nil {
 		return err
 	}
-	return table.Concatenate(w, header, pieces, footer)
+	return table.Concatenate(w, header, slices.Values(pieces), footer)
 }
 
 // columnName returns the letters of a column, counted from 1.
