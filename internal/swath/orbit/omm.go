@@ -73,11 +73,20 @@ func messagesInCSV(text string) (messages []message, err error) {
 	return messages, nil
 }
 
-func (m message) elements(number int) (TLE, error) {
-	epoch, bad := time.Parse("2006-01-02T15:04:05", strings.TrimSuffix(strings.Replace(m.text("EPOCH"), " ", "T", 1), "Z"))
-	if bad != nil {
-		bad = fmt.Errorf("has %q for its EPOCH, where a time such as 2026-03-01T12:00:00 belongs", m.text("EPOCH"))
+// epoch is in UTC, unless it has a zone. Its day may be counted from the start of the year.
+func (m message) epoch() (time.Time, error) {
+	for _, day := range []string{time.DateOnly, "2006-002"} {
+		for _, zone := range []string{"", "Z07:00", "Z0700", "Z07"} {
+			if epoch, err := time.Parse(day+"T15:04:05"+zone, strings.Replace(m.text("EPOCH"), " ", "T", 1)); err == nil {
+				return epoch.UTC(), nil
+			}
+		}
 	}
+	return time.Time{}, fmt.Errorf("has %q for its EPOCH, where a time such as 2026-03-01T12:00:00 belongs", m.text("EPOCH"))
+}
+
+func (m message) elements(number int) (TLE, error) {
+	epoch, bad := m.epoch()
 	within := func(keyword string, low, high float64) float64 {
 		value, err := strconv.ParseFloat(m.text(keyword), 64)
 		if err != nil || !(value >= low && value <= high) {

@@ -58,3 +58,12 @@ func TestBadOMMIsRefusedWithItsCause(t *testing.T) {
 		}
 	}
 }
+
+func TestAnEpochMayHaveAZone(t *testing.T) {
+	want := parseOne(t, asJSON)
+	for _, epoch := range []string{"2026-03-01T12:00:00.000+00:00", "2026-03-01 15:00:00+0300", "2026-03-02T01:00:00+13", "2026-060T12:00:00"} {
+		if got := parseOne(t, strings.Replace(asJSON, "2026-03-01T12:00:00Z", epoch, 1)); got != want {
+			t.Errorf("%s gives %+v, want %+v", epoch, got, want)
+		}
+	}
+}
