@@ -1,10 +1,12 @@
 package coast
 
 import (
+	"encoding/json"
 	"image"
 	"math"
 	"math/rand/v2"
 	"reflect"
+	"slices"
 	"strings"
 	"testing"
 
@@ -89,6 +91,7 @@ func TestWhatCannotBeImprovedIsLeft(t *testing.T) {
 		"too far off":  {warp.Correction{Seconds: 20}, lines, islands, Unseen},
 		"overcast":     {off, lines, func(_, _ float64) float64 { return 0.8 + 0.05*random.Float64() }, Unseen},
 		"open sea":     {off, Lines{{{0, 0}, {1, 1}}}, islands, NoCoast},
+		"one island":   {off, lines[len(lines)/2:][:1], islands, NoCoast},
 		"clouds like islands": {
 			off, lines, func(lon, lat float64) float64 { return meteortest.Islands(2).Brightness(1.31*lon, 1.17*lat) }, Unseen,
 		},
@@ -144,5 +147,37 @@ func TestTheCoastIsDrawnAcrossTheAntimeridian(t *testing.T) {
 		if x, y := i%40, i/40; (picture.NRGBAAt(x, y) == ink) != (y == 4 && x >= 10 && x < 30) {
 			t.Fatalf("pixel %d, %d is %v", x, y, picture.NRGBAAt(x, y))
 		}
+	}
+}
+
+func TestACoastMayBeCutAnywhere(t *testing.T) {
+	random, whole := rand.New(rand.NewPCG(19, 7)), coastOf(t, 1)
+	var segments Lines
+	for _, line := range whole {
+		for i := 1; i < len(line); i++ {
+			segments = append(segments, line[i-1:i+1])
+		}
+	}
+	parse := func(lines Lines) Lines {
+		text, err := json.Marshal(map[string]any{"type": "MultiLineString", "coordinates": lines})
+		testkit.Must(t, err)
+		lines, err = Parse(text)
+		testkit.Must(t, err)
+		return lines
+	}
+	if !reflect.DeepEqual(parse(segments), whole) || !reflect.DeepEqual(parse(slices.Concat(whole, whole)), whole) {
+		t.Error("segments in order, or repeated lines, give another coast")
+	}
+	for _, s := range segments {
+		segments = append(segments, []Point{s[1], s[0]})
+	}
+	random.Shuffle(len(segments), func(i, j int) { segments[i], segments[j] = segments[j], segments[i] })
+	lines := parse(segments)
+	fit := measure(sceneOf(t, false), warp.Correction{Seconds: 3}, lines, meteortest.Islands(1).Brightness)
+	if len(lines) != len(whole) || fit.Outcome != Corrected || math.Abs(fit.Correction.Seconds+3) > 0.1 {
+		t.Errorf("%d lines, want %d; %+v", len(lines), len(whole), fit)
+	}
+	if across := parse(Lines{{{179, 1}, {180, 2}}, {{-179, 3}, {-180, 2}}}); len(across) != 1 {
+		t.Errorf("across the antimeridian: %v", across)
 	}
 }

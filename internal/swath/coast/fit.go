@@ -21,7 +21,8 @@ const (
 	// Uncertain is one that is off, but whose clear coast is too little, or too close together, to say how to correct all of it.
 	Uncertain Outcome = "uncertain"
 	// Unseen is one whose coast was not recognised: it is clouded, or further off than Reach.
-	Unseen  Outcome = "unseen"
+	Unseen Outcome = "unseen"
+	// NoCoast is one in which the coastline has too few pieces, however clear the sky.
 	NoCoast Outcome = "no_coast"
 	Dark    Outcome = "dark"
 )
@@ -68,7 +69,7 @@ func FitOf(sightings []Sighting) Fit {
 	}
 	if len(all.Across) == 0 {
 		return Fit{Outcome: Dark}
-	} else if all.Tried == 0 {
+	} else if all.Tried < fewestPieces {
 		return Fit{Outcome: NoCoast}
 	}
 	best := agreementOf(all.Pieces)

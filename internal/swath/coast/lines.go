@@ -24,7 +24,7 @@ type object struct {
 	Coordinates          json.RawMessage
 }
 
-// Parse reads the lines, and the outlines of the polygons, in a GeoJSON text.
+// Parse reads the lines, and the outlines of the polygons, in a GeoJSON text. It joins those that meet end to end.
 func Parse(text []byte) (lines Lines, err error) {
 	var root object
 	if err := json.Unmarshal(bytes.TrimPrefix(text, []byte("\uFEFF")), &root); err != nil {
@@ -36,7 +36,7 @@ func Parse(text []byte) (lines Lines, err error) {
 	if len(lines) == 0 {
 		return nil, errors.New("it has no lines or polygons; give a coastline, such as Natural Earth's")
 	}
-	return lines, nil
+	return lines.joined(), nil
 }
 
 func (l *Lines) add(o *object) error {
