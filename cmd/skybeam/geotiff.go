@@ -65,7 +65,7 @@ Several passes make a mosaic or, with --each-pass, a map each.`,
 			if r.Skipped {
 				return words.UpToDate(job.Output), err
 			}
-			return describeReception(&r.Reception) + describeCoast(r.Coast) + fmt.Sprintf(
+			return describeMap(&r) + fmt.Sprintf(
 				"Map of %s: channels %s; %d x %d pixels of %v degrees; longitude %.2f to %.2f, latitude %.2f to %.2f\nWrote %s in %.2f s\n",
 				words.Counted(r.Scenes, "scene"), listed(r.Channels), r.Width, r.Height, r.Resolution, r.Box[0], r.Box[2], r.Box[1], r.Box[3], job.Output, r.Seconds), err
 		})
@@ -88,6 +88,14 @@ func timeInto(into *time.Time, days int) func(string) error {
 		}
 		return errors.New("write a time as 2026-02-14, 2026-02-14T18:30 or 2026-02-14T21:30:00+03:00")
 	}
+}
+
+func describeMap(r *geotiff.Result) string {
+	text := describeReception(&r.Reception) + describeCoast(r.Coast)
+	if r.Dark {
+		text += "The map " + isDark + "\n"
+	}
+	return text
 }
 
 func describeCoast(checks []geotiff.CoastCheck) string {
@@ -116,7 +124,7 @@ func describeOutcome(c geotiff.CoastCheck) string {
 	case coast.Dark:
 		return "it is night, and there is no thermal channel; nothing was changed"
 	case coast.NoCoast:
-		return "the file has no coast in this swath; nothing was changed"
+		return "the file has too little coast in this swath, in unbroken lines of 40 km or more; nothing was changed"
 	}
 	return fmt.Sprintf("too little was recognised, so it is clouded, or over %v s, %v degrees of roll or %v of yaw off; nothing was changed",
 		coast.Reach.Seconds, coast.Reach.Roll, coast.Reach.Yaw)
@@ -125,12 +133,18 @@ func describeOutcome(c geotiff.CoastCheck) string {
 func describeBatch(b *geotiff.Batch, dir string) string {
 	var text strings.Builder
 	for _, made := range b.Made {
-		fmt.Fprintf(&text, "%s%sWrote %s\n", describeReception(&made.Reception), describeCoast(made.Coast), made.Name)
+		fmt.Fprintf(&text, "%sWrote %s\n", describeMap(&made.Result), made.Name)
 	}
+	list(&text, "Wrote", b.Quicklooks)
 	list(&text, "Left out", b.LeftOut)
+	list(&text, "Left for the next run, as it is still being written:", b.Growing)
 	list(&text, "The recordings or the options have changed for", b.Outdated)
 	if len(b.Outdated) > 0 {
 		text.WriteString("Pass --overwrite --if-changed to make those again\n")
+	}
+	list(&text, "Kept, though outdated, as one of its recordings has gone:", b.Kept)
+	if len(b.Kept) > 0 {
+		text.WriteString("Delete such a map to have it made from the recordings that are left\n")
 	}
 	fmt.Fprintf(&text, "Wrote %s to %s in %.2f s, beside %d already there\n", words.Counted(int64(len(b.Made)), "map"), dir, b.Seconds, len(b.Done))
 	return text.String()

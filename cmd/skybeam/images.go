@@ -53,13 +53,17 @@ func describePictures(r *images.Result, job *images.Job) string {
 	case !unplaced && job.Flip:
 		text.WriteString("The orbit is known, so north is up and --flip was not needed\n")
 	}
-	var colours []string
+	var colours, dark []string
 	for _, p := range r.Pictures {
+		if p.Dark {
+			dark = append(dark, p.Name+" "+isDark)
+		}
 		if len(p.Channels) > 1 {
 			colours = append(colours, fmt.Sprintf("%s: %d x %d pixels, with channels %s as red, green and blue", p.Name, p.Width, p.Height, listed(p.Channels)))
 		}
 	}
 	list(&text, "Drew", colours)
+	list(&text, "The picture", dark)
 	fmt.Fprintf(&text, "Wrote %s to %s in %.2f s\n", words.Counted(int64(len(r.Pictures)), "picture"), job.Dir, r.Seconds)
 	return text.String()
 }

@@ -17,6 +17,8 @@ import (
 const streamKinds = `A stream is LRPT (soft symbols, .cadu or .vcdu), HRPT or KMSS-2, and is told by its
 content. Several receivers' copies of one pass are merged.`
 
+const isDark = "is dark, as at night, when only the thermal channels 4 to 6 show anything"
+
 // mostListed is how many things of a kind are printed.
 const mostListed = 10
 

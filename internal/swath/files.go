@@ -26,14 +26,17 @@ func (n nothingToRead) Unwrap() []error { return []error{n.error, ErrNothingToRe
 
 // Open sorts files, by their content, into streams and scenes. It fails if none is either.
 // It returns them without the side files, such as pictures and notes, that lie among a station's recordings.
+// A plan that is only a survey takes a growing file as far as it was listed, and leaves out one that cannot be read.
 func (p *Plan) Open(ctx context.Context, files []storage.Entry, ignoreParity bool) (inputs []storage.Entry, err error) {
 	found, unusable := make([]*meteor.File, len(files)), make([]error, len(files))
 	group, ctx := errgroup.WithContext(ctx)
 	group.SetLimit(8)
 	for i, entry := range files {
 		group.Go(func() (err error) {
-			found[i], err = recognise(ctx, entry)
-			if errors.Is(err, meteor.ErrForeign) || errors.Is(err, errEmpty) || errors.Is(err, errCompressed) {
+			found[i], err = recognise(ctx, entry, p.SurveyOnly && storage.IsLocal(entry.Path))
+			// Whatever else is wrong with a file, a job that has to read it must fail.
+			dispensable := (p.SurveyOnly || isSideFile(entry.Path)) && !storage.Transient(err) && ctx.Err() == nil
+			if dispensable || errors.Is(err, meteor.ErrForeign) || errors.Is(err, errEmpty) || errors.Is(err, errCompressed) {
 				unusable[i], err = err, nil
 			}
 			return err
@@ -85,11 +88,11 @@ var (
 )
 
 // recognise returns nil for a scene.
-func recognise(ctx context.Context, entry storage.Entry) (*meteor.File, error) {
+func recognise(ctx context.Context, entry storage.Entry, mayGrow bool) (*meteor.File, error) {
 	if entry.Size == 0 {
 		return nil, fmt.Errorf("%s: %w", storage.Redact(entry.Path), errEmpty)
 	}
-	r, err := storage.Reopen(ctx, entry)
+	r, err := meteor.Open(ctx, entry, mayGrow)
 	if err != nil {
 		return nil, err
 	}
@@ -106,6 +109,6 @@ func recognise(ctx context.Context, entry storage.Entry) (*meteor.File, error) {
 		return nil, fmt.Errorf("%s: %w", storage.Redact(entry.Path), meteor.ErrForeign)
 	}
 	file, err := meteor.Recognise(r, entry.Path, entry.Size)
-	file.Version = entry.Version
+	file.Version, file.Modified, file.MayGrow = entry.Version, entry.Modified, mayGrow
 	return &file, err
 }

@@ -19,6 +19,8 @@ type Layout struct {
 	Sources []Source // in order of time
 	Passes  []meteor.Pass
 	Losses  meteor.Losses
+	// StrayPackets are damaged, and are in no scene.
+	StrayPackets int64
 	// Unreadable says why each scene that was left out could not be read.
 	Unreadable []string
 	// LeftOut does the same for other files, and for passes.
@@ -32,7 +34,7 @@ type Layout struct {
 	Coast []CoastCheck
 
 	Sheets []Sheet
-	// Unplaced says why the TLEs did not serve a pass that is pictured without an orbit.
+	// Unplaced says why the TLEs did not serve a pass that is pictured without an orbit. After only a survey, it says why passes were left out.
 	Unplaced []option.Message
 
 	Channels []int
@@ -115,7 +117,7 @@ func (l *Layout) findScenes(plan *Plan, toRead []meteor.Stream, surveys []taskSu
 	for _, cut := range streams.Cuts {
 		l.Sources = append(l.Sources, Source{Cut: cut})
 	}
-	l.Passes, l.Losses, l.PassesOffDate = streams.Passes, streams.Losses, streams.PassesOffDate
+	l.Passes, l.Losses, l.StrayPackets, l.PassesOffDate = streams.Passes, streams.Losses, streams.StrayPackets, streams.PassesOffDate
 	for _, fault := range streams.Unplaced {
 		l.Unplaced = append(l.Unplaced, option.Sprintf("%s", fault))
 	}
@@ -124,6 +126,9 @@ func (l *Layout) findScenes(plan *Plan, toRead []meteor.Stream, surveys []taskSu
 	}
 	for _, fault := range streams.LeftOut {
 		l.LeftOut = append(l.LeftOut, option.Sprintf("%s", fault))
+		if plan.SurveyOnly && errors.Is(fault, meteor.ErrUnplaced) {
+			l.Unplaced = append(l.Unplaced, option.Sprintf("%s", fault))
+		}
 	}
 	for i, found := range surveys {
 		if found.Scene == nil {

@@ -117,3 +117,8 @@ func (l *Layout) metadata() [][2]string {
 		{"END_TIME", meteor.UTC(end).Format(time.RFC3339)},
 	}
 }
+
+// Unlit reports whether all the map's channels need sunlight, and all its scenes were scanned at night.
+func (l *Layout) Unlit() bool {
+	return warp.SeesSunlight(slices.Max(l.Channels)) && !slices.ContainsFunc(l.Sources, func(s Source) bool { return warp.Sunlit(&s.Scene) })
+}

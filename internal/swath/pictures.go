@@ -97,6 +97,12 @@ func NewShadeCounter(area *staging.Area) (Noter, error) {
 	}), err
 }
 
+// palette is the colours of a sheet.
+type palette struct {
+	Colours picture.Colours
+	Dark    bool
+}
+
 // ChooseColours stages each sheet's colours, from the named counts. It returns the number of scenes.
 func ChooseColours(area *staging.Area, names []string) (scenes int, err error) {
 	layout, err := LayoutOf(area)
@@ -107,7 +113,7 @@ func ChooseColours(area *staging.Area, names []string) (scenes int, err error) {
 	if err != nil {
 		return 0, err
 	}
-	colours := make([]picture.Colours, len(layout.Sheets))
+	colours := make([]palette, len(layout.Sheets))
 	for i, sheet := range layout.Sheets {
 		total := make([]picture.Counts, len(counts[sheet.Sources[0]]))
 		for _, number := range sheet.Sources {
@@ -118,7 +124,13 @@ func ChooseColours(area *staging.Area, names []string) (scenes int, err error) {
 			}
 		}
 		if !sheet.Colourless {
-			colours[i] = picture.ColoursOf(total, sheet.RGB)
+			s := &layout.Sources[sheet.Sources[0]].Scene
+			colours[i].Colours = picture.ColoursOf(total, sheet.RGB)
+			var channels []int
+			for _, c := range s.Channels {
+				channels = append(channels, c.Number)
+			}
+			colours[i].Dark = colours[i].Colours.Dim(total, channels, s.Bits)
 		}
 	}
 	return len(layout.Sources), area.Store.Put(coloursName, &colours)
@@ -127,7 +139,7 @@ func ChooseColours(area *staging.Area, names []string) (scenes int, err error) {
 // Painter draws each scene's rows of its sheet's pictures, which are its tally's pieces.
 type Painter struct {
 	scanner
-	colours []picture.Colours
+	colours []palette
 	encoder picture.Encoder
 }
 
@@ -137,7 +149,7 @@ func NewPainter(area *staging.Area) (*Painter, error) {
 	if err != nil {
 		return nil, err
 	}
-	colours, err := store.Get[[]picture.Colours](area.Store, coloursName)
+	colours, err := store.Get[[]palette](area.Store, coloursName)
 	if err != nil {
 		return nil, err
 	}
@@ -173,7 +185,7 @@ func (p *Painter) Do(number int64) error {
 	if sheet.Colourless {
 		return nil
 	}
-	return paint(bands, frame.Colour(), p.scan.ColourRows(frame, p.colours[source.Sheet], source.Rows))
+	return paint(bands, frame.Colour(), p.scan.ColourRows(frame, p.colours[source.Sheet].Colours, source.Rows))
 }
 
 // Picture is a PNG file that a job has written.
@@ -186,11 +198,13 @@ type Picture struct {
 	// NorthUp says that the pass's orbit was known, and Turned that its last line is at the top.
 	NorthUp bool `json:"north_up"`
 	Turned  bool `json:"turned"`
+	// Dark says that a colour picture has next to no light, as at night.
+	Dark bool `json:"dark"`
 }
 
 // PicturesOf returns the pictures that a job's pieces make, and their files.
 func PicturesOf(area *staging.Area, layout *Layout, pieces []schema.Piece) (pictures []Picture, files []publish.Shard, err error) {
-	colours, err := store.Get[[]picture.Colours](area.Store, coloursName)
+	colours, err := store.Get[[]palette](area.Store, coloursName)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -219,8 +233,9 @@ func PicturesOf(area *staging.Area, layout *Layout, pieces []schema.Piece) (pict
 		for band, c := range s.Channels {
 			add(fmt.Sprintf("channel-%d.png", c.Number), band, sheet.Frame.Grey(s), c.Number)
 		}
-		if rgb := (*colours)[i]; !sheet.Colourless {
+		if rgb := (*colours)[i].Colours; !sheet.Colourless {
 			add("colour.png", len(s.Channels), sheet.Frame.Colour(), s.Channels[rgb[0].Band].Number, s.Channels[rgb[1].Band].Number, s.Channels[rgb[2].Band].Number)
+			pictures[len(pictures)-1].Dark = (*colours)[i].Dark
 		}
 	}
 	return pictures, files, nil

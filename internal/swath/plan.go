@@ -70,6 +70,16 @@ const (
 	coloursName = "colours"
 )
 
+// Recordings returns the files of the streams.
+func (p *Plan) Recordings() (files []storage.Entry) {
+	for _, stream := range p.Streams {
+		for i := range stream.Files {
+			files = append(files, stream.Files[i].Entry())
+		}
+	}
+	return files
+}
+
 // splitsOf is by the plan's streams, which may be longer than those that are read.
 func splitsOf(s *meteor.Stream) int64 { return (s.Size()-1)/meteor.SplitBytes + 1 }
 

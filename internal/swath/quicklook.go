@@ -16,10 +16,10 @@ import (
 func (l *Layout) previewLevel() int { return l.Image.LevelWithin(2048) }
 
 // WriteQuicklook draws the map as a PNG, with each band stretched and no data transparent.
-// It has the coastline, if the map was measured against one.
-func (m *Map) WriteQuicklook(w io.Writer) error {
+// It has the coastline, if the map was measured against one. It reports whether the picture is dark.
+func (m *Map) WriteQuicklook(w io.Writer) (dark bool, err error) {
 	counts := make([]picture.Counts, len(m.layout.Channels))
-	err := m.eachPreviewPixel(func(_, _ int, values []int) {
+	err = m.eachPreviewPixel(func(_, _ int, values []int) {
 		for band, value := range values {
 			if value != schema.Lost {
 				counts[band][value]++
@@ -27,13 +27,14 @@ func (m *Map) WriteQuicklook(w io.Writer) error {
 		}
 	})
 	if err != nil {
-		return err
+		return false, err
 	}
 	var rgb []int
 	if m.layout.Image.RGB {
 		rgb = []int{0, 1, 2}
 	}
 	colours, grid, level := picture.ColoursOf(counts, rgb), m.layout.Grid, m.layout.previewLevel()
+	dark = colours.Dim(counts, m.layout.Channels, m.layout.Sources[0].Scene.Bits)
 	grid.Width, grid.Height = m.layout.Image.Size(level)
 	grid.Resolution *= float64(int(1) << level)
 	small := image.NewNRGBA(image.Rect(0, 0, grid.Width, grid.Height))
@@ -43,10 +44,10 @@ func (m *Map) WriteQuicklook(w io.Writer) error {
 		small.SetNRGBA(x, y, color.NRGBA{pixel[0], pixel[1], pixel[2], 255})
 	})
 	if err != nil {
-		return err
+		return false, err
 	}
 	m.coast.Draw(small, grid)
-	return (&png.Encoder{CompressionLevel: png.BestSpeed}).Encode(w, small)
+	return dark, (&png.Encoder{CompressionLevel: png.BestSpeed}).Encode(w, small)
 }
 
 func (m *Map) eachPreviewPixel(visit func(x, y int, values []int)) error {

@@ -5,7 +5,6 @@ import (
 
 	"github.com/skybeam-project/skybeam/internal/engine/staging"
 	"github.com/skybeam-project/skybeam/internal/engine/store"
-	"github.com/skybeam-project/skybeam/internal/storage"
 	"github.com/skybeam-project/skybeam/internal/swath/meteor"
 )
 
@@ -41,13 +40,13 @@ func NewSymbolDecoder(area *staging.Area) (Noter, error) {
 		defer area.Progress.Advance(Framing, 1)
 		at := splits[task]
 		stream := &plan.Streams[at.stream]
-		vcdus, losses, err := reader.Read(area.Context, &stream.Files[at.file], at.split, stream.IgnoreParity)
+		vcdus, part, err := reader.Read(area.Context, &stream.Files[at.file], at.split, stream.IgnoreParity)
 		if err != nil || len(vcdus) == 0 {
-			return meteor.Part{Losses: losses}, err
+			return part, err
 		}
 		name := area.Store.NewName("frames")
-		err = area.Store.Spill(name, [][]byte{vcdus})
-		return meteor.Part{Entry: storage.Entry{Path: area.Store.Path(name), Size: int64(len(vcdus))}, Losses: losses}, err
+		part.Path = area.Store.Path(name)
+		return part, area.Store.Spill(name, [][]byte{vcdus})
 	}), nil
 }
 

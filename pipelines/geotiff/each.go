@@ -1,6 +1,7 @@
 package geotiff
 
 import (
+	"cmp"
 	"context"
 	"crypto/sha256"
 	"encoding/json"
@@ -11,13 +12,11 @@ import (
 	"strings"
 	"time"
 
-	"github.com/apache/beam/sdks/v2/go/pkg/beam"
-
 	"github.com/skybeam-project/skybeam/internal/engine"
-	"github.com/skybeam-project/skybeam/internal/graph"
 	"github.com/skybeam-project/skybeam/internal/storage"
 	"github.com/skybeam-project/skybeam/internal/storage/publish"
 	"github.com/skybeam-project/skybeam/internal/swath"
+	"github.com/skybeam-project/skybeam/internal/swath/coast"
 	"github.com/skybeam-project/skybeam/internal/swath/meteor"
 	"github.com/skybeam-project/skybeam/pipelines"
 	"github.com/skybeam-project/skybeam/pipelines/internal/launch"
@@ -30,6 +29,12 @@ type Batch struct {
 	// Done names the maps that were there already. Outdated are those of them whose recordings or options have since changed.
 	Done     []string `json:"done"`
 	Outdated []string `json:"outdated"`
+	// Kept are outdated too, but have lost a recording, so that a new map might show less. IfChanged leaves them.
+	Kept []string `json:"kept"`
+	// Quicklooks were missing, and were made again for maps that were there.
+	Quicklooks []string `json:"quicklooks"`
+	// Growing are the recordings that are still being written. Their passes are left for the next run.
+	Growing []string `json:"growing"`
 	// LeftOut says why each other file or pass has no map.
 	LeftOut []string `json:"left_out"`
 	Seconds float64  `json:"seconds"`
@@ -43,7 +48,8 @@ type Made struct {
 
 // RunEach makes a map and a quicklook of each pass, in the folder that Output names, and skips the passes that have one.
 // With Overwrite it makes them all again, and with IfChanged as well only the outdated ones. Each map appears whole or not at all.
-// A failure does not keep the other passes from their maps, and is returned at the end.
+// A failure does not keep the other passes from their maps, and is returned at the end. It is no failure that there is no pass yet,
+// but it is one if there are passes and all are left out.
 func RunEach(ctx context.Context, job Job) (Batch, error) {
 	return launch.Committed(ctx, job, job.Options, func(ctx context.Context, _ *publish.Commit, job Job) (Batch, error) {
 		start := time.Now()
@@ -60,11 +66,13 @@ func RunEach(ctx context.Context, job Job) (Batch, error) {
 // station is one run over a folder of recordings.
 type station struct {
 	Batch
-	job    Job
-	window swath.Window
-	recipe []any // the options that a map depends on
-	ledger *ledger
-	maps   []string // the names in the folder
+	job      Job
+	window   swath.Window
+	options  string // a digest of those that a map depends on
+	ledger   *ledger
+	maps     []string  // the names in the folder
+	listed   time.Time // when the recordings were
+	unmapped []string  // what LeftOut says of passes
 }
 
 func openStation(ctx context.Context, job Job) (*station, error) {
@@ -80,8 +88,17 @@ func openStation(ctx context.Context, job Job) (*station, error) {
 		return nil, pipelines.Usage(err)
 	}
 	s := &station{job: job, window: options.Window}
+	var coastline coast.Lines
+	if job.Coastline != "" {
+		if coastline, err = launch.ReadCoastline(ctx, new(launch.Recipe), job.Coastline); err != nil {
+			return nil, err
+		}
+	}
+	// Skybeam's version and the TLEs are left out, since they change without making a map wrong.
 	options.Window = swath.Window{}
-	s.recipe = []any{options, job.Coastline != "", job.Date, job.Satellite, job.IgnoreParity}
+	if s.options, err = digestOf(options, coastline, job.Date, job.Satellite, job.IgnoreParity); err != nil {
+		return nil, err
+	}
 	reading, err := digestOf(engine.Version(), job.Date, job.Satellite, job.IgnoreParity)
 	if err != nil {
 		return nil, err
@@ -98,22 +115,19 @@ func openStation(ctx context.Context, job Job) (*station, error) {
 }
 
 func (s *station) run(ctx context.Context) error {
-	files, err := launch.RecordingsOf(ctx, s.job.Recordings, publish.Files)
+	files, err := launch.RecordingsOf(ctx, s.job.Recordings, s.filesIn)
 	if err != nil {
 		return err
 	}
+	s.listed = time.Now()
 	const filesAtOnce = 32 // which bounds a survey's memory and staging
 	for some := range slices.Chunk(s.ledger.keepOnly(files), filesAtOnce) {
 		if err := s.survey(ctx, some); err != nil {
 			return err
 		}
 	}
-	passes := s.ledger.passes(files)
-	if len(passes) == 0 {
-		return fmt.Errorf("found no pass to map%s", strings.Join(append([]string{""}, s.LeftOut[:min(len(s.LeftOut), 1)]...), "; "))
-	}
 	var failures []error
-	for _, pass := range passes {
+	for _, pass := range s.ledger.passes(files) {
 		if s.window.Meets(meteor.Seconds(pass.Start), meteor.Seconds(pass.End)) && ctx.Err() == nil {
 			failures = append(failures, s.mapPass(ctx, pass))
 		}
@@ -121,6 +135,9 @@ func (s *station) run(ctx context.Context) error {
 	failures = slices.DeleteFunc(append(failures, context.Cause(ctx)), func(err error) bool { return err == nil })
 	if len(failures) > 0 {
 		return fmt.Errorf("%w (maps made: %d; failed: %d)", failures[0], len(s.Made), len(failures))
+	}
+	if len(s.unmapped) > 0 && len(s.Made)+len(s.Done)+len(s.Growing) == 0 {
+		return fmt.Errorf("no pass could be mapped; %s", s.unmapped[0])
 	}
 	return nil
 }
@@ -132,107 +149,80 @@ func pathsOf(files []storage.Entry) (paths []string) {
 	return paths
 }
 
-// survey enters the passes of some files in the ledger.
-func (s *station) survey(ctx context.Context, files []storage.Entry) error {
-	plan := &swath.Plan{SurveyOnly: true}
-	_, err := launch.OpenRecordings(ctx, plan, s.job.Recordings, files)
-	if err != nil && !errors.Is(err, swath.ErrNothingToRead) {
-		return err
-	}
-	for _, file := range plan.Scenes {
-		plan.LeftOut = append(plan.LeftOut, option.Sprintf("%s: it is a scene, and %s reads recordings", storage.Redact(file.Path), option.EachPass).In(option.Flags))
-	}
-	plan.Scenes = nil
-	if len(plan.Streams) == 0 {
-		s.LeftOut = append(s.LeftOut, plan.LeftOut...)
-		return nil
-	}
-	layout, err := s.layOut(ctx, plan)
-	if err != nil {
-		return err
-	}
-	leftOut := option.Flags.Texts(layout.LeftOut)
-	s.LeftOut = append(s.LeftOut, leftOut...)
-	for _, file := range files {
-		path := storage.Redact(file.Path)
-		r := recording{Size: file.Size, Version: file.Version}
-		for _, p := range layout.Passes {
-			if slices.Contains(p.Files, path) {
-				r.Passes = append(r.Passes, span{p.Satellite, p.Link, p.Start, p.End})
+// stemOf returns the name of a pass's map and quicklook, without the extension.
+// One that is there keeps its name, even if its recordings now start at another time.
+func (s *station) stemOf(pass recordedPass) string {
+	stem := swath.NameOf(pass.Start, pass.Satellite, pass.Link)
+	sender := stem[len(swath.NameLayout):]
+	for _, extension := range []string{".tif", ".png"} {
+		for _, other := range s.maps {
+			stamp, sameSender := strings.CutSuffix(other, sender+extension)
+			if !sameSender {
+				continue
+			}
+			start, err := time.Parse(swath.NameLayout, stamp)
+			end := cmp.Or(s.ledger.Maps[stamp+sender+".tif"].End, start)
+			if err == nil && end.After(pass.Start.Add(-longestGap)) && start.Before(pass.End) {
+				return stamp + sender
 			}
 		}
-		if r.Passes != nil {
-			r.Whole = !slices.ContainsFunc(leftOut, func(why string) bool { return strings.HasPrefix(why, path) })
-			s.ledger.Recordings[path] = r
-		}
 	}
-	return s.ledger.write(ctx, s.job.Output)
-}
-
-func (s *station) layOut(ctx context.Context, plan *swath.Plan) (*swath.Layout, error) {
-	out := &launch.Output{Target: publish.Target{Path: storage.Join(s.job.Output, ledgerName), Overwrite: true}}
-	if err := out.Check(ctx); err != nil {
-		return nil, err
-	}
-	l, err := launch.StartSwath(ctx, s.job.Options, out, plan)
-	if err != nil {
-		return nil, err
-	}
-	defer l.Close()
-	_, err = l.Run("passes", plan, func(s beam.Scope, dir string) []beam.PCollection {
-		return []beam.PCollection{graph.Await(s, graph.FindScenes(s, dir, plan))}
-	})
-	if err != nil {
-		return nil, err
-	}
-	return swath.LayoutOf(l.Area)
-}
-
-// nameOf returns the name of a pass's map. One that is there keeps its name, even if a later recording starts earlier.
-func (s *station) nameOf(pass recordedPass) (name string, exists bool) {
-	name = swath.NameOf(pass.Start, pass.Satellite, pass.Link) + ".tif"
-	for _, other := range s.maps {
-		stamp, sameSender := strings.CutSuffix(other, name[len(swath.NameLayout):])
-		if !sameSender {
-			continue
-		}
-		if start, err := time.Parse(swath.NameLayout, stamp); err == nil && start.After(pass.Start.Add(-longestGap)) && start.Before(pass.End) {
-			return other, true
-		}
-	}
-	return name, false
+	return stem
 }
 
 func (s *station) mapPass(ctx context.Context, pass recordedPass) error {
-	name, exists := s.nameOf(pass)
-	digest, err := digestOf(pass.files, s.recipe) // without Skybeam's version and the TLEs, which change without making a map wrong
-	if err != nil {
+	if slices.ContainsFunc(pass.files, s.isGrowing) {
+		return nil
+	}
+	stem, now := s.stemOf(pass), originOf(s.options, pass)
+	name := stem + ".tif"
+	was, known := s.ledger.Maps[name]
+	outdated, lacking := known && now.addsTo(was), now.lacksSomeOf(was)
+	if !slices.Contains(s.maps, name) || s.job.Overwrite && (!s.job.IfChanged || outdated && !lacking) {
+		result, made, err := s.write(ctx, pass, stem, writing{replaceQuicklook: true})
+		if !made {
+			return err
+		}
+		s.Made, s.ledger.Maps[name] = append(s.Made, Made{name, result}), now
+		return s.ledger.write(ctx, s.job.Output)
+	}
+	s.Done = append(s.Done, name)
+	switch {
+	case outdated && lacking:
+		s.Kept = append(s.Kept, name)
+	case outdated:
+		s.Outdated = append(s.Outdated, name)
+	case slices.Contains(s.maps, stem+".png"):
+	case lacking:
+		s.LeftOut = append(s.LeftOut, stem+".png: it cannot be made again, since a recording of its map has gone")
+	default:
+		_, made, err := s.write(ctx, pass, stem, writing{keepMap: true})
+		if made {
+			s.Quicklooks = append(s.Quicklooks, stem+".png")
+		}
 		return err
 	}
-	was, known := s.ledger.Maps[name]
-	if outdated := known && was != digest; exists && (!s.job.Overwrite || s.job.IfChanged && !outdated) {
-		s.Done = append(s.Done, name)
-		if outdated {
-			s.Outdated = append(s.Outdated, name)
-		}
-		return nil
-	}
+	return nil
+}
+
+// write runs the job of one pass. It is no failure that the pass misses the map, or that a recording changes meanwhile.
+func (s *station) write(ctx context.Context, pass recordedPass, stem string, w writing) (_ Result, made bool, _ error) {
 	job := s.job
 	job.Paths, job.IfChanged, job.Since, job.Until = pathsOf(pass.files), false, pass.Start.Add(-time.Second), pass.End.Add(time.Second)
-	job.Output = storage.Join(s.job.Output, name)
-	// A quicklook may be there without its map.
-	if quicklook := strings.TrimSuffix(name, ".tif") + ".png"; job.Overwrite || !slices.Contains(s.maps, quicklook) {
-		job.Quicklook = storage.Join(s.job.Output, quicklook)
+	job.Output, job.Quicklook = storage.Join(s.job.Output, stem+".tif"), storage.Join(s.job.Output, stem+".png")
+	result, err := launch.Committed(ctx, job, job.Options, w.stage)
+	if err == nil {
+		return result, true, nil
 	}
-	result, err := Run(ctx, job)
+	err = fmt.Errorf("%s.tif: %w", stem, err)
 	if missesTheMap(err) {
-		s.LeftOut = append(s.LeftOut, fmt.Sprintf("%s: %v", name, err))
-		return nil
-	} else if err != nil {
-		return fmt.Errorf("%s: %w", name, err)
+		s.LeftOut, s.unmapped = append(s.LeftOut, err.Error()), append(s.unmapped, err.Error())
+		return result, false, nil
 	}
-	s.Made, s.ledger.Maps[name] = append(s.Made, Made{name, result}), digest
-	return s.ledger.write(ctx, s.job.Output)
+	if growing := s.findGrowing(ctx, pass.files); growing {
+		return result, false, nil
+	}
+	return result, false, err
 }
 
 func digestOf(values ...any) (string, error) {

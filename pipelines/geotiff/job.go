@@ -80,7 +80,9 @@ type Result struct {
 	Channels   []int        `json:"channels"`
 	Pixels     int64        `json:"pixels_with_data"`
 	Coast      []CoastCheck `json:"coast"`
-	Seconds    float64      `json:"seconds"`
+	// Dark says that the map has next to no light: by its quicklook if there is one, and else by the Sun.
+	Dark    bool    `json:"dark"`
+	Seconds float64 `json:"seconds"`
 }
 
 // finest, in degrees, is a fifth of a KMSS-2 pixel.

@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"errors"
 	"io/fs"
+	"maps"
 	"slices"
 	"time"
 
@@ -21,14 +22,60 @@ type ledger struct {
 	// Reading digests the options with which the recordings were read.
 	Reading    string               `json:"reading"`
 	Recordings map[string]recording `json:"recordings"` // by path, without secrets
-	// Maps holds a digest of the recordings and the options that each was made from.
-	Maps map[string]string `json:"maps"`
+	Maps       map[string]origin    `json:"maps"`       // by name
+}
+
+// state is that of a file when it was read.
+type state struct {
+	Size    int64  `json:"size"`
+	Version string `json:"version"`
+}
+
+func stateOf(file storage.Entry) state { return state{file.Size, file.Version} }
+
+// origin is what a map was made from.
+type origin struct {
+	Options    string           `json:"options"` // a digest
+	Recordings map[string]state `json:"recordings"`
+	End        time.Time        `json:"end"` // of the pass
+}
+
+func originOf(options string, pass recordedPass) origin {
+	o := origin{options, map[string]state{}, pass.End}
+	for _, file := range pass.files {
+		o.Recordings[storage.Redact(file.Path)] = stateOf(file)
+	}
+	return o
+}
+
+// has reports whether one of the recordings is in that state, under any name.
+func (o origin) has(s state) bool {
+	return slices.Contains(slices.Collect(maps.Values(o.Recordings)), s)
+}
+
+// addsTo reports whether there are other options or new data since a map was made.
+func (o origin) addsTo(was origin) bool {
+	for _, s := range o.Recordings {
+		if !was.has(s) {
+			return true
+		}
+	}
+	return o.Options != was.Options
+}
+
+// lacksSomeOf reports whether a recording that a map was made from has gone, or has shrunk.
+func (o origin) lacksSomeOf(was origin) bool {
+	for path, s := range was.Recordings {
+		if !o.has(s) && o.Recordings[path].Size < s.Size {
+			return true
+		}
+	}
+	return false
 }
 
 type recording struct {
-	Size    int64  `json:"size"`
-	Version string `json:"version"`
-	Passes  []span `json:"passes"`
+	state
+	Passes []span `json:"passes"`
 	// Whole says that nothing of it was left out, so that another TLE could not show more.
 	Whole bool `json:"whole"`
 }
@@ -48,7 +95,7 @@ func readLedger(ctx context.Context, dir, reading string) (*ledger, error) {
 	}
 	l := new(ledger)
 	if err := json.Unmarshal(text, l); err != nil || l.Maps == nil {
-		l = &ledger{Maps: map[string]string{}}
+		l = &ledger{Maps: map[string]origin{}}
 	}
 	if l.Reading != reading || l.Recordings == nil {
 		l.Reading, l.Recordings = reading, map[string]recording{}
@@ -69,7 +116,7 @@ func (l *ledger) keepOnly(files []storage.Entry) (unknown []storage.Entry) {
 	kept := map[string]recording{}
 	for _, file := range files {
 		path := storage.Redact(file.Path)
-		if r := l.Recordings[path]; r.Whole && r.Size == file.Size && r.Version == file.Version && r.Version != "" {
+		if r := l.Recordings[path]; r.Whole && r.state == stateOf(file) && r.Version != "" {
 			kept[path] = r
 		} else {
 			unknown = append(unknown, file)

@@ -3,6 +3,7 @@ package geotiff
 import (
 	"cmp"
 	"context"
+	"io"
 	"time"
 
 	"github.com/apache/beam/sdks/v2/go/pkg/beam"
@@ -28,10 +29,13 @@ func build(s beam.Scope, dir string, plan *swath.Plan) []beam.PCollection {
 
 // Run makes the map. It appears whole, or not at all.
 func Run(ctx context.Context, job Job) (Result, error) {
-	return launch.Committed(ctx, job, job.Options, stage)
+	return launch.Committed(ctx, job, job.Options, writing{}.stage)
 }
 
-func stage(ctx context.Context, commit *publish.Commit, job Job) (Result, error) {
+// writing is how a folder of maps, whose quicklooks follow their maps, departs from the job's Overwrite.
+type writing struct{ keepMap, replaceQuicklook bool }
+
+func (w writing) stage(ctx context.Context, commit *publish.Commit, job Job) (Result, error) {
 	start := time.Now()
 	options, err := job.mapOptions()
 	if err := cmp.Or(job.checkNames(), err); err != nil {
@@ -47,13 +51,16 @@ func stage(ctx context.Context, commit *publish.Commit, job Job) (Result, error)
 			return Result{}, err
 		}
 	}
-	tiff, err := launch.NewOutput(ctx, job.Output, job.Options, recipe)
+	tiffOptions, quicklookOptions := job.Options, job.Options
+	tiffOptions.Overwrite, quicklookOptions.Overwrite = job.Overwrite || w.keepMap, job.Overwrite || w.replaceQuicklook
+	tiff, err := launch.NewOutput(ctx, job.Output, tiffOptions, recipe)
 	if err != nil {
 		return Result{}, err
 	}
+	tiff.Unchanged = tiff.Unchanged || w.keepMap
 	quicklook := &launch.Output{Unchanged: true}
 	if job.Quicklook != "" {
-		if quicklook, err = launch.NewOutput(ctx, job.Quicklook, job.Options, recipe); err != nil {
+		if quicklook, err = launch.NewOutput(ctx, job.Quicklook, quicklookOptions, recipe); err != nil {
 			return Result{}, err
 		}
 	}
@@ -85,6 +92,7 @@ func (j *Job) execute(ctx context.Context, commit *publish.Commit, plan *swath.P
 	result := Result{
 		Reception: reception, Width: grid.Width, Height: grid.Height, Resolution: grid.Resolution,
 		Box: [4]float64{box.West, box.South, box.East, box.North}, Channels: layout.Channels, Pixels: tally.Counts[swath.Pixels], Coast: layout.Coast,
+		Dark: layout.Unlit(),
 	}
 	if result.Pixels == 0 {
 		return Result{}, option.Errorf("no pixel of the map was received in all its channels; pass fewer %s, or another %s", option.Channels, option.BBox)
@@ -100,8 +108,12 @@ func (j *Job) execute(ctx context.Context, commit *publish.Commit, plan *swath.P
 	}
 	if !quicklook.Unchanged {
 		both.Go(func() error {
-			return commit.Companion(quicklook.Target, quicklook.Fingerprint, finished.WriteQuicklook)
+			return commit.Companion(quicklook.Target, quicklook.Fingerprint, func(w io.Writer) (err error) {
+				result.Dark, err = finished.WriteQuicklook(w)
+				return err
+			})
 		})
 	}
-	return result, both.Wait()
+	err = both.Wait()
+	return result, err
 }

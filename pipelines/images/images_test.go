@@ -162,3 +162,14 @@ func TestAColourThatWasNotSentIsRefused(t *testing.T) {
 		t.Errorf("got %v", err)
 	}
 }
+
+func TestANightPassIsSaidToBeDark(t *testing.T) {
+	for name, want := range map[string]bool{"n2-3_0618_night.cadu": true, "n2-3_0609_day.cadu": false} {
+		cadus, err := os.ReadFile(testkit.Shared(t, "meteor/2026-06_passes/"+name))
+		testkit.Must(t, err)
+		_, result := draw(t.Context(), t, images.Job{}, cadus[:200<<10])
+		if colour := result.Pictures[len(result.Pictures)-1]; colour.Dark != want {
+			t.Errorf("%s: %+v", name, colour)
+		}
+	}
+}

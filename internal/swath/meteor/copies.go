@@ -2,8 +2,6 @@ package meteor
 
 import (
 	"cmp"
-	"context"
-	"encoding/binary"
 	"math"
 	"slices"
 
@@ -92,8 +90,10 @@ func (r *reception) absorb(other *reception, shift int) {
 			r.slots = append(r.slots, s)
 		case !r.timing.lines: // a line is whole or absent, but each copy of a strip may lack other packets
 			u := r.slots[last].Unit
-			u.Channels, u.Instrument, u.Service = u.Channels|s.Channels, max(u.Instrument, s.Instrument), cmp.Or(u.Service, s.Service)
-			u.twin, s.twin = s.Unit, u.twin
+			u.Channels, u.twin, s.twin = u.Channels|s.Channels, s.Unit, u.twin
+			if s.Service != nil && (u.Service == nil || s.Service.Parity < u.Service.Parity) {
+				u.Instrument, u.Service = s.Instrument, s.Service
+			}
 		}
 	}
 }
@@ -120,60 +120,4 @@ func rangesOf(slots []slot, lines bool) (ranges []Range) {
 		}
 	}
 	return ranges
-}
-
-// orderedFrame is a VCDU with its place in the pass. That comes from the packets' counter, since the frames' may be stuck.
-type orderedFrame struct {
-	packet int16 // the first that begins in it, or else in the last frame that has one, from the start of the scene
-	after  int   // the frames since that one
-	flawed int   // 1 if it failed its parity check
-	vcdu   []byte
-}
-
-// scanCopies visits the packets of several copies of some strips. It merges their frames
-// first, so a packet is whole even if each receiver had only a part of it.
-func (r *Reader) scanCopies(ctx context.Context, streams []Stream, ranges []Range, visit func(item)) error {
-	var frames []orderedFrame
-	var origin uint16
-	for _, part := range ranges {
-		var last *orderedFrame
-		s := &streams[part.Stream]
-		from, to := s.widen(part.From, part.To, longestPacket+2*int64(caduFraming.size))
-		_, err := r.read(ctx, s, from, to, func(data []byte, base int64) {
-			bad := r.scanner.losses.BadFrames
-			for at, vcdu := range r.scanner.vcdus(data, base) {
-				frame := orderedFrame{flawed: int(min(r.scanner.losses.BadFrames-bad, 1))}
-				bad = r.scanner.losses.BadFrames
-				switch first := firstHeader(vcdu); {
-				case !r.scanner.owns(at):
-					continue
-				case zoneAt+first+4 <= vcduSize:
-					counter := binary.BigEndian.Uint16(vcdu[zoneAt+first+2:])
-					if len(frames) == 0 {
-						origin = counter
-					}
-					frame.packet = int16((counter-origin)<<2) >> 2 // it has 14 bits
-				case last != nil && (frameCounter(vcdu)-frameCounter(last.vcdu))&counterMask <= 1:
-					frame.packet, frame.after = last.packet, last.after+1
-				default:
-					continue
-				}
-				frame.vcdu = slices.Clone(vcdu)
-				frames, last = append(frames, frame), &frame
-			}
-		})
-		if err != nil {
-			return err
-		}
-	}
-	slices.SortStableFunc(frames, func(a, b orderedFrame) int {
-		return cmp.Or(cmp.Compare(a.packet, b.packet), cmp.Compare(a.after, b.after), cmp.Compare(a.flawed, b.flawed))
-	})
-	var packets assembler
-	emit := func(p []byte, at int64) { visitPacket(p, at, visit) }
-	for _, frame := range slices.CompactFunc(frames, func(a, b orderedFrame) bool { return a.packet == b.packet && a.after == b.after }) {
-		packets.add(frame.vcdu, 0, emit)
-	}
-	packets.flush(emit)
-	return nil
 }

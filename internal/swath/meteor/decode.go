@@ -68,7 +68,7 @@ func (c *canvas) strip(firstLine int) *schema.Strip {
 }
 
 // Decode emits a scene's strips in order; each is valid only during its call. Nil channels means all the scene's.
-// It returns how many packets could not be decoded.
+// It returns how many packets could not be decoded, or came after their strip had ended.
 func (r *Reader) Decode(ctx context.Context, streams []Stream, cut *Cut, channels []int, emit func(*schema.Strip) error) (damaged int64, err error) {
 	c, samples := canvas{scene: &cut.Scene}, schema.StripLines*cut.Scene.Width
 	for _, channel := range cut.Scene.Channels {
@@ -90,7 +90,10 @@ func (r *Reader) Decode(ctx context.Context, streams []Stream, cut *Cut, channel
 	}
 	visit := func(it item) {
 		line, planned := lines[it.key]
-		if !planned || line < top {
+		if !planned { // it is another scene's, or the plan has counted it
+			return
+		} else if line < top {
+			damaged++
 			return
 		}
 		if y := line % schema.StripLines; line-y != top {
@@ -102,16 +105,16 @@ func (r *Reader) Decode(ctx context.Context, streams []Stream, cut *Cut, channel
 			damaged++
 		}
 	}
-	if err := r.scanCut(ctx, streams, cut, visit); err != nil {
+	if err := r.scanCut(ctx, streams, cut, lines, visit); err != nil {
 		return 0, err
 	}
 	flush()
 	return damaged, failure
 }
 
-func (r *Reader) scanCut(ctx context.Context, streams []Stream, cut *Cut, visit func(item)) error {
+func (r *Reader) scanCut(ctx context.Context, streams []Stream, cut *Cut, lines map[int64]int, visit func(item)) error {
 	if len(cut.Ranges) > 1 && streams[cut.Ranges[0].Stream].format().records == nil {
-		return r.scanCopies(ctx, streams, cut.Ranges, visit)
+		return r.scanCopies(ctx, streams, cut.Ranges, lines, visit)
 	}
 	for _, part := range cut.Ranges {
 		s := &streams[part.Stream]

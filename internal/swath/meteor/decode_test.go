@@ -7,7 +7,6 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/skybeam-project/skybeam/internal/storage"
 	"github.com/skybeam-project/skybeam/internal/swath/meteor/meteortest"
 	"github.com/skybeam-project/skybeam/internal/swath/orbit"
 	"github.com/skybeam-project/skybeam/internal/testkit"
@@ -48,6 +47,10 @@ func (d *decoded) take(scene *schema.Scene, strip *schema.Strip) {
 }
 
 func decode(t *testing.T, hints Hints, paths ...string) (*decoded, error) {
+	return decodeFiles(t, hints, false, paths)
+}
+
+func decodeFiles(t *testing.T, hints Hints, ignoreParity bool, paths []string) (*decoded, error) {
 	var streams []Stream
 	for _, path := range paths {
 		data, err := os.ReadFile(path)
@@ -57,12 +60,13 @@ func decode(t *testing.T, hints Hints, paths ...string) (*decoded, error) {
 			return nil, err
 		}
 		for split := range file.SymbolSplits() {
-			vcdus, losses, err := new(SymbolReader).Read(t.Context(), &file, split, false)
+			vcdus, part, err := new(SymbolReader).Read(t.Context(), &file, split, ignoreParity)
 			testkit.Must(t, err)
-			file.Parts = append(file.Parts, Part{storage.Entry{Path: save(t, "part", vcdus), Size: int64(len(vcdus))}, losses})
+			part.Path = save(t, "part", vcdus)
+			file.Parts = append(file.Parts, part)
 		}
 		if len(streams) == 0 || streams[len(streams)-1].Files[0].Format != file.Format {
-			streams = append(streams, Stream{})
+			streams = append(streams, Stream{IgnoreParity: ignoreParity})
 		}
 		streams[len(streams)-1].Files = append(streams[len(streams)-1].Files, file)
 	}

@@ -49,7 +49,9 @@ func (s *scanner) openCADU(frame []byte, at int64) (vcdu []byte, ok bool) {
 		}
 	}
 	wrong, ok := theCode().correct(&s.block)
+	s.parity = passed
 	if !ok {
+		s.parity = failed
 		s.count(at, &s.losses.BadFrames)
 	} else if wrong > 0 {
 		s.count(at, &s.losses.CorrectedFrames)
@@ -72,6 +74,8 @@ func (s *scanner) vcdus(data []byte, base int64) iter.Seq2[int64, []byte] {
 			s.count(at, &s.losses.Frames)
 			if len(vcdu) > vcduSize {
 				vcdu, ok = s.openCADU(vcdu, at)
+			} else {
+				s.parity = s.parityAt(at)
 			}
 			if ok && !isIdle(vcdu) && !yield(at, vcdu) {
 				return
@@ -82,47 +86,49 @@ func (s *scanner) vcdus(data []byte, base int64) iter.Seq2[int64, []byte] {
 
 // scanLRPT joins the frames' packets.
 func (s *scanner) scanLRPT(data []byte, base int64, visit func(item)) {
-	var packets assembler
-	emit := func(p []byte, at int64) {
-		if s.owns(at) {
-			visitPacket(p, at, visit)
+	packets := assembler{visit: func(it item) {
+		if s.owns(it.at) {
+			visit(it)
 		}
-	}
+	}}
 	for at, vcdu := range s.vcdus(data, base) {
-		if follows := packets.add(vcdu, at, emit); !follows {
+		if follows := packets.add(vcdu, at, s.parity); !follows {
 			s.count(at, &s.losses.Breaks)
 		}
 	}
-	packets.flush(emit)
-}
-
-// visitPacket passes over those that are not the scanner's.
-func visitPacket(p []byte, at int64, visit func(item)) {
-	if apid := apidOf(p); apid >= firstAPID && apid <= serviceAPID && len(p) > packetHeader+6 {
-		t, dated := packetTime(p)
-		visit(item{at: at, key: int64(binary.BigEndian.Uint64(p[6:])), time: t, dated: dated, data: p})
-	}
+	packets.flush()
 }
 
 // assembler carries a packet from one frame to the next.
 type assembler struct {
+	visit   func(item)
 	partial []byte
 	at      int64
+	parity  Parity
 	counter uint32
 	started bool
 	stuck   bool // the frame counter stood still last time, so its next jump means nothing
 }
 
-// flush emits the packet that was being carried, which may have been cut short.
-func (a *assembler) flush(emit func(packet []byte, at int64)) {
-	if len(a.partial) > packetHeader {
-		emit(a.partial, a.at)
+// emit passes over the packets that are not the scanner's.
+func (a *assembler) emit(p []byte, at int64, parity Parity) {
+	if len(p) <= packetHeader+6 {
+		return
 	}
+	if apid := apidOf(p); apid >= firstAPID && apid <= serviceAPID {
+		t, dated := packetTime(p)
+		a.visit(item{at: at, key: int64(binary.BigEndian.Uint64(p[6:])), time: t, dated: dated, parity: parity, data: p})
+	}
+}
+
+// flush emits the packet that was being carried, which may have been cut short.
+func (a *assembler) flush() {
+	a.emit(a.partial, a.at, a.parity)
 	a.partial = a.partial[:0]
 }
 
 // add emits the packets that end in a frame. It reports whether the frame follows on from the last.
-func (a *assembler) add(vcdu []byte, at int64, emit func(packet []byte, at int64)) (follows bool) {
+func (a *assembler) add(vcdu []byte, at int64, parity Parity) (follows bool) {
 	counter := frameCounter(vcdu)
 	step := (counter - a.counter) & counterMask
 	follows = step <= 1 || a.stuck || !a.started
@@ -131,25 +137,28 @@ func (a *assembler) add(vcdu []byte, at int64, emit func(packet []byte, at int64
 	if carried := len(a.partial); follows && carried > 0 {
 		a.partial = append(a.partial, zone[:min(first, len(zone))]...)
 		size := packetSize(a.partial)
-		if first == noHeader && size > len(a.partial) {
-			return true
-		}
-		follows = size == len(a.partial)
-		if !follows {
+		goesOn := first == noHeader && size > len(a.partial)
+		follows = goesOn || size == len(a.partial)
+		if follows {
+			a.parity = max(a.parity, parity)
+		} else {
 			a.partial = a.partial[:carried]
 		}
+		if goesOn {
+			return true
+		}
 	}
-	a.flush(emit)
+	a.flush()
 	for zone = zone[min(first, len(zone)):]; len(zone) > 0; {
 		size := packetSize(zone)
 		if size == 0 {
 			return false
 		}
 		if size > len(zone) {
-			a.partial, a.at = append(a.partial, zone...), at
+			a.partial, a.at, a.parity = append(a.partial, zone...), at, parity
 			break
 		}
-		emit(zone[:size], at)
+		a.emit(zone[:size], at, parity)
 		zone = zone[size:]
 	}
 	return follows
@@ -184,7 +193,14 @@ func packetTime(p []byte) (t float64, dated bool) {
 	return t + float64(day+dayZero)*orbit.Day, true
 }
 
-// paintPacket decodes an image packet into its strip. Of one that was cut short, the blocks before the cut are good.
+// decodePacket returns where an image packet's blocks begin, and how many it has. Of one that was cut short, those before the cut are good.
+func decodePacket(pixels *[8][packetColumns]byte, p []byte) (column, blocks int, ok bool) {
+	column = 8 * int(p[14])
+	blocks, sound := decodeBlocks(pixels, p[20:], int(p[19]))
+	return column, blocks, column%packetColumns == 0 && column < lrptWidth && (sound || len(p) != packetSize(p))
+}
+
+// paintPacket decodes an image packet into its strip.
 func paintPacket(strip *canvas, p []byte, _ int) bool {
 	if apidOf(p) == serviceAPID {
 		return true
@@ -194,9 +210,8 @@ func paintPacket(strip *canvas, p []byte, _ int) bool {
 		return true
 	}
 	var pixels [8][packetColumns]byte
-	column := 8 * int(p[14])
-	blocks, sound := decodeBlocks(&pixels, p[20:], int(p[19]))
-	if column%packetColumns != 0 || column >= lrptWidth || !sound && len(p) == packetSize(p) {
+	column, blocks, ok := decodePacket(&pixels, p)
+	if !ok {
 		return false
 	}
 	for y := range pixels {

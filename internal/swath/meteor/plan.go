@@ -68,6 +68,8 @@ type Plan struct {
 	Cuts   []Cut
 	Passes []Pass
 	Losses Losses
+	// StrayPackets have a time that fits no strip.
+	StrayPackets int64
 	// LeftOut says why each file or pass that has no scenes could not be used.
 	LeftOut []error
 	// PassesOffDate send a date of their own that is not the one in the hints.
@@ -125,7 +127,8 @@ func (p *Plan) receive(s *Stream, number int, surveys []*Survey, hints *Hints) (
 		p.LeftOut = append(p.LeftOut, undated...)
 		timing := newTiming(f, take)
 		found := withoutScraps(timing.passes(take), f.unitLines)
-		p.Losses.UntimedLines += int64(f.unitLines * timing.unplaced(take, found))
+		untimed, strays := timing.unplaced(take, found)
+		p.Losses.UntimedLines, p.StrayPackets = p.Losses.UntimedLines+int64(f.unitLines*untimed), p.StrayPackets+int64(strays)
 		for _, slots := range found {
 			if slices.ContainsFunc(slots, func(s slot) bool { return s.Channels != 0 }) {
 				passes = append(passes, reception{f, timing, slots, []int{p.takes}})

@@ -23,11 +23,12 @@ func (l *Losses) add(other Losses) {
 
 // item is a packet or a record.
 type item struct {
-	at    int64 // where its first frame is in the stream
-	key   int64 // shared by the items of one unit
-	time  float64
-	dated bool
-	data  []byte
+	at     int64 // where its first frame is in the stream
+	key    int64 // shared by the items of one unit
+	time   float64
+	dated  bool
+	parity Parity // of a packet
+	data   []byte
 }
 
 // scanner finds the items that begin in a range of a stream. It is given more than the range, on both sides.
@@ -36,6 +37,8 @@ type scanner struct {
 	ignoreParity bool
 	from, to     int64
 	losses       Losses
+	parts        []placedPart // those among the bytes that it is given
+	parity       Parity       // of the last frame
 
 	block   [interleaving * codeLength]byte
 	payload []byte

@@ -15,6 +15,7 @@ type Service struct {
 	Scanner    float64 // the scanner's clock, in seconds of the UTC day
 	Navigation float64 // the navigation unit's clock, in whole Unix seconds
 	Fix        orbit.Fix
+	Parity     Parity
 }
 
 // readService reads a service packet that has at least its line header. Only N2-3 and later send more.

@@ -25,6 +25,8 @@ type Part struct {
 	storage.Entry
 	// Losses has only the Frames that are not in the file.
 	Losses Losses
+	// Failed holds where the frames begin that were kept in spite of their parity.
+	Failed []int64
 }
 
 // SymbolReader decodes soft symbols, reusing its buffers. The zero value is ready.
@@ -36,12 +38,13 @@ type SymbolReader struct {
 
 // placedFrame is a VCDU, and where it begins among the values.
 type placedFrame struct {
-	at   int
-	vcdu []byte
+	at     int
+	vcdu   []byte
+	parity Parity
 }
 
-// Read returns the VCDUs that begin in one split of a file.
-func (r *SymbolReader) Read(ctx context.Context, f *File, split int64, ignoreParity bool) (vcdus []byte, losses Losses, err error) {
+// Read returns the VCDUs that begin in one split of a file, and their Part but for its path.
+func (r *SymbolReader) Read(ctx context.Context, f *File, split int64, ignoreParity bool) (vcdus []byte, part Part, err error) {
 	from, to := split*symbolSplitBytes, min((split+1)*symbolSplitBytes, f.Size)
 	// Zeros beyond the file's ends let the frames at those ends be decoded like any other.
 	start, end := from-int64(f.Symbols.Context()), to+int64(f.Symbols.Context())
@@ -49,16 +52,20 @@ func (r *SymbolReader) Read(ctx context.Context, f *File, split int64, ignorePar
 	first, last := max(start, 0)-start, min(end, f.Size)-start
 	clear(r.values[:first])
 	clear(r.values[last:])
-	if err := readEntry(ctx, f.entry(), r.values[first:last], start+first); err != nil {
-		return nil, losses, err
+	if err := readEntry(ctx, f.Entry(), f.MayGrow, r.values[first:last], start+first); err != nil {
+		return nil, part, err
 	}
 	s := scanner{ignoreParity: ignoreParity, from: from - start, to: to - start}
 	for _, frame := range r.frames(&s, f.Symbols, r.values) {
+		if frame.parity == failed {
+			part.Failed = append(part.Failed, int64(len(vcdus)))
+		}
 		vcdus = append(vcdus, frame.vcdu...)
 	}
 	s.losses.SkippedBytes = to - from - f.Symbols.ValuesOf(s.losses.Frames*int64(caduFraming.size))
 	s.losses.Frames -= int64(len(vcdus) / vcduSize)
-	return vcdus, s.losses, nil
+	part.Size, part.Losses = int64(len(vcdus)), s.losses
+	return vcdus, part, nil
 }
 
 // frames returns, in order, those with data that begin in the scanner's range of the values.
@@ -71,7 +78,7 @@ func (r *SymbolReader) frames(s *scanner, mode symbols.Mode, values []byte) (fra
 			}
 			s.losses.Frames++
 			if vcdu, ok := s.openCADU(frame, int64(at)); ok && !isIdle(vcdu) {
-				frames = append(frames, placedFrame{at, slices.Clone(vcdu)})
+				frames = append(frames, placedFrame{at, slices.Clone(vcdu), s.parity})
 			}
 		}
 	}

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"slices"
+	"time"
 
 	"github.com/skybeam-project/skybeam/internal/storage"
 	"github.com/skybeam-project/skybeam/internal/swath/symbols"
@@ -14,18 +15,22 @@ import (
 
 // File is one recording.
 type File struct {
-	Path    string
-	Size    int64
-	Version string // the storage's
-	Format  Format
-	Header  []byte // the text before its first frame
+	Path     string
+	Size     int64
+	Version  string // the storage's
+	Modified time.Time
+	Format   Format
+	Header   []byte // the text before its first frame
 	// Symbols is set for soft symbols, which are read as the VCDUs in Parts once those have been made.
 	Symbols symbols.Mode
 	Parts   []Part
+	// MayGrow reads its first Size bytes, even if it has changed since.
+	MayGrow bool
 }
 
-func (f *File) entry() storage.Entry {
-	return storage.Entry{Path: f.Path, Size: f.Size, Version: f.Version}
+// Entry describes the file as it was listed.
+func (f *File) Entry() storage.Entry {
+	return storage.Entry{Path: f.Path, Size: f.Size, Version: f.Version, Modified: f.Modified}
 }
 
 // length returns the file's bytes in its stream or, until its symbols are decoded, the most that they can be.
@@ -139,15 +144,15 @@ func (s *Stream) widen(from, to, margin int64) (_, _ int64) {
 	return max(from-margin, (&Stream{Files: s.Files[:first]}).Size()), min(to+margin, (&Stream{Files: s.Files[:last+1]}).Size())
 }
 
-// entries yields the files that hold the stream's bytes.
-func (s *Stream) entries(yield func(storage.Entry) bool) {
+// entries yields the files that hold the stream's bytes, and whether each may grow.
+func (s *Stream) entries(yield func(storage.Entry, bool) bool) {
 	for i := range s.Files {
 		file := &s.Files[i]
-		if file.Symbols == 0 && !yield(file.entry()) {
+		if file.Symbols == 0 && !yield(file.Entry(), file.MayGrow) {
 			return
 		}
 		for _, part := range file.Parts {
-			if !yield(part.Entry) {
+			if !yield(part.Entry, false) {
 				return
 			}
 		}
@@ -155,9 +160,9 @@ func (s *Stream) entries(yield func(storage.Entry) bool) {
 }
 
 func (s *Stream) read(ctx context.Context, data []byte, at int64) error {
-	for entry := range s.entries {
+	for entry, mayGrow := range s.entries {
 		if n := min(entry.Size-at, int64(len(data))); n > 0 {
-			if err := readEntry(ctx, entry, data[:n], at); err != nil {
+			if err := readEntry(ctx, entry, mayGrow, data[:n], at); err != nil {
 				return err
 			}
 			data = data[n:]
@@ -167,8 +172,16 @@ func (s *Stream) read(ctx context.Context, data []byte, at int64) error {
 	return nil
 }
 
-func readEntry(ctx context.Context, f storage.Entry, data []byte, at int64) error {
-	file, err := storage.Reopen(ctx, f)
+// Open opens a file that was listed. Unless it may grow, a read fails once it has changed.
+func Open(ctx context.Context, f storage.Entry, mayGrow bool) (storage.File, error) {
+	if mayGrow {
+		return storage.Open(ctx, f.Path)
+	}
+	return storage.Reopen(ctx, f)
+}
+
+func readEntry(ctx context.Context, f storage.Entry, mayGrow bool, data []byte, at int64) error {
+	file, err := Open(ctx, f, mayGrow)
 	if err != nil {
 		return err
 	}
@@ -207,6 +220,7 @@ func (r *Reader) read(ctx context.Context, s *Stream, from, to int64, use func(d
 		if err := s.read(ctx, r.data, start); err != nil {
 			return Losses{}, err
 		}
+		r.scanner.parts = s.partsWithin(start, end)
 		use(r.data, start)
 	}
 	return r.scanner.losses, nil

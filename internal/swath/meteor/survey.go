@@ -43,6 +43,7 @@ func (r *Reader) Survey(ctx context.Context, s *Stream, split int64) (*Survey, e
 		case len(it.data) >= packetHeader+lineHeader:
 			unit.Instrument = it.data[packetHeader+instrumentAt]>>4 + 1
 			unit.Service = readService(it.data)
+			unit.Service.Parity = it.parity
 		}
 		survey.Units = appendUnit(survey.Units, unit)
 	})

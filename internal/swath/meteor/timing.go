@@ -181,20 +181,22 @@ func withoutScraps(passes [][]slot, unitLines int) [][]slot {
 	})
 }
 
-// unplaced counts the units that are in no pass, leaving out stray packets.
-func (t timing) unplaced(units []Unit, passes [][]slot) (n int) {
-	counts := func(u *Unit) bool { return t.lines || u.Items >= convincing }
-	for i := range units {
-		if counts(&units[i]) {
-			n++
+// unplaced counts the units that are in no pass, and apart from them the packets that are too few to be a strip.
+func (t timing) unplaced(units []Unit, passes [][]slot) (untimed, strays int) {
+	count := func(u *Unit, sign int) {
+		if t.lines || u.Items >= convincing {
+			untimed += sign
+		} else {
+			strays += sign * int(u.Items)
 		}
+	}
+	for i := range units {
+		count(&units[i], 1)
 	}
 	for _, pass := range passes {
 		for _, s := range pass {
-			if counts(s.Unit) {
-				n--
-			}
+			count(s.Unit, -1)
 		}
 	}
-	return n
+	return untimed, strays
 }

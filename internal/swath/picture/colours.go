@@ -3,6 +3,7 @@ package picture
 import (
 	"slices"
 
+	"github.com/skybeam-project/skybeam/internal/swath/warp"
 	"github.com/skybeam-project/skybeam/schema"
 )
 
@@ -65,4 +66,25 @@ func ColoursOf(counts []Counts, rgb []int) Colours {
 	}
 	all = slices.DeleteFunc(all, func(s Stretch) bool { return 6*s.Span < widest })
 	return Colours{all[min(2, len(all)-1)], all[min(1, len(all)-1)], all[0]}
+}
+
+// Dim keeps the noise of a night from being stretched over all shades. Band i is of channels[i], with so many bits.
+// It reports whether the whole picture is dark.
+func (c *Colours) Dim(counts []Counts, channels []int, bits int) (dark bool) {
+	// Channels 1 to 3 of a real night pass reach 16 of 255 counts.
+	darkest, leastSpan := 1<<bits/10, 1<<bits/4
+	for band, channel := range channels {
+		if s := stretchOf(band, &counts[band]); warp.SeesSunlight(channel) && s.Low+s.Span > darkest {
+			return false
+		}
+	}
+	dark = true
+	for i := range c {
+		if warp.SeesSunlight(channels[c[i].Band]) {
+			c[i].Span = leastSpan
+		} else {
+			dark = false
+		}
+	}
+	return dark
 }

@@ -44,3 +44,30 @@ func TestFlatBandsGetNoColour(t *testing.T) {
 		}
 	}
 }
+
+func TestTheNoiseOfANightStaysDark(t *testing.T) {
+	noise, sea := evenly(9, 16), evenly(100, 120)
+	for name, c := range map[string]struct {
+		counts   []Counts
+		channels []int
+		bits     int
+		dark     bool
+		want     uint8 // the brightest shade
+	}{
+		"night":           {[]Counts{noise, noise, noise}, []int{1, 2, 3}, 8, true, 23},
+		"night, 10 bits":  {[]Counts{evenly(40, 65)}, []int{1}, 10, true, 23},
+		"a faint thermal": {[]Counts{noise}, []int{4}, 8, false, 255},
+		"a faint day":     {[]Counts{sea, noise, noise}, []int{1, 2, 3}, 8, false, 255},
+	} {
+		colours := ColoursOf(c.counts, nil)
+		dark, brightest := colours.Dim(c.counts, c.channels, c.bits), 0
+		for value, n := range c.counts[colours[0].Band] {
+			if n > 0 {
+				brightest = value
+			}
+		}
+		if got := colours[0].Shade(brightest); dark != c.dark || got != c.want {
+			t.Errorf("%s: dark is %v, and the brightest shade %d", name, dark, got)
+		}
+	}
+}

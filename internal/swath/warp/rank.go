@@ -55,9 +55,11 @@ func angleRank(radians float64) uint8 {
 	return uint8(min(math.Abs(radians)/degree*ranksPerDegree, lastWholeRank-endPenalty))
 }
 
-// needsSun reports whether some band is black at night. Channels 1 to 3 of both instruments see reflected sunlight.
+// SeesSunlight reports whether a channel is black at night, as 1 to 3 of both instruments are.
+func SeesSunlight(channel int) bool { return channel <= 3 }
+
 func needsSun(bands []band) bool {
-	return slices.ContainsFunc(bands, func(b band) bool { return b.channel <= 3 })
+	return slices.ContainsFunc(bands, func(b band) bool { return SeesSunlight(b.channel) })
 }
 
 func sunOver(s *schema.Scene) r3.Vector { return orbit.Sun(s.LineTime(float64(s.Lines) / 2)) }
