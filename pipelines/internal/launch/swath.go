@@ -176,6 +176,6 @@ func (l *Launch) Reception(tally *schema.Tally) (*swath.Layout, pipelines.Recept
 	return layout, pipelines.Reception{
 		Passes: layout.Passes, Scenes: done, Losses: layout.Losses, Unfitted: layout.Unfitted, UnreadableScenes: layout.Unreadable,
 		LeftOut: option.Flags.Texts(layout.LeftOut), PassesOffDate: layout.PassesOffDate,
-		DamagedPackets: tally.Counts[swath.DamagedPackets], DamagedStrips: tally.Counts[swath.DamagedStrips],
+		DamagedPackets: tally.Counts[swath.DamagedPackets] + layout.StrayPackets, DamagedStrips: tally.Counts[swath.DamagedStrips],
 	}, err
 }
