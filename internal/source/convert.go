@@ -58,7 +58,7 @@ func (c *converter) toICRS(from columnSource, points healpix.Points) (err error)
 		if points.At(row).IsNaN() || frame == frames.ICRS {
 			continue
 		}
-		if err := p.checkRowFrame(frame, row); err != nil {
+		if err := p.checkRowFrame(from, frame, row); err != nil {
 			return err
 		}
 		if frame != last {
@@ -70,11 +70,13 @@ func (c *converter) toICRS(from columnSource, points healpix.Points) (err error)
 	return nil
 }
 
-func (p *Position) checkRowFrame(frame frames.Frame, row int) error {
+func (p *Position) checkRowFrame(from columnSource, frame frames.Frame, row int) error {
 	by := option.Frame.Of(p.RA.Catalogue)
 	switch {
 	case frame == p.Frame:
 		return nil
+	case frame == unclearFrame:
+		return p.unclearFrameError(from, row)
 	case !frame.IsKnown() || frame.HasLongitudes() && p.RA.Sexagesimal:
 		return valueError(p.Equinoxes[0].Field, row, option.Errorf("is %s; put such rows in a file of their own, and give it %s", frame.Title(), by))
 	case !p.RA.Converted:
@@ -168,5 +170,9 @@ func (c *Catalog) indexedFrom(fields []schema.Field) (frames.Frame, []Equinox) {
 	if len(pairs) == 0 || !pairs[0].frame.IsEquatorial() {
 		return "", nil
 	}
-	return pairs[0].frame, slices.DeleteFunc(equinoxColumns(own, &pairs[0]), func(e Equinox) bool { return isNamedEpoch(&own[e.Field]) })
+	equinoxes := slices.DeleteFunc(equinoxColumns(own, &pairs[0]), func(e Equinox) bool { return e.Sort == ofEpochs || e.Sort >= ofAnything })
+	for i := range equinoxes {
+		equinoxes[i].Doubtful = equinoxes[i].Sort != ofEquinoxes
+	}
+	return pairs[0].frame, equinoxes
 }

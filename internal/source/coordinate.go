@@ -27,6 +27,8 @@ type Coordinate struct {
 	// Packed says that a plain number is hhmmss or ddmmss, and Padded that it must have all six digits.
 	Packed, Padded bool
 	MayBeNegative  bool
+	// Unsigned0 says that the text 0 was stored as a number, and so may have been -0.
+	Unsigned0 bool
 	// Parts are the columns of minutes and seconds, if the coordinate is split, and Sign is any column of its sign.
 	Parts, Sign []int
 	Catalogue   int // as in the options that messages name

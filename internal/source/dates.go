@@ -1,6 +1,7 @@
 package source
 
 import (
+	"cmp"
 	"regexp"
 	"slices"
 	"strings"
@@ -11,7 +12,7 @@ import (
 )
 
 var epochWords = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`\b(?:[Ee]p(?:och)? ?= ?|at [Ee]poch )([JB]?)((?:18|19|20)\d\d(?:\.\d+)?)(?:[^-\w]|$)`)
+	return regexp.MustCompile(`\b(?:[Ee]p(?:och)? ?= ?|at [Ee]poch |([Ee]poch:? ))([JB]?)((?:18|19|20)\d\d(?:\.\d+)?)(?:[^-\w]|$)`)
 })
 
 // withDescribedEpochs gives each position the epoch in its description, as in VizieR's "at Ep=2015.5", unless the file declares one.
@@ -26,16 +27,16 @@ func withDescribedEpochs(t table.Table) table.Table {
 			continue
 		}
 		m := epochWords().FindStringSubmatch(f.Description)
-		if m == nil || !ucdOf(f).isDeclared() && !nameOf(f).named {
+		// Where no frame is named, "epoch 2000" often means the equinox.
+		if m == nil || m[1] != "" && !containsAny(strings.ToLower(strings.Replace(f.Description, m[0], "", 1)), "equinox", "1950", "fk4", "fk5", "j2000", icrs) {
+			continue
+		} else if !ucdOf(f).isDeclared() && !nameOf(f).named {
 			continue
 		}
 		if fields == nil {
 			fields = slices.Clone(stored)
 		}
-		fields[i].Epoch = "J" + m[2]
-		if strings.HasPrefix(m[1], "B") {
-			fields[i].Epoch = "B" + m[2]
-		}
+		fields[i].Epoch = cmp.Or(m[2], "J") + m[3]
 	}
 	if fields == nil {
 		return t

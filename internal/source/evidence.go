@@ -62,7 +62,7 @@ func (w *weighing) choose() (Position, error) {
 	if err != nil {
 		return p, err
 	}
-	if w.Frame != "" && w.givenFrame() == "" && p.Equinoxes == nil {
+	if w.Frame != "" && w.givenFrame() == "" && len(p.Equinoxes) == 0 {
 		return p, option.Errorf("%s needs a column named equinox or frame, beside a position whose own name gives none", option.Frame.Of(w.Number).As(mixedFrames))
 	}
 	for _, c := range w.eligible[1:] {
@@ -86,14 +86,15 @@ func (w *weighing) read(spec Spec, c *candidate) (Position, error) {
 	if err != nil {
 		return p, err
 	}
+	w.inferLostSign(&p.Dec)
 	w.inferPacking(&p)
 	w.inferNotation(&p.RA)
 	w.inferNotation(&p.Dec)
 	if spec.givenFrame() == "" {
-		p.Equinoxes = w.equinoxesOf(c)
+		p.Equinoxes = w.equinoxesOf(c, spec.Frame != "")
 	}
 	// Plain degrees are carried as the position itself, which rules out converting them, so they need a reason.
-	if p.Equinoxes != nil && (spec.Frame != "" || p.RA.Sexagesimal || w.hasOtherFrames(p.Equinoxes)) {
+	if len(p.Equinoxes) > 0 && (spec.Frame != "" || p.RA.Sexagesimal && slices.ContainsFunc(p.Equinoxes, isSure) || w.hasOtherFrames(p.Equinoxes)) {
 		p.RA.Converted, p.Dec.Converted = true, true
 	}
 	return p, nil
@@ -114,7 +115,7 @@ func (w *weighing) weighJoined() {
 
 // weighFrames puts last the pairs to which a column gives an old equinox.
 func (w *weighing) weighFrames() {
-	old := func(c candidate) bool { return w.hasOtherFrames(w.equinoxesOf(&c)) }
+	old := func(c candidate) bool { return w.hasOtherFrames(w.equinoxesOf(&c, false)) }
 	if w.Frame != "" || !old(w.eligible[0]) {
 		return
 	}

@@ -179,6 +179,7 @@ func TestAnEpochInADescription(t *testing.T) {
 	for description, want := range map[string]string{
 		"Right ascension (ICRS) at Ep=2015.5": "J2015.5", "RA (FK5) Equinox=J2000.0, Epoch=J2000, proper motions taken into account": "J2000",
 		"RA (ICRS, Epoch=J1991.25)": "J1991.25", "RA at Ep=1997-2001": "", "RA at the mean epoch": "",
+		"Hours RA, equinox 1950.0, epoch 1983.5": "J1983.5", "RA (epoch 2000)": "",
 	} {
 		got, err := readAll(t, Input{Path: folderOf(t, map[string]string{"a.ecsv": ecsvOf(fmt.Appendf(nil,
 			"datatype:\n- {name: ra, datatype: float64, description: %q}\n- {name: dec, datatype: float64}", description), "ra dec\n1 2\n")})})

@@ -3,7 +3,9 @@ package source
 import (
 	"cmp"
 	"errors"
+	"math"
 	"regexp"
+	"strconv"
 	"strings"
 	"sync"
 
@@ -28,9 +30,13 @@ func (in Input) givenFrame() frames.Frame {
 }
 
 // frameWords are compiled on first use, to keep them out of the program's start.
-var frameWords = sync.OnceValue(func() (p struct{ equinox, oldYear, b50, bare50, simbad *regexp.Regexp }) {
+var frameWords = sync.OnceValue(func() (p struct{ equinox, oldYear, named, stated, b50, bare50, simbad *regexp.Regexp }) {
 	p.equinox = regexp.MustCompile(`(?i)equinox\W*([bj]?(?:18|19|20)\d\d(?:\.\d+)?)`)
 	p.oldYear = regexp.MustCompile(`(?i)(?:\b|_|ra|dec?|alpha|delta)(b(?:18|19)\d\d|j1950)(?:\D|$)|(?:_|ra|dec?|alpha|delta|\()(1950|1900|1875|1855)(?:\D|$)|\b(1950)\b`)
+	p.named = regexp.MustCompile(`(?i)(?:ra|dec?|alpha|delta)[\W_]*(j?19(?:25|75)|j1900)(?:\D|$)`)
+	// Only a unit may come between the coordinate and its year, since "Smith (1975)" is a reference.
+	p.stated = regexp.MustCompile(`(?i)(?:ascension|declination|\b(?:r\.?a|de|decl?|alpha|delta)\b)(?:\W|\b(?:in|for|of|hours?|deg(?:rees?)?|minutes|seconds|sign|decimal)\b)*` +
+		`([bj]?((?:18|19)\d\d(?:\.\d+)?))(?:[^-+.\w]|\.?$|\. )`)
 	p.b50 = regexp.MustCompile(`(?:ra|ascension|dec?|decl|declination|alpha|delta)(?:_?b)?50(?:_|$)|(?:^|_)b50(?:_|$)`)
 	p.bare50 = regexp.MustCompile(`(?:ra|ascension|dec?|decl|declination|alpha|delta)_50(?:_|$)`)
 	p.simbad = regexp.MustCompile(`(?i)\((icrs|fk5|fk4|gal|sgal|ecl), ?[bj]?[\d.]+/([\d.]+)\)`) // the frame, the epoch and the equinox
@@ -48,6 +54,24 @@ func oldEquinoxIn(text string) frames.Frame {
 		return frames.B1950
 	}
 	return ""
+}
+
+// statedEquinox returns the frame of a description such as "Right ascension (1975)", or "".
+func statedEquinox(description string) frames.Frame {
+	if !containsAny(description, "18", "19") || containsAny(strings.ToLower(description), "equinox", "j2000", icrs) {
+		return ""
+	}
+	m := frameWords().stated.FindStringSubmatch(description)
+	if m == nil {
+		return ""
+	}
+	switch year, _ := strconv.ParseFloat(m[2], 64); {
+	case year > 1990: // catalogues have been in J2000 since then, so it is a date
+		return ""
+	case math.Mod(year, 5) != 0 && m[1][0]|' ' != 'b':
+		return frames.Frame("the equinox of " + m[2] + ", unless that is only their date")
+	}
+	return frames.Named(m[1])
 }
 
 // simbadFrame reads a heading such as "coord1 (FK4,B1950/1950)".
@@ -71,6 +95,11 @@ func simbadFrame(name string) frames.Frame {
 func ownFrame(f *schema.Field) frames.Frame {
 	name, _ := plainName(f.Name)
 	old := oldEquinoxIn(f.Name)
+	if m := frameWords().named.FindStringSubmatch(f.Name); old == "" && m != nil {
+		old = frames.Named(m[1])
+	} else if old == "" && !containsAny(strings.ToLower(f.Name), "2000", icrs) {
+		old = statedEquinox(f.Description)
+	}
 	if old == "" && (!saysICRS(f) || frameWords().equinox.MatchString(f.Description) && !containsAny(strings.ToLower(f.Name), "2000", icrs)) {
 		old = oldEquinoxIn(f.Description)
 	}

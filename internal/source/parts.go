@@ -266,6 +266,16 @@ func (c *Coordinate) split(parts []int) {
 	}
 }
 
+// inferLostSign notes whether a Dec's degrees were stored as numbers, as a workbook's are, with no -0 among them to show that signs were kept.
+func (p *peek) inferLostSign(dec *Coordinate) {
+	t, ok := p.file.plain.(interface{ StoresNumbers() bool })
+	if !ok || !t.StoresNumbers() || !dec.isSplit() || dec.As != schema.Text {
+		return
+	}
+	degrees, _ := numbersOf(wholeBatch{p}, dec.Field, nil)
+	dec.Unsigned0 = !slices.ContainsFunc(degrees, func(v float64) bool { return v == 0 && math.Signbit(v) })
+}
+
 func (c Coordinate) isSplit() bool { return c.Parts != nil }
 
 // addParts adds to each row's hours or degrees its minutes and seconds. Missing seconds count as zero, but a row needs its minutes.
@@ -274,7 +284,7 @@ func (c Coordinate) addParts(from columnSource, values []float64) error {
 	if err != nil {
 		return err
 	}
-	_, first, _ := from.Column(c.Field)
+	column, first, _ := from.Column(c.Field)
 	signed := make([]bool, len(values))
 	for row, value := range values {
 		if math.Abs(value) > maxRA {
@@ -289,7 +299,8 @@ func (c Coordinate) addParts(from columnSource, values []float64) error {
 			return err
 		}
 		// A column of integers cannot hold -0.
-		signed[row], values[row] = value != 0 || !c.MayBeNegative || c.Sign != nil || !first.Type.IsInteger(), math.Abs(value)
+		isInteger := first.Type.IsInteger() || c.Unsigned0 && string(column.Value(row)) == "0"
+		signed[row], values[row] = value != 0 || !c.MayBeNegative || c.Sign != nil || !isInteger, math.Abs(value)
 	}
 	var parts []float64
 	for n, field := range c.Parts {

@@ -228,9 +228,9 @@ func (c *Catalog) DescribePosition() string {
 		text = names[0]
 	}
 	var notes []string
-	if p.RA.Converted && p.Equinoxes != nil {
-		notes = append(notes, "each row's frame from the column "+c.Fields[p.Equinoxes[0].Field].Name)
-	} else if p.RA.Converted {
+	if p.RA.Converted && slices.ContainsFunc(p.Equinoxes, isSure) {
+		notes = append(notes, "each row's frame from the column "+c.Fields[p.Equinoxes[slices.IndexFunc(p.Equinoxes, isSure)].Field].Name)
+	} else if p.Frame != frames.ICRS && p.RA.Converted {
 		notes = append(notes, p.Frame.Title())
 	}
 	if p.RA.Sexagesimal {

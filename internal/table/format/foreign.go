@@ -29,6 +29,7 @@ var foreign = []format{
 	refused(startsWith("::script::", "::data::", "::console::", "::error::"), "the output of a SIMBAD script",
 		"delete the lines down to the one that starts with ::data::, or start the script with: output console=off script=off"),
 	refused(isSkyModel, "a LOFAR sky model", "load it with LSMTool, and write its table as FITS"),
+	refused(isDAOPHOT, "a table of IRAF's DAOPHOT or APPHOT", withAstropy),
 	refused(isLaTeX, "a LaTeX table", withAstropy),
 }
 
@@ -58,4 +59,11 @@ func isLaTeX(head []byte) bool {
 	return bytes.IndexByte(head, '\\') >= 0 && anyLine(head, func(line []byte) bool {
 		return startsWith(`\begin{`, `\documentclass`, `\startdata`)(line) || bytes.HasSuffix(line, []byte(`\\`)) && line[0] != '#' && bytes.Count(line, []byte("&")) > 1
 	})
+}
+
+// isDAOPHOT knows a keyword such as "#K IRAF = NOAO/IRAFV2.16 version %-23s", and the formats of the columns under their units.
+func isDAOPHOT(head []byte) bool {
+	first, _, _ := bytes.Cut(head, []byte("\n"))
+	return startsWith("#K ")(first) && bytes.Contains(first, []byte("=")) && bytes.Contains(first, []byte(" %")) ||
+		startsWith("#N ")(first) && bytes.Contains(head, []byte("\n#U ")) && bytes.Contains(head, []byte("\n#F %"))
 }

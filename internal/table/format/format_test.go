@@ -68,6 +68,7 @@ func TestWhatEveryWriterJoinsIsKnownByItsFirstBytes(t *testing.T) {
 func TestForeignFormatsAreNamed(t *testing.T) {
 	for text, name := range map[string]string{
 		"\x89HDF\r\n\x1a\n": "HDF5", "\xd0\xcf\x11\xe0": ".xls", "::script::::\n": "SIMBAD script", "a & b & c \\\\\n": "LaTeX", "% mine\n\\begin{table}\n": "LaTeX",
+		"#K IRAF = NOAO/IRAFV2.16 version %-23s\n": "DAOPHOT", "#N ID \\\n#U ## \\\n#F %-9d\n": "DAOPHOT",
 		"FORMAT = Name, Type, Ra, Dec\n": "LOFAR", "# (Name, Type, Ra, Dec, I) = format\n": "LOFAR", strings.Repeat("\x00", 257) + "ustar\x0000": "archive",
 	} {
 		if _, err := OpenerFor([]byte(text))(nil, nil); err == nil || !strings.Contains(err.Error(), name) {

@@ -13,6 +13,7 @@ import (
 type converter struct {
 	*decoder
 	place
+	*wrapper
 	names  []string
 	places map[string]int
 	rows   int64
@@ -21,12 +22,12 @@ type converter struct {
 	spans  [][2]int
 }
 
-func newConverter(src *table.Source, at place, names []string) (*converter, error) {
+func newConverter(src *table.Source, at place, around wrapper, names []string) (*converter, error) {
 	d, err := newDecoder(src)
 	if err != nil {
 		return nil, err
 	}
-	c := &converter{decoder: d, place: at, names: names, places: map[string]int{}, spans: make([][2]int, len(names))}
+	c := &converter{decoder: d, place: at, wrapper: &around, names: names, places: map[string]int{}, spans: make([][2]int, len(names))}
 	for i, name := range names {
 		c.places[name] = i
 	}
@@ -48,7 +49,7 @@ func (c *converter) enter() (err error) {
 			_, err = c.ReadToken()
 			break
 		} else if err == nil {
-			err = c.skipValue()
+			err = c.readMember(c.decoder, key)
 		}
 	}
 	return err
@@ -56,7 +57,18 @@ func (c *converter) enter() (err error) {
 
 // leave checks what follows the last row, and returns io.EOF if all is well.
 func (c *converter) leave() error {
-	if err := c.skipTo(0); err != nil {
+	for c.wrapped && c.PeekKind() == '"' {
+		key, err := c.readName()
+		if err == nil {
+			err = c.readMember(c.decoder, key)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	if err := c.checkWhole(); err != nil {
+		return err
+	} else if err := c.skipTo(0); err != nil {
 		return err
 	} else if _, err := c.ReadToken(); err != nil {
 		return err

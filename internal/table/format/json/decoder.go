@@ -56,6 +56,10 @@ func (d *decoder) readText() ([]byte, jsontext.Kind, error) {
 		err = (*jsontext.Value)(&d.text).Compact()
 		return d.text, d.textKind(), err
 	}
+	if string(bytes.TrimPrefix(value, []byte("-"))) == infinity {
+		d.text = append(append(d.text[:0], value[:len(value)-len(infinity)]...), "inf"...)
+		return d.text, '0', nil
+	}
 	return value, '0', nil
 }
 
@@ -115,12 +119,18 @@ func (d *decoder) readRow(visit func(name []byte) error) error {
 	return err
 }
 
-// input bounds what the decoder may read, and turns the NaN that Python writes, which is not JSON, into an empty string.
+// infinity is a number of JSON that is as long as the word Infinity.
+const infinity = "1e999999"
+
+// pythonWords has, by their first letters, the words that Python writes though they are not JSON, and what takes their place.
+var pythonWords = map[byte][2]string{'N': {"NaN", `"" `}, 'I': {"Infinity", infinity}}
+
+// input bounds what the decoder may read, and replaces pythonWords.
 type input struct {
 	stream          io.Reader
 	left            int
 	quoted, escaped bool
-	withinNaN       int // letters passed
+	word, standIn   string // what is left of them
 	err             error
 }
 
@@ -138,17 +148,20 @@ func (in *input) read(p []byte) (int, error) {
 	}
 	n, err := in.stream.Read(p)
 	in.left, p = in.left-n, p[:n]
-	if !in.escaped && in.withinNaN == 0 && bytes.IndexByte(p, '\\') < 0 && !bytes.Contains(p, []byte("Na")) && !bytes.HasSuffix(p, []byte("N")) {
+	if !in.escaped && in.word == "" && bytes.IndexByte(p, '\\') < 0 && !mayHave(p, "Na") && !mayHave(p, "In") {
 		in.quoted = in.quoted != (bytes.Count(p, []byte(`"`))%2 == 1)
 		return n, err
 	}
 	for i, c := range p {
+		if !in.quoted && in.word == "" && (c == 'N' || c == 'I') {
+			in.word, in.standIn = pythonWords[c][0], pythonWords[c][1]
+		}
 		switch {
 		case in.escaped:
 			in.escaped = false
-		case !in.quoted && c == "NaN"[in.withinNaN]:
-			p[i], in.withinNaN = `"" `[in.withinNaN], (in.withinNaN+1)%3
-		case in.withinNaN > 0:
+		case in.word != "" && c == in.word[0]:
+			p[i], in.word, in.standIn = in.standIn[0], in.word[1:], in.standIn[1:]
+		case in.word != "":
 			return 0, errors.New("it has a word such as NaT, where JSON has null")
 		case c == '"':
 			in.quoted = !in.quoted
@@ -157,4 +170,9 @@ func (in *input) read(p []byte) (int, error) {
 		}
 	}
 	return n, err
+}
+
+// mayHave reports whether some text has two letters, or ends with the first.
+func mayHave(text []byte, letters string) bool {
+	return bytes.Contains(text, []byte(letters)) || bytes.HasSuffix(text, []byte(letters[:1]))
 }

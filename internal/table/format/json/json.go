@@ -48,7 +48,8 @@ func Open(src *table.Source, wanted func([]schema.Field) bool) (table.Table, err
 	if !found.listed {
 		format = "JSON lines"
 	}
-	rows := src.Converted("record", func() (table.Converter, error) { return newConverter(src, found.place, names) })
+	around := wrapper{src: src, wanted: wanted, taken: found}
+	rows := src.Converted("record", func() (table.Converter, error) { return newConverter(src, found.place, around, names) })
 	return text.Converted{Source: rows, Format: format, Memory: 4 * max(found.longest, table.BatchBytes)}.Open(fields)
 }
 

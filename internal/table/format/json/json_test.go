@@ -5,7 +5,9 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/skybeam-project/skybeam/internal/table"
 	"github.com/skybeam-project/skybeam/internal/table/tabletest"
+	"github.com/skybeam-project/skybeam/schema"
 )
 
 const answer = `{"metadata":[{"name":"id","datatype":"long"},{"name":"ra","datatype":"double","unit":"deg","ucd":null},{"name":"v","datatype":"float"},` +
@@ -23,6 +25,8 @@ var samples = map[string]struct {
 	"no rows":    {`{"metadata":[{"name":"ra","datatype":"double"}],"data":[]}`, "ra:float64", nil},
 	"names last": {`{"data":[[1,2]],"index":[0],"columns":["ra","dec"]}`, "ra:text dec:text", []string{"1|2"}},
 	"wrapped":    {`{"ra":9,"links":[{"to":"x"}],"results":[{"ra":1}],"status":"done"}`, "ra:text", []string{"1"}},
+	"infinite":   {`[{"ra":Infinity,"s":"Infinity"},{"ra":-Infinity}]`, "ra:text s:string", []string{"inf|Infinity", "-inf|~"}},
+	"one page":   {`{"status":"COMPLETE","data":[{"ra":1}],"more":[{"to":1}],"paging":{"page":1,"pagesFiltered":1},"next":null}`, "ra:text", []string{"1"}},
 	"bare lists": {`[[1,2],[3,4]]`, "col1:text col2:text", []string{"1|2", "3|4"}},
 }
 
@@ -62,6 +66,26 @@ func TestRefusals(t *testing.T) {
 		`[[` + strings.Repeat("1,", 1<<20) + `1]]`: "20000 columns",
 	} {
 		tabletest.RefusesCheaply(t, Open, []byte(text), message)
+	}
+}
+
+func TestPartOfAnAnswerIsNotTheWhole(t *testing.T) {
+	allowing := func(src *table.Source, wanted func([]schema.Field) bool) (table.Table, error) {
+		src.AcceptOverflow, src.Choice = true, "data"
+		return Open(src, wanted)
+	}
+	for member, message := range map[string]string{
+		`"paging":{"page":1,"pagesFiltered":5}`: "page 1 of 5", `"next":"https://example.org/2"`: "next page", `"more":[{"ra":2}]`: "both have positions",
+		`"status":"ERROR","msg":"no time"`: "ERROR: no time",
+	} {
+		for _, text := range []string{`{"data":[{"ra":1}],` + member + `}`, `{` + member + `,"data":[{"ra":1}]}`} {
+			tabletest.Refuses(t, Open, []byte(text), message)
+			if strings.Contains(member, "ERROR") {
+				tabletest.Refuses(t, allowing, []byte(text), message)
+			} else {
+				tabletest.Expect(t, allowing, []byte(text), "ra:text", "1")
+			}
+		}
 	}
 }
 

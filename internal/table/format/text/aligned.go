@@ -102,18 +102,27 @@ func (h *head) alignedUnder(names []int, last int, marks string, rows []int) *he
 		lines = append(lines, h.heading(at))
 	}
 	g := gapsAmong(slices.DeleteFunc(slices.Clone(lines[1:]), func(line string) bool { return isRuleLine([]byte(line)) }), marks)
+	var heads []string
+	if g != nil {
+		heads = g.texts(lines[1])
+	}
+	if len(names) == 1 && !isRuleLine([]byte(marks)) && g != nil && g.merges(lines[1:]) {
+		// A name may lie over two columns, which the rows alone set apart.
+		if own := gapsUnder(marks, lines[2:]); own != nil {
+			g, heads = own, nil
+			for _, word := range strings.Fields(marks) {
+				heads = append(heads, strings.NewReplacer("_(", " (", "_[", " [").Replace(word))
+			}
+		} else if slices.ContainsFunc(heads, hasGap) {
+			return nil
+		}
+	}
 	if g == nil {
 		return nil
 	}
-	cut := func(line string) (texts []string) {
-		spans, _ := g.cut(nil, []byte(line+"\n"), 0, len(line))
-		for _, s := range spans {
-			texts = append(texts, line[s.start:s.end])
-		}
-		return texts
-	}
+	cut := g.texts
 	_, start := h.line(last)
-	found := &header{Layout: h.cutBy(g, start), format: "fixed-width table", names: names[0], fields: fieldsNamed(cut(lines[1]))}
+	found := &header{Layout: h.cutBy(g, start), format: "fixed-width table", names: names[0], fields: fieldsNamed(heads)}
 	var below [][]string
 	for _, line := range lines[1+len(names):] {
 		if texts := cut(line); texts != nil {
@@ -130,6 +139,62 @@ func (h *head) alignedUnder(names []int, last int, marks string, rows []int) *he
 	}
 	g.openEnded = isNote(found.fields[len(found.fields)-1].Name) || slices.ContainsFunc(below[:len(below)-1], func(row []string) bool { return row[len(row)-1] == "" })
 	return found
+}
+
+func (g *gaps) texts(line string) (texts []string) {
+	spans, _ := g.cut(nil, []byte(line+"\n"), 0, len(line))
+	for _, s := range spans {
+		texts = append(texts, line[s.start:s.end])
+	}
+	return texts
+}
+
+// hasGap reports whether a value has more blanks in a row than words have between them.
+func hasGap(value string) bool {
+	return strings.Contains(strings.ReplaceAll(value, "  (", ""), "  ")
+}
+
+// merges reports whether a column that the first line gives a name of several words seems to be several columns.
+func (g *gaps) merges(lines []string) bool {
+	names := g.texts(lines[0])
+	for _, line := range lines {
+		for i, text := range g.texts(line) {
+			if i < len(names) && strings.Contains(names[i], " ") && hasGap(text) {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// gapsUnder returns the gaps that the rows alone leave, if there is then one column near each of the names.
+func gapsUnder(names string, rows []string) *gaps {
+	filledIn := func(lines ...string) (filled []bool) {
+		for _, line := range lines {
+			if isRuleLine([]byte(line)) {
+				continue
+			}
+			for i, c := range []rune(line) {
+				if i == len(filled) {
+					filled = append(filled, false)
+				}
+				filled[i] = filled[i] || c != ' '
+			}
+		}
+		return filled
+	}
+	words, columns := stretchesOf(filledIn(names)), stretchesOf(filledIn(rows...))
+	if len(words) != len(columns) {
+		return nil
+	}
+	g := &gaps{}
+	for i := 1; i < len(columns); i++ {
+		if words[i-1].start >= columns[i].start || words[i].end <= columns[i-1].end {
+			return nil
+		}
+		g.places = append(g.places, columns[i-1].end, columns[i].start)
+	}
+	return g
 }
 
 // hasSpareNumbers reports whether a column has one number in some rows and several in others, which are then just too long.

@@ -4,6 +4,7 @@ import (
 	"bytes"
 
 	"github.com/skybeam-project/skybeam/internal/table"
+	"github.com/skybeam-project/skybeam/internal/table/textvalue"
 	"github.com/skybeam-project/skybeam/schema"
 )
 
@@ -25,6 +26,18 @@ func AppendValue(row, value []byte) []byte {
 	if plain {
 		return append(append(row, value...), ',')
 	}
+	return appendQuoted(row, value)
+}
+
+// AppendText is AppendValue for a value that is stored as text. In a sheet, a column of such values is never made numbers.
+func AppendText(row, value []byte) []byte {
+	if len(value) > 0 && !textvalue.Classify(value, '.').IsText() {
+		return appendQuoted(row, value)
+	}
+	return AppendValue(row, value)
+}
+
+func appendQuoted(row, value []byte) []byte {
 	return append(append(append(row, '"'), bytes.ReplaceAll(value, []byte(`"`), []byte(`""`))...), '"', ',')
 }
 
@@ -75,5 +88,32 @@ func (c Converted) OpenSheet(wanted func([]schema.Field) bool) (table.Table, err
 		return nil, err
 	}
 	h.giveFrame(found)
+	h.keepTextCells(found)
 	return c.table(h, found)
+}
+
+// keepTextCells makes strings of the columns whose first rows only look like numbers. An integer
+// that is too long for a spreadsheet has to be stored as text, so that says nothing of its column.
+func (h *head) keepTextCells(found *header) {
+	const exactDigits = 15
+	stored, other := make([]bool, len(found.fields)), make([]bool, len(found.fields))
+	var values []span
+	var err error
+	for at := int(found.Start); at < len(h.text); {
+		if values, at, err = found.Dialect.splitRecord(values[:0], h.text, at, false, h.whole()); err != nil {
+			break
+		}
+		for i, s := range values[:min(len(values), len(stored))] {
+			text := s.text(h.text)
+			isLong := len(text) > exactDigits && len(bytes.TrimLeft(text, "-0123456789")) == 0
+			if !textvalue.IsNull(text) {
+				stored[i], other[i] = true, other[i] || !s.quoted(h.text) || isLong || textvalue.Classify(text, '.').IsText()
+			}
+		}
+	}
+	for i := range found.fields {
+		if stored[i] && !other[i] {
+			found.fields[i].Type = schema.String
+		}
+	}
 }

@@ -43,7 +43,8 @@ func (h *head) delimitedBy(delimiters []byte, wanted func([]schema.Field) bool) 
 		return nil, cmp.Or(cause, errors.New("it has no line of column names"))
 	}
 	for _, r := range sample {
-		if int64(r.start) < best.Start && r.start != best.names && !r.comment && !strings.HasPrefix(r.values[0], "# ") && r.values[0] != "#" && hasNumbers(r.values) {
+		if int64(r.start) < best.Start && r.start != best.names && !r.comment && !strings.HasPrefix(r.values[0], "# ") && r.values[0] != "#" &&
+			(hasNumbers(r.values) || r.start > best.names && len(best.below) > 0 && resemblesRow(r.values, best.below[0])) {
 			text, _ := h.line(r.start)
 			return nil, fmt.Errorf("line %d: %.40q looks like a row, but is above the header or has other cells than the rows below; correct it, or start it with # if it is a title",
 				1+bytes.Count(h.text[:r.start], []byte{h.newline}), text)
@@ -139,7 +140,7 @@ func findHeader(rows []sampleRow, d Dialect, wanted func([]schema.Field) bool) *
 	var fallback, unfit *header
 	for i := first; i < len(rows); i++ {
 		h := headerAt(rows, i, d, wanted)
-		data := fits(rows[i]) && hasNumbers(rows[i].values)
+		data := fits(rows[i]) && resemblesRow(rows[i].values, rows[(first+len(rows))/2].values)
 		switch {
 		case h.wanted && (fits(rows[i]) || i+1 == len(rows) || len(rows[i+1].values) == len(rows[i].values) || hasNumbers(rows[i+1].values)):
 			return h

@@ -3,11 +3,15 @@ package text
 import (
 	"fmt"
 	"math/rand/v2"
+	"slices"
 	"strings"
 	"testing"
 
+	"github.com/klauspost/compress/zstd"
+
 	"github.com/skybeam-project/skybeam/internal/table"
 	"github.com/skybeam-project/skybeam/internal/table/tabletest"
+	"github.com/skybeam-project/skybeam/internal/testkit"
 	"github.com/skybeam-project/skybeam/schema"
 )
 
@@ -69,7 +73,13 @@ var (
 		"pasted":    {"# RA Dec of my targets\na\u00a003\u00a010 20\u00a0-00 12 30\n", "name:text ra:text dec:text", []string{"a|03\u00a010 20|-00 12 30"}},
 		"decimals":  {"name ra dec\nM31 10.68 41.27\nNGC 1 1.8 27.7\n", "name:text ra:text dec:text", []string{"M31|10.68|41.27", "NGC 1|1.8|27.7"}},
 		"no remark": {"# i j ra dec comment\n# -- -- [deg] [deg]\na b 1.5 2.5\nc d 3.5 4.5\n", "i:text j:text ra:text dec:text comment:text", []string{"a|b|1.5|2.5|~", "c|d|3.5|4.5|~"}},
-		"labelled":  {"#format: name ra_d dec_d\na 1 2\n", "name:text ra_d:text dec_d:text", []string{"a|1|2"}},
+		"offset stars": {"#name ra dec epoch ra_offset dec_offset\n\na 03 10 20 -00 12 30 2000.0\na_S1 03 10 21 -00 12 31 2000.0 raoffset=1 decoffset=2 pa=3\nb 04 10 20 +10 12 30 2000.0",
+			"name:text ra:text dec:text epoch:text ra_offset:text dec_offset:text",
+			[]string{"a|03 10 20|-00 12 30|2000.0|~|~", "a_S1|03 10 21|-00 12 31|2000.0|raoffset=1|decoffset=2 pa=3", "b|04 10 20|+10 12 30|2000.0|~|~"}},
+		"no offset stars": {"name ra dec ra_offset dec_offset\na 03:10:20 -00:12:30\n", "name:text ra:text dec:text ra_offset:text dec_offset:text", []string{"a|03:10:20|-00:12:30|~|~"}},
+		"a name over two columns": {"#id   ra      dec       mag  kind  map\na   03:10:20 -00:12:30 19  early   yes\nb   04:10:20 +10:12:30 20          no\nc   05:10:20 +10:12:30 xx  late    no\n",
+			"id:text ra:text dec:text mag:text kind:text map:text", []string{"a|03:10:20|-00:12:30|19|early|yes", "b|04:10:20|+10:12:30|20|~|no", "c|05:10:20|+10:12:30|xx|late|no"}},
+		"labelled": {"#format: name ra_d dec_d\na 1 2\n", "name:text ra_d:text dec_d:text", []string{"a|1|2"}},
 	}
 )
 
@@ -118,6 +128,24 @@ func TestLayoutsRefuseWhatTheyCannotBeSureOf(t *testing.T) {
 	tabletest.RefusesCheaply(t, openAlone, []byte(overlapping), "not possible")
 }
 
+func TestATDATDumpMustBeWhole(t *testing.T) {
+	for _, rows := range []int{2, 20_000} {
+		header, _, _ := strings.Cut(strings.Replace(tdatSample, "# a comment", fmt.Sprint("#  TOTAL ROWS: ", rows+1, "\nequinox = 1950"), 1), "<DATA>")
+		cut := header + "<DATA>\n" + strings.Repeat("a|1|2|3|\n", rows)
+		packer, _ := zstd.NewWriter(nil)
+		for _, pack := range []func([]byte) []byte{slices.Clone[[]byte], func(text []byte) []byte { return packer.EncodeAll(text, nil) }} {
+			tabletest.Refuses(t, openAlone, pack([]byte(cut)), "no <END>")
+			testkit.Must(t, tabletest.ReadAll(openAlone, pack([]byte(cut+"<END>\n"))))
+		}
+		if rows == 2 {
+			opened, err := tabletest.Open(openAlone, []byte(cut+"a|1|2|3|\n"))
+			if err != nil || opened.Info().Fields[1].Frame != "eq_FK4" {
+				t.Errorf("with all its rows, it is not read as B1950: %v", err)
+			}
+		}
+	}
+}
+
 func TestNamesNeverLendTheirNumbersToAPosition(t *testing.T) {
 	r := rand.New(rand.NewPCG(1, 8))
 	for range 200 {
@@ -144,9 +172,9 @@ func fuzzLayouts(f *testing.F, names ...string) {
 }
 
 func FuzzList(f *testing.F) {
-	fuzzLayouts(f, "typed", "to the minute", "starlist", "nameless", "decimals", "no remark")
+	fuzzLayouts(f, "typed", "to the minute", "starlist", "nameless", "decimals", "no remark", "offset stars")
 }
-func FuzzAligned(f *testing.F)  { fuzzLayouts(f, "ruled", "aligned") }
+func FuzzAligned(f *testing.F)  { fuzzLayouts(f, "ruled", "aligned", "a name over two columns") }
 func FuzzArchives(f *testing.F) { fuzzLayouts(f, "TDAT", "SIMBAD") }
 
 func FuzzByteByByte(f *testing.F) {

@@ -23,6 +23,8 @@ type list struct {
 	leads bool
 	// openEnded says that the last column takes the rest of the line, if there is any.
 	openEnded bool
+	// keywords is how many of the last columns a row may leave out, or fill with words such as pa=30.
+	keywords int
 }
 
 // form is how a list writes its positions.
@@ -68,6 +70,7 @@ func joined(words []span) span { return span{words[0].start, words[len(words)-1]
 type place struct {
 	ra, dec, end int
 	signed       bool
+	hasSeconds   bool // in its Dec
 }
 
 func isSign(word []byte) bool {
@@ -95,6 +98,7 @@ func (l *list) placeAt(words []span, buf []byte, at, each int) (place, bool) {
 	if !isAngle(ra, 24) || !isAngle(dec, 90) {
 		return p, false
 	}
+	p.hasSeconds = each == 3 || each == 1 && hasSeconds(dec)
 	if each == 1 || at == 0 {
 		return p, true
 	}
@@ -103,13 +107,32 @@ func (l *list) placeAt(words []span, buf []byte, at, each int) (place, bool) {
 	return p, !isHour && (last[0]-'0' < 10 || !slices.ContainsFunc(catalogues, func(name string) bool { return len(name) == len(last) && strings.EqualFold(name, string(last)) }))
 }
 
+func hasSeconds(angle []byte) bool {
+	if colons := bytes.Count(angle, []byte(":")); colons > 0 {
+		return colons > 1
+	}
+	parsed, _ := textvalue.ParseSexagesimal(angle)
+	return parsed.Step < 1.0/60
+}
+
+func isKeyword(word []byte) bool { return bytes.IndexByte(word, '=') > 0 }
+
 func isDecimal(text []byte) bool {
 	_, ok := textvalue.ParseFloat(text)
 	return ok && bytes.IndexByte(text, '.') >= 0
 }
 
-// find returns the first position, or the one with a sign among several that overlap.
+// find returns a line's position. With errTimes, it returns the first that there may be.
 func (l *list) find(words []span, buf []byte) (place, error) {
+	p, err := l.findFirst(words, buf)
+	if err != nil || l.form != withSeconds || p.signed && p.hasSeconds {
+		return p, err
+	}
+	return l.passTimes(p, words, buf)
+}
+
+// findFirst returns the first position, or the one with a sign among several that overlap.
+func (l *list) findFirst(words []span, buf []byte) (place, error) {
 	var found []place
 	first := 0
 	if l.named {
@@ -167,7 +190,12 @@ func (l *list) cut(values []span, buf []byte, at, end int) ([]span, error) {
 	case l.equinox:
 		values = append(values, none)
 	}
-	switch {
+	switch plain := l.after - l.keywords; {
+	case l.keywords > 0 && (len(after) == plain || len(after) > plain && isKeyword(after[plain].text(buf))):
+		if len(after) > l.after {
+			after = append(after[:l.after-1], joined(after[l.after-1:]))
+		}
+		return append(append(values, after...), slices.Repeat([]span{none}, l.after-len(after))...), nil
 	case l.openEnded && len(after) == l.after-1:
 		return append(append(values, after...), none), nil
 	case l.openEnded && len(after) >= l.after:

@@ -2,7 +2,9 @@ package text
 
 import (
 	"bytes"
+	"errors"
 	"fmt"
+	"math"
 	"slices"
 	"strings"
 
@@ -31,18 +33,21 @@ func (h *head) listWith(named []schema.Field, at, ra int, above, rows []int) *he
 		l, fields := &list{form: form}, slices.Clone(named)
 		if named != nil {
 			l.named, l.before, l.after, l.openEnded = true, ra, len(fields)-ra-2, len(fields) > ra+2 && isNote(fields[len(fields)-1].Name)
+			l.keywords = h.keywordColumns(l, fields, rows)
 		} else if fields = h.numberList(l, rows); fields == nil {
 			continue
 		}
 		l.leads = l.before == 0
 		found := &header{Layout: h.cutBy(l, rows[0]), format: "observing list", fields: fields, names: at}
 		for _, row := range rows {
-			if _, err := l.cut(nil, h.text, row, indexOrEnd(h.text, row, h.newline)); err != nil {
+			if _, err := l.cut(nil, h.text, row, indexOrEnd(h.text, row, h.newline)); err != nil && !errors.Is(err, errTimes) {
 				found.failures++
 			}
 		}
 		if named != nil {
 			found.Start = int64(h.afterUnits(above, at))
+		} else {
+			found.Start = int64(h.firstTarget(above, rows[0]))
 		}
 		if 2*found.failures < len(rows) {
 			return found
@@ -53,11 +58,45 @@ func (h *head) listWith(named []schema.Field, at, ra int, above, rows []int) *he
 	return nil
 }
 
+// firstTarget returns where a list with no header starts, which is above its first row of numbers if a line there is mistyped.
+func (h *head) firstTarget(above []int, first int) int {
+	row, _ := h.line(first)
+	for _, at := range above {
+		if line, _ := h.line(at); !isComment([]byte(line)) && resemblesRow(strings.Fields(line), strings.Fields(row)) {
+			return at
+		}
+	}
+	return first
+}
+
+// keywordColumns counts the last columns that only some rows fill, with words such as raoffset=27.1, as in the star lists of Keck and Lick.
+func (h *head) keywordColumns(l *list, fields []schema.Field, rows []int) int {
+	most, plain := 0, 0
+	for _, at := range rows {
+		words := wordsOf(nil, h.text, at, indexOrEnd(h.text, at, h.newline))
+		p, err := l.find(words, h.text)
+		if err != nil {
+			continue
+		}
+		after := words[p.end:]
+		if first := slices.IndexFunc(after, func(word span) bool { return isKeyword(word.text(h.text)) }); first >= 0 {
+			most = max(most, l.after-first)
+		} else {
+			plain = max(plain, len(after))
+		}
+	}
+	for most < l.after-plain && strings.Contains(strings.ToLower(fields[len(fields)-1-most].Name), "offset") {
+		most++
+	}
+	return most
+}
+
 // afterUnits returns where the rows start below a line of names, so that one with no numbers is not taken for a title.
 func (h *head) afterUnits(above []int, names int) int {
 	_, start := h.line(names)
 	for _, at := range above[slices.Index(above, names)+1:] {
-		if line, next := h.line(at); hasAngleUnits(strings.Fields(line)) || isComment([]byte(line)) || strings.Contains(strings.ToLower(line), "mm") {
+		if line, next := h.line(at); hasAngleUnits(strings.Fields(line)) || isComment([]byte(line)) ||
+			(strings.Contains(strings.ToLower(line), "mm") || strings.Trim(line, " \t()BJ0123456789.") == "") && !resemblesRow(strings.Fields(line), nil) {
 			start = next
 		} else {
 			break
@@ -97,7 +136,7 @@ func (h *head) numberList(l *list, rows []int) []schema.Field {
 	typed := false
 	for _, at := range rows {
 		words := wordsOf(nil, h.text, at, indexOrEnd(h.text, at, h.newline))
-		if p, err := l.find(words, h.text); err == nil {
+		if p, err := l.find(words, h.text); err == nil || errors.Is(err, errTimes) {
 			position := joined(words[p.ra:p.end]).text(h.text)
 			isPadded := func(word span) bool {
 				return word.end > word.start+1 && h.text[word.start] == '0' && h.text[word.start+1] != '.'
@@ -117,6 +156,15 @@ func (h *head) numberList(l *list, rows []int) []schema.Field {
 		word := words[0].text(h.text)
 		year, _ := textvalue.ParseFloat(word)
 		return isEquinox(word) && (year == 1950 || year == 2000 || word[0] > '9')
+	})
+	// A column of velocities may have a 2000 in it.
+	l.equinox = l.equinox && !slices.ContainsFunc(afters, func(words []span) bool {
+		const faintest = 100 // a row that lacks its equinox may have a magnitude there
+		if len(words) == 0 {
+			return false
+		}
+		number, _ := textvalue.ParseFloat(words[0].text(h.text))
+		return math.Abs(number) > faintest && !isEquinox(words[0].text(h.text))
 	})
 	if l.equinox {
 		names = append(names, "equinox")

@@ -83,7 +83,10 @@ func (h *head) giveFrame(found *header) {
 	if found.names >= 0 && !slices.Contains(h.comments, found.names) {
 		end = found.names
 	}
-	frame := h.frameAbove(end)
+	frame := frameAmong(h.text[:end], h.newline)
+	if _, below := h.line(end); frame == "" && below < int(found.Start) {
+		frame = frameAmong(h.text[below:found.Start], h.newline) // with the units
+	}
 	if frame == table.FrameNamed("B1950") && slices.ContainsFunc(found.fields, isNamedAsOldRA) {
 		return // the remark is about that column, whose name already gives its frame
 	}

@@ -2,6 +2,7 @@ package text
 
 import (
 	"bytes"
+	"math"
 	"slices"
 	"strings"
 )
@@ -22,10 +23,13 @@ func (h *head) plain() (*header, error) {
 	if delimits && found.misfits() == 0 && len(found.below) > 0 {
 		guesses = nil
 	}
-	for _, guess := range guesses {
-		if other := guess(); other != nil && h.wanted(other.fields) && (cause != nil || !found.wanted || other.failures < found.misfits()) {
-			found, cause = other, nil
-			break
+	failures := math.MaxInt
+	if cause == nil && found.wanted {
+		failures = found.misfits()
+	}
+	for i := 0; i < len(guesses) && failures > 0; i++ {
+		if other := guesses[i](); other != nil && h.wanted(other.fields) && other.failures < failures {
+			found, cause, failures = other, nil, other.failures
 		}
 	}
 	if cause == nil {

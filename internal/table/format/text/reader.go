@@ -23,6 +23,7 @@ type reader struct {
 	offset, end int64 // of data[0] and of the range, in the file
 	at, mark    int   // the first byte and the first mark not yet parsed
 	rows        int   // in the batch
+	ended       bool  // the <END> of TDAT has been passed
 	overflowed  bool  // and the user accepts that; VizieR may then report an error too
 }
 
@@ -42,7 +43,9 @@ func (r *reader) Next() (int, error) {
 		if err := r.dropFooter(); err != nil || r.rows > 0 {
 			return r.rows, err
 		}
-		if r.final {
+		if r.final && r.table.needsTDATEnd && !r.ended {
+			return 0, errNoTDATEnd
+		} else if r.final {
 			return 0, r.stream.Drain()
 		}
 		if err := r.refill(); err != nil {
@@ -151,6 +154,7 @@ func (r *reader) parseRecord() error {
 	case err != nil:
 		return err
 	case empty || len(values) != r.width && r.isIgnored():
+		r.ended = r.ended || r.table.needsTDATEnd && hasTDATEnd(r.data[r.at:next])
 	case len(values) != r.width:
 		return r.spoilRow(r.wrongWidth(len(values), next), next)
 	default:

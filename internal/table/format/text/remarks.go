@@ -12,9 +12,11 @@ import (
 var remarks = sync.OnceValue(func() (r struct{ status, frame, aboutPositions, modern *regexp.Regexp }) {
 	r.status = regexp.MustCompile(table.StatusName + `\W+(OVERFLOW|ERROR)\b[\s"'}]*(.*)`)
 	// A pulsar such as B1950+08 is no equinox, and nor is the year 1950 alone.
-	r.frame = regexp.MustCompile(`(?i)\b(fk4|b(?:1950|1900|1875|1855))(?:[^-+\w]|$)|(?:equinox|\b(?:ra|dec?) ?\()(?: of)?\W*([bj]?(?:18|19|20)\d\d(?:\.\d+)?)\b`)
-	r.aboutPositions = regexp.MustCompile(`(?i)coord|position|equinox|frame|system|radesys|epoch|\b(?:r\.?a|dec)\b|^\W*\w+(?:\.0)?\W*$`)
-	r.modern = regexp.MustCompile(`(?i)j2000|icrs|equinox\W*2000\b|(?:precessed|converted|transformed) from (?:b1950(?:\.0)?|fk4)\W*$`)
+	r.frame = regexp.MustCompile(`(?i)\b(fk4|b(?:1950|1900|1875|1855))(?:[^-+\w]|$)|` +
+		`(?:equinox|\b(?:r\.? ?a\.?|de(?:cl?)?\.?|ascension|declination)\s*[(\[])(?: of)?\W*([bj]?(?:18|19|20)\d\d(?:\.\d+)?)\b|` +
+		`\b(?:r\.?a|epoch|coord\w*|positions?)[\s.:=(\[]*(1950)(?:\.0+)?(?:[^-+./\w]|\.?\s*$)|\b(1950)(?:\.0+)?\)? (?:coord|position)|^\W*\((1950)(?:\.0)?\)[\s()\d.]*$`)
+	r.aboutPositions = regexp.MustCompile(`(?i)coord|position|equinox|frame|system|radesys|epoch|ascension|\b(?:r\.? ?a|decl?)\b|^[\W\dB]*$|^\W*\w+(?:\.0)?\W*$`)
+	r.modern = regexp.MustCompile(`(?i)j2000|icrs|equinox\W*2000\b|(?:precessed|converted|transformed) (?:.* )?to 2000|(?:precessed|converted|transformed) from (?:(?:epoch )?b?1950(?:\.0)?|fk4)(?: coord\w*| positions?)?\W*$`)
 	return r
 })
 
@@ -43,23 +45,20 @@ func (h *head) status() table.Status {
 func frameIn(line []byte) string {
 	const longest = 300
 	has := func(word string) bool { return bytes.Contains(line, []byte(word)) }
-	if len(line) > longest || !has("195") && !has("190") && !has("187") && !has("185") && !has("K4") && !has("k4") && !has("uinox") && !has("UINOX") {
+	if len(line) > longest || !has("19") && !has("18") && !has("K4") && !has("k4") && !has("uinox") && !has("UINOX") {
 		return ""
 	}
 	r := remarks()
 	m := r.frame.FindSubmatch(line)
-	switch {
-	case m == nil || r.modern.Match(line) || !r.aboutPositions.Match(line):
+	if m == nil || r.modern.Match(line) || !r.aboutPositions.Match(line) {
 		return ""
-	case m[1] != nil:
-		return table.FrameNamed(string(m[1]))
 	}
-	return table.FrameNamed(string(m[2]))
+	return table.FrameNamed(string(bytes.Join(m[1:], nil)))
 }
 
-// frameAbove returns the frame that the lines before an offset give.
-func (h *head) frameAbove(end int) string {
-	for line := range bytes.SplitSeq(h.text[:end], []byte{h.newline}) {
+// frameAmong returns the frame that some lines give.
+func frameAmong(lines []byte, newline byte) string {
+	for line := range bytes.SplitSeq(lines, []byte{newline}) {
 		if frame := frameIn(line); frame != "" {
 			return frame
 		}

@@ -16,6 +16,8 @@ type Layout struct {
 	Nulls [][]string
 	// ignored has the starts of lines that are no rows.
 	ignored []string
+	// needsTDATEnd says that the reader, which is the only one, must come upon <END>.
+	needsTDATEnd bool
 	// verbatim says that even a line of empty values is a row.
 	verbatim bool
 	// converter is the memory of what makes the text, if anything does.
@@ -39,6 +41,9 @@ type Table struct {
 
 // Info implements table.Table.
 func (t *Table) Info() table.Info { return t.info }
+
+// StoresNumbers reports whether the text was made from a format that has numbers of its own, in which -0 is often lost.
+func (t *Table) StoresNumbers() bool { return t.converter > 0 }
 
 // Parts implements table.Table. A part's range is in bytes, and is moved to the
 // start of a record when it is read.

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"regexp"
+	"strconv"
 	"strings"
 	"sync"
 
@@ -27,7 +28,7 @@ func (h *head) tdat() (*header, error) {
 	if len(h.lines) == 0 || !bytes.EqualFold(h.text[h.lines[0]:min(h.lines[0]+len("<HEADER>"), len(h.text))], []byte("<HEADER>")) {
 		return nil, nil
 	}
-	described, order := map[string]schema.Field{}, ""
+	described, order, frame, total := map[string]schema.Field{}, "", "", 0
 	for at := h.lines[0]; ; {
 		if !h.whole() && indexOrEnd(h.text, at, h.newline) == len(h.text) {
 			if err := h.grow(); err != nil {
@@ -42,7 +43,15 @@ func (h *head) tdat() (*header, error) {
 		key, value, _ := strings.Cut(line, "=")
 		switch key = strings.ToLower(strings.TrimSpace(key)); {
 		case key == "<data>":
-			return h.tdatColumns(described, order, at)
+			found, err := h.tdatColumns(described, order, frame, at)
+			if err == nil && total > 0 {
+				err = h.checkTDATEnd(found, total)
+			}
+			return found, err
+		case key == "equinox":
+			frame = table.FrameNamed(strings.Trim(value, ` "'`))
+		case strings.HasPrefix(strings.TrimLeft(key, "# "), "total rows:"):
+			total, _ = strconv.Atoi(strings.TrimSpace(key[strings.IndexByte(key, ':')+1:]))
 		case key == "line[1]":
 			order = value
 		case strings.HasPrefix(key, "line[") || key == "record_delimiter" || key == "field_delimiter" && strings.Trim(value, ` "`) != "|":
@@ -60,7 +69,7 @@ func (h *head) tdat() (*header, error) {
 	}
 }
 
-func (h *head) tdatColumns(described map[string]schema.Field, order string, start int) (*header, error) {
+func (h *head) tdatColumns(described map[string]schema.Field, order, frame string, start int) (*header, error) {
 	found := &header{Layout: Layout{Dialect: h.dialect('|'), Start: int64(start), ignored: []string{"<END>", "<end>", "//"}}, format: "TDAT"}
 	found.Dialect.Unquoted = true
 	for name := range strings.FieldsSeq(order) {
@@ -68,6 +77,7 @@ func (h *head) tdatColumns(described map[string]schema.Field, order string, star
 		if !ok {
 			return nil, fmt.Errorf("its TDAT header lists a column %.40s, which it does not describe", name)
 		}
+		f.Frame = table.FrameFor(f.Name, frame)
 		found.fields = append(found.fields, f)
 		if err := table.CheckColumns(len(found.fields)); err != nil {
 			return nil, err
@@ -77,4 +87,32 @@ func (h *head) tdatColumns(described map[string]schema.Field, order string, star
 		return nil, errors.New("its TDAT header has no line[1] to list the columns")
 	}
 	return found, nil
+}
+
+var errNoTDATEnd = fmt.Errorf("its TDAT header counts its rows, but no <END> follows them (add that line if they are all there): %w", table.ErrTruncated)
+
+func hasTDATEnd(text []byte) bool {
+	return bytes.Contains(text, []byte("<END>")) || bytes.Contains(text, []byte("<end>"))
+}
+
+// checkTDATEnd refuses a dump of a whole table that stops early. The format lets other files do without their <END>.
+func (h *head) checkTDATEnd(found *header, total int) (err error) {
+	rest := h.text[found.Start:]
+	switch {
+	case h.whole():
+		for line := range bytes.SplitSeq(rest, []byte{h.newline}) {
+			if bytes.HasSuffix(bytes.TrimSpace(line), []byte("|")) {
+				total--
+			}
+		}
+	case h.src.Packed():
+		found.needsTDATEnd = true
+		return nil
+	default:
+		rest, _, err = h.src.Head(max(h.src.Size-firstHeadSize, 0), firstHeadSize)
+	}
+	if err == nil && total > 0 && !hasTDATEnd(rest) {
+		return errNoTDATEnd
+	}
+	return err
 }

@@ -27,6 +27,7 @@ type converter struct {
 	row           int
 	made          int64
 	value         []byte
+	isText        bool // the value is stored as text
 }
 
 func (w *workbook) convert(number, width int) (*converter, error) {
@@ -104,7 +105,10 @@ func (c *converter) appendCells(dst []byte) ([]byte, error) {
 		case len(dst)-start > table.MaxRowSize:
 			return nil, table.ErrLongRow
 		}
-		if column = at + 1; len(c.value) > 0 {
+		column = at + 1
+		if len(c.value) > 0 && c.isText {
+			dst, written = text.AppendText(appendEmpty(dst, at-written), c.value), column
+		} else if len(c.value) > 0 {
 			dst, written = text.AppendValue(appendEmpty(dst, at-written), c.value), column
 		}
 	}
@@ -142,7 +146,7 @@ func (c *converter) readCell(column int) (_ int, err error) {
 			}
 		}
 	})
-	c.value = c.value[:0]
+	c.value, c.isText = c.value[:0], isText && !isTruth
 	if c.tag.Empty {
 		return column, nil
 	}

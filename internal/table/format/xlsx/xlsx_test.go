@@ -96,6 +96,17 @@ func TestWrittenRowsReadBack(t *testing.T) {
 	}
 }
 
+func TestTextThatLooksLikeNumbersStaysText(t *testing.T) {
+	fields := []schema.Field{{Name: "ra", Type: schema.Float64}, {Name: "id", Type: schema.String}, {Name: "long", Type: schema.Int64}}
+	rows := schema.NewBatch(fields)
+	for _, id := range []string{"1.10", "2E3"} {
+		schema.Append(&rows[0], 1.5)
+		rows[1].AppendValue([]byte(id))
+		schema.Append(&rows[2], int64(1<<62))
+	}
+	tabletest.Expect(t, Open, tabletest.Write(t, Writer{}, fields, rows), "ra:text id:string long:text", "1.5|1.10|4611686018427387904", "1.5|2E3|4611686018427387904")
+}
+
 func FuzzWorkbook(f *testing.F) {
 	f.Add(sheetRows, sharedStrings, cellStyles)
 	f.Fuzz(func(t *testing.T, rows, texts, styles string) {
