@@ -56,6 +56,9 @@ func (r *clusterRunner) Run(ctx context.Context, p *beam.Pipeline, job Job) erro
 			return err
 		}
 		defer worker.remove()
+		if r.idleWorkersAreForgotten() {
+			worker.env[exitWhenIdleVariable] = "1"
+		}
 		model, err := portableModel(ctx, p, graphx.URNEnvProcess, worker.environmentConfig())
 		if err != nil {
 			return err
@@ -70,6 +73,13 @@ func (r *clusterRunner) Run(ctx context.Context, p *beam.Pipeline, job Job) erro
 		}
 		return r.submitter.submit(ctx, portableJob{job, model, options, worker})
 	})
+}
+
+// idleWorkersAreForgotten reports whether a worker that has long had no work may exit.
+// On Flink 2, which a job server may also stand before, it is waiting for a later stage.
+func (r *clusterRunner) idleWorkersAreForgotten() bool {
+	flink, isFlink := r.submitter.(flinkCluster)
+	return isFlink && !flink.streaming
 }
 
 // slotsByHost counts a cluster's slots on each machine.

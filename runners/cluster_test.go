@@ -8,9 +8,12 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
+	"github.com/skybeam-project/skybeam/internal/testkit"
 	"github.com/skybeam-project/skybeam/runners"
 	"github.com/skybeam-project/skybeam/runners/clustertest"
 )
@@ -43,7 +46,7 @@ func (all scenarios) run(t *testing.T, cluster *clustertest.Cluster) {
 
 var onEveryEngine = scenarios{
 	{"spreads", testSpread},
-	{"cancel", testCancel},
+	{"ports and cancel", testPortsAndCancel},
 	{"unseen worker path", testUnseenWorkerPath},
 	{"other build", testOtherBuild},
 	{"DoFn error", testDoFnError},
@@ -68,6 +71,14 @@ func TestOnSpark(t *testing.T) {
 	cluster := clustertest.New(t, clustertest.Config{Engine: clustertest.Spark})
 	onEveryEngine.run(t, cluster)
 	scenarios{{"killed launcher", testKilledSparkLauncher}}.run(t, cluster)
+}
+
+// These take minutes, so they run only if both the long tests and the cluster tests are asked for.
+func TestOnNewerReleases(t *testing.T) {
+	testkit.Long(t)
+	for _, engine := range []clustertest.Engine{clustertest.Flink2, clustertest.Spark4} {
+		t.Run(string(engine), func(t *testing.T) { onEveryEngine.run(t, clustertest.New(t, clustertest.Config{Engine: engine})) })
+	}
 }
 
 func TestThroughJobServer(t *testing.T) {
@@ -135,14 +146,33 @@ func testTooFewSlots(t *testing.T, s scenario) {
 	s.probe.checkFinished(t)
 }
 
-func testCancel(t *testing.T, s scenario) {
+var listensOnEveryInterface = regexp.MustCompile(`(?m)^ *\d+: 0+:(\w+) 0+:0000 0A `)
+
+// portsOnEveryInterface returns those of this network namespace, in hexadecimal.
+func portsOnEveryInterface(t *testing.T) (ports []string) {
+	t.Helper()
+	ipv4, err := os.ReadFile("/proc/net/tcp")
+	testkit.Must(t, err)
+	ipv6, _ := os.ReadFile("/proc/net/tcp6") // The kernel may have no IPv6.
+	for _, socket := range listensOnEveryInterface.FindAllStringSubmatch(string(ipv4)+string(ipv6), -1) {
+		ports = append(ports, socket[1])
+	}
+	slices.Sort(ports)
+	return ports
+}
+
+func testPortsAndCancel(t *testing.T, s scenario) {
 	// With staging on an object store, Flink needs the path and Spark ships the binary.
 	s.job.Staging = "gs://bucket/staging"
 	if s.options.Name == "flink" {
 		s.options.WorkerPath = testBinary(t)
 	}
 	ctx, cancel := context.WithCancelCause(t.Context())
+	before := portsOnEveryInterface(t)
 	done := s.startHeld(ctx, t)
+	if during := portsOnEveryInterface(t); !slices.Equal(during, before) {
+		t.Errorf("the ports on every interface were %v, and with the job are %v", before, during)
+	}
 	cause := errors.New("interrupted")
 	cancel(cause)
 	if err := <-done; !errors.Is(err, cause) {

@@ -1,6 +1,7 @@
 package runners
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -17,8 +18,6 @@ import (
 )
 
 const (
-	// flinkVersion is the release that the pom's Beam runner is built for.
-	flinkVersion   = "1.20"
 	flinkMainClass = "org.apache.beam.runners.flink.FlinkPipelineRunner"
 
 	flinkAttempts = 5
@@ -31,6 +30,9 @@ const (
 type flinkCluster struct {
 	api  restAPI
 	jars []string
+	// streaming is true from Flink 2 on, where Beam runs every job as a stream: all
+	// its stages at once, each in as many slots as the job's parallelism.
+	streaming bool
 }
 
 func flinkOptions(workers int) jobOptions {
@@ -39,6 +41,9 @@ func flinkOptions(workers int) jobOptions {
 		// Stages hand over through files. The job can then run on fewer slots than
 		// its parallelism, and a cluster that restarts tasks repeats only the lost ones.
 		"execution_mode_for_batch": "BATCH_FORCED",
+		// Flink 2 would end a bundle every few seconds, and each one's end stages files.
+		"max_bundle_size":       "1000000000000",
+		"max_bundle_time_mills": "1000000000000",
 	}
 }
 
@@ -57,14 +62,12 @@ func connectFlink(ctx context.Context, o Options) (submitter, Capacity, error) {
 	switch {
 	case err != nil:
 		err = option.Errorf("cannot reach Flink at %s: %w; %s is its REST address, as HOST:8081", f.api.address(), err, option.Master)
-	case o.Jars == "" && !strings.HasPrefix(version, flinkVersion+"."):
-		err = option.Errorf("the cluster at %s runs Flink %s, not %s; give %s with Beam's runner for that version",
-			f.api.address(), version, flinkVersion, option.Jars)
 	case capacity.Workers == 0:
 		err = option.Errorf("the cluster at %s has no slots; start a TaskManager, or give %s if it starts them on demand", f.api.address(), option.Workers)
 	default:
-		f.jars, err = runnerJars(ctx, o)
+		f.jars, err = release{engine: flinkName, version: version}.jars(ctx, o.Jars)
 	}
+	f.streaming = !strings.HasPrefix(version, "1.")
 	return f, capacity, err
 }
 
@@ -98,10 +101,17 @@ func (f flinkCluster) describe(ctx context.Context) (version string, slots slots
 	return config.Version, slots, err
 }
 
-// submit runs the job again when it fails. By default Flink restarts nothing, and
-// 1.20 drops the restart strategy that a DataSet job, as Beam's is, asks for.
 func (f flinkCluster) submit(ctx context.Context, job portableJob) error {
-	previous := ""
+	return withConfinedJars(f.jars, func(jars []string, _ string) error {
+		f.jars = jars
+		return f.runWithRetries(ctx, job)
+	})
+}
+
+// runWithRetries runs the job again when it fails. By default Flink restarts nothing, and
+// 1.20 drops the restart strategy that a DataSet job, as Beam's is, asks for.
+func (f flinkCluster) runWithRetries(ctx context.Context, job portableJob) error {
+	previous, workers := "", job.options["parallelism"].(int)
 	for attempt := 1; ; attempt++ {
 		err := f.attempt(ctx, job)
 		failure, failed := errors.AsType[flinkTrace](err)
@@ -119,7 +129,16 @@ func (f flinkCluster) submit(ctx context.Context, job portableJob) error {
 		if ctx.Err() != nil {
 			return ctx.Err()
 		}
+		if f.streaming {
+			job.options["parallelism"] = f.slotsLeft(ctx, workers)
+		}
 	}
+}
+
+// slotsLeft returns how many of the wanted slots the cluster has, or all of them if it shows none.
+func (f flinkCluster) slotsLeft(ctx context.Context, wanted int) int {
+	_, slots, _ := f.describe(ctx) // The next attempt reports a cluster that does not answer.
+	return min(wanted, cmp.Or(slots.capacity(0).Workers, wanted))
 }
 
 func (f flinkCluster) attempt(ctx context.Context, job portableJob) error {

@@ -2,6 +2,7 @@ package runners
 
 import (
 	"archive/zip"
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -15,12 +16,17 @@ import (
 	"testing"
 
 	"github.com/apache/beam/sdks/v2/go/pkg/beam"
+	pipepb "github.com/apache/beam/sdks/v2/go/pkg/beam/model/pipeline_v1"
+	"google.golang.org/protobuf/encoding/protojson"
+
+	"github.com/skybeam-project/skybeam/internal/testkit"
 )
 
 type object = map[string]any
 
 // mockFlink serves the part of Flink's REST API that the runner uses.
 type mockFlink struct {
+	version    string
 	state      string   // Of the job, until it is cancelled.
 	faults     []object // Its exception history.
 	refusal    string   // Of the request to run it.
@@ -44,7 +50,7 @@ func (m *mockFlink) serve(t *testing.T) Options {
 	manager := func(address string, slots int) object {
 		return object{"path": "pekko.tcp://flink@" + address + "/user/rpc/taskmanager_0", "slotsNumber": slots}
 	}
-	fixed("GET /v1/config", object{"flink-version": "2.1.0"})
+	fixed("GET /v1/config", object{"flink-version": cmp.Or(m.version, "1.18.1")})
 	fixed("GET /v1/taskmanagers", object{"taskmanagers": []object{manager("a:1", 2), manager("a:2", 2), manager("b:1", 3)}})
 	m.jar = filepath.Join(t.TempDir(), "upload.jar")
 	answer("POST /v1/jars/upload", func(r *http.Request) object {
@@ -128,7 +134,8 @@ func TestFlinkJarHoldsTheJobAndNothingElse(t *testing.T) {
 		"BEAM-PIPELINE/pipeline/pipeline.json": "beam:env:process:v1",
 		"BEAM-PIPELINE/pipeline/pipeline-options.json": `{"beam:option:app_name:v1":"match",` +
 			`"beam:option:execution_mode_for_batch:v1":"BATCH_FORCED","beam:option:experiments:v1":["beam_fn_api"],` +
-			`"beam:option:job_name:v1":"match","beam:option:parallelism:v1":7}`,
+			`"beam:option:job_name:v1":"match","beam:option:max_bundle_size:v1":"1000000000000",` +
+			`"beam:option:max_bundle_time_mills:v1":"1000000000000","beam:option:parallelism:v1":7}`,
 	} {
 		content, err := fs.ReadFile(jar, name)
 		if !strings.Contains(strings.ReplaceAll(string(content), " ", ""), want) {
@@ -166,6 +173,34 @@ func TestFailedFlinkJobRunsAgainUntilItsErrorRepeats(t *testing.T) {
 	}
 }
 
+func TestOnlyFlink2RunsAgainOnFewerSlotsAndKeepsIdleWorkers(t *testing.T) {
+	for version, parallelism := range map[string]string{"1.20.3": "9", "2.1.3": "7"} {
+		flink := &mockFlink{version: version, state: "FAILED"}
+		o := flink.serve(t)
+		o.Workers = 9
+		runner, err := Connect(t.Context(), o)
+		testkit.Must(t, err)
+		p, s := beam.NewPipelineWithRoot()
+		beam.Impulse(s)
+		if runner.Run(t.Context(), p, Job{Staging: t.TempDir()}) == nil {
+			t.Error("a failed job gave no error")
+		}
+		jar, err := zip.OpenReader(flink.jar)
+		testkit.Must(t, err)
+		options, _ := fs.ReadFile(jar, "BEAM-PIPELINE/pipeline/pipeline-options.json")
+		model, _ := fs.ReadFile(jar, "BEAM-PIPELINE/pipeline/pipeline.json")
+		jar.Close()
+		if !strings.Contains(strings.ReplaceAll(string(options), " ", ""), `parallelism:v1":`+parallelism) {
+			t.Errorf("the last attempt on Flink %s had %s, want a parallelism of %s", version, options, parallelism)
+		}
+		var pipeline pipepb.Pipeline
+		testkit.Must(t, protojson.Unmarshal(model, &pipeline))
+		if exits := strings.Contains(pipeline.String(), exitWhenIdleVariable); exits != (version == "1.20.3") {
+			t.Errorf("on Flink %s, idle workers exit: %v", version, exits)
+		}
+	}
+}
+
 func TestCancelReachesFlink(t *testing.T) {
 	flink, cause := &mockFlink{state: "RUNNING"}, errors.New("interrupted")
 	ctx, cancel := context.WithCancelCause(t.Context())
@@ -187,7 +222,7 @@ func TestConnectFailures(t *testing.T) {
 		"cannot reach Spark at spark://" + nobody: {Name: sparkName, Master: "spark://" + nobody},
 		"cannot reach a job server at " + nobody:  {Name: flinkName, Endpoint: nobody, Workers: 1},
 		"HTTP 404 Not Found":                      {Name: flinkName, Master: other.URL},
-		"runs Flink 2.1.0, not 1.20":              {Name: flinkName, Master: flink},
+		"runs Flink 1.18.1, and Skybeam has":      {Name: flinkName, Master: flink},
 		"holds no jars":                           {Name: flinkName, Master: flink, Jars: t.TempDir()},
 		"give --workers":                          {Name: sparkName, Master: "yarn"},
 	} {

@@ -9,7 +9,7 @@ import (
 	fnpb "github.com/apache/beam/sdks/v2/go/pkg/beam/model/fnexecution_v1"
 )
 
-// flinkIdleLimit is how long a worker on Flink waits for a bundle. Flink starts a
+// flinkIdleLimit is how long a worker on Flink 1 waits for a bundle. Flink starts a
 // worker for a task whose input is ready and stops it afterwards, but can forget
 // it, with its control channel open, when the task is interrupted.
 const flinkIdleLimit = 30 * time.Second

@@ -2,7 +2,6 @@ package runners
 
 import (
 	"archive/zip"
-	"context"
 	"io"
 	"os"
 	"path/filepath"
@@ -10,24 +9,21 @@ import (
 	pipepb "github.com/apache/beam/sdks/v2/go/pkg/beam/model/pipeline_v1"
 	"google.golang.org/protobuf/encoding/protojson"
 
-	"github.com/skybeam-project/skybeam/runners/internal/cache"
-	"github.com/skybeam-project/skybeam/schema/option"
+	"github.com/skybeam-project/skybeam/runners/internal/loopback"
 )
 
-// runnerJars returns the jars of the Beam runner that o names.
-func runnerJars(ctx context.Context, o Options) ([]string, error) {
-	if o.Jars != "" {
-		jars, err := cache.JarsIn(o.Jars)
-		if err != nil {
-			return nil, option.Errorf("%s: %w", option.Jars, err)
-		}
-		return jars, nil
-	}
-	jars, err := cache.BeamJars(ctx, o.Name)
+// withConfinedJars calls use with jars whose ports listen only on loopback, and with
+// a temporary folder. Both last until it returns.
+func withConfinedJars(jars []string, use func(jars []string, dir string) error) error {
+	dir, err := os.MkdirTemp("", "skybeam-jars-")
 	if err != nil {
-		return nil, option.Errorf("cannot fetch Beam's jars for %s: %w; they need Maven once, or give %s", o.Name, err, option.Jars.As("DIR"))
+		return err
 	}
-	return jars, nil
+	defer os.RemoveAll(dir)
+	if jars, err = loopback.Confine(jars, dir); err != nil {
+		return err
+	}
+	return use(jars, dir)
 }
 
 // writePipelineJar writes the jar from which the main classes of Beam's runners

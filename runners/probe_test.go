@@ -26,7 +26,7 @@ func init() {
 func TestMain(m *testing.M) {
 	runners.ServeIfWorker()
 	launchIfAsked()
-	clustertest.Main(m, clustertest.Flink, clustertest.Spark, clustertest.FlinkJobServer)
+	clustertest.Main(m, clustertest.Flink, clustertest.Spark, clustertest.FlinkJobServer, clustertest.Flink2, clustertest.Spark4)
 }
 
 // A probe is a pipeline shaped like Skybeam's, two GroupByKeys on small integer

@@ -16,6 +16,8 @@ import (
 // restAPI calls a cluster's JSON API.
 type restAPI struct{ base *url.URL }
 
+type webPage []byte
+
 // requestTimeout bounds a request that the server can answer from memory.
 const requestTimeout = 15 * time.Second
 
@@ -42,6 +44,7 @@ func (a restAPI) post(ctx context.Context, path string, question, answer any) er
 }
 
 // send makes a request and decodes its JSON into answer, unless that is nil.
+// A *webPage takes the body as it is.
 func (a restAPI) send(ctx context.Context, method, path, contentType string, body io.Reader, answer any) error {
 	request, err := http.NewRequestWithContext(ctx, method, strings.TrimSuffix(a.base.String(), "/")+path, body)
 	if err != nil {
@@ -56,6 +59,7 @@ func (a restAPI) send(ctx context.Context, method, path, contentType string, bod
 	}
 	defer response.Body.Close()
 	content, err := io.ReadAll(response.Body)
+	page, wantsPage := answer.(*webPage)
 	switch {
 	case err != nil:
 		return networkCause(err)
@@ -65,6 +69,8 @@ func (a restAPI) send(ctx context.Context, method, path, contentType string, bod
 			return fmt.Errorf("HTTP %s", response.Status)
 		}
 		return errors.New(rootCause(strings.Join(refusal.Errors, "\n")))
+	case wantsPage:
+		*page = content
 	case answer != nil && json.Unmarshal(content, answer) != nil:
 		return errors.New("the answer is not the expected JSON")
 	}

@@ -6,9 +6,7 @@ import (
 	"net"
 	"net/http"
 	"net/url"
-	"os"
-	"os/exec"
-	"path/filepath"
+	"regexp"
 	"runtime"
 	"strings"
 	"time"
@@ -37,68 +35,75 @@ func sparkOptions() jobOptions {
 	}
 }
 
+// sparkStatus is what a master tells of its cluster. Either part may be unknown.
+type sparkStatus struct {
+	slots   slotsByHost
+	version string
+}
+
 func connectSpark(ctx context.Context, o Options) (submitter, Capacity, error) {
-	slots, err := sparkSlots(ctx, o.Master, sparkMasterWebPort)
+	status, err := describeSpark(ctx, o.Master, sparkMasterWebPort)
 	if err != nil {
 		return nil, Capacity{}, err
 	}
-	capacity := slots.capacity(o.Workers)
+	capacity := status.slots.capacity(o.Workers)
 	if capacity.Workers == 0 {
 		return nil, capacity, option.Errorf("give %s: %s shows no cores to count (a standalone master lists them on port %s)",
 			option.Workers, o.Master, sparkMasterWebPort)
 	}
 	s := sparkCluster{master: o.Master, workers: capacity.Workers}
 	if s.sparkSubmit, err = findSparkSubmit(); err == nil {
-		s.jars, err = runnerJars(ctx, o)
+		s.jars, err = s.fittingJars(ctx, status.version, o.Jars)
 	}
 	return s, capacity, err
 }
 
-func findSparkSubmit() (string, error) {
-	if home := os.Getenv("SPARK_HOME"); home != "" {
-		if path, err := exec.LookPath(filepath.Join(home, "bin", "spark-submit")); err == nil {
-			return path, nil
-		}
-	}
-	path, err := exec.LookPath("spark-submit")
+func (s sparkCluster) fittingJars(ctx context.Context, masterVersion, folder string) ([]string, error) {
+	driver, err := sparkRelease(ctx, s.sparkSubmit)
 	if err != nil {
-		return "", option.Errorf("%s needs spark-submit; put it on PATH, or set SPARK_HOME", option.Runner.As("spark"))
+		return nil, err
 	}
-	return path, nil
+	if masterVersion != "" && minorVersion(masterVersion) != minorVersion(driver.version) {
+		return nil, fmt.Errorf("the cluster at %s runs Spark %s, but %s belongs to Spark %s; set SPARK_HOME to the cluster's version",
+			s.master, masterVersion, s.sparkSubmit, driver.version)
+	}
+	return driver.jars(ctx, folder)
 }
 
-// sparkSlots returns the cluster's cores, or none if they cannot be counted. It
-// fails if a standalone master is unreachable: spark-submit would try for a minute.
-func sparkSlots(ctx context.Context, master, webPort string) (slotsByHost, error) {
+// describeSpark fails if a standalone master is unreachable: spark-submit would try for a minute.
+func describeSpark(ctx context.Context, master, webPort string) (sparkStatus, error) {
 	if strings.HasPrefix(master, "local") && !strings.Contains(master, ":") {
-		return slotsByHost{"": runtime.GOMAXPROCS(0)}, nil
+		return sparkStatus{slots: slotsByHost{"": runtime.GOMAXPROCS(0)}}, nil
 	}
 	addresses, standalone := strings.CutPrefix(master, "spark://")
 	if !standalone {
-		return nil, nil
+		return sparkStatus{}, nil
 	}
 	masters := strings.Split(addresses, ",") // One is alive, and the others stand by.
 	var unreachable error
 	reached := false
 	for _, address := range masters {
-		slots, err := standaloneSlots(ctx, address, webPort, connectTimeout/time.Duration(len(masters)))
-		if len(slots) > 0 {
-			return slots, nil
+		status, err := describeStandalone(ctx, address, webPort, connectTimeout/time.Duration(len(masters)))
+		if len(status.slots) > 0 {
+			return status, nil
 		}
 		reached, unreachable = reached || err == nil, err
 	}
 	if !reached {
-		return nil, fmt.Errorf("cannot reach Spark at %s: %w", master, networkCause(unreachable))
+		return sparkStatus{}, fmt.Errorf("cannot reach Spark at %s: %w", master, networkCause(unreachable))
 	}
-	return nil, nil
+	return sparkStatus{}, nil
 }
 
-func standaloneSlots(ctx context.Context, address, webPort string, timeout time.Duration) (slotsByHost, error) {
+// sparkPageVersion finds the version beside the logo of a master's page. Its JSON has none.
+var sparkPageVersion = regexp.MustCompile(`<span class="version"[^>]*>\s*(\d[^<\s]*)`)
+
+func describeStandalone(ctx context.Context, address, webPort string, timeout time.Duration) (sparkStatus, error) {
 	ctx, cancel := context.WithTimeout(ctx, timeout)
 	defer cancel()
 	connection, err := new(net.Dialer).DialContext(ctx, "tcp", address)
 	if err != nil {
-		return nil, err
+		return sparkStatus{}, err
 	}
 	connection.Close()
 
@@ -111,14 +116,21 @@ func standaloneSlots(ctx context.Context, address, webPort string, timeout time.
 		}
 	}
 	web := restAPI{&url.URL{Scheme: "http", Host: net.JoinHostPort(host, webPort)}}
-	slots := slotsByHost{}
 	// The page may be off, or belong to another master on that host.
-	if web.ask(ctx, http.MethodGet, "/json/", &status) == nil && strings.HasSuffix(status.URL, ":"+port) {
-		for _, worker := range status.Workers {
-			if worker.State == "ALIVE" {
-				slots[worker.Host] += worker.Cores
-			}
+	listed := web.ask(ctx, http.MethodGet, "/json/", &status) == nil && strings.HasSuffix(status.URL, ":"+port)
+	if !listed {
+		return sparkStatus{}, nil
+	}
+	cluster := sparkStatus{slots: slotsByHost{}}
+	for _, worker := range status.Workers {
+		if worker.State == "ALIVE" {
+			cluster.slots[worker.Host] += worker.Cores
 		}
 	}
-	return slots, nil
+	var page webPage
+	_ = web.ask(ctx, http.MethodGet, "/", &page) // The version then stays unknown.
+	if version := sparkPageVersion.FindSubmatch(page); version != nil {
+		cluster.version = string(version[1])
+	}
+	return cluster, nil
 }

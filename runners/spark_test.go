@@ -21,8 +21,18 @@ func TestSparkSlotsAreTheLivingWorkersCores(t *testing.T) {
 	defer other.Close()
 	_, webPort, _ := net.SplitHostPort(page.Listener.Addr().String())
 	for master, want := range map[net.Addr]slotsByHost{page.Listener.Addr(): {"a": 6}, other.Listener.Addr(): {}} {
-		if got, err := sparkSlots(t.Context(), "spark://"+master.String(), webPort); err != nil || !maps.Equal(got, want) {
+		if got, err := describeSpark(t.Context(), "spark://"+master.String(), webPort); err != nil || !maps.Equal(got.slots, want) {
 			t.Errorf("got %v, %v; want %v", got, err, want)
+		}
+	}
+}
+
+func TestWorkersAskEachManagerForSlots(t *testing.T) {
+	const executors = "--conf spark.executor.instances=6 --conf spark.executor.cores=1 --conf spark.dynamicAllocation.enabled=false"
+	for master, want := range map[string]string{"spark://a:7077": "--conf spark.cores.max=6", "yarn": executors, "k8s://https://a:6443": executors} {
+		got := strings.Join(sparkCluster{master: master, workers: 6}.arguments(portableJob{}, "job.jar"), " ")
+		if !strings.Contains(got, want) || strings.Contains(got, "instances") == strings.Contains(got, "cores.max") {
+			t.Errorf("%s gets %s, want %s", master, got, want)
 		}
 	}
 }

@@ -9,6 +9,7 @@ import (
 	"net"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
@@ -17,13 +18,19 @@ import (
 	"github.com/skybeam-project/skybeam/runners/internal/child"
 )
 
-// submit runs the job's driver as a child process, and so ends the job by ending it.
 func (s sparkCluster) submit(ctx context.Context, job portableJob) error {
-	jar, err := os.CreateTemp("", "skybeam-*.jar")
+	return withConfinedJars(s.jars, func(jars []string, dir string) error {
+		s.jars = jars
+		return s.runDriver(ctx, job, dir)
+	})
+}
+
+// runDriver runs the job's driver as a child process, and so ends the job by ending it.
+func (s sparkCluster) runDriver(ctx context.Context, job portableJob, dir string) error {
+	jar, err := os.Create(filepath.Join(dir, "skybeam.jar"))
 	if err != nil {
 		return err
 	}
-	defer os.Remove(jar.Name())
 	var toStage []any // Else Beam sends the executors its whole class path, with Spark in it.
 	for _, path := range s.jars {
 		toStage = append(toStage, path)
@@ -76,9 +83,8 @@ func (s sparkCluster) arguments(job portableJob, jar string) []string {
 		"--class", "org.apache.beam.runners.spark.SparkPipelineRunner",
 		"--jars", strings.Join(s.jars, ","),
 	}
-	for _, setting := range []string{
+	for _, setting := range append(s.slotSettings(),
 		fmt.Sprint("spark.default.parallelism=", s.workers),
-		fmt.Sprint("spark.cores.max=", s.workers),
 		// A stage has one task for each slot, so none should queue behind another:
 		// not for an executor that is still starting, nor to be near its few bytes.
 		"spark.scheduler.minRegisteredResourcesRatio=1",
@@ -86,13 +92,22 @@ func (s sparkCluster) arguments(job portableJob, jar string) []string {
 		"spark.locality.wait=0",
 		"spark.task.maxFailures=24", // Retries come at once: enough to outlast a dead worker's expiry.
 		"spark.log.level=INFO",      // For watchDriver.
-	} {
+	) {
 		arguments = append(arguments, "--conf", setting)
 	}
 	if job.worker.shipped {
 		arguments = append(arguments, "--files", job.worker.copy)
 	}
 	return append(arguments, jar)
+}
+
+// slotSettings ask the cluster's manager for one slot for each worker.
+func (s sparkCluster) slotSettings() []string {
+	if s.master != "yarn" && !strings.HasPrefix(s.master, "k8s://") {
+		return []string{fmt.Sprint("spark.cores.max=", s.workers)}
+	}
+	// These two count executors, not cores. With one slot in each, a worker has its container to itself.
+	return []string{fmt.Sprint("spark.executor.instances=", s.workers), "spark.executor.cores=1", "spark.dynamicAllocation.enabled=false"}
 }
 
 var (

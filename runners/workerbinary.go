@@ -27,9 +27,6 @@ type workerBinary struct {
 
 func provideWorker(o Options, staging string) (workerBinary, error) {
 	w := workerBinary{env: map[string]string{}}
-	if o.Name == flinkName {
-		w.env[exitWhenIdleVariable] = "1"
-	}
 	sharedFolder := filepath.IsAbs(staging)
 	var err error
 	switch {

@@ -1,4 +1,5 @@
-// Withcluster runs a command beside a two-node cluster, whose address it puts in SKYBEAM_MASTER: withcluster flink|spark COMMAND.
+// Withcluster runs a command beside a two-node cluster, whose address it puts in SKYBEAM_MASTER: withcluster ENGINE COMMAND.
+// ENGINE is flink, spark, or a release such as flink-2.1.3.
 package main
 
 import (

@@ -6,7 +6,6 @@
 package clustertest
 
 import (
-	"bytes"
 	"context"
 	"fmt"
 	"io"
@@ -19,7 +18,6 @@ import (
 	"time"
 
 	"github.com/skybeam-project/skybeam/runners"
-	"github.com/skybeam-project/skybeam/runners/internal/cache"
 	"github.com/skybeam-project/skybeam/runners/internal/child"
 )
 
@@ -74,7 +72,7 @@ func Start(ctx context.Context, config Config) (*Cluster, error) {
 		}
 		listener.Close()
 	}
-	if config.Engine == Spark {
+	if config.Engine.family() == Spark {
 		c.LauncherEnv = map[string]string{"SPARK_HOME": c.home, "SPARK_LOCAL_IP": "127.0.0.1"}
 		if config.shortLived {
 			c.LauncherEnv["SPARK_SUBMIT_OPTS"] = shortLivedJava
@@ -95,7 +93,7 @@ func (c *Cluster) Options() runners.Options {
 	if c.Endpoint != "" {
 		return runners.Options{Name: string(Flink), Endpoint: c.Endpoint, Workers: nodes * max(1, c.config.Slots)}
 	}
-	return runners.Options{Name: string(c.config.Engine), Master: c.Master}
+	return runners.Options{Name: string(c.config.Engine.family()), Master: c.Master}
 }
 
 func (c *Cluster) boot(ctx context.Context) error {
@@ -126,7 +124,7 @@ func (c *Cluster) startNode() error {
 }
 
 func (c *Cluster) startJobServer(ctx context.Context) error {
-	jars, err := cache.BeamJars(ctx, string(FlinkJobServer))
+	jars, err := FlinkJobServer.beamJars(ctx)
 	if err != nil {
 		return err
 	}
@@ -197,7 +195,7 @@ func (c *Cluster) liveNodes(ctx context.Context) int {
 	}
 	defer response.Body.Close()
 	page, _ := io.ReadAll(response.Body)
-	return bytes.Count(page, []byte(c.recipe.nodeMarker))
+	return len(c.recipe.nodeMarker.FindAll(page, -1))
 }
 
 // await polls until ready, and gives up if a daemon ends.

@@ -5,26 +5,59 @@ import (
 	"fmt"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"strconv"
+	"strings"
 
 	"github.com/skybeam-project/skybeam/runners/internal/cache"
 )
 
-// An Engine is a kind of cluster.
+// An Engine is a kind of cluster. Any release on PyPI can be named, as in "flink-2.0.2".
 type Engine string
 
-// Flink and Spark are also the names of their runners.
+// Flink and Spark are the oldest releases that Skybeam supports, and also the names of their runners.
 const (
-	Flink Engine = "flink"
-	Spark Engine = "spark"
+	Flink  Engine = "flink"
+	Spark  Engine = "spark"
+	Flink2 Engine = "flink-2.1.3"
+	Spark4 Engine = "spark-4.0.5"
 	// FlinkJobServer is Flink with a Beam job server before it, at Cluster.Endpoint.
 	FlinkJobServer Engine = "flink-job-server"
 )
 
-const (
-	flinkRelease = "1.20.3"
-	sparkRelease = "3.5.10"
+// family is Flink or Spark.
+func (e Engine) family() Engine {
+	name, _, _ := strings.Cut(string(e), "-")
+	return Engine(name)
+}
 
+func (e Engine) release() string {
+	switch e {
+	case Flink, FlinkJobServer:
+		return "1.20.3"
+	case Spark:
+		return "3.5.10"
+	default:
+		_, release, _ := strings.Cut(string(e), "-")
+		return release
+	}
+}
+
+// beamJars returns the jars that a launcher, or the job server, needs for e.
+func (e Engine) beamJars(ctx context.Context) ([]string, error) {
+	major, rest, _ := strings.Cut(e.release(), ".")
+	minor, _, _ := strings.Cut(rest, ".")
+	switch {
+	case e == FlinkJobServer:
+		return cache.BeamJars(ctx, string(e), major+"."+minor)
+	case e.family() == Spark:
+		return cache.BeamJars(ctx, string(Spark), major)
+	default:
+		return cache.BeamJars(ctx, string(Flink), major+"."+minor)
+	}
+}
+
+const (
 	flinkAddress     = "localhost:8081"
 	sparkAddress     = "localhost:7077"
 	sparkWebAddress  = "localhost:8080"
@@ -39,22 +72,22 @@ type recipe struct {
 	master     string
 	ports      []string
 	statusURL  string
-	nodeMarker string // Occurs in the status page once for each live node.
+	nodeMarker *regexp.Regexp // Matches the status page once for each node that is ready.
 	masterArgs []string
 	nodeArgs   func(slots int, dir string) []string
 	executor   string // The Java class of the process that runs tasks.
 }
 
 func (e Engine) recipe() recipe {
-	if e == Spark {
+	if e.family() == Spark {
 		return recipe{
-			packages:   []string{"pyspark==" + sparkRelease},
-			folder:     "spark-" + sparkRelease,
+			packages:   []string{"pyspark==" + e.release()},
+			folder:     "spark-" + e.release(),
 			home:       "pyspark",
 			master:     "spark://" + sparkAddress,
 			ports:      []string{sparkAddress, sparkWebAddress},
 			statusURL:  "http://" + sparkWebAddress + "/json/",
-			nodeMarker: `"state" : "ALIVE"`,
+			nodeMarker: regexp.MustCompile(`"state" : "ALIVE"`),
 			masterArgs: []string{"bin/spark-class", "org.apache.spark.deploy.master.Master", "--host", "localhost"},
 			nodeArgs: func(slots int, dir string) []string {
 				return []string{"bin/spark-class", "org.apache.spark.deploy.worker.Worker", "--host", "localhost",
@@ -64,13 +97,13 @@ func (e Engine) recipe() recipe {
 		}
 	}
 	return recipe{
-		packages:   []string{"apache-flink==" + flinkRelease, "apache-flink-libraries==" + flinkRelease},
-		folder:     "flink-" + flinkRelease,
+		packages:   []string{"apache-flink==" + e.release(), "apache-flink-libraries==" + e.release()},
+		folder:     "flink-" + e.release(),
 		home:       "pyflink",
 		master:     flinkAddress,
 		ports:      []string{flinkAddress, jobServerAddress},
 		statusURL:  "http://" + flinkAddress + "/v1/taskmanagers",
-		nodeMarker: `"slotsNumber"`,
+		nodeMarker: regexp.MustCompile(`"slotsNumber":[1-9]`), // A node is listed before its slots are.
 		masterArgs: []string{"bin/jobmanager.sh", "start-foreground"},
 		nodeArgs: func(slots int, _ string) []string {
 			return []string{"bin/taskmanager.sh", "start-foreground", "-D", fmt.Sprint("taskmanager.numberOfTaskSlots=", slots)}
@@ -86,7 +119,7 @@ func Install(ctx context.Context, engines ...Engine) error {
 		if _, err := engine.recipe().install(ctx); err != nil {
 			return err
 		}
-		if _, err := cache.BeamJars(ctx, string(engine)); err != nil {
+		if _, err := engine.beamJars(ctx); err != nil {
 			return err
 		}
 	}

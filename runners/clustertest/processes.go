@@ -21,7 +21,7 @@ func (c *Cluster) KillWorker(pid int) error { return killOneOf(c.Workers(), pid)
 // KillExecutor sends SIGKILL to one of [Cluster.Executors], and has it replaced. It
 // does not wait for the new one to join.
 func (c *Cluster) KillExecutor(pid int) error {
-	if err := killOneOf(c.Executors(), pid); err != nil || c.config.Engine == Spark {
+	if err := killOneOf(c.Executors(), pid); err != nil || c.config.Engine.family() == Spark {
 		return err // Spark's master starts another by itself.
 	}
 	return c.startNode()

@@ -16,10 +16,11 @@ import (
 var pom []byte
 
 // BeamJars returns the jars of one of the pom's profiles ("flink", "spark" or
-// "flink-job-server"), which Maven puts in the user's cache on first use.
-func BeamJars(ctx context.Context, profile string) ([]string, error) {
-	name := fmt.Sprintf("beam-%s-%.6x", profile, sha256.Sum256(pom))
-	dir, err := Folder(name, func(dir string) error { return runMaven(ctx, profile, dir) })
+// "flink-job-server") with the runner for a release, such as "2.1" of Flink or "4"
+// of Spark. Maven puts them in the user's cache on first use.
+func BeamJars(ctx context.Context, profile, release string) ([]string, error) {
+	name := fmt.Sprintf("beam-%s-%s-%.6x", profile, release, sha256.Sum256(pom))
+	dir, err := Folder(name, func(dir string) error { return runMaven(ctx, profile, release, dir) })
 	if err != nil {
 		return nil, err
 	}
@@ -28,13 +29,13 @@ func BeamJars(ctx context.Context, profile string) ([]string, error) {
 
 var mavenError = regexp.MustCompile(`\[ERROR\] +([^\r\n]+)`)
 
-func runMaven(ctx context.Context, profile, dir string) error {
+func runMaven(ctx context.Context, profile, release, dir string) error {
 	pomPath := filepath.Join(dir, "pom.xml")
 	if err := os.WriteFile(pomPath, pom, 0o644); err != nil {
 		return err
 	}
 	output, err := exec.CommandContext(ctx, "mvn", "--batch-mode", "--quiet", "--strict-checksums",
-		"--file", pomPath, "--activate-profiles", profile, "-Djars="+dir).CombinedOutput()
+		"--file", pomPath, "--activate-profiles", profile, "-Drelease="+release, "-Djars="+dir).CombinedOutput()
 	if err == nil {
 		return nil
 	}

@@ -2,7 +2,7 @@
 <!--
   The jars that Beam's runners need on a stock cluster:
 
-      mvn -f pom.xml -P flink -Djars=/absolute/folder      (or -P spark)
+      mvn -f pom.xml -P flink -Drelease=2.1 -Djars=/absolute/folder      (or -P spark -Drelease=4)
 
   They are listed one by one, with no transitive dependencies. Beam's full set is
   180 jars, among them Google's credential libraries, which probe the network.
@@ -15,6 +15,7 @@
   <packaging>pom</packaging>
 
   <properties>
+    <!-- Package loopback corrects a class of this very version. From 2.79 on, it is not needed. -->
     <beam.version>2.77.0</beam.version>
   </properties>
 
@@ -52,10 +53,11 @@
   <profiles>
     <profile>
       <id>flink</id>
+      <properties><release>1.20</release></properties>
       <build><plugins><plugin>
         <artifactId>maven-dependency-plugin</artifactId>
         <configuration><artifactItems combine.children="append">
-          <artifactItem><groupId>org.apache.beam</groupId><artifactId>beam-runners-flink-1.20</artifactId><version>${beam.version}</version></artifactItem>
+          <artifactItem><groupId>org.apache.beam</groupId><artifactId>beam-runners-flink-${release}</artifactId><version>${beam.version}</version></artifactItem>
           <artifactItem><groupId>com.fasterxml.jackson.core</groupId><artifactId>jackson-annotations</artifactId><version>2.18.8</version></artifactItem>
           <artifactItem><groupId>com.fasterxml.jackson.core</groupId><artifactId>jackson-core</artifactId><version>2.18.8</version></artifactItem>
           <artifactItem><groupId>com.fasterxml.jackson.core</groupId><artifactId>jackson-databind</artifactId><version>2.18.8</version></artifactItem>
@@ -68,10 +70,11 @@
     </profile>
     <profile>
       <id>spark</id>
+      <properties><release>3</release></properties>
       <build><plugins><plugin>
         <artifactId>maven-dependency-plugin</artifactId>
         <configuration><artifactItems combine.children="append">
-          <artifactItem><groupId>org.apache.beam</groupId><artifactId>beam-runners-spark-3</artifactId><version>${beam.version}</version></artifactItem>
+          <artifactItem><groupId>org.apache.beam</groupId><artifactId>beam-runners-spark-${release}</artifactId><version>${beam.version}</version></artifactItem>
           <artifactItem><groupId>org.apache.beam</groupId><artifactId>beam-sdks-java-extensions-avro</artifactId><version>${beam.version}</version></artifactItem>
         </artifactItems></configuration>
       </plugin></plugins></build>
@@ -81,7 +84,7 @@
       <id>flink-job-server</id>
       <build><defaultGoal>dependency:copy-dependencies</defaultGoal></build>
       <dependencies>
-        <dependency><groupId>org.apache.beam</groupId><artifactId>beam-runners-flink-1.20</artifactId><version>${beam.version}</version></dependency>
+        <dependency><groupId>org.apache.beam</groupId><artifactId>beam-runners-flink-${release}</artifactId><version>${beam.version}</version></dependency>
       </dependencies>
     </profile>
   </profiles>
