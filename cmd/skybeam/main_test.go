@@ -14,7 +14,9 @@ import (
 	"github.com/skybeam-project/skybeam/runners/clustertest"
 )
 
-func TestMain(m *testing.M) { clustertest.Main(m, clustertest.Flink, clustertest.Spark) }
+func TestMain(m *testing.M) {
+	clustertest.Main(m, clustertest.Flink, clustertest.Spark, clustertest.Flink2, clustertest.Spark4)
+}
 
 func writeFile(t *testing.T, path, text string) string {
 	t.Helper()
