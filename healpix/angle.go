@@ -32,10 +32,11 @@ func (a Angle) Arcsec() float64 { return float64(a) * 3600 }
 // Radians returns a in radians.
 func (a Angle) Radians() float64 { return float64(a) * (math.Pi / 180) }
 
-// String writes a in the largest unit that it fills, as ParseAngle reads it.
+// String writes a as ParseAngle reads it, in the largest unit that it fills and that needs few digits.
 func (a Angle) String() string {
 	for _, name := range []string{"deg", "arcmin", "arcsec"} {
-		if n := a.Degrees() * perDegree[name]; n >= 1 {
+		n := a.Degrees() * perDegree[name]
+		if n >= 1-1e-10 && (name == "arcsec" || math.Abs(n*100-math.Round(n*100)) < 1e-7) {
 			return fmt.Sprintf("%.10g%s", n, name)
 		}
 	}

@@ -2,6 +2,7 @@ package words
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/dustin/go-humanize"
@@ -22,7 +23,8 @@ func Match(w option.Wording, job *match.Job, r *match.Result) string {
 	}
 	if r.ReusedPartners > 0 {
 		line := Counted(r.ReusedPartners, "row") + " of B used more than once"
-		if job.Neighbours <= 1 {
+		hasPriors := slices.ContainsFunc(job.Catalogs, func(c match.Catalog) bool { return c.Prior != "" })
+		if job.Neighbours <= 1 && !hasPriors {
 			line += "; " + w(option.Find.As(match.Best)) + " uses each only once"
 		}
 		lines = append(lines, line)

@@ -80,7 +80,7 @@ func TestAnyIsBayesRule(t *testing.T) {
 	for _, c := range []struct{ sum, completeness, want float64 }{
 		{1, 0.3, 0.3}, {9, 0.5, 0.9}, {4, 0.2, 0.5}, {0, 0.5, 0}, {0, 1, 0}, {1e-9, 1, 1}, {bayes.Ratio(1, 0), 0.5, 1}, {bayes.Ratio(6, 2), 0.5, 0.75},
 	} {
-		if got := bayes.Any(c.sum, c.completeness); !(math.Abs(got-c.want) < 1e-6) {
+		if got := bayes.Any(c.sum, c.completeness, 0); !(math.Abs(got-c.want) < 1e-6) {
 			t.Errorf("%+v gives %v", c, got)
 		}
 	}

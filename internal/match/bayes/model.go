@@ -2,304 +2,73 @@ package bayes
 
 import (
 	"cmp"
-	"math"
-	"math/bits"
 	"slices"
 )
 
 // Model is what is learnt of the catalogues from a sample of the sources.
 type Model struct {
-	// Completeness is the share of the sources that have a counterpart.
+	// Completeness is the share of the sources that have a counterpart, of those that any catalogue covers. Sources is how many of them were sampled.
 	Completeness float64
-	// Shares has, for each pattern, the share of its first catalogue's rows whose objects have that pattern.
-	Shares [patterns]float64
-	// Odds is what the weight of a tuple of each pattern is multiplied by, beside the priors.
-	Odds   [patterns]float64
-	Priors []Prior
+	Sources      int
+	Cutoff       Cutoff
+	// Fits has one for each set of catalogues that alone cover some sources. The last is for all the catalogues.
+	Fits []Fit
 }
 
-// Prior says how much more often than other rows a counterpart has each value of a column.
-type Prior struct {
-	// Value is its place among those of its catalogue's candidates.
-	Other, Value int
-	// Edges has the least value of each bin but the first. Ratios has one more bin, for missing values.
-	Edges  []float32
-	Ratios []float64
-}
-
-func (p *Prior) binOf(c *Candidate) int {
-	value := c.Values[p.Value]
-	if value != value {
-		return len(p.Edges) + 1
-	}
-	bin, isEdge := slices.BinarySearch(p.Edges, value)
-	if isEdge {
-		bin++
-	}
-	return bin
-}
-
-// Learn returns the model under which a sample is most likely, by expectation-maximisation. priors has how many
+// Learn returns the model of a sample of sources that are each covered by some catalogue. priors has how many
 // each other catalogue has. A completeness that is not 0 is kept.
-//
-// The candidates that are no counterparts are a fair sample of the objects around the sources. The priors are
-// fitted to the counterparts against those, and all together, so that two which say the same are not counted twice.
-func Learn(sample []Source, priors []int, completeness float64) *Model {
-	l := &learner{sample: sample, given: completeness, patterns: 1 << len(priors)}
-	l.limit()
-	l.learnShares()
-	l.listGuesses()
-	l.settle()
-	// Bins are cut by where the counterparts seem to be, which is known much better the second time.
-	for round := 0; round < 2 && slices.Max(priors) > 0; round++ {
-		l.Priors, l.bins = nil, nil
-		for other, n := range priors {
-			for value := range n {
-				l.addPrior(Prior{Other: other, Value: value})
-			}
-		}
-		for at := range l.guesses {
-			l.guesses[at].factor = 1
-		}
-		l.settle()
+func Learn(sample []Source, priors []int, completeness float64, limits Limits) *Model {
+	m, all := &Model{Sources: len(sample), Cutoff: newCutoff(limits, sample)}, Pattern(1)<<len(priors)-1
+	var counts [patterns]int
+	for i := range sample {
+		counts[sample[i].Covered]++
 	}
-	return &l.Model
+	for covered := Pattern(1); covered <= all; covered++ {
+		// The ragged edge of a field is not worth the time of a fit.
+		if covered == all || counts[covered]*200 > counts[all] {
+			l := learner{Fit: Fit{Covered: covered}, sample: seenBy(covered, sample), given: completeness, cutoff: &m.Cutoff}
+			l.inherited = m.priorsFor(covered, len(l.sample))
+			m.Fits = append(m.Fits, l.learn(priors))
+		}
+	}
+	m.Completeness = m.fitFor(all).Completeness
+	if len(m.Fits) > 1 {
+		var sum float64
+		for covered, count := range counts[:all+1] {
+			sum += float64(count) * m.fitFor(Pattern(covered)).Completeness
+		}
+		m.Completeness = cmp.Or(completeness, sum/float64(len(sample)))
+	}
+	return m
 }
 
-type learner struct {
-	Model
-	sample   []Source
-	given    float64
-	patterns Pattern // one more than the last in use
-	guesses  []guess
-	ends     []int     // of each source's guesses
-	bins     [][]uint8 // of each guess, for each prior
-	taken    []float64 // for each candidate of one source, the probability that it is in the counterpart
+// seenBy returns the sources that some catalogues all cover, with the candidates of those alone.
+func seenBy(catalogues Pattern, sample []Source) (seen []Source) {
+	isOfAnother := func(c Candidate) bool { return !catalogues.has(1 << c.Other) }
+	for _, s := range sample {
+		if !s.Covered.has(catalogues) {
+			continue
+		}
+		if slices.ContainsFunc(s.Candidates, isOfAnother) {
+			s.Candidates = slices.DeleteFunc(slices.Clone(s.Candidates), isOfAnother)
+		}
+		seen = append(seen, s)
+	}
+	return seen
 }
 
-// guess is a tuple of the sample.
-type guess struct {
-	members [others]int32
-	pattern Pattern
-	// position is its weight without the model's odds, and factor the product of its priors' ratios.
-	position, factor float64
-	// seen is how much it counts among the objects of the sky.
-	seen float64
-	// chance is the probability that it is the counterpart. field is its share, as an unrelated object, of its first catalogue's rows.
-	chance, field float64
+// priorsFor returns those that a fit to so many sources starts from: the priors of some of its catalogues, if these cover far more.
+func (m *Model) priorsFor(catalogues Pattern, sources int) (priors []Prior) {
+	most := 3 * sources
+	for _, f := range m.Fits {
+		if catalogues.has(f.Covered) && f.Sources > most && len(f.Priors) > 0 {
+			priors, most = f.Priors, f.Sources
+		}
+	}
+	return priors
 }
 
-const noBin = math.MaxUint8
-
-// limit halves a sample that has too many tuples, as it does where the errors of several catalogues are large.
-func (l *learner) limit() {
-	const mostTuples = 256 << 10
-	for pattern := range l.Shares {
-		l.Shares[pattern] = 2 / float64(l.patterns)
-	}
-	var w Weigher
-	var byZeros [65]int // the tuples of the sources whose keys have so many leading zeros
-	all, zeros := 0, 0
-	for i := 0; i < len(l.sample) && l.patterns > 2; i++ {
-		if own := bits.LeadingZeros64(l.sample[i].Key); own >= zeros {
-			n := len(w.list(&l.sample[i], &l.Shares))
-			byZeros[own], all = byZeros[own]+n, all+n
-		}
-		for ; all > mostTuples; zeros++ {
-			all -= byZeros[zeros]
-		}
-	}
-	if zeros > 0 {
-		l.sample = slices.DeleteFunc(slices.Clone(l.sample), func(s Source) bool { return bits.LeadingZeros64(s.Key) < zeros })
-	}
-}
-
-func (l *learner) learnShares() {
-	var w Weigher
-	for round := 0; round < 8 && l.patterns > 2; round++ {
-		var objects [patterns]float64
-		var rows [others]float64
-		for i := range l.sample {
-			for _, t := range w.list(&l.sample[i], &l.Shares) {
-				objects[t.Pattern] += t.whole
-			}
-			for _, c := range l.sample[i].Candidates {
-				rows[c.Other]++
-			}
-		}
-		for pattern := Pattern(1); pattern < l.patterns; pattern++ {
-			l.Shares[pattern] = (objects[pattern] + 1) / (rows[pattern.first()] + 2)
-		}
-	}
-}
-
-func (l *learner) listGuesses() {
-	var sizes [others][]float64
-	for i := range l.sample {
-		for _, c := range l.sample[i].Candidates {
-			sizes[c.Other] = append(sizes[c.Other], c.Error.size())
-		}
-	}
-	for _, of := range sizes {
-		slices.Sort(of)
-	}
-	var w Weigher
-	for i := range l.sample {
-		s := &l.sample[i]
-		for _, t := range w.list(s, &l.Shares) {
-			// A row with a larger error is a candidate from further away, and so too often.
-			first := t.Pattern.first()
-			usual, own := s.Error.size()+sizes[first][len(sizes[first])/2], s.Error.size()+s.Candidates[t.Members[first]].Error.size()
-			l.guesses = append(l.guesses, guess{members: t.Members, pattern: t.Pattern, position: t.whole * t.ratio, factor: 1, seen: t.whole * min((usual+1e-12)/(own+1e-12), 10)})
-		}
-		l.ends = append(l.ends, len(l.guesses))
-	}
-	for pattern := range l.Odds {
-		l.Odds[pattern] = 1
-	}
-}
-
-// settle repeats the two steps until the completeness and the priors stand still.
-func (l *learner) settle() {
-	const mostRounds, stillCompleteness, stillRatio = 200, 1e-5, 3e-3
-	for range mostRounds {
-		before, odds := l.Completeness, l.Odds
-		counterparts, change := l.expect(), 0.0
-		for i := range l.Priors {
-			change = max(change, l.fitPrior(i, &counterparts))
-		}
-		l.fitOdds(&counterparts)
-		for pattern := Pattern(1); pattern < l.patterns; pattern++ {
-			change = max(change, math.Abs(l.Odds[pattern]/odds[pattern]-1))
-		}
-		if math.Abs(l.Completeness-before) < stillCompleteness && change < stillRatio {
-			return
-		}
-	}
-}
-
-// expect sets each guess's chance and field, and returns the expected counterparts of each pattern.
-func (l *learner) expect() (counterparts [patterns]float64) {
-	// Counterparts are rows of the catalogues too. Counting a few as unrelated keeps a ratio finite where no other row is seen.
-	spare, start := min(5/float64(len(l.sample)), 1), 0
-	var rows [others]float64
-	for i, end := range l.ends {
-		own, sum := l.guesses[start:end], 1.0
-		start, l.taken = end, append(l.taken[:0], make([]float64, len(l.sample[i].Candidates))...)
-		for at := range own {
-			own[at].chance = l.Odds[own[at].pattern] * own[at].factor * own[at].position
-			sum += own[at].chance
-		}
-		for at := range own {
-			g := &own[at]
-			g.chance /= sum
-			counterparts[g.pattern] += g.chance
-			for _, member := range g.members {
-				if member != Absent {
-					l.taken[member] += g.chance
-				}
-			}
-		}
-		for at := range own {
-			g := &own[at]
-			g.field = g.seen * (max(1-l.taken[g.members[g.pattern.first()]], 0) + spare)
-			for other, member := range g.members {
-				if member != Absent {
-					rows[other] += g.field
-				}
-			}
-		}
-	}
-	for at := range l.guesses {
-		l.guesses[at].field /= rows[l.guesses[at].pattern.first()]
-	}
-	return counterparts
-}
-
-// favoured returns, for each pattern, the sum over its unrelated objects of the priors' factors.
-func (l *learner) favoured() (sums [patterns]float64) {
-	for at := range l.guesses {
-		g := &l.guesses[at]
-		sums[g.pattern] += g.field * g.factor
-	}
-	for pattern, sum := range sums {
-		if !(sum > 1e-12) {
-			sums[pattern] = l.Shares[pattern]
-		}
-	}
-	return sums
-}
-
-func (l *learner) fitOdds(counterparts *[patterns]float64) {
-	// One source each way keeps a small catalogue from certainty.
-	with, favoured := 1.0, l.favoured()
-	for _, n := range counterparts {
-		with += n
-	}
-	l.Completeness = cmp.Or(l.given, with/float64(len(l.sample)+2))
-	for pattern := Pattern(1); pattern < l.patterns; pattern++ {
-		share := (counterparts[pattern] + 1/float64(l.patterns-1)) / with
-		l.Odds[pattern] = l.Completeness / (1 - l.Completeness) * share / favoured[pattern]
-	}
-}
-
-// fitPrior makes a prior expect in each bin as many counterparts as are there. It returns the greatest change of a ratio that matters.
-func (l *learner) fitPrior(i int, counterparts *[patterns]float64) (change float64) {
-	const doubt = 0.3 // counterparts added to each side, which draw the ratio of an empty bin to 1
-	ratios, bins, favoured := l.Priors[i].Ratios, l.bins[i], l.favoured()
-	var found, expected, steps [noBin + 1]float64
-	for at := range l.guesses {
-		g := &l.guesses[at]
-		found[bins[at]] += g.chance
-		expected[bins[at]] += counterparts[g.pattern] * g.field * g.factor / favoured[g.pattern]
-	}
-	steps[noBin] = 1
-	for bin, old := range ratios {
-		ratios[bin] = (found[bin] + doubt) / (expected[bin]/old + doubt)
-		steps[bin] = ratios[bin] / old
-		change = max(change, math.Abs(steps[bin]-1)*min(found[bin], 1))
-	}
-	for at := range l.guesses {
-		l.guesses[at].factor *= steps[bins[at]]
-	}
-	return change
-}
-
-// addPrior cuts a column's values into bins that each have as much of the likely counterparts and of the other candidates together.
-func (l *learner) addPrior(p Prior) {
-	type valued struct {
-		value  float32
-		chance float64
-	}
-	var values []valued
-	var counterparts float64
-	l.eachWith(p.Other, func(at int, c *Candidate) {
-		if value := c.Values[p.Value]; value == value {
-			values, counterparts = append(values, valued{value, l.guesses[at].chance}), counterparts+l.guesses[at].chance
-		}
-	})
-	slices.SortStableFunc(values, func(a, b valued) int { return cmp.Compare(a.value, b.value) })
-	bins, below, next := math.Round(min(max(math.Sqrt(counterparts)/2.5, 1), 32)), 0.0, 1.0
-	for i, v := range values {
-		if below*bins >= next && next < bins && v.value > values[i-1].value {
-			p.Edges, next = append(p.Edges, v.value), math.Floor(below*bins)+1
-		}
-		below += 0.9*v.chance/counterparts + 0.1/float64(len(values))
-	}
-	p.Ratios = slices.Repeat([]float64{1}, len(p.Edges)+2)
-	of := slices.Repeat([]uint8{noBin}, len(l.guesses))
-	l.eachWith(p.Other, func(at int, c *Candidate) { of[at] = uint8(p.binOf(c)) })
-	l.Priors, l.bins = append(l.Priors, p), append(l.bins, of)
-}
-
-// eachWith visits the guesses that have a member from a catalogue.
-func (l *learner) eachWith(other int, visit func(at int, member *Candidate)) {
-	at := 0
-	for i, end := range l.ends {
-		for ; at < end; at++ {
-			if member := l.guesses[at].members[other]; member != Absent {
-				visit(at, &l.sample[i].Candidates[member])
-			}
-		}
-	}
+// fitFor returns the fit for some catalogues or, if there is none, for more of them.
+func (m *Model) fitFor(catalogues Pattern) *Fit {
+	return &m.Fits[slices.IndexFunc(m.Fits, func(f Fit) bool { return f.Covered.has(catalogues) })]
 }

@@ -19,7 +19,7 @@ func TestCompletenessIsRecovered(t *testing.T) {
 		sample := make([]bayes.Source, 20_000)
 		for i := range sample {
 			s := &sample[i]
-			s.Error, s.Densities[0] = unitCircle, density
+			s.Error, s.Densities[0], s.Covered = unitCircle, density, 1
 			if r.Float64() < want {
 				s.Candidates = append(s.Candidates, bayes.Candidate{Place: bayes.Place{East: r.NormFloat64(), North: r.NormFloat64()}})
 			}
@@ -27,7 +27,7 @@ func TestCompletenessIsRecovered(t *testing.T) {
 				s.Candidates = append(s.Candidates, bayes.Candidate{Place: bayes.Place{East: side * (r.Float64() - 0.5), North: side * (r.Float64() - 0.5)}})
 			}
 		}
-		if got := bayes.Learn(sample, []int{0}, 0).Completeness; math.Abs(got-want) > 0.015 {
+		if got := bayes.Learn(sample, []int{0}, 0, bayes.Limits{}).Completeness; math.Abs(got-want) > 0.015 {
 			t.Errorf("a completeness of %v is estimated at %.3f", want, got)
 		}
 	}
@@ -35,11 +35,11 @@ func TestCompletenessIsRecovered(t *testing.T) {
 
 // With rows that leave no doubt, the estimate is Laplace's rule of succession.
 func TestFewRowsGiveNoCertainty(t *testing.T) {
-	sure := bayes.Source{Error: unitCircle, Densities: [3]float64{1e-20}, Candidates: []bayes.Candidate{{}}}
+	sure := bayes.Source{Error: unitCircle, Covered: 1, Densities: [3]float64{1e-20}, Candidates: []bayes.Candidate{{}}}
 	for _, c := range []struct{ with, without int }{{0, 0}, {3, 0}, {0, 3}, {5, 1}} {
-		sample := append(slices.Repeat([]bayes.Source{sure}, c.with), make([]bayes.Source, c.without)...)
+		sample := append(slices.Repeat([]bayes.Source{sure}, c.with), slices.Repeat([]bayes.Source{{Covered: 1}}, c.without)...)
 		for _, priors := range [][]int{{0}, {2}} {
-			if got, want := bayes.Learn(sample, priors, 0).Completeness, float64(c.with+1)/float64(c.with+c.without+2); !(math.Abs(got-want) < 1e-9) {
+			if got, want := bayes.Learn(sample, priors, 0, bayes.Limits{}).Completeness, float64(c.with+1)/float64(c.with+c.without+2); !(math.Abs(got-want) < 1e-9) {
 				t.Errorf("%+v gives %v, want %v", c, got, want)
 			}
 		}
@@ -67,7 +67,7 @@ func together(places ...bayes.Place) (sum float64) {
 func TestTheWeightsOfTuplesAreSumsOverEveryArrangement(t *testing.T) {
 	r := rand.New(rand.NewPCG(4, 4))
 	for range 5 {
-		m, s := &bayes.Model{}, &bayes.Source{Error: bayes.Covariance{EE: 2, NN: 1, EN: 0.5}, Densities: [3]float64{0.02, 0.05, 0.01}}
+		m, s := &bayes.Fit{Covered: 7}, &bayes.Source{Error: bayes.Covariance{EE: 2, NN: 1, EN: 0.5}, Densities: [3]float64{0.02, 0.05, 0.01}}
 		for pattern := range m.Odds {
 			m.Odds[pattern], m.Shares[pattern] = 0.1+r.Float64(), 0.1+r.Float64()
 		}
@@ -102,7 +102,7 @@ func TestTheWeightsOfTuplesAreSumsOverEveryArrangement(t *testing.T) {
 			}
 			return sum
 		}
-		tuples, _ := new(bayes.Weigher).Weigh(s, m)
+		tuples, _ := new(bayes.Weigher).Weigh(s, &bayes.Model{Fits: []bayes.Fit{*m}})
 		for _, tuple := range tuples {
 			set := 0
 			for _, member := range tuple.Members {
@@ -125,7 +125,7 @@ func TestAPileOfRowsHasTuplesInProportionToIt(t *testing.T) {
 	for i := range 300 {
 		s.Candidates = append(s.Candidates, bayes.Candidate{Other: i / 100, Place: bayes.Place{East: float64(i%100) / 100, Error: unitCircle}})
 	}
-	tuples, sum := new(bayes.Weigher).Weigh(&s, bayes.Learn(nil, []int{0, 0, 0}, 0))
+	tuples, sum := new(bayes.Weigher).Weigh(&s, bayes.Learn(nil, []int{0, 0, 0}, 0, bayes.Limits{}))
 	if len(tuples) > 20*len(s.Candidates) || !(sum > 0 && sum < 1e6) {
 		t.Errorf("%d tuples weigh %v", len(tuples), sum)
 	}

@@ -20,6 +20,8 @@ type Source struct {
 	// Key decides whether it is in a sample, and Number is its row's.
 	Key, Number uint64
 	Error       Covariance
+	// Covered is the other catalogues whose footprints it lies in.
+	Covered Pattern
 	// Densities has the rows of each other catalogue in a square arcsecond.
 	Densities [others]float64
 	// Candidates are in the order of their catalogues, and then of their numbers.
@@ -78,5 +80,7 @@ func (p *Place) with(q *Place, sum Covariance, determinant float64) Place {
 type Pattern uint8
 
 const patterns = 1 << others
+
+func (p Pattern) has(all Pattern) bool { return p&all == all }
 
 func (p Pattern) first() int { return bits.TrailingZeros8(uint8(p)) }

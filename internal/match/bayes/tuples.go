@@ -15,7 +15,7 @@ type Tuple struct {
 	// Members has places among the source's candidates, or Absent.
 	Members [others]int32
 	Pattern Pattern
-	// Weight is the odds of the tuple against the source having no counterpart.
+	// Weight is the odds of the tuple against no tuple being the counterpart.
 	Weight float64
 
 	place Place
@@ -211,12 +211,21 @@ func (w *Weigher) sumOver(c *cluster) {
 
 // Weigh returns a source's tuples, the likeliest first, and the sum of their weights. The next call reuses them.
 func (w *Weigher) Weigh(s *Source, m *Model) (tuples []Tuple, sum float64) {
-	tuples = w.list(s, &m.Shares)
+	if len(s.Candidates) == 0 {
+		return nil, 0
+	}
+	catalogues := s.Covered
+	for i := range s.Candidates {
+		catalogues |= 1 << s.Candidates[i].Other
+	}
+	f := m.fitFor(catalogues)
+	tuples = w.list(s, &f.Shares)
+	none := 1 + f.beyond(m.Cutoff.Share(s.Error))
 	for i := range tuples {
 		t := &tuples[i]
-		t.Weight = m.Odds[t.Pattern] * t.whole * t.ratio
-		for p := range m.Priors {
-			if prior := &m.Priors[p]; t.Members[prior.Other] != Absent {
+		t.Weight = f.Odds[t.Pattern] * t.whole * t.ratio / none
+		for p := range f.Priors {
+			if prior := &f.Priors[p]; t.Members[prior.Other] != Absent {
 				t.Weight *= prior.Ratios[prior.binOf(&s.Candidates[t.Members[prior.Other]])]
 			}
 		}

@@ -19,6 +19,9 @@ func (d *Diagnosis) Suggestion() (radius float64, larger bool) {
 	if d.Chance == nil {
 		return 0, false
 	}
+	if d.Rule.IsChosen { // by a wider trial, which saw more
+		return d.Radius, false
+	}
 	if d.missesMany() {
 		return max(d.Missed.Radius.Arcsec(), d.Radius), true
 	}
@@ -59,7 +62,8 @@ func (d *Diagnosis) Hints(unusedMotion []option.Message) (hints []option.Message
 		return []option.Message{option.Sprintf("A and B seem not to cover the same sky; check their position columns, units and frames")}
 	}
 	share, _ := d.FalseShare()
-	if d.missesMany() {
+	// A length or a row's own radius leaves out the further pairs on purpose, and a chosen radius because most of them are false.
+	if r := d.Rule; d.missesMany() && (r.HasErrors() || r.IsByRadius() && !r.IsChosen) {
 		hints = append(hints, d.missedHint())
 	}
 	hints = append(hints, unusedMotion...)
@@ -82,8 +86,6 @@ func (d *Diagnosis) missedHint() option.Message {
 	}
 	radius := Arcsec(d.Missed.Radius.Arcsec()) + "arcsec"
 	switch r := d.Rule; {
-	case !r.HasErrors() && !r.IsByRadius():
-		return option.Sprintf("%s outside the radii, nearly all within %s", count, radius)
 	case !r.HasErrors():
 		return option.Sprintf("%s outside the radius; %s would take in nearly all", count, option.Radius.As(radius))
 	case r.Sigma == 0:

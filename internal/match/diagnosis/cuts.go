@@ -10,13 +10,16 @@ import (
 
 // Chances counts the first catalogue's rows by the probability that they have a counterpart.
 type Chances struct {
-	// Rows has a bin for each hundredth. Millionths is the sum of the probabilities.
+	// Rows has a bin for each hundredth. Millionths is the expected counterparts, including those that are no candidates.
 	Rows       [100]int64
 	Millionths int64
 }
 
-// Add counts some rows.
-func (c *Chances) Add(chances []float32) {
+// Add counts some rows. beyond, which may be empty, has the probability that each has a counterpart if none of its candidates is it.
+func (c *Chances) Add(chances []float32, beyond []float64) {
+	for row, chance := range beyond {
+		c.Millionths += int64((1 - float64(chances[row])) * chance * 1e6)
+	}
 	for _, chance := range chances {
 		c.Rows[min(int(float64(chance)*100), 99)]++
 		c.Millionths += int64(chance * 1e6)

@@ -131,7 +131,7 @@ func (b *Block) EachWindow(catalogue int, visit func(window pack.Range, rows *ru
 			return err
 		}
 	}
-	return nil
+	return b.searcher.Err()
 }
 
 func (b *Block) search(a, other *rule.Rows) kernel.Search {

@@ -104,10 +104,22 @@ func (b *Block) EachSource(a *rule.Rows, rows []int32, visit func(row int32, s *
 func (b *Block) sourceOf(a *rule.Rows, row int32, candidates []bayes.Candidate) *bayes.Source {
 	slices.SortFunc(candidates, func(x, y bayes.Candidate) int { return cmp.Or(x.Other-y.Other, cmp.Compare(x.Number, y.Number)) })
 	b.source = bayes.Source{Number: a.Numbers[row], Error: a.OwnError(row), Candidates: candidates}
-	for other := 0; other < len(b.Densities) && len(candidates) > 0; other++ {
-		b.source.Densities[other], _ = b.Densities[other].At(a.At(int(row)))
+	for other, d := range b.Densities {
+		density, covered := d.At(a.At(int(row)))
+		b.source.Densities[other] = density
+		if covered {
+			b.source.Covered |= 1 << other
+		}
 	}
 	return &b.source
+}
+
+// IsCovered reports whether a row of the first catalogue lies in the footprint of any other.
+func (b *Block) IsCovered(a *rule.Rows, row int32) bool {
+	return slices.ContainsFunc(b.Densities, func(d *bayes.Density) bool {
+		_, covered := d.At(a.At(int(row)))
+		return covered
+	})
 }
 
 func (b *Block) gather(a *rule.Rows, rows []int32) error {

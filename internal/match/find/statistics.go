@@ -8,6 +8,7 @@ import (
 	"github.com/skybeam-project/skybeam/internal/engine/layout"
 	"github.com/skybeam-project/skybeam/internal/engine/pack"
 	"github.com/skybeam-project/skybeam/internal/match/rule"
+	"github.com/skybeam-project/skybeam/internal/table/textvalue"
 	"github.com/skybeam-project/skybeam/schema"
 )
 
@@ -103,8 +104,8 @@ func appendOrNull(dst *schema.Column, value float64) {
 }
 
 func (b *Block) addStatistic(dst *schema.Column, s *rule.Statistic, rows *rule.Rows, members []int32) {
-	if s.Function == rule.First {
-		dst.AppendRows(&s.Raw.Of(rows)[0], members[:1])
+	if s.Values == (rule.Place{}) {
+		addOfRaw(dst, s, &s.Raw.Of(rows)[0], b.Rule.Catalogues[0].ExtraFields[s.Raw.First].Type, members)
 		return
 	}
 	values := s.Values.Numbers(rows, 0)
@@ -132,6 +133,40 @@ func (b *Block) addStatistic(dst *schema.Column, s *rule.Statistic, rows *rule.R
 	default:
 		schema.Append(dst, values[members[extremeOf(s, rows, members)]])
 	}
+}
+
+// addOfRaw adds the first of the members' values in a column of any type, or their count.
+func addOfRaw(dst *schema.Column, s *rule.Statistic, raw *schema.Column, t schema.Type, members []int32) {
+	if s.Function == rule.First {
+		at := max(slices.IndexFunc(members, func(row int32) bool { return hasValue(raw, t, int(row)) }), 0)
+		dst.AppendRows(raw, members[at:at+1])
+		return
+	}
+	var count int64
+	for _, row := range members {
+		if hasValue(raw, t, int(row)) {
+			count++
+		}
+	}
+	schema.Append(dst, count)
+}
+
+// hasValue takes an empty string, and a number that is not finite, to be missing too.
+func hasValue(c *schema.Column, t schema.Type, row int) bool {
+	var number float64
+	switch {
+	case c.IsNull(row) || len(c.Value(row)) == 0 || t == schema.Text && textvalue.IsNull(c.Value(row)):
+		return false
+	case t == schema.Text:
+		if parsed, ok := textvalue.ParseFloat(c.Value(row)); ok {
+			number = parsed
+		}
+	case t == schema.Float64:
+		number = schema.Values[float64](c)[row]
+	case t == schema.Float32:
+		number = float64(schema.Values[float32](c)[row])
+	}
+	return !math.IsNaN(number) && !math.IsInf(number, 0)
 }
 
 // meanOf sums the differences from the first value, which keeps the digits of dates.

@@ -32,15 +32,10 @@ func NewEvidence(k *plan.Known) *Evidence {
 	return &Evidence{Halvings: diagnosis.Halvings(bits.Len64(uint64(k.Census.Matchable[0] / mostSources)))}
 }
 
-// Add samples a block's rows. It leaves out those beyond another catalogue's footprint, which say nothing of its depth.
+// Add samples a block's rows. It leaves out those that no other catalogue covers, which say nothing of their depths.
 func (e *Evidence) Add(b *find.Block) error {
 	return b.EachWindow(0, func(_ pack.Range, a *rule.Rows) error {
-		rows := slices.DeleteFunc(e.Halvings.AppendTaken(nil, a.Points), func(row int32) bool {
-			return slices.ContainsFunc(b.Densities, func(d *bayes.Density) bool {
-				_, covered := d.At(a.At(int(row)))
-				return !covered
-			})
-		})
+		rows := slices.DeleteFunc(e.Halvings.AppendTaken(nil, a.Points), func(row int32) bool { return !b.IsCovered(a, row) })
 		return b.EachSource(a, rows, func(row int32, s *bayes.Source) error {
 			kept := *s
 			kept.Key, kept.Candidates = uint64(diagnosis.KeyOf(a.At(int(row)))), slices.Clone(s.Candidates)
@@ -82,5 +77,9 @@ func (e *Evidence) Learn(p *plan.Plan) *bayes.Model {
 	for _, terms := range p.Rule.Catalogues[1:] {
 		priors = append(priors, len(terms.Priors))
 	}
-	return bayes.Learn(e.Sources, priors, p.Completeness)
+	var limits bayes.Limits
+	if p.CutsOff {
+		limits = bayes.Limits{Sigma: p.Rule.Sigma, Radius: p.Rule.Radius.Arcsec()}
+	}
+	return bayes.Learn(e.Sources, priors, p.Completeness, limits)
 }

@@ -95,7 +95,7 @@ func (j *Joiner) writeUnpairedA() error {
 		}
 	}
 	if j.known.Probability {
-		j.chances.Add(j.rows.candidates.any)
+		j.chances.Add(j.rows.candidates.any, j.rows.candidates.beyond)
 	}
 	j.block.Tally.Count(MatchedRows, with[1]+with[2])
 	j.block.Tally.Count(SeveralRows, with[2])

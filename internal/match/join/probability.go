@@ -14,16 +14,25 @@ import (
 // candidates sums up, for each row of a window of the first catalogue, all its partners before any is chosen.
 type candidates struct {
 	counts []int64
-	// any is the probability that the row has a counterpart. Where the choice Weighs, it comes with the row's tuples.
+	// any is the probability that a candidate is the counterpart. Where the choice Weighs, it comes with the row's tuples.
 	any []float32
 	// Otherwise it comes from the density of the second catalogue, and the sum of the ratios.
 	density, ratios []float64
+	// beyond is the probability that the row has a counterpart if no candidate is it. It is empty unless the rule CutsOff some.
+	beyond []float64
 }
 
 // find sums up the partners of some rows of the block's first catalogue.
 func (c *candidates) find(k *plan.Known, b *find.Block, a *rule.Rows) error {
 	c.counts, c.ratios = append(c.counts[:0], make([]int64, a.Len())...), append(c.ratios[:0], make([]float64, a.Len())...)
 	c.any, c.density = append(c.any[:0], make([]float32, a.Len())...), c.density[:0]
+	c.beyond = c.beyond[:0]
+	for row := int32(0); int(row) < a.Len() && k.CutsOff && b.IsSky(); row++ {
+		c.beyond = append(c.beyond, 0)
+		if b.IsCovered(a, row) {
+			c.beyond[row] = bayes.Beyond(k.Model.Completeness, k.Model.Cutoff.Share(a.OwnError(row)))
+		}
+	}
 	sumsRatios := k.Probability && !k.Weighs
 	if !b.IsSky() || !k.Counts && !sumsRatios {
 		return nil
@@ -42,7 +51,9 @@ func (c *candidates) find(k *plan.Known, b *find.Block, a *rule.Rows) error {
 		return nil
 	})
 	for row, sum := range c.ratios {
-		c.any[row] = float32(bayes.Any(sum, k.Model.Completeness))
+		if sum > 0 {
+			c.any[row] = float32(bayes.Any(sum, k.Model.Completeness, k.Model.Cutoff.Share(a.OwnError(int32(row)))))
+		}
 	}
 	return err
 }
@@ -53,7 +64,7 @@ func (c *candidates) ratio(a *rule.Rows, i int32, b *rule.Rows, j int32, score f
 
 func probabilityColumns(p *plan.Plan) (columns []column) {
 	if p.Join.Pairs || p.Join.A {
-		columns = append(columns, ofRow("p_any", schema.Float32, "Probability that the row has a counterpart",
+		columns = append(columns, ofRow("p_any", schema.Float32, "Probability that the row has a counterpart among its candidates",
 			func(w *rowWriter, row int32) float32 { return w.candidates.any[row] }))
 	}
 	field := schema.Field{Name: "p_i", Type: schema.Float32, Description: "Probability that this is the counterpart, if there is one"}

@@ -38,6 +38,10 @@ func (f *Finished) Judge(ctx context.Context, sample *stage.Sample, builder *rul
 		unusedMotion = builder.UnusedMotion(ctx, f.Catalogs, f.radius())
 	}
 	f.hints = f.Diagnosis.Hints(unusedMotion)
+	const fewestSources = 10
+	if f.EstimatesPrior() && f.Completeness == 0 && f.Model.Sources < fewestSources {
+		f.hints = append(f.hints, option.Sprintf("too few rows of A lie where another catalogue has rows, so the share that has a counterpart is a guess; give it with %s", option.Completeness))
+	}
 	return nil
 }
 

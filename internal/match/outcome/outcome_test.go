@@ -74,6 +74,16 @@ func TestADiagnosisFindsAnOffset(t *testing.T) {
 	}
 }
 
+func TestOnlyAPlainRadiusThatWasGivenIsSaidToMissPairs(t *testing.T) {
+	job := judged(t, plan.Options{Diagnose: true}, patch(1, 1, 1, 0), patch(1, 1, 1, 1.5))
+	for i, r := range []rule.Rule{{}, {IsChosen: true}, {RadiusKpc: 30}, {Catalogues: []rule.Terms{{Radius: &rule.OwnRadius{}}}}} {
+		job.Diagnosis.Rule = &r
+		if hints := option.Plain.Texts(job.Diagnosis.Hints(nil)); strings.Contains(strings.Join(hints, "\n"), "outside") != (i == 0) {
+			t.Errorf("%+v has the hints %q", r, hints)
+		}
+	}
+}
+
 func TestAUnitIsRefusedOnlyIfAnotherGivesTheTruePairs(t *testing.T) {
 	const radian = 180 / math.Pi
 	stated := patch(1, 15, 1, 0)

@@ -79,6 +79,7 @@ func (o *Options) result(given int) (Result, error) {
 		Choice: find.Choice{Find: cmp.Or(o.Find, find.All), Neighbours: max(o.Neighbours, 1), Join: join, Self: given == 1},
 		Counts: o.Counts, Probability: o.Probability, Completeness: o.Completeness, Diagnosed: o.Diagnose, Calibrated: o.Calibrate && o.Diagnose && o.Probability,
 	}
+	r.CutsOff = o.Probability && (o.Radius > 0 || o.Sigma > 0 && o.Sigma < probableSigma)
 	if o.Find == "" && (n > 2 || o.Neighbours > 0) {
 		r.Find = find.Best1
 	}
@@ -99,6 +100,11 @@ func (o *Options) result(given int) (Result, error) {
 		return r, option.Errorf("three or more catalogues take only %s, without %s, unless they have %s", option.Find.As(find.Best1), option.Neighbours, option.Probability)
 	case o.Probability && o.Score != "":
 		return r, option.Errorf("%s ranks the candidates by itself, so it does not go with %s", option.Probability, option.Score)
+	case o.Probability && o.Where != "":
+		return r, option.Errorf("%s weighs the candidates against all the rows around them, so it does not go with %s; select rows with %s or %s, or weigh a column with %s",
+			option.Probability, option.Where, option.Where.Of(1), option.Where.Of(2), option.Prior.Of(2))
+	case o.Probability && o.RadiusKpc > 0:
+		return r, option.Errorf("%s cannot tell how many counterparts lie beyond %s; give the radius as an angle, or none", option.Probability, option.Radius.As(rule.LengthText(o.RadiusKpc)))
 	case !(o.Completeness >= 0 && o.Completeness < 1) || (o.Completeness > 0 && !o.Probability):
 		return r, option.Errorf("%s goes with %s, and must be between 0 and 1", option.Completeness, option.Probability)
 	}

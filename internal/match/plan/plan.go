@@ -27,8 +27,8 @@ type Plan struct {
 	BlockRows int64 // 0 to choose
 	CellOrder int   // of the HEALPix cells that pairs are sought in; 0 to choose
 	Workers   int
-	// Unwritten is how many of the first catalogue's last Chosen columns are carried only for statistics.
-	Unwritten int
+	// Unwritten is how many of each catalogue's last Chosen columns are carried only for the rule.
+	Unwritten []int
 
 	// These are set by Prepare.
 	Budget budget.Budget // the launcher's idea of each worker's
@@ -113,10 +113,7 @@ func (p *Plan) Fields(catalogue int) []schema.Field {
 // Written returns the places, among a catalogue's packed fields, of those that the output has.
 func (p *Plan) Written(catalogue int) []int {
 	chosen := p.Catalogs[catalogue].Packed().Chosen
-	if catalogue == 0 {
-		return chosen[:len(chosen)-p.Unwritten]
-	}
-	return chosen
+	return chosen[:len(chosen)-p.Unwritten[catalogue]]
 }
 
 // IsCopied reports whether a catalogue's rows go to every block within reach.

@@ -43,6 +43,8 @@ func TestAWrongOptionIsAUsageErrorThatNamesIt(t *testing.T) {
 		{plan.Options{Completeness: 0.5}, 2, "between 0 and 1"},
 		{plan.Options{Completeness: math.NaN(), Probability: true}, 2, "between 0 and 1"},
 		{plan.Options{Probability: true}, 2, "need errors"},
+		{plan.Options{Probability: true, Where: "b.mag < 23"}, 2, "select rows with"},
+		{plan.Options{Probability: true, RadiusKpc: 30}, 2, "as an angle"},
 		{plan.Options{Radius: -1}, 2, "at most 180deg"},
 	} {
 		_, err := c.Check(make([]rule.Options, c.catalogues))

@@ -28,6 +28,8 @@ type Result struct {
 	Probability bool
 	// Completeness is the prior share of rows that have a counterpart, or 0 to estimate it.
 	Completeness float64
+	// CutsOff says that the probabilities must allow for counterparts which are too far away to be candidates.
+	CutsOff bool
 	// Given is the model of a trial, which learns none.
 	Given *bayes.Model
 	// Calibrated says that a trial with shifted positions is to show what cuts in the probability give.
@@ -43,7 +45,7 @@ func (r *Result) Suffix(catalogue int) string {
 
 // EstimatesPrior reports whether a model must be learnt from all the blocks before any row is written.
 func (r *Result) EstimatesPrior() bool {
-	return r.Probability && r.Given == nil && (r.Completeness == 0 || r.Weighs)
+	return r.Probability && r.Given == nil && (r.Completeness == 0 || r.Weighs || r.CutsOff)
 }
 
 // NeedsNumbers reports whether rows must be told apart, or ties broken.
@@ -98,6 +100,8 @@ func (r *Request) Open(ctx context.Context, specs []source.Spec, workers int) (_
 	if r.Keep == find.KeepMean {
 		p.Catalogs[0].Chosen = nil
 	}
-	p.Unwritten = p.Rule.Catalogues[0].CarryStatistics(p.Catalogs[0])
+	for i, c := range p.Catalogs {
+		p.Unwritten = append(p.Unwritten, p.Rule.Catalogues[i].Carry(c))
+	}
 	return p, nil
 }

@@ -34,7 +34,7 @@ func (r *resolver) errors(o Options) (*Errors, error) {
 	by := option.PositionError.Of(r.number)
 	e := &Errors{Floor: o.ErrorFloor.Arcsec()}
 	if angle, err := healpix.ParseAngle(o.Error); err == nil && r.has(o.Error) == "" {
-		e.Parts, e.Words = []Quantity{{Constant: angle.Arcsec() / levels[o.ErrorLevel]}}, AngleText(angle)
+		e.Parts, e.Words = []Quantity{{Constant: angle.Arcsec() / levels[o.ErrorLevel]}}, angle.String()
 		if angle < 0 {
 			return nil, option.Errorf("%s is negative", by)
 		}

@@ -14,7 +14,15 @@ import (
 )
 
 // Formula is an expression that stands where an option takes a column.
-type Formula struct{ Inputs []Input }
+type Formula struct {
+	Inputs []Input
+	// ExactFor, if it is set, is the option that writes the values, and so must not round an integer.
+	ExactFor option.Name
+}
+
+func roundingError(by option.Name, expression string) error {
+	return option.Errorf("%s %.80q gives an integer beyond 2^53, which would be rounded; subtract a constant to make it smaller", by, expression)
+}
 
 // Input is a column that an expression reads.
 type Input struct {
@@ -73,6 +81,9 @@ func (compiled formulas) evaluate(s *source.Scanner, q *Quantity, dst, rests []f
 	values, lost, err := compiled[q.Formula].Evaluate(len(dst), s.Rows, func(input int) *schema.Column { return columns[input] })
 	if in, ok := errors.AsType[*where.ValueError](err); ok {
 		return s.Explain(&table.ValueError{Row: in.Row, Err: in.Err}, inputs[in.Field].Field)
+	}
+	if q.Formula.ExactFor != "" && compiled[q.Formula].Rounded() {
+		return roundingError(q.Formula.ExactFor, q.Name)
 	}
 	copy(dst, values)
 	copy(rests, lost)

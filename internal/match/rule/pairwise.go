@@ -25,6 +25,10 @@ type Pairwise struct {
 type Source struct {
 	Side Side
 	Place
+	// Operand is set for one of a row. Its Field is a place in the catalogue's Fields.
+	Operand where.Operand
+	// IsString says that it IsUntyped, and that its column has turned out to be strings.
+	IsString bool
 }
 
 // Side is what a name in an expression of pairs refers to.
@@ -56,7 +60,33 @@ func sideOf(name string) (side Side, column string, err error) {
 
 func (p *Pairwise) compile() (*where.OfPairs, error) {
 	places := schema.Places(p.Fields)
-	return where.CompileOfPairs(p.Text, p.IsCondition, p.Fields, func(name string) (int, error) { return places[name], nil })
+	compiled, err := where.CompileOfPairs(p.Text, p.IsCondition, p.Fields, func(name string) (int, error) { return places[name], nil })
+	for place, from := range p.Sources {
+		if from.IsString {
+			compiled.SetString(place)
+		}
+	}
+	return compiled, err
+}
+
+// WithStrings returns the rule for inputs that have been read whole. isString is asked of columns that Terms.Carry has carried.
+func (r *Rule) WithStrings(isString func(catalogue, field int) bool) *Rule {
+	typed := *r
+	typed.Catalogues = slices.Clone(r.Catalogues)
+	for other := range typed.Catalogues {
+		terms, catalogues := &typed.Catalogues[other], [...]int{sideA: 0, sideB: other}
+		for _, p := range []**Pairwise{&terms.Where, &terms.Score} {
+			if *p == nil {
+				continue
+			}
+			own := **p
+			*p, own.Sources = &own, slices.Clone(own.Sources)
+			for i, from := range own.Sources {
+				own.Sources[i].IsString = from.Operand.IsUntyped() && isString(catalogues[from.Side], from.Operand.Field)
+			}
+		}
+	}
+	return &typed
 }
 
 // pairText is an expression of pairs, while the catalogues are being opened.
@@ -139,7 +169,7 @@ func (p *pairText) bind(r *Rule, other int) (*Pairwise, error) {
 		name, from := p.names[operand.Field], Source{}
 		if from.Side, _, _ = sideOf(name); from.Side <= sideB {
 			operand.Field = p.columns[catalogues[from.Side]][name].place
-			from.Place = r.Catalogues[catalogues[from.Side]].addOperand(operand)
+			from.Place, from.Operand = r.Catalogues[catalogues[from.Side]].addOperand(operand), operand
 		}
 		bound.Sources = append(bound.Sources, from)
 	}

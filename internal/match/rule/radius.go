@@ -57,7 +57,7 @@ func (r *resolver) radius(o Options) (*OwnRadius, error) {
 
 func (r *resolver) radiusOf(given string, by option.Mention) (*OwnRadius, error) {
 	if angle, err := healpix.ParseAngle(given); err == nil && r.has(given) == "" {
-		return &OwnRadius{Quantity: Quantity{Constant: angle.Degrees()}, Words: AngleText(angle)}, nil
+		return &OwnRadius{Quantity: Quantity{Constant: angle.Degrees()}, Words: angle.String()}, nil
 	}
 	if kpc, isLength := ParseLength(given); isLength && r.has(given) == "" {
 		return &OwnRadius{Quantity{Constant: kpc}, true, LengthText(kpc)}, nil

@@ -7,6 +7,7 @@ import (
 	"github.com/skybeam-project/skybeam/internal/match/kernel"
 	"github.com/skybeam-project/skybeam/internal/table/where"
 	"github.com/skybeam-project/skybeam/schema"
+	"github.com/skybeam-project/skybeam/schema/option"
 )
 
 // Searcher makes the searches of a rule. They share its memory, so it is for one goroutine.
@@ -15,7 +16,11 @@ type Searcher struct {
 	compiled map[*Pairwise]*where.OfPairs
 	ofPairs  schema.Batch // one column
 	counting []int32
+	err      error
 }
+
+// Err returns why a search has given pairs that must not be used, if one has.
+func (s *Searcher) Err() error { return s.err }
 
 // NewSearcher returns a searcher.
 func (r *Rule) NewSearcher() *Searcher {
@@ -42,6 +47,9 @@ func (s *Searcher) Search(a, b *Rows) kernel.Search {
 					value = NoScore
 				}
 				p.Score[i] = value
+			}
+			if len(p.A) > 0 && s.compiled[terms.Score].Rounded() {
+				s.err = roundingError(option.Score, terms.Score.Text)
 			}
 		}
 	}

@@ -13,7 +13,7 @@ import (
 // Function is how a statistic sums up the values of a group's rows.
 type Function string
 
-// The functions. All but First pass over missing values.
+// The functions. They pass over missing values.
 const (
 	Count  Function = "count"
 	Mean   Function = "mean"
@@ -32,7 +32,7 @@ type Statistic struct {
 	Of    Quantity
 	// Values has each row's value and, unless they are averaged, its rest.
 	Values Place
-	// If the statistic Picks, Raw has the column as it was read, and Packed is its place among the packed fields.
+	// If the statistic Picks, or counts a column that may hold text, Raw has the column as it was read, and Packed is its place among the packed fields.
 	Raw    Place
 	Packed int
 }
@@ -62,7 +62,7 @@ func (b *Builder) Summarise(id, aggregates string) error {
 		}
 		s := Statistic{Function: Function(strings.ToLower(parts[2])), Field: schema.Field{Name: parts[1]}, Of: Quantity{Name: parts[3]}}
 		if s.Field.Name == "" {
-			s.Field.Name = string(s.Function) + "_" + strings.Trim(notInNames.ReplaceAllString(parts[3], "_"), "_")
+			s.Field.Name = strings.TrimSuffix(string(s.Function)+"_"+strings.Trim(notInNames.ReplaceAllString(parts[3], "_"), "_"), "_")
 		}
 		terms.Statistics = append(terms.Statistics, s)
 	}
@@ -78,9 +78,14 @@ func (r *resolver) statistic(s *Statistic) (err error) {
 			return err
 		}
 	}
-	var of *schema.Field
-	if s.Of, of, err = r.column(s.Of.Name, by); err != nil {
+	of := &schema.Field{Name: "*"}
+	if name := strings.TrimSpace(s.Of.Name); s.Function == Count && (name == "*" || name == "") {
+		s.Of = Quantity{} // a constant, which no row lacks
+	} else if s.Of, of, err = r.column(s.Of.Name, by); err != nil {
 		return err
+	}
+	if s.Of.Formula != nil && (s.Function == Min || s.Function == Max) {
+		s.Of.Formula.ExactFor = option.Aggregate
 	}
 	s.Field.Description = string(s.Function) + "(" + of.Name + ") of the group's rows"
 	s.Field.Type, s.Field.Nullable, s.Field.Unit = schema.Float64, true, of.Unit
@@ -90,28 +95,37 @@ func (r *resolver) statistic(s *Statistic) (err error) {
 	return nil
 }
 
-// CarryStatistics makes their values travel. The type of a text column is known only if it is among those
-// that the catalogue carries, so it adds there any that a statistic Picks, and returns how many it added.
-func (t *Terms) CarryStatistics(c *source.Catalog) (added int) {
+// Carry makes the values of the statistics travel. The type of a text column is known only if it is among those that
+// the catalogue carries, so it adds there any whose type the rule needs, and returns how many it added.
+func (t *Terms) Carry(c *source.Catalog) (added int) {
+	carry := func(field int) int {
+		if !slices.Contains(c.Chosen, field) {
+			c.Chosen, added = append(c.Chosen, field), added+1
+		}
+		return slices.Index(c.Chosen, field)
+	}
+	for _, e := range t.Extras {
+		if e.Operand != nil && e.Operand.IsUntyped() {
+			carry(e.Operand.Field)
+		}
+	}
 	number := schema.Field{Type: schema.Float64}
 	for i := range t.Statistics {
 		s := &t.Statistics[i]
-		switch s.Function {
-		case First:
-		case Count, Min, Max:
+		of := c.Fields[s.Of.Field].Type
+		countsRaw := s.Function == Count && s.Of.Name != "" && s.Of.Formula == nil && !of.IsInteger() && !of.IsFloat()
+		switch {
+		case s.Function == First || countsRaw:
+		case s.Function == Count || s.Function == Min || s.Function == Max:
 			s.Values = t.addExtra(Extra{Quantity: &s.Of}, number, number)
 		default:
 			s.Values = t.addExtra(Extra{Quantity: &s.Of}, number)
 		}
-		if !s.Picks() {
-			continue
+		if s.Picks() || countsRaw {
+			at, packed := carry(s.Of.Field), c.Packed()
+			s.Packed = packed.Chosen[at]
+			s.Raw = t.addExtra(Extra{Raw: s.Of.Field}, packed.Fields[s.Packed])
 		}
-		if !slices.Contains(c.Chosen, s.Of.Field) {
-			c.Chosen, added = append(c.Chosen, s.Of.Field), added+1
-		}
-		packed := c.Packed()
-		s.Packed = packed.Chosen[slices.Index(c.Chosen, s.Of.Field)]
-		s.Raw = t.addExtra(Extra{Raw: s.Of.Field}, packed.Fields[s.Packed])
 	}
 	return added
 }

@@ -2,10 +2,7 @@ package rule
 
 import (
 	"fmt"
-	"math"
 	"strings"
-
-	"github.com/skybeam-project/skybeam/healpix"
 )
 
 // String says what makes a pair, in words that follow "pairs".
@@ -20,7 +17,7 @@ func (r *Rule) String() string {
 	add(r.HasErrors() && r.Sigma > 0, fmt.Sprintf("%g sigma", r.Sigma))
 	add(r.HasRadii(), "their own radii")
 	add(r.RadiusKpc > 0, LengthText(r.RadiusKpc))
-	add(r.Radius > 0, AngleText(r.Radius))
+	add(r.Radius > 0, r.Radius.String())
 	text := "within " + strings.Join(limits, " and ")
 	if r.IsChosen {
 		text += " (chosen from the data)"
@@ -34,23 +31,6 @@ func (r *Rule) String() string {
 		text += " where " + strings.Join(strings.Fields(r.Where), " ")
 	}
 	return text
-}
-
-// AngleText writes an angle as its user would have: in the largest unit that it fills and that needs few digits.
-func AngleText(a healpix.Angle) string {
-	for _, unit := range []struct {
-		name string
-		size healpix.Angle
-	}{{"deg", healpix.Degree}, {"arcmin", healpix.Arcmin}, {"arcsec", healpix.Arcsec}} {
-		n := float64(a / unit.size)
-		if n >= 1-1e-9 && math.Abs(n*100-math.Round(n*100)) < 1e-7 {
-			return fmt.Sprintf("%.10g%s", n, unit.name)
-		}
-	}
-	if a >= healpix.Arcsec {
-		return fmt.Sprintf("%.7garcsec", a.Arcsec())
-	}
-	return a.String()
 }
 
 // Words names the columns or constants that a catalogue's errors, motions and epochs come from.

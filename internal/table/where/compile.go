@@ -20,19 +20,24 @@ type compiler struct {
 	columns []int
 	// operands is set in place of columns where the expression is of a pair.
 	operands *[]Operand
+	// leaves is the terms of the columns. Of a pair, there is one for each use of an operand, whose place is in places.
+	leaves []*term
+	places []int
 }
 
 var (
-	arithmetic = map[string]func(a, b float64) float64{
-		"*": func(a, b float64) float64 { return a * b }, "/": func(a, b float64) float64 { return a / b },
-		"**": math.Pow, "^": math.Pow, "pow": math.Pow, "hypot": math.Hypot, "min": math.Min, "max": math.Max,
-		"coalesce": coalesce,
-	}
-	functions = map[string]func(float64) float64{
-		"abs": math.Abs, "sqrt": math.Sqrt, "exp": math.Exp, "ln": math.Log, "log10": math.Log10,
-		"floor": math.Floor, "ceil": math.Ceil, "sin": math.Sin, "cos": math.Cos,
+	arithmetic = map[string]func(a, b float64) float64{"**": math.Pow, "^": math.Pow, "pow": math.Pow, "hypot": math.Hypot}
+	functions  = map[string]func(float64) float64{
+		"sqrt": math.Sqrt, "exp": math.Exp, "ln": math.Log, "log10": math.Log10, "sin": math.Sin, "cos": math.Cos,
 		"radians": func(x float64) float64 { return x * math.Pi / 180 },
 	}
+	// These keep all of a 64-bit integer. The operands of those that are ofDays may be dates.
+	ofDays = map[string]func(x, y *term) *term{
+		"+": sum, "-": func(x, y *term) *term { return sum(x, negative(y)) }, "coalesce": coalesce,
+		"min": least, "max": func(x, y *term) *term { return negative(least(negative(x), negative(y))) },
+	}
+	ofTwo = map[string]func(x, y *term) *term{"*": product, "/": quotient, "%": remainder, "bitand": bitAnd}
+	ofOne = map[string]func(x *term) *term{"abs": absolute, "floor": floor, "ceil": func(x *term) *term { return negative(floor(negative(x))) }}
 	// comparisons gives the outcome when the left side is less, equal and greater.
 	comparisons = map[string][3]float64{"<": {1, 0, 0}, "<=": {1, 1, 0}, "==": {0, 1, 0}, "!=": {1, 0, 1}, ">=": {0, 1, 1}, ">": {0, 0, 1}}
 	textTests   = map[string]func(s, part []byte) bool{"contains": bytes.Contains, "startsWith": bytes.HasPrefix, "endsWith": bytes.HasSuffix}
@@ -124,7 +129,17 @@ func (c *compiler) compile(node ast.Node, want sort) (*term, error) {
 			return constant(float64(at.Unix()), float64(at.Nanosecond()), nil), nil
 		}
 	}
+	if s, ok := node.(*ast.StringNode); ok && want == days {
+		if mjd, ok := parseMJD(s.Value); ok {
+			return constant(mjd, 0, nil), nil
+		}
+	}
 	is := cmp.Or(c.sortOf(node), want)
+	if want == days && isColumn && (is == moment || is == days || c.fields[field].Type == schema.String) {
+		is = days
+	} else if want == days {
+		want = number
+	}
 	if want != either && is != want {
 		return nil, fmt.Errorf("%s is %s, where %s is needed", node, is, want)
 	}
@@ -148,7 +163,9 @@ func (c *compiler) compile(node ast.Node, want sort) (*term, error) {
 	if !slices.Contains(c.columns, field) {
 		c.columns = append(c.columns, field)
 	}
-	return columnTerm(field, &c.fields[field], is), nil
+	t := columnTerm(field, &c.fields[field], is)
+	c.leaves = append(c.leaves, t)
+	return t, nil
 }
 
 func (c *compiler) operation(node ast.Node) (*term, error) {
@@ -171,22 +188,19 @@ func (c *compiler) operation(node ast.Node) (*term, error) {
 	case two && decides:
 		operands(truth)
 		return connective(decider, x, y), err
-	case two && name == "+":
+	case two && ofDays[name] != nil:
+		operands(days)
+		return ofDays[name](x, y), err
+	case two && ofTwo[name] != nil:
 		operands(number)
-		return sum(x, y), err
-	case two && name == "-":
+		return ofTwo[name](x, y), err
+	case one && ofOne[name] != nil:
 		operands(number)
-		return sum(x, negative(y)), err
+		return ofOne[name](x), err
 	case two && arithmetic[name] != nil:
 		operands(number)
 		f := arithmetic[name]
 		return rowwise(func(row int) float64 { return f(x.values[row], y.values[row]) }, x, y), err
-	case two && name == "%":
-		operands(number)
-		return remainder(x, y), err
-	case two && name == "bitand":
-		operands(number)
-		return bitAnd(x, y), err
 	case two && textTests[name] != nil:
 		operands(text)
 		test := textTests[name]
@@ -200,7 +214,7 @@ func (c *compiler) operation(node ast.Node) (*term, error) {
 	case one && name == "+":
 		return c.compile(nodes[0], number)
 	case one && name == "-":
-		operands(number)
+		operands(days)
 		return negative(x), err
 	case one && (name == "not" || name == "!"):
 		operands(truth)
@@ -209,83 +223,4 @@ func (c *compiler) operation(node ast.Node) (*term, error) {
 		return c.comparison(nodes[0], &ast.NilNode{}, comparisons["=="])
 	}
 	return nil, fmt.Errorf("%s is not something that it can do; it takes whole columns, comparisons, arithmetic, and, or, not, in and is null", node)
-}
-
-func (c *compiler) comparison(left, right ast.Node, outcomes [3]float64) (*term, error) {
-	// The parser binds "not" tightly, but whoever writes "not x > 1" means it as SQL and Python do.
-	if c.sortOf(right) != truth && dropNot(&left) {
-		return c.comparison(left, right, [3]float64{1 - outcomes[0], 1 - outcomes[1], 1 - outcomes[2]})
-	}
-	if _, ok := right.(*ast.NilNode); ok && outcomes[0] == outcomes[2] {
-		x, err := c.compile(left, either)
-		return rowwise(func(row int) float64 { return outcomes[int(truthOf(math.IsNaN(x.values[row])))] }, x), err
-	}
-	if s, ok := left.(*ast.StringNode); ok && c.fieldOf(right) == nil {
-		return nil, fmt.Errorf("%s is text, not a column; write col(%[1]s)", s)
-	}
-	as := cmp.Or(c.sortOf(left), c.sortOf(right), loose)
-	if c.sortOf(right) == moment {
-		as = moment
-	}
-	x, err1 := c.comparand(left, right, as)
-	y, err2 := c.comparand(right, left, as)
-	return rowwise(func(row int) float64 {
-		a, b := x.values[row], y.values[row]
-		switch {
-		case a != a || b != b:
-			return math.NaN()
-		case as == text || as == loose && a == word && b == word:
-			return outcomes[1+bytes.Compare(x.texts[row], y.texts[row])]
-		case a == b:
-			a, b = x.rest(row), y.rest(row)
-		}
-		return outcomes[1+int(truthOf(a > b)-truthOf(a < b))]
-	}, x, y), cmp.Or(err1, err2)
-}
-
-// dropNot removes a "not" from the very start of an expression, and reports whether there was one.
-func dropNot(node *ast.Node) bool {
-	switch n := (*node).(type) {
-	case *ast.UnaryNode:
-		if n.Operator == "not" {
-			*node = n.Node
-		}
-		return n.Operator == "not"
-	case *ast.BinaryNode:
-		rest := *n
-		if _, decides := deciders[n.Operator]; !decides && dropNot(&rest.Left) {
-			*node = &rest
-			return true
-		}
-	}
-	return false
-}
-
-// comparand rounds a constant as the float32 column that it meets was rounded, so that mag <= 18.3 holds for 18.3.
-func (c *compiler) comparand(node, other ast.Node, as sort) (*term, error) {
-	literal := node
-	if name, operands := call(node); name == "-" && len(operands) == 1 {
-		literal = operands[0]
-	}
-	x, err := c.compile(node, as)
-	if _, ok := literal.(*ast.FloatNode); ok && c.fieldOf(other) != nil && c.fieldOf(other).Type == schema.Float32 {
-		return rowwise(func(row int) float64 { return float64(float32(x.values[row])) }, x), err
-	}
-	return x, err
-}
-
-func (c *compiler) membership(left, right ast.Node) (*term, error) {
-	list, ok := right.(*ast.ArrayNode)
-	if !ok {
-		return nil, fmt.Errorf("in needs a list, as in %s in [1, 2]", left)
-	}
-	all := constant(0, 0, nil)
-	for _, item := range list.Nodes {
-		equal, err := c.comparison(left, item, comparisons["=="])
-		if err != nil {
-			return nil, err
-		}
-		all = connective(deciders["or"], all, equal)
-	}
-	return all, nil
 }

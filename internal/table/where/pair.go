@@ -16,6 +16,9 @@ type Operand struct {
 	Exact bool
 }
 
+// IsUntyped reports whether how the operand compares depends on the type that its column of a text file turns out to have.
+func (o Operand) IsUntyped() bool { return o.Sort == loose }
+
 func (o Operand) hasText() bool { return o.Sort == text || o.Sort == loose }
 
 // Fields returns the form in which the operand's values travel.
@@ -38,7 +41,7 @@ type OperandReader struct {
 
 // NewReader returns a reader for columns of the field.
 func (o Operand) NewReader(f *schema.Field) *OperandReader {
-	return &OperandReader{o, Formula{columnTerm(o.Field, f, o.Sort)}}
+	return &OperandReader{o, Formula{root: columnTerm(o.Field, f, o.Sort)}}
 }
 
 // Append adds a column's rows to a batch of the operand's Fields. Only the kept rows can be at fault.
@@ -50,9 +53,7 @@ func (r *OperandReader) Append(dst schema.Batch, column *schema.Column, kept []i
 		clear(all[copy(all, rests):])
 	}
 	for row, texts := 0, &dst[len(dst)-1]; row < len(values) && r.hasText(); row++ {
-		if r.Sort == text || values[row] == word {
-			texts.Data = append(texts.Data, r.formula.root.texts[row]...)
-		}
+		texts.Data = append(texts.Data, r.formula.root.texts[row]...)
 		texts.EndValue()
 	}
 	return err
@@ -63,16 +64,29 @@ type OfPairs struct {
 	Operands []Operand
 	root     *term
 	batch    batch
+	leaves   []*term
+	places   []int // of each leaf among the Operands
 }
+
+// SetString says that the column of one of the Operands, which IsUntyped, is strings.
+func (e *OfPairs) SetString(place int) {
+	for i, leaf := range e.leaves {
+		leaf.isString = leaf.isString || e.places[i] == place
+	}
+}
+
+// Rounded reports whether one of the last values is a 64-bit integer that has lost digits.
+func (e *OfPairs) Rounded() bool { return e.root.rounded(&e.batch, e.leaves) }
 
 // CompileOfPairs checks a condition, or else a formula, against the fields of both of a pair's rows.
 func CompileOfPairs(expression string, isCondition bool, fields []schema.Field, lookup Lookup) (_ *OfPairs, err error) {
-	e, want := &OfPairs{}, number
+	e, want := &OfPairs{}, days
 	if isCondition {
 		want = truth
 	}
 	c := compiler{fields: fields, lookup: lookup, operands: &e.Operands}
 	e.root, err = c.compileText(expression, want)
+	e.leaves, e.places = c.leaves, c.places
 	return e, err
 }
 
@@ -87,11 +101,12 @@ func (e *OfPairs) Evaluate(n int, operand func(place int) (values schema.Batch, 
 func (c *compiler) operandTerm(field int, as sort) *term {
 	f := &c.fields[field]
 	fits := f.Logical.Kind == "" && (f.Type.IsFloat() || f.Type.IsInteger() && f.Type.Bits() < 64)
-	o := Operand{Field: field, Sort: as, Exact: !fits && (as == number || as == loose || as == moment)}
+	o := Operand{Field: field, Sort: as, Exact: !fits && (as == number || as == days || as == loose || as == moment)}
 	if !slices.Contains(*c.operands, o) {
 		*c.operands = append(*c.operands, o)
 	}
 	t, place := &term{}, slices.Index(*c.operands, o)
+	c.leaves, c.places = append(c.leaves, t), append(c.places, place)
 	t.fill = func(b *batch) {
 		columns, rows := b.operand(place)
 		t.values = gather(t.values[:0], &columns[0], rows)

@@ -1,7 +1,7 @@
 package where
 
 import (
-	"cmp"
+	"fmt"
 	"math"
 	"slices"
 	"strconv"
@@ -19,6 +19,8 @@ const (
 	truth  sort = "true or false"
 	text   sort = "text"
 	moment sort = "a date"
+	// days is a wish for a number, in whose place a date counts as its MJD.
+	days sort = "a number or a date"
 	// loose is that of two columns of a text file that are compared: numbers as numbers, and after them words as text.
 	loose  sort = "a number or text"
 	either sort = "" // as a wish, any; as a type, that of a text file's column before its use is known
@@ -34,6 +36,8 @@ type term struct {
 	// rests is what rounding took from a 64-bit integer, so that ids compare exactly. It may be empty.
 	rests []float64
 	texts [][]byte
+	// isString says that a loose term's column is known to be strings.
+	isString bool
 
 	operands []*term
 	fill     func(b *batch)
@@ -99,6 +103,28 @@ func constant(value, rest float64, s []byte) *term {
 	return t
 }
 
+// exact is a term whose value and rest depend only on the row.
+func exact(value func(row int) (value, rest float64), operands ...*term) *term {
+	t := &term{operands: operands}
+	t.fill = func(*batch) {
+		t.rests = slices.Grow(t.rests, len(t.values))[:len(t.values)]
+		for row := range t.values {
+			t.values[row], t.rests[row] = value(row)
+		}
+	}
+	return t
+}
+
+// rounded reports whether the values alone, without their rests, have lost digits of a column's 64-bit integer.
+func (t *term) rounded(b *batch, columns []*term) bool {
+	for row, rest := range t.rests {
+		if rest != 0 && math.Abs(t.values[row]) >= 1<<53 && b.keeps(row) && slices.ContainsFunc(columns, func(c *term) bool { return c.rest(row) != 0 }) {
+			return true
+		}
+	}
+	return false
+}
+
 // rowwise is a term whose value depends only on the row.
 func rowwise(value func(row int) float64, operands ...*term) *term {
 	t := &term{operands: operands}
@@ -126,12 +152,28 @@ func columnTerm(field int, f *schema.Field, as sort) *term {
 				s = format(nil, s)
 			}
 			if !t.setFromText(row, s, as, c.IsNull(row) || (f.IsNested() && len(s) == 0), f.Type == schema.Text) && b.err == nil && b.keeps(row) {
-				want := map[sort]schema.Type{number: schema.Float64, truth: schema.Bool}[as]
-				b.err = &ValueError{field, row, textvalue.Mismatch(cmp.Or(want, schema.Float64), s)}
+				b.err = &ValueError{field, row, mismatch(s, as, f.Type == schema.Text)}
 			}
 		}
 	}
 	return t
+}
+
+func mismatch(s []byte, as sort, untyped bool) error {
+	switch {
+	case as == truth:
+		return fmt.Errorf("is %.40q, but the expression uses it as true or false; add a test to the expression, such as > 0 or is not null", s)
+	case as == moment || as == days && !untyped:
+		return fmt.Errorf("is %.40q, where the expression needs a date such as 2020-01-31", s)
+	}
+	return textvalue.Mismatch(schema.Float64, s)
+}
+
+// parseMJD reads an ISO date.
+func parseMJD(s string) (mjd float64, ok bool) {
+	const secondsPerDay, mjdOf1970 = 86400, 40587
+	at, ok := textvalue.ParseTime(s)
+	return mjdOf1970 + (float64(at.Unix())+float64(at.Nanosecond())/1e9)/secondsPerDay, ok
 }
 
 func (t *term) setFromText(row int, s []byte, as sort, null, untyped bool) (ok bool) {
@@ -139,10 +181,14 @@ func (t *term) setFromText(row int, s []byte, as sort, null, untyped bool) (ok b
 	ok = true
 	switch {
 	case null || len(s) == 0 || (as != text && (untyped || as == number) && textvalue.IsNull(s)):
-	case as == number || as == loose:
+	case as == days && !untyped:
+		value, ok = parseMJD(string(s))
+	case as == number || as == loose || as == days:
 		value, ok = textvalue.ParseFloat(s)
 		if !ok && as == loose {
 			value, ok = word, true
+		} else if !ok && as == days {
+			value, ok = parseMJD(string(s))
 		}
 		rest = textvalue.RestOf(s, value)
 	case as == moment:

@@ -59,6 +59,10 @@ func TestTypedAndTextColumnsSelectTheSameRows(t *testing.T) {
 		"id = 4295806720000000002": "1", "id > 4295806720000000001": "1", "id % 2 == 0": "1 3", "id % 5 == -2": "2", "bitand(id, 3) == 1": "0 2",
 		"id in [12, -7]": "2 3", "id not in [12]": "0 1 2", `class = 'star and gas'`: "3", `class <> "star"`: "1 3", `class startsWith "star"`: "0 3",
 		"id - 4295806720000000001 == 1": "1", "bitand(id, 9223372036854775807) == 4295806720000000001": "0", "not mag - 1 > 18": "0 3",
+		"coalesce(id, 0) == 4295806720000000001": "0", "min(id, 4295806720000000002) == 4295806720000000001": "0", "abs(-id) == 4295806720000000002": "1",
+		"max(id, 4295806720000000001) == 4295806720000000002": "1", "id * 2 == 8591613440000000002": "0", "ceil(id) == 4295806720000000002": "1",
+		"floor((id - 2) / 1000) == 4295806719999999": "0", "id % 4295806720000000002 == 4295806720000000001": "0", "id % 4295806720000000002 == -7": "2",
+		"min(mag, 0) is null": "2", "max(0, mag) is null": "2", "coalesce(mag, 99) > 19": "1 2", "floor(mag) == -2": "3", "ceil(mag) == 19": "0",
 		"good": "0 3", "not good": "1", "good == false": "1", "good and mag > 0": "0",
 	} {
 		for _, asText := range []bool{false, true} {
@@ -76,7 +80,10 @@ func TestDatesAndNestedNulls(t *testing.T) {
 	schema.Append(&batch[0], int64(86_400_500))
 	batch[1].AppendNullList()
 	batch[1].AppendList(&schema.Column{Width: 4}, 0, 0)
-	for expression, want := range map[string]int32{`t == "1970-01-01"`: 0, `t > "1970-01-02 00:00:00"`: 1, `"1970-01-01 12:00" >= t`: 0, "l is null": 0, "l != null": 1} {
+	for expression, want := range map[string]int32{
+		`t == "1970-01-01"`: 0, `t > "1970-01-02 00:00:00"`: 1, `"1970-01-01 12:00" >= t`: 0, "l is null": 0, "l != null": 1,
+		`t - "1970-01-01" > 1`: 1, `abs(t - 40587) < 0.5`: 0, `t + 1 > "1970-01-02 12:00"`: 1, `max(t, "1970-01-02") == t`: 1,
+	} {
 		filter, err := where.Compile(expression, fields, func(name string) (int, error) { return strings.Index("tl", name), nil })
 		if err != nil {
 			t.Fatal(err)
@@ -95,6 +102,9 @@ func TestFaultsNameTheirCause(t *testing.T) {
 		if _, err := selectRows(expression, false); err == nil || !strings.Contains(err.Error(), cause) || strings.Contains(err.Error(), "\n") {
 			t.Errorf("%.20s gives %v; want one line with %q", expression, err, cause)
 		}
+	}
+	if _, err := selectRows("mag", true); err == nil || !strings.Contains(err.Error(), "add a test to the expression") {
+		t.Errorf("a number used as a condition gives %v", err)
 	}
 	if _, err := selectRows("class > 3", true); err == nil || !strings.Contains(err.Error(), `"star"`) {
 		t.Errorf("a word compared with a number gives %v", err)
