@@ -53,6 +53,8 @@ func TestEachRowIsInTheFrameThatItsFileGives(t *testing.T) {
 		"1950,@\n":                                                               "icrs",
 		"NGC 1 @ 12.1 B1950\nNGC 2 @ 13.1\n":                                     "b1950 icrs",
 		"NGC 1 @ 12.1 1950\nNGC 2 @ 13.1 2000\n":                                 "b1950 icrs",
+		"Name RA Dec note\nM 31 @\n":                                             "icrs",
+		"ra;dec;epoch\n@;1,950\n":                                                "b1950",
 		"a @ equinox=1950\n":                                                     "b1950",
 		"a @ plate of 1950\nb @ precessed from B1950\n":                          "icrs icrs",
 		"a @ 1850\nb @ 2000\nc @ 4500\n":                                         "icrs icrs icrs",

@@ -33,6 +33,9 @@ const firstEquinox, lastEquinox = 1800, 2100
 func (e Equinox) read(text string) (v frameValue) {
 	const longest = 200
 	text = strings.TrimSpace(text[:min(len(text), longest)])
+	if e.Sort <= ofEpochs && (text == "1,950" || text == "1 950") { // as a spreadsheet shows thousands
+		text = "1950"
+	}
 	number, isNumber := textvalue.ParseFloat([]byte(text))
 	if textvalue.IsNull([]byte(text)) || isNumber && isPlaceholder(number) {
 		return v

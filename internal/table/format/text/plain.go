@@ -2,6 +2,7 @@ package text
 
 import (
 	"bytes"
+	"errors"
 	"math"
 	"slices"
 	"strings"
@@ -11,6 +12,9 @@ import (
 func (h *head) plain() (*header, error) {
 	found, cause := h.delimited(h.wanted)
 	delimits := cause == nil && found.Dialect.Delimiter != ' ' && len(found.fields) > 1
+	if cause == nil && found.wanted && !delimits && h.hasShiftedRow(found) {
+		cause = errors.New("a name of several words puts its number under the RA; put such names in quotes, or set the values apart with commas")
+	}
 	if cause == nil && found.wanted && (delimits || found.misfits() == 0) {
 		h.giveFrame(found)
 		return found, nil
@@ -36,6 +40,18 @@ func (h *head) plain() (*header, error) {
 		h.giveFrame(found)
 	}
 	return found, cause
+}
+
+// hasShiftedRow reports whether a row has as many words as the header only by chance, as "M 31 00:42:44 +41:16:09" has under "name ra dec note".
+func (h *head) hasShiftedRow(found *header) bool {
+	for _, row := range found.below {
+		for i := 1; len(row) == len(found.fields) && i+2 < len(row); i++ {
+			if row[i+2] != "" && isSign([]byte(row[i+2])) && strings.Trim(row[i], "0123456789") == "" && isSexagesimal(row[i+1]) && isSexagesimal(row[i+2]) {
+				return h.wanted(found.fields[i : i+2])
+			}
+		}
+	}
+	return false
 }
 
 // misfits counts the rows of the sample that do not have a value for each name.

@@ -138,6 +138,7 @@ func (r *reader) parseRecord() error {
 	d := &r.table.Dialect
 	all, next, err := d.splitRecord(r.values, r.data, r.at, false, r.final)
 	values := all[len(r.values):]
+	r.values = all[:len(r.values)] // or each empty line would grow it again
 	for len(values) > r.width && allEmpty(values[len(values)-1:], r.data) {
 		values = values[:len(values)-1] // a delimiter at the end of the line
 	}

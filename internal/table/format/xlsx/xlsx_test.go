@@ -3,7 +3,10 @@ package xlsx
 import (
 	"archive/zip"
 	"bytes"
+	"errors"
+	"io"
 	"math/rand/v2"
+	"runtime"
 	"slices"
 	"strings"
 	"testing"
@@ -105,6 +108,26 @@ func TestTextThatLooksLikeNumbersStaysText(t *testing.T) {
 		schema.Append(&rows[2], int64(1<<62))
 	}
 	tabletest.Expect(t, Open, tabletest.Write(t, Writer{}, fields, rows), "ra:text id:string long:text", "1.5|1.10|4611686018427387904", "1.5|2E3|4611686018427387904")
+}
+
+func TestEmptyRowsBelowAWideOneCostLittle(t *testing.T) {
+	const rows = `<row><c t="str"><v>ra</v></c></row><row><c r="XFD2"><v>1</v></c></row><row r="20000"><c><v>1</v></c></row>`
+	opened, err := tabletest.Open(Open, workbookOf(t, zip.Deflate, rows, "", ""))
+	testkit.Must(t, err)
+	runtime.GC() // two of them empty the pool of buffers, which an earlier test may have grown
+	runtime.GC()
+	var before, after runtime.MemStats
+	runtime.ReadMemStats(&before)
+	r, err := opened.Read(opened.Parts(1 << 30)[0], []int{0})
+	testkit.Must(t, err)
+	defer r.Close()
+	for err == nil {
+		_, err = r.Next()
+	}
+	runtime.ReadMemStats(&after)
+	if made := after.TotalAlloc - before.TotalAlloc; !errors.Is(err, io.EOF) || made > 64<<20 {
+		t.Errorf("it allocated %d MiB: %v", made>>20, err)
+	}
 }
 
 func FuzzWorkbook(f *testing.F) {
