@@ -55,21 +55,8 @@ func NewReader(work *engine.Workspace, fields []schema.Field, windowBytes int64)
 func (r *Reader) Open(packs []schema.Pack, catalogue int) error {
 	packs = slices.DeleteFunc(slices.Clone(packs), func(p schema.Pack) bool { return p.Key.Catalogue != int64(catalogue) })
 	r.segments, r.rows, r.loaded = r.segments[:0], 0, Range{}
-	var size int64
-	for _, pack := range packs {
-		if r.work.Store.Path(pack.Object) != "" {
-			size += pack.Size
-		}
-	}
-	whole := size <= r.windowBytes
-	r.packs = r.packs[:0]
-	if whole {
-		r.packs = slices.Grow(r.packs, int(size))
-	}
-	for _, pack := range packs {
-		if err := r.list(pack, whole); err != nil {
-			return err
-		}
+	if err := r.list(packs); err != nil {
+		return err
 	}
 	slices.SortFunc(r.segments, func(a, b segment) int { return cmp.Compare(a.first, b.first) })
 	for i := range r.segments {
@@ -81,34 +68,57 @@ func (r *Reader) Open(packs []schema.Pack, catalogue int) error {
 	return nil
 }
 
-// list adds a pack's segments. With whole set, one request reads them all.
-func (r *Reader) list(pack schema.Pack, whole bool) error {
-	object, err := r.work.Store.Open(pack.Object)
-	if err != nil {
-		return err
-	}
-	defer object.Close()
-	at := pack.Segments * entrySize
-	size := at
-	whole = whole && !object.InMemory()
-	if whole {
-		size = pack.Size
-	}
-	data, err := object.Bytes(pack.Offset, size, &r.packs)
-	if err != nil {
-		return err
-	}
-	for entry := range slices.Chunk(data[:at], entrySize) {
-		next := segment{
-			first: binary.LittleEndian.Uint64(entry), Range: Range{0, int64(binary.LittleEndian.Uint32(entry[8:]))},
-			object: pack.Object, offset: pack.Offset + at, size: int64(binary.LittleEndian.Uint32(entry[12:])),
+// list adds the segments of some packs. Those in files are read whole if they are few enough, and else only their directories are.
+func (r *Reader) list(packs []schema.Pack) error {
+	var inFiles []schema.Pack
+	var size int64
+	for _, pack := range packs {
+		if r.work.Store.Path(pack.Object) != "" {
+			inFiles, size = append(inFiles, pack), size+pack.Size
+			continue
 		}
-		if whole {
+		object, err := r.work.Store.Open(pack.Object)
+		if err != nil {
+			return err
+		}
+		directory, err := object.Bytes(pack.Offset, pack.Segments*entrySize, nil)
+		if err = cmp.Or(err, object.Close()); err != nil {
+			return err
+		}
+		r.addSegments(pack, directory)
+	}
+	if inFiles == nil {
+		return nil
+	}
+	ranges := make([]store.Range, len(inFiles))
+	for i, pack := range inFiles {
+		ranges[i] = store.Range{Object: pack.Object, Offset: pack.Offset, Size: pack.Size}
+		if size > r.windowBytes {
+			ranges[i].Size = pack.Segments * entrySize
+		}
+	}
+	data, err := r.work.Store.ReadRanges(ranges, &r.packs)
+	for i := 0; i < len(inFiles) && err == nil; i++ {
+		r.addSegments(inFiles[i], data[i])
+	}
+	return err
+}
+
+// addSegments is given a pack's directory, or all its bytes.
+func (r *Reader) addSegments(pack schema.Pack, data []byte) {
+	at := pack.Segments * entrySize
+	for entry := range slices.Chunk(data[:at], entrySize) {
+		next := segment{object: pack.Object, offset: pack.Offset + at}
+		next.first, next.End, next.size = readEntry(entry)
+		if int64(len(data)) == pack.Size {
 			next.data = data[at : at+next.size]
 		}
 		r.segments, at = append(r.segments, next), at+next.size
 	}
-	return nil
+}
+
+func readEntry(entry []byte) (first schema.RowNumber, rows, size int64) {
+	return binary.LittleEndian.Uint64(entry), int64(binary.LittleEndian.Uint32(entry[8:])), int64(binary.LittleEndian.Uint32(entry[12:]))
 }
 
 // Rows returns the number of rows in the block.
@@ -152,9 +162,13 @@ func (r *Reader) Load(rows Range) error {
 	}
 	r.Window.Reset()
 	r.loaded = Range{}
+	segments, err := r.fetched(r.overlapping(rows))
+	if err != nil {
+		return err
+	}
 	objects := store.OpenObjects{}
 	defer objects.Close()
-	for _, seg := range r.overlapping(rows) {
+	for _, seg := range segments {
 		if seg.data == nil {
 			object, err := objects.Open(r.work.Store, seg.object)
 			if err != nil {
@@ -172,6 +186,23 @@ func (r *Reader) Load(rows Range) error {
 	}
 	r.loaded = rows
 	return nil
+}
+
+// fetched returns segments with their data, if they are in a shared store, where reading each in turn would be slow.
+func (r *Reader) fetched(segments []segment) ([]segment, error) {
+	if r.work.Store.InProcess() || len(segments) == 0 || segments[0].data != nil {
+		return segments, nil
+	}
+	segments = slices.Clone(segments)
+	ranges := make([]store.Range, len(segments))
+	for i, seg := range segments {
+		ranges[i] = store.Range{Object: seg.object, Offset: seg.offset, Size: seg.size}
+	}
+	data, err := r.work.Store.ReadRanges(ranges, &r.packs)
+	for i := range data {
+		segments[i].data = data[i]
+	}
+	return segments, err
 }
 
 // PickRows returns how many rows Pick may be asked for at once.

@@ -30,6 +30,7 @@ type Area struct {
 	cancel  context.CancelCauseFunc
 	working sync.RWMutex // each step of the work holds it for reading
 	slots   slots
+	heard   heard
 }
 
 // A DoFn can carry only the name of its job's folder, so this is where it finds the rest.
@@ -47,7 +48,7 @@ const (
 )
 
 func newArea(ctx context.Context, dir string, grant *budget.Grant, slabs *budget.Pool, provenance string) *Area {
-	a := &Area{dir: dir}
+	a := &Area{dir: dir, heard: heard{reports: map[string]*report{}}}
 	a.Context, a.cancel = context.WithCancelCause(ctx)
 	a.Grant, a.Store, a.Provenance = grant, store.New(a.Context, dir, slabs), provenance
 	return a

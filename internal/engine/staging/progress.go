@@ -2,7 +2,10 @@ package staging
 
 import (
 	"maps"
+	"sync"
 	"time"
+
+	"golang.org/x/sync/errgroup"
 
 	"github.com/skybeam-project/skybeam/internal/engine/store"
 	"github.com/skybeam-project/skybeam/internal/storage"
@@ -11,7 +14,19 @@ import (
 const (
 	progressKind     = "progress"
 	progressInterval = time.Second
+	parallelReports  = 16
 )
+
+// heard is the last report of each worker, by its path, so that the launcher reads only those that have changed.
+type heard struct {
+	sync.Mutex
+	reports map[string]*report
+}
+
+type report struct {
+	version string
+	done    map[string]int64
+}
 
 // publishProgress keeps a worker's progress in a file until the job ends.
 func (a *Area) publishProgress() {
@@ -39,15 +54,34 @@ func (a *Area) AllProgress() map[string]int64 {
 	if a.Store.InProcess() {
 		return total
 	}
-	var names []string
-	entries, _ := storage.List(a.Context, a.dir)
+	entries, _ := storage.ListPrefix(a.Context, a.dir, progressKind+"-")
+	a.heard.Lock()
+	defer a.heard.Unlock()
+	var reads errgroup.Group
+	reads.SetLimit(parallelReports)
 	for _, entry := range entries {
-		names = append(names, storage.Base(entry.Path))
+		last := a.heard.reports[entry.Path]
+		if last == nil {
+			last = &report{}
+			a.heard.reports[entry.Path] = last
+		}
+		if last.version == entry.Version && entry.Version != "" {
+			continue
+		}
+		reads.Go(func() error {
+			var done map[string]int64
+			err := store.ReadValue(a.Context, entry.Path, &done)
+			if err == nil {
+				*last = report{entry.Version, done}
+			}
+			return err
+		})
 	}
-	_, _ = store.TakeEach(a.Store, names, progressKind, func(done *map[string]int64) {
-		for stage, n := range *done {
+	_ = reads.Wait() // a worker's last report stands
+	for _, last := range a.heard.reports {
+		for stage, n := range last.done {
 			total[stage] += n
 		}
-	})
+	}
 	return total
 }

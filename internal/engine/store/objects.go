@@ -164,7 +164,7 @@ func (o *Object) Bytes(offset, size int64, buffer *[]byte) ([]byte, error) {
 	start := len(*buffer)
 	*buffer = slices.Grow(*buffer, int(size))[:start+int(size)]
 	if n, err := o.file.ReadAt((*buffer)[start:], offset); int64(n) < size {
-		return nil, o.readError(err)
+		return nil, readError(o.name, err)
 	}
 	return (*buffer)[start:], nil
 }
@@ -172,7 +172,7 @@ func (o *Object) Bytes(offset, size int64, buffer *[]byte) ([]byte, error) {
 // CopyTo writes a range to w.
 func (o *Object) CopyTo(w io.Writer, offset, size int64) error {
 	if o.memory == nil {
-		return o.readError(copyRange(w, o.file, offset, size))
+		return readError(o.name, copyRange(w, o.file, offset, size))
 	}
 	for end := offset + size; offset < end; {
 		part := o.memory.from(offset)
@@ -197,9 +197,9 @@ func copyRange(w io.Writer, file io.ReaderAt, offset, size int64) error {
 	return err
 }
 
-func (o *Object) readError(err error) error {
+func readError(name string, err error) error {
 	if err == io.EOF { //nolint:errorlint // a wrapped one is a lost connection
-		return fmt.Errorf("the staged file %s is cut short", o.name)
+		return fmt.Errorf("the staged file %s is cut short", name)
 	}
 	return err
 }

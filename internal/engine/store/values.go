@@ -16,7 +16,7 @@ import (
 // Put shares a pointer to a small value with all the job's processes. It must not change afterwards.
 func (s *Store) Put(name string, value any) error {
 	if s.InProcess() {
-		s.values.Store(name, func() (any, error) { return value, nil })
+		s.hold(name, value)
 		return nil
 	}
 	var encoded bytes.Buffer
@@ -24,6 +24,17 @@ func (s *Store) Put(name string, value any) error {
 		return err
 	}
 	return storage.WriteFile(s.ctx, storage.Join(s.dir, name), encoded.Bytes())
+}
+
+// Hold is PutNew for a value that only this process will ask for.
+func (s *Store) Hold(kind string, value any) (name string) {
+	name = s.NewName(kind)
+	s.hold(name, value)
+	return name
+}
+
+func (s *Store) hold(name string, value any) {
+	s.values.Store(name, func() (any, error) { return value, nil })
 }
 
 // ReadValue reads what Put wrote to a file.
@@ -66,12 +77,12 @@ func (s *Store) PutNew(kind string, value any) (name string, err error) {
 	return name, s.Put(name, value)
 }
 
-// isOfKind reports whether a name is from PutNew with this kind.
-func isOfKind(name, kind string) bool { return strings.HasPrefix(name, kind+"-") }
+// IsOfKind reports whether a name is from PutNew with this kind.
+func IsOfKind(name, kind string) bool { return strings.HasPrefix(name, kind+"-") }
 
 // Named returns the value of a kind among some names. A retry may have made several, which are alike.
 func Named[T any](s *Store, names []string, kind string) (*T, error) {
-	at := slices.IndexFunc(names, func(name string) bool { return isOfKind(name, kind) })
+	at := slices.IndexFunc(names, func(name string) bool { return IsOfKind(name, kind) })
 	if at < 0 {
 		return nil, fmt.Errorf("the runner went on without the %s: %w", kind, ErrUnnamed)
 	}
@@ -84,7 +95,7 @@ var ErrUnnamed = errors.New("an earlier stage has not finished")
 // TakeEach visits the values of a kind among some names, each once, and returns the other names.
 func TakeEach[T any](s *Store, names []string, kind string, visit func(*T)) (others []string, err error) {
 	for _, name := range names {
-		if !isOfKind(name, kind) {
+		if !IsOfKind(name, kind) {
 			others = append(others, name)
 			continue
 		}

@@ -21,7 +21,7 @@ type Occupancy struct {
 	// Rows that reach further are marked on coarser grids. Bit k is set if level k has any.
 	levels uint64
 	mu     sync.Mutex // for writing words
-	words  []uint32   // a power of two of them
+	words  []uint32   // a power of two of them, or none if the filter rules nothing out
 }
 
 const (
@@ -29,12 +29,20 @@ const (
 	occupancyReaches = 6
 	minWords         = 1 << 10
 	maxWords         = 1 << 28
+	// A filter is too full to help once it lets through mostPassed of the rows that are near nothing.
+	// It comes to that with about mostRowsPerWord, since a row sets two bits for each of the 1.6 bins that it covers.
+	mostPassed      = 0.8
+	mostRowsPerWord = 24
 )
 
 // NewOccupancy returns an empty filter for about this many rows, in at most this many bytes.
+// If they would be too full to help, it takes no memory and rules nothing out.
 func NewOccupancy(reach healpix.Angle, rows, bytes int64) *Occupancy {
 	words := min(max(min(rows*3/2, bytes/4), minWords), maxWords)
 	words = 1 << (bits.Len64(uint64(words)) - 1)
+	if rows > words*mostRowsPerWord {
+		return &Occupancy{}
+	}
 	return &Occupancy{reach: reach, levels: 1, words: schema.Cast[uint32](budget.Large(4 * int(words)))}
 }
 
@@ -64,6 +72,9 @@ type Scratch struct {
 // Add marks what points cover: out to the filter's reach, and to their own reaches
 // plus extra where those are given and go further. It may be called concurrently.
 func (o *Occupancy) Add(points healpix.Points, reaches []float64, extra healpix.Angle, s *Scratch) {
+	if o.words == nil {
+		return
+	}
 	s.marks = o.grid(0).Cover(s.marks[:0], points)
 	var levels uint64
 	for row, reach := range reaches {
@@ -89,6 +100,10 @@ func (o *Occupancy) Add(points healpix.Points, reaches []float64, extra healpix.
 // Absent returns, for each point, a number that is 0 if it may be within reach of
 // an added point. The caller may change them. A missing point gets any number.
 func (o *Occupancy) Absent(points healpix.Points, s *Scratch) []uint32 {
+	if o.words == nil {
+		s.absent = append(s.absent[:0], make([]uint32, points.Len())...)
+		return s.absent
+	}
 	s.absent = o.absentAt(0, points, s.absent)
 	for level := 1; o.levels>>level > 0; level++ {
 		if o.levels>>level&1 == 1 {
@@ -127,6 +142,18 @@ func (o *Occupancy) Merge(other *Occupancy) {
 	}
 }
 
+// IfUseful returns the filter or, if it is too full to help, one that takes no memory and rules nothing out.
+func (o *Occupancy) IfUseful() *Occupancy {
+	var passed int
+	for _, word := range o.words[:min(len(o.words), minWords)] { // hashes spread evenly, so these are a fair sample
+		passed += bits.OnesCount32(word) * bits.OnesCount32(word)
+	}
+	if float64(passed) > mostPassed*32*32*minWords {
+		return &Occupancy{}
+	}
+	return o
+}
+
 // MarshalBinary implements encoding.BinaryMarshaler.
 func (o *Occupancy) MarshalBinary() ([]byte, error) {
 	o.mu.Lock()
@@ -137,7 +164,9 @@ func (o *Occupancy) MarshalBinary() ([]byte, error) {
 // UnmarshalBinary implements encoding.BinaryUnmarshaler.
 func (o *Occupancy) UnmarshalBinary(data []byte) error {
 	const headerSize = 16
-	if len(data) < headerSize+4*minWords {
+	if len(data) == headerSize {
+		return nil
+	} else if len(data) < headerSize+4*minWords {
 		return errors.New("a staged occupancy filter is cut short")
 	}
 	o.reach, o.levels = healpix.Angle(math.Float64frombits(binary.LittleEndian.Uint64(data))), binary.LittleEndian.Uint64(data[8:])

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/skybeam-project/skybeam/internal/engine/layout"
+	"github.com/skybeam-project/skybeam/internal/engine/pack"
 	"github.com/skybeam-project/skybeam/internal/match/diagnosis"
 	"github.com/skybeam-project/skybeam/internal/match/find"
 	"github.com/skybeam-project/skybeam/internal/match/rule"
@@ -77,6 +78,30 @@ func (p *Plan) CutCount(rows, forMemory, bytes int64) int64 {
 	spills := bytes/(p.Budget.Pool/int64(p.Budget.Lanes)) + 1
 	most := max(p.Budget.Lane*int64(p.Budget.Lanes)/packMemory/spills, int64(p.Workers)*blocksPerWorker)
 	return min(max(forCache, forWorkers, forMemory+1), most, maxBlocks)
+}
+
+// rounds returns how the rows are shuffled where the workers are not one process.
+func (p *Plan) rounds() pack.Rounds {
+	if p.Budget.Lanes == 0 { // it is not yet prepared
+		return pack.Rounds{}
+	}
+	var bytes int64
+	for _, c := range p.Catalogs {
+		bytes += c.Rows * c.RowSize()
+	}
+	blocks := p.CountBlocks(p.Catalogs[p.Surveyed()].Rows)
+	return pack.PlanRounds(int64(p.Workers), int64(p.Workers*p.Budget.Lanes), blocks, int64(len(p.Catalogs)), bytes)
+}
+
+// SharedFilterBytes returns the most that a filter is worth where each worker must write one and read one, and a task merges ten:
+// a part of one worker's share of the rows that it may rule out.
+func (p *Plan) SharedFilterBytes() (bytes int64) {
+	for i, c := range p.Catalogs {
+		if i != p.Surveyed() {
+			bytes += c.Rows * c.RowSize()
+		}
+	}
+	return bytes / int64(max(p.Workers, 1)) / 4
 }
 
 // canYield reports whether a block that has so many rows of each catalogue can give any output.
