@@ -53,8 +53,8 @@ const (
 	maxSplitBytes = 128 << 20
 	// splitsPerWorker is enough that workers finish at nearly the same time.
 	splitsPerWorker = 16
-	// headersAtOnce hides the latency of remote files.
-	headersAtOnce = 8
+	// headersAtOnce hides the latency of a disk, and remoteHeadersAtOnce that of remote files.
+	headersAtOnce, remoteHeadersAtOnce = 8, 32
 )
 
 // Open reads the headers of an input's files, and cuts them into splits for a number of workers.
@@ -105,10 +105,13 @@ func (c *Catalog) readHeaders(ctx context.Context, workers int, needs []Needs) (
 		return nil, 0, fmt.Errorf("%s: %w", fileOf(files[0]).Name(), err)
 	}
 	var readers sync.WaitGroup // a few, since a goroutine for each small file spends more on growing its stack
-	errs := make([]error, len(files))
-	for reader := range min(headersAtOnce, len(files)-1) {
+	errs, atOnce := make([]error, len(files)), remoteHeadersAtOnce
+	if storage.IsLocal(files[0].Path) {
+		atOnce = headersAtOnce
+	}
+	for reader := range min(atOnce, len(files)-1) {
 		readers.Go(func() {
-			for i := 1 + reader; i < len(files) && ctx.Err() == nil; i += headersAtOnce {
+			for i := 1 + reader; i < len(files) && ctx.Err() == nil; i += atOnce {
 				headers[i], errs[i] = c.readHeader(ctx, files[i], splitBytes, nil)
 			}
 		})

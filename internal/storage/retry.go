@@ -97,7 +97,7 @@ func tuneTransport(t *http.Transport, silence time.Duration) {
 		t.TLSClientConfig.NextProtos = nil
 	}
 	t.IdleConnTimeout = patience.stall / 2
-	t.MaxIdleConnsPerHost = parallelRequests
+	t.MaxIdleConns, t.MaxIdleConnsPerHost = 0, 16*parallelRequests // each lane of a worker makes requests side by side
 }
 
 func newHTTPClient() *http.Client { return clientWith(patience.stall) }

@@ -136,6 +136,11 @@ func readFileOnce(ctx context.Context, path string) ([]byte, error) {
 		return nil, err
 	}
 	defer f.Close()
+	if remote, ok := f.(*remoteFile); ok && !IsWeb(path) { // in one request
+		data := make([]byte, remote.entry.Size)
+		_, err := f.ReadAt(data, 0)
+		return data, err
+	}
 	return io.ReadAll(io.NewSectionReader(f, 0, 1<<62))
 }
 

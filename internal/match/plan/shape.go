@@ -1,6 +1,7 @@
 package plan
 
 import (
+	"github.com/skybeam-project/skybeam/internal/engine/pack"
 	"github.com/skybeam-project/skybeam/internal/match/find"
 )
 
@@ -9,6 +10,9 @@ type Shape struct {
 	Stored, Dated, Proposes, Resolves, EstimatesPrior, KeepOrder bool
 	// InProcess is for the launcher to set, if the workers are its own process.
 	InProcess bool
+	// Workers and Rounds matter only where they are not.
+	Workers int
+	Rounds  pack.Rounds
 }
 
 // Shape returns that of a match of raw catalogues whose rule has no dates.
@@ -20,6 +24,7 @@ func (r *Result) Shape() Shape {
 func (p *Plan) Shape() Shape {
 	shape := p.Result.Shape()
 	shape.Stored, shape.Dated = p.Stored(), p.Rule.Dated() >= 0
+	shape.Workers, shape.Rounds = p.Workers, p.rounds()
 	return shape
 }
 

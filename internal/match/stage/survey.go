@@ -38,7 +38,10 @@ func NewSurvey(p *plan.Plan, dates rule.Span) *Survey {
 }
 
 // NewFilter returns an empty filter, to which all of a process's lanes add.
-func NewFilter(p *plan.Plan) *grid.Occupancy {
+func NewFilter(p *plan.Plan) *grid.Occupancy { return NewFilterWithin(p, p.Budget.Pool) }
+
+// NewFilterWithin is NewFilter for one that is worth no more than so many bytes.
+func NewFilterWithin(p *plan.Plan, bytes int64) *grid.Occupancy {
 	reach, rows := p.Rule.Radius, p.Catalogs[p.Surveyed()].Rows
 	if p.Rule.Varies() {
 		reach = max(p.Usual[p.Surveyed()]+p.UsualBeside(p.Surveyed()), healpix.Mas)
@@ -46,7 +49,7 @@ func NewFilter(p *plan.Plan) *grid.Occupancy {
 	if !p.Thins() {
 		rows = 0
 	}
-	return grid.NewOccupancy(reach, rows, p.Budget.Pool/4)
+	return grid.NewOccupancy(reach, rows, min(bytes, p.Budget.Pool/4))
 }
 
 // Merge takes in a lane's survey.

@@ -16,8 +16,9 @@ import (
 	"github.com/skybeam-project/skybeam/schema/option"
 )
 
-// parallelShards bounds the shards in flight, each of which may hold an upload buffer.
-const parallelShards = 4
+// parallelShards bounds the shards that are being written, each of which may hold
+// an upload buffer. A remote folder's are mostly copied on the server, parallelCopies at once.
+const parallelShards, parallelCopies = 4, 64
 
 // A Shard is one file of a folder to publish. Its Bytes may be zero if unknown.
 type Shard struct {
@@ -99,7 +100,16 @@ func (c *Commit) writeShards(dir, fingerprint string, shards []Shard) (schema.Ma
 	// upload could land after the clean-up.
 	group, failed := errgroup.WithContext(context.WithoutCancel(ctx))
 	group.SetLimit(parallelShards)
+	if !storage.IsLocal(dir) && len(shards) > parallelCopies {
+		group.SetLimit(parallelCopies)
+	}
+	writing := make(chan struct{}, parallelShards)
 	for i, shard := range shards {
+		shard.Write = func(w io.Writer) error {
+			writing <- struct{}{}
+			defer func() { <-writing }()
+			return shards[i].Write(w)
+		}
 		manifest.Rows += shard.Rows
 		manifest.Shards[i] = shard.Shard
 		group.Go(func() (err error) {
