@@ -73,6 +73,7 @@ func NewCrossMatch(ctx context.Context, o MatchOptions) (*CrossMatch, error) {
 		return nil, option.Fields.Wrap(err)
 	}
 	c.shape = request.Shape()
+	c.shape.Workers = c.job.Workers
 	parent, err := storage.Abs(o.Staging)
 	if err != nil {
 		return nil, err

@@ -12,6 +12,9 @@ import (
 // It is the same graph on every runner; a stage that the job does not need is absent. It returns PCollections of schema.Tally.
 func Match(s beam.Scope, dir string, shape plan.Shape, after beam.PCollection) []beam.PCollection {
 	g := &builder{s: s, dir: dir, inProcess: shape.InProcess}
+	if !shape.InProcess {
+		g.workers, g.rounds = shape.Workers, shape.Rounds
+	}
 
 	var packs []beam.PCollection // of KV<BlockKey, Pack>
 	var blocks beam.PCollection  // of Task
@@ -23,6 +26,7 @@ func Match(s beam.Scope, dir string, shape plan.Shape, after beam.PCollection) [
 		}
 		after = g.scan(surveyStage, after)
 		packs = g.runAndMerge(partitionStage, g.splits(partitionStage, after))
+		packs[0] = g.gather(packs[0])
 		blocks = g.groupBlocks(packs...)
 	}
 	if shape.Proposes {
@@ -34,7 +38,7 @@ func Match(s beam.Scope, dir string, shape plan.Shape, after beam.PCollection) [
 	}
 	rows := g.run(matchStage, g.inOrder(blocks, !shape.KeepOrder))
 	if shape.KeepOrder {
-		g.run(sortStage, g.inOrder(g.groupWhole(rows), true))
+		g.run(sortStage, g.inOrder(g.groupWhole(g.gather(rows)), true))
 	}
 	return g.tallies
 }

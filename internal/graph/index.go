@@ -20,11 +20,13 @@ const (
 
 const leavesKind = "leaves"
 
+var leafSamples = finding[index.Sample]{"leafsample", zero[index.Sample], (*index.Sample).Merge}
+
 var indexSteps = map[string]step{
-	cutLeavesStage:   {allSplits(indexInput), withPlan(newLeafSampler), cutLeaves},
-	toLeavesStage:    {allSplits(indexInput), withPlan(newLeafPartitioner), mergeCensus(indexInput)},
+	cutLeavesStage:   {allSplits(indexInput), withPlan(newLeafSampler), findings{leafSamples}, cutLeaves},
+	toLeavesStage:    {allSplits(indexInput), withPlan(newLeafPartitioner), findings{censusesOf(indexInput)}, mergeCensus(indexInput)},
 	writeLeavesStage: {worker: withPlan(newLeafWriter)},
-	inConeStage:      {allSplits(coneInput), withPlan(newConePartitioner), mergeCensus(coneInput)},
+	inConeStage:      {allSplits(coneInput), withPlan(newConePartitioner), findings{censusesOf(coneInput)}, mergeCensus(coneInput)},
 	writeConeStage:   {worker: withPlan(newConeWriter)},
 }
 
@@ -42,8 +44,11 @@ func mergeCensus[Plan any](input func(*Plan) partition.Catalogs) func(*staging.A
 		if err != nil {
 			return err
 		}
-		all := partition.NewCensus(input(p))
-		if err := cmp.Or(takeEach(area, m, laneCensusKind, all.Merge), all.CheckWhole(input(p))); err != nil {
+		all, err := censusesOf(input).take(area, &m.tally)
+		if err != nil {
+			return err
+		}
+		if err := all.CheckWhole(input(p)); err != nil {
 			return err
 		}
 		return m.make(area, censusKind, all)
@@ -51,16 +56,16 @@ func mergeCensus[Plan any](input func(*Plan) partition.Catalogs) func(*staging.A
 }
 
 func newLeafSampler(area *staging.Area, p *index.Plan, _ []string) (worker, error) {
-	return staged(index.NewSampler(&area.Workspace, p), func(s *index.Sample, out *output) error { return out.put(area, sampleKind, s) }), nil
+	return staged(index.NewSampler(&area.Workspace, p), func(s *index.Sample, out *output) error { return leafSamples.add(area, out, s) }), nil
 }
 
 func cutLeaves(area *staging.Area, m *merging) error {
-	var all index.Sample
+	all, takeErr := leafSamples.take(area, &m.tally)
 	p, err := staging.PlanOf[index.Plan](area)
-	if err = cmp.Or(err, takeEach(area, m, sampleKind, all.Merge)); err != nil {
+	if err = cmp.Or(err, takeErr); err != nil {
 		return err
 	}
-	return m.make(area, leavesKind, p.CutLeaves(&all))
+	return m.make(area, leavesKind, p.CutLeaves(all))
 }
 
 func newLeafPartitioner(area *staging.Area, p *index.Plan, values []string) (worker, error) {

@@ -24,14 +24,8 @@ const (
 	sortStage      = "Sort"
 )
 
-// The kinds of value that lanes stage, and those that are merged from them.
+// The kinds of value that are merged from what the lanes found.
 const (
-	laneDatesKind  = "lanedates"
-	surveyKind     = "survey"
-	laneCensusKind = "lanecensus"
-	evidenceKind   = "evidence"
-	sampleKind     = "sample"
-
 	datesKind  = "dates"
 	blocksKind = "blocks"
 	filterKind = "filter"
@@ -39,26 +33,39 @@ const (
 	modelKind  = "model"
 )
 
+var (
+	spans    = finding[rule.Span]{"lanedates", zero[rule.Span], func(all, lane *rule.Span) { all.Merge(*lane) }}
+	surveys  = finding[stage.Survey]{"survey", ofPlan(func(p *plan.Plan) *stage.Survey { return stage.NewSurvey(p, rule.Span{}) }), (*stage.Survey).Merge}
+	censuses = censusesOf(func(p *plan.Plan) partition.Catalogs { return p.Catalogs })
+	samples  = finding[stage.Sample]{"sample", ofPlan(stage.NewSample), (*stage.Sample).Merge}
+	evidence = finding[join.Evidence]{"evidence", zero[join.Evidence], (*join.Evidence).Merge}
+)
+
+func censusesOf[Plan any](input func(*Plan) partition.Catalogs) finding[partition.Census] {
+	return finding[partition.Census]{"lanecensus", ofPlan(func(p *Plan) *partition.Census { return partition.NewCensus(input(p)) }), (*partition.Census).Merge}
+}
+
 var matchSteps = map[string]step{
-	datesStage:     {splitsOf((*plan.Plan).DatedSplits), withPlan(newDater), mergeDates},
-	surveyStage:    {splitsOf((*plan.Plan).SurveyedSplits), withPlan(newSurveyor), layOut},
-	partitionStage: {splitsOf(func(p *plan.Plan) (int64, int64) { return p.Catalogs.AllSplits() }), withPlan(newPartitioner), completeCensus},
-	proposeStage:   {worker: withKnown(newProposer), merge: learnModel},
+	datesStage:     {splitsOf((*plan.Plan).DatedSplits), withPlan(newDater), findings{spans}, mergeDates},
+	surveyStage:    {splitsOf((*plan.Plan).SurveyedSplits), withPlan(newSurveyor), findings{surveys}, layOut},
+	partitionStage: {splitsOf(func(p *plan.Plan) (int64, int64) { return p.Catalogs.AllSplits() }), withPlan(newPartitioner), findings{censuses, samples}, completeCensus},
+	gatherStage:    {worker: newGatherer},
+	proposeStage:   {worker: withKnown(newProposer), findings: findings{evidence}, merge: learnModel},
 	resolveStage:   {worker: withKnown(newResolver)},
-	matchStage:     {worker: withKnown(newMatcher)},
+	matchStage:     {worker: withKnown(newMatcher), findings: findings{samples}},
 	sortStage:      {worker: withKnown(newSorter)},
 }
 
 func newDater(area *staging.Area, p *plan.Plan, _ []string) (worker, error) {
-	return staged(stage.NewDater(&area.Workspace, p), func(span rule.Span, out *output) error { return out.put(area, laneDatesKind, &span) }), nil
+	return staged(stage.NewDater(&area.Workspace, p), func(span rule.Span, out *output) error { return spans.add(area, out, &span) }), nil
 }
 
 func mergeDates(area *staging.Area, m *merging) error {
-	var all rule.Span
-	if err := takeEach(area, m, laneDatesKind, func(lane *rule.Span) { all.Merge(*lane) }); err != nil {
+	all, err := spans.take(area, &m.tally)
+	if err != nil {
 		return err
 	}
-	return m.make(area, datesKind, &all)
+	return m.make(area, datesKind, all)
 }
 
 func newSurveyor(area *staging.Area, p *plan.Plan, values []string) (_ worker, err error) {
@@ -68,12 +75,17 @@ func newSurveyor(area *staging.Area, p *plan.Plan, values []string) (_ worker, e
 			return nil, err
 		}
 	}
-	filter, err := store.Once(area.Store, "this process's filter", func() (*grid.Occupancy, error) { return stage.NewFilter(p), nil })
+	filter, err := store.Once(area.Store, "this process's filter", func() (*grid.Occupancy, error) {
+		if area.Store.InProcess() {
+			return stage.NewFilter(p), nil
+		}
+		return stage.NewFilterWithin(p, p.SharedFilterBytes()), nil
+	})
 	if err != nil {
 		return nil, err
 	}
 	lane := stage.NewSurveyor(&area.Workspace, p, *dates, filter)
-	return staged(lane, func(s *stage.Survey, out *output) error { return out.put(area, surveyKind, s) }), nil
+	return staged(lane, func(s *stage.Survey, out *output) error { return surveys.add(area, out, s) }), nil
 }
 
 func layOut(area *staging.Area, m *merging) error {
@@ -81,13 +93,13 @@ func layOut(area *staging.Area, m *merging) error {
 	if err != nil {
 		return err
 	}
-	all := stage.NewSurvey(p, rule.Span{})
-	if err := takeEach(area, m, surveyKind, all.Merge); err != nil {
+	all, err := surveys.take(area, &m.tally)
+	if err != nil {
 		return err
 	}
 	blocks, sample := all.LayOut(p)
 	m.tally.Count(plan.BlockCount, int64(blocks.Blocks()))
-	return cmp.Or(m.put(area, sampleKind, sample), m.make(area, blocksKind, blocks), m.make(area, filterKind, all.Filter))
+	return cmp.Or(m.put(area, samples.kind, sample), m.make(area, blocksKind, blocks), m.make(area, filterKind, all.Filter.IfUseful()))
 }
 
 func newPartitioner(area *staging.Area, p *plan.Plan, values []string) (worker, error) {
@@ -106,14 +118,14 @@ func newPartitioner(area *staging.Area, p *plan.Plan, values []string) (worker, 
 		return nil, err
 	}
 	return staged(stage.NewPartitioner(&area.Workspace, p, blocks, filter), func(r stage.Partitioned, out *output) error {
-		return cmp.Or(passPartitioned(area)(r.Result, out), out.put(area, sampleKind, r.Sample))
+		return cmp.Or(passPartitioned(area)(r.Result, out), samples.add(area, out, r.Sample))
 	}), nil
 }
 
 func passPartitioned(area *staging.Area) func(partition.Result, *output) error {
 	return func(r partition.Result, out *output) error {
 		out.packs, out.tally = r.Packs, r.Tally
-		return out.put(area, laneCensusKind, r.Census)
+		return censuses.add(area, out, r.Census)
 	}
 }
 
@@ -122,8 +134,8 @@ func completeCensus(area *staging.Area, m *merging) error {
 	if err != nil {
 		return err
 	}
-	splits := partition.NewCensus(p.Catalogs)
-	if err := takeEach(area, m, laneCensusKind, splits.Merge); err != nil {
+	splits, err := censuses.take(area, &m.tally)
+	if err != nil {
 		return err
 	}
 	census, err := p.Complete(splits)
@@ -147,7 +159,7 @@ func passProposals(area *staging.Area) func(stage.Proposals, *output) error {
 		if p.Evidence == nil {
 			return nil
 		}
-		return out.put(area, evidenceKind, p.Evidence)
+		return evidence.add(area, out, p.Evidence)
 	}
 }
 
@@ -156,8 +168,8 @@ func learnModel(area *staging.Area, m *merging) error {
 	if err != nil {
 		return err
 	}
-	var all join.Evidence
-	if err := takeEach(area, m, evidenceKind, all.Merge); err != nil {
+	all, err := evidence.take(area, &m.tally)
+	if err != nil {
 		return err
 	}
 	return m.make(area, modelKind, all.Learn(p))
@@ -169,7 +181,7 @@ func newMatcher(area *staging.Area, k *plan.Known, values []string) (worker, err
 	}
 	return staged(stage.NewMatcher(&area.Workspace, k), func(m stage.Matched, out *output) error {
 		out.packs, out.tally = m.Packs, m.Tally
-		return out.put(area, sampleKind, m.Sample)
+		return samples.add(area, out, m.Sample)
 	}), nil
 }
 

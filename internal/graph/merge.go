@@ -8,7 +8,6 @@ import (
 	"github.com/apache/beam/sdks/v2/go/pkg/beam/register"
 
 	"github.com/skybeam-project/skybeam/internal/engine/staging"
-	"github.com/skybeam-project/skybeam/internal/engine/store"
 	"github.com/skybeam-project/skybeam/schema"
 )
 
@@ -40,7 +39,7 @@ func (g *builder) runAndMerge(stage string, tasks beam.PCollection) []beam.PColl
 func (g *builder) merged(stage string, tasks beam.PCollection) (packs, names, named beam.PCollection) {
 	s := g.s.Scope(stage)
 	packs, tallies := beam.ParDo2(s, &stageFn{Dir: g.dir, Stage: stage}, tasks)
-	names, named, tally := beam.ParDo3(s, &mergeFn{g.dir, stage}, beam.GroupByKey(s, beam.AddFixedKey(s, tallies)))
+	names, named, tally := beam.ParDo3(s, &mergeFn{g.dir, stage}, beam.GroupByKey(s, beam.AddFixedKey(s, g.foldUp(stage, tallies))))
 	g.tallies = append(g.tallies, tally)
 	return packs, names, named
 }
@@ -55,12 +54,6 @@ type merging struct {
 func (m *merging) make(area *staging.Area, kind string, value any) error {
 	err := m.put(area, kind, value)
 	m.made = append(m.made, m.tally.Values[len(m.tally.Values)-1])
-	return err
-}
-
-// takeEach visits the lanes' values of a kind.
-func takeEach[T any](area *staging.Area, m *merging, kind string, visit func(*T)) (err error) {
-	m.tally.Values, err = store.TakeEach(area.Store, m.tally.Values, kind, visit)
 	return err
 }
 

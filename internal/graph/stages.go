@@ -9,6 +9,7 @@ import (
 	"github.com/apache/beam/sdks/v2/go/pkg/beam/register"
 
 	"github.com/skybeam-project/skybeam/internal/engine"
+	"github.com/skybeam-project/skybeam/internal/engine/pack"
 	"github.com/skybeam-project/skybeam/internal/engine/staging"
 	"github.com/skybeam-project/skybeam/schema"
 )
@@ -32,6 +33,8 @@ type step struct {
 	splits func(*staging.Area) (first, end int64, err error)
 	// worker makes a lane, given the names of what earlier stages have staged.
 	worker func(area *staging.Area, values []string) (worker, error)
+	// findings are the kinds of value that the lanes add to their tallies.
+	findings findings
 	// merge takes the values that the lanes have put in a tally, and puts there the ones that later stages need.
 	merge func(area *staging.Area, m *merging) error
 }
@@ -82,12 +85,15 @@ type builder struct {
 	tallies []beam.PCollection
 	// inProcess says that the workers are the launcher's own process.
 	inProcess bool
+	// Otherwise, workers is how many there are, if that is known, and rounds says how their rows are shuffled.
+	workers int
+	rounds  pack.Rounds
 }
 
 // run does a stage's tasks (schema.Task), and returns its KV<schema.BlockKey, schema.Pack>.
 func (g *builder) run(stage string, tasks beam.PCollection) beam.PCollection {
 	packs, tallies := beam.ParDo2(g.s.Scope(stage), &stageFn{Dir: g.dir, Stage: stage}, tasks)
-	g.tallies = append(g.tallies, tallies)
+	g.tallies = append(g.tallies, g.foldUp(stage, tallies))
 	return packs
 }
 
@@ -111,16 +117,26 @@ func (f *stageFn) ProcessElement(ctx context.Context, task schema.Task, _ emitPa
 	})
 }
 
-// FinishBundle passes the values on with each pack, so that they reach every later stage.
+// FinishBundle passes the values on with each pack, so that they reach every later stage. It emits one tally for all the lanes.
 func (f *stageFn) FinishBundle(ctx context.Context, emitPack emitPack, emitTally emitTally) error {
 	outputs, err := f.lanes.finish(ctx)
-	for _, out := range outputs {
-		for _, pack := range out.packs {
-			pack.Values, f.lastBlock = f.values, max(f.lastBlock, pack.Key.Block)
-			emitPack(pack.Key, pack)
-		}
-		out.tally.Raise(lastBlock, float64(f.lastBlock))
-		emitTally(out.tally)
+	if len(outputs) == 0 {
+		return err
 	}
-	return err
+	var all output
+	for _, out := range outputs {
+		all.tally.Add(out.tally)
+	}
+	if err := stepOf(f.Stage).findings.fold(f.Dir, &all); err != nil {
+		return err
+	}
+	for _, out := range outputs {
+		for _, p := range out.packs {
+			p.Values, f.lastBlock = f.values, max(f.lastBlock, p.Key.Block)
+			emitPack(p.Key, p)
+		}
+	}
+	all.tally.Raise(lastBlock, float64(f.lastBlock))
+	emitTally(all.tally)
+	return nil
 }

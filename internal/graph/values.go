@@ -68,7 +68,7 @@ func AddModel(area *staging.Area, k *plan.Known, values []string) (err error) {
 // SampleOf merges the samples that are among a finished match's values.
 func SampleOf(area *staging.Area, p *plan.Plan, values []string) (*stage.Sample, error) {
 	all := stage.NewSample(p)
-	_, err := store.TakeEach(area.Store, values, sampleKind, all.Merge)
+	_, err := store.TakeEach(area.Store, values, samples.kind, all.Merge)
 	return all, err
 }
 
