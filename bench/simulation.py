@@ -6,4 +6,5 @@ from bench.harness import ROOT, Bench
 
 
 def run(bench: Bench) -> None:
-    subprocess.run(["go", "run", "-tags", "disable_grpc_modules", "./bench/simulation", "-scale", str(bench.scale)], cwd=ROOT, check=True)
+    command = ["go", "run", "-tags", "disable_grpc_modules", "./bench/simulation", "-scale", str(bench.scale)]
+    subprocess.run(command, cwd=ROOT, check=True)
