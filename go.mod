@@ -123,7 +123,7 @@ require (
 	github.com/moby/moby/client v0.6.3 // indirect
 	github.com/opencontainers/go-digest v1.0.0 // indirect
 	github.com/opencontainers/image-spec v1.1.1 // indirect
-	github.com/parquet-go/bitpack v1.1.1 // indirect
+	github.com/parquet-go/bitpack v1.1.1
 	github.com/parquet-go/jsonlite v1.5.7 // indirect
 	github.com/pierrec/lz4/v4 v4.1.35
 	github.com/pkg/errors v0.9.1 // indirect

@@ -109,6 +109,44 @@ func (b Batch) Encode(dst []byte) {
 	}
 }
 
+// sizesOf returns the bytes of the parts that a column of some of c's rows would have.
+func (c *Column) sizesOf(rows []int32) (sizes [3]int) {
+	sizes[0] = c.Width * len(rows)
+	if c.Width == 0 {
+		sizes[1] = 4 * (len(rows) + 1)
+		for _, row := range rows {
+			sizes[0] += int(c.Offsets[row+1] - c.Offsets[row])
+		}
+	}
+	if len(c.Nulls) > 0 {
+		sizes[2] = len(rows)
+	}
+	return sizes
+}
+
+// EncodedSizeOf returns the EncodedSize of a batch of some of b's rows.
+func (b Batch) EncodedSizeOf(rows []int32) (size int) {
+	for i := range b {
+		sizes := b[i].sizesOf(rows)
+		size += lengthsSize + padded(sizes[0]) + padded(sizes[1]) + padded(sizes[2])
+	}
+	return size
+}
+
+// EncodeRows writes some rows as the next column of an encoded batch, and returns the rest of dst.
+func (c *Column) EncodeRows(dst []byte, rows []int32) (rest []byte) {
+	var parts [3][]byte
+	rest = dst[lengthsSize:]
+	for j, size := range c.sizesOf(rows) {
+		binary.LittleEndian.PutUint32(dst[4*j:], uint32(size))
+		parts[j], rest = rest[:size:size], rest[padded(size):]
+	}
+	inPlace := Column{c.Width, parts[0], Cast[uint32](parts[1]), Cast[bool](parts[2])}
+	inPlace.Reset()
+	inPlace.AppendRows(c, rows)
+	return rest
+}
+
 // View points b's columns into an encoded batch of the same fields. They are then only to be read.
 func (b Batch) View(encoded []byte) error {
 	for i := range b {

@@ -131,7 +131,12 @@ func (c *Column) AppendRows(src *Column, rows []int32) {
 			c.Data = append(c.Data, src.Value(int(row))...)
 		}
 	}
-	if len(src.Nulls) > 0 {
+	switch {
+	case len(src.Nulls) == 0:
+	case len(src.Nulls) == src.Len():
+		c.padNulls(c.Len() - len(rows))
+		pick(extend(&c.Nulls, len(rows)), src.Nulls, rows)
+	default:
 		nulls := c.NullsOfLast(len(rows))
 		for i, row := range rows {
 			nulls[i] = src.IsNull(int(row))
@@ -155,7 +160,14 @@ func (c *Column) pickVarying(src *Column, rows []int32) {
 	}
 	extend(&c.Data, int(end-at))
 	for i, row := range rows {
-		copy(c.Data[at:ends[i]], src.Data[src.Offsets[row]:])
+		// Most texts are short, and moving a fixed length needs no call. The next overwrites what is too much.
+		const short = 32
+		if to, from := c.Data[at:], src.Data[src.Offsets[row]:]; ends[i]-at <= short && len(to) >= short && len(from) >= short {
+			moved := [short]byte(from)
+			*(*[short]byte)(to) = moved
+		} else {
+			copy(c.Data[at:ends[i]], from)
+		}
 		at = ends[i]
 	}
 }

@@ -68,6 +68,7 @@ func (s Spec) open(ctx context.Context, f File) (*openFile, error) {
 	var t table.Table
 	if err == nil {
 		src.Name, src.Beside = s.neighbours(ctx, f)
+		src.IsLocal = storage.IsLocal(cmp.Or(s.Copy, f.Path))
 		t, err = s.readHeader(src)
 	}
 	if err != nil {

@@ -35,6 +35,8 @@ type Scanner struct {
 	Wanted func(healpix.Span) bool
 	// Unnumbered spares reading an index's row numbers. Those that rows are given then mean nothing.
 	Unnumbered bool
+	// LongBatch is that of each table.Part.
+	LongBatch int64
 	// OnlyCached makes a look-up fail with budget.ErrShort rather than read a row group that is too large to cache.
 	OnlyCached bool
 
@@ -127,6 +129,7 @@ func (s *Scanner) scanPart(ctx context.Context, part Part, visit func() error) (
 	if s.file.src != nil {
 		s.file.src.Excuse = s.excuse
 	}
+	part.LongBatch = s.LongBatch
 	if s.reader, err = s.file.Read(part.Part, s.columns); err != nil {
 		return s.Explain(err, 0)
 	}

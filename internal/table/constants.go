@@ -91,7 +91,7 @@ func (r *constantReader) Append(dst *schema.Column, n int, as schema.Type, rows 
 	return nil
 }
 
-var firstRow [BatchRows]int32
+var firstRow [LongBatchRows]int32
 
 func (r *constantReader) Kinds(n int) textvalue.Kinds {
 	text, ok := r.constant(n)

@@ -17,7 +17,9 @@ import (
 
 // Source is the bytes of one input file, unpacked if it is compressed.
 type Source struct {
-	Size int64 // as stored
+	// IsLocal says that a small read costs little.
+	IsLocal bool
+	Size    int64 // as stored
 	// Name is the file's own, without its folder. Beside, if set, returns a small file of that folder, or nil.
 	Name   string
 	Beside func(name string) []byte

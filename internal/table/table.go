@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"iter"
+	"sync"
 
 	"github.com/skybeam-project/skybeam/schema"
 )
@@ -37,6 +38,8 @@ var ErrLongRow = fmt.Errorf("the row is longer than %d MiB", MaxRowSize>>20)
 const (
 	BatchRows  = 8192
 	BatchBytes = 1 << 20
+	// LongBatchRows is the most for a Part that has a LongBatch.
+	LongBatchRows = 256 << 10
 )
 
 // RowsPerBatch returns how many rows of the given size make a batch.
@@ -75,6 +78,9 @@ type Info struct {
 type Part struct {
 	Start, End int64
 	Bytes      int64 // its share of the file
+	// LongBatch, if set, is the bytes of a batch that a reader who will take few of its rows can allow.
+	// A format that is stored by columns then works on fewer of them at a time.
+	LongBatch int64
 }
 
 // Reader steps through a part in batches. Columns are decoded only on request,
@@ -105,25 +111,33 @@ func EvenParts(start, end, bytes, size int64) []Part {
 	n := max(min((bytes+size/2)/size, end-start), 1)
 	parts := make([]Part, n)
 	for i := range n {
-		parts[i] = Part{start + (end-start)*i/n, start + (end-start)*(i+1)/n, bytes / n}
+		parts[i] = Part{Start: start + (end-start)*i/n, End: start + (end-start)*(i+1)/n, Bytes: bytes / n}
 	}
 	return parts
 }
 
 // AllRows returns rows, or if that is nil the numbers of all n rows of a batch.
 func AllRows(rows []int32, n int) []int32 {
-	if rows == nil {
-		return counting[:n]
+	switch {
+	case rows != nil:
+		return rows
+	case n <= BatchRows:
+		return counting()[:n]
 	}
-	return rows
+	return longCounting()[:n]
 }
 
-var counting = func() (rows [BatchRows]int32) {
-	for i := range rows {
-		rows[i] = int32(i)
-	}
-	return rows
-}()
+var counting, longCounting = countingTo(BatchRows), countingTo(LongBatchRows)
+
+func countingTo(n int32) func() []int32 {
+	return sync.OnceValue(func() (rows []int32) {
+		rows = make([]int32, n)
+		for i := range n {
+			rows[i] = i
+		}
+		return rows
+	})
+}
 
 // ProvenanceKey names, in a file's metadata, the JSON that says which job wrote it.
 const ProvenanceKey = "skybeam"

@@ -21,6 +21,9 @@ type Layout struct {
 	Near  [][]Disc
 	Usual healpix.Angle
 
+	// Routes, if set, take the place of all those.
+	Routes *Routes
+
 	// Guide, if set, has the block in which each cell of guideOrder starts, and then the last block.
 	Guide []int32
 }
@@ -121,6 +124,9 @@ func (l *Layout) Place(dst []Placement, points healpix.Points, first int32) []Pl
 // Replicate is Place, but after a point's own block adds every other that needs
 // it. The points' own reaches, in degrees, may be nil.
 func (l *Layout) Replicate(dst []Placement, points healpix.Points, reaches []float64, first int32) []Placement {
+	if l.Routes != nil {
+		return l.replicateByRoutes(dst, points, first)
+	}
 	margin, reach := healpix.NewMargin(l.Reach), healpix.Angle(0)
 	for i, fineCell := range points.FineCells() {
 		row := first + int32(i)

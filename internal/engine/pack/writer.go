@@ -29,6 +29,7 @@ type Writer struct {
 	open     [mostBands]*store.Slab // the one that each band is filling
 	held     int64
 	segments []pending
+	unfilled []unfilled
 
 	ends, rows []int32
 
@@ -59,8 +60,6 @@ type Run struct {
 	Placements []layout.Placement
 	// Beyond is the block of the key for rows that are placed after the last block.
 	Beyond int64
-	// Scratch has the fields of Rows.
-	Scratch schema.Batch
 }
 
 // Unnumbered is for rows that may be read back in any order.
@@ -68,7 +67,7 @@ const Unnumbered = -1
 
 // NewRun returns an empty run of a catalogue's rows.
 func NewRun(catalogue int, fields []schema.Field, numbers int) *Run {
-	return &Run{Catalogue: catalogue, Rows: schema.NewBatch(fields), Scratch: schema.NewBatch(fields), Numbers: numbers}
+	return &Run{Catalogue: catalogue, Rows: schema.NewBatch(fields), Numbers: numbers}
 }
 
 // AddIfFull adds a run that is large enough. A run is sorted by block in the processor's
@@ -96,26 +95,42 @@ func (w *Writer) Add(run *Run, blocks int) error {
 	for block, end := range w.ends {
 		for start < end {
 			rows := w.rows[start:min(start+most, end)]
-			run.Scratch.Reset()
-			run.Scratch.AppendRows(run.Rows, rows)
-			part, err := w.allocate(run.Scratch.EncodedSize(), w.bandOf(block, blocks))
+			part, err := w.allocate(run, run.Rows.EncodedSizeOf(rows), w.bandOf(block, blocks))
 			if err != nil {
 				return err
 			}
-			run.Scratch.Encode(part.Data)
 			key := schema.BlockKey{Block: int64(block), Catalogue: int64(run.Catalogue)}
 			if block == blocks {
 				key.Block = run.Beyond
 			}
 			next := pending{key: key, rows: len(rows), Part: part}
 			if run.Numbers != Unnumbered {
-				next.first = schema.Values[uint64](&run.Scratch[run.Numbers])[0]
+				next.first = schema.Values[uint64](&run.Rows[run.Numbers])[rows[0]]
 			}
-			w.segments = append(w.segments, next)
+			w.segments, w.unfilled = append(w.segments, next), append(w.unfilled, unfilled{rows, part.Data})
 			start += int32(len(rows))
 		}
 	}
+	w.fill(run)
 	return nil
+}
+
+// unfilled is a segment that has its memory, of which rest is still to be written.
+type unfilled struct {
+	rows []int32
+	rest []byte
+}
+
+// fill goes a column at a time, which then stays in the processor's cache.
+func (w *Writer) fill(run *Run) {
+	for column := range run.Rows {
+		for i := range w.unfilled {
+			u := &w.unfilled[i]
+			u.rest = run.Rows[column].EncodeRows(u.rest, u.rows)
+		}
+	}
+	clear(w.unfilled)
+	w.unfilled = w.unfilled[:0]
 }
 
 // sortByBlock sets rows to the placed rows in the order of their blocks, and ends to where each block ends.
@@ -146,7 +161,7 @@ func (w *Writer) bandOf(block, blocks int) int {
 	return block * mostBands / (blocks + 1) / width * width
 }
 
-func (w *Writer) allocate(size, band int) (store.Part, error) {
+func (w *Writer) allocate(run *Run, size, band int) (store.Part, error) {
 	w.held += pendingSize
 	slab := w.open[band]
 	if slab == nil || cap(slab.Data)-len(slab.Data) < size {
@@ -155,6 +170,7 @@ func (w *Writer) allocate(size, band int) (store.Part, error) {
 			slab.Data = w.work.Slabs.Get(size)
 		}
 		if slab.Data == nil {
+			w.fill(run)
 			if err := w.spill(); err != nil {
 				return store.Part{}, err
 			}

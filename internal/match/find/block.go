@@ -153,6 +153,7 @@ func (b *Block) EachPair(a *rule.Rows, visit func(window pack.Range, rows *rule.
 // findNearest sets nearest[catalogue] to the best partners of some rows of the first catalogue.
 func (b *Block) findNearest(a *rule.Rows, catalogue int) error {
 	b.nearest[catalogue].Reset(a.Len(), b.Neighbours)
+	defer b.nearest[catalogue].Sort()
 	return b.EachWindow(catalogue, func(window pack.Range, rows *rule.Rows) error {
 		return b.kernel.Nearest(b.search(a, rows), window.Start, &b.nearest[catalogue])
 	})

@@ -21,12 +21,22 @@ type column struct {
 	always    bool // it is never null
 	// fill adds the values for w.inputs from lo up to hi, where the catalogue has no gap.
 	fill func(dst *schema.Column, w *rowWriter, lo, hi int) error
+	// copies is the column of the window whose values it has as they are, if those have one width, or else -1.
+	copies int
 }
 
 func (c *column) append(dst *schema.Column, w *rowWriter) error {
 	p := &w.inputs[c.catalogue]
 	if !p.gaps || c.always {
 		return c.fill(dst, w, 0, len(p.rows))
+	}
+	if c.carried && c.copies >= 0 && p.window != nil && p.window.Len() > 0 { // gaps come and go too often to be taken in runs
+		dst.AppendRows(&p.window[c.copies], p.filled)
+		nulls := schema.Cast[byte](dst.NullsOfLast(len(p.rows)))
+		for i, row := range p.rows {
+			nulls[i] |= byte(uint32(row) >> 31)
+		}
+		return nil
 	}
 	for lo, hi := 0, 0; lo < len(p.rows); lo = hi {
 		gap := p.rows[lo] < 0
@@ -82,6 +92,10 @@ func carried(catalogue, at int, all []schema.Field, kinds []textvalue.Kinds, may
 	c, packed := column{Field: field, catalogue: catalogue, carried: true}, all[at]
 	c.Nullable = c.Nullable || (mayLack && !c.Repeated)
 	primitives := packed.Primitives()
+	c.copies = at
+	if packed.Width() == 0 {
+		c.copies = -1
+	}
 	c.fill = func(dst *schema.Column, w *rowWriter, lo, hi int) error {
 		window, rows := w.inputs[catalogue].window, w.inputs[catalogue].rows[lo:hi]
 		if packed.Type != schema.Group || c.Nullable == packed.Nullable {

@@ -18,6 +18,7 @@ type picks struct {
 	rowSize int     // the most that a row of the window takes
 	rows    []int32 // negative for an output row that has nothing from this catalogue
 	gaps    bool    // some are
+	filled  []int32 // if so, the rows with 0 in the gaps
 
 	sep   []healpix.Angle // from the first catalogue's row
 	score []float64
@@ -56,6 +57,7 @@ type rowWriter struct {
 	first   int
 	inputs  []picks
 	nothing []int32
+	filled  [plan.MaxCatalogs][]int32
 }
 
 // sinkBytes is what a lane's sink may hold.
@@ -97,7 +99,15 @@ func (w *rowWriter) write(inputs []picks) error {
 	for lo, n, room := 0, len(inputs[0].rows), w.sink.Room(rowSize); lo < n; lo += room {
 		w.inputs, w.first = w.inputs[:0], lo
 		for i := range inputs {
-			w.inputs = append(w.inputs, inputs[i].slice(lo, min(lo+room, n)))
+			p := inputs[i].slice(lo, min(lo+room, n))
+			if p.gaps {
+				p.filled = append(w.filled[i][:0], p.rows...)
+				for j, row := range p.filled {
+					p.filled[j] = max(row, 0)
+				}
+				w.filled[i] = p.filled
+			}
+			w.inputs = append(w.inputs, p)
 		}
 		for i := range w.columns {
 			if err := w.columns[i].append(&dst[i], w); err != nil {

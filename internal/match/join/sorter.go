@@ -71,7 +71,7 @@ func (s *Sorter) writeWindow(packs []schema.Pack) error {
 		s.sorted = append(s.sorted, row)
 	}
 	s.sort(s.sorted, new(sortKeysOf(s.in.Window)))
-	for rows := range slices.Chunk(s.sorted, min(s.sink.Room(s.in.Window.MaxRowSize()), 8192)) {
+	for rows := range slices.Chunk(s.sorted, min(s.sink.Room(s.in.Window.MaxRowSize()), output.BatchRows)) {
 		s.sink.Rows.AppendRows(s.in.Window, rows)
 		if err := s.sink.Added(); err != nil {
 			return err

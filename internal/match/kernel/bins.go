@@ -60,7 +60,8 @@ func (c *binIndex) count(s sweep, binReaches float64) int64 {
 
 // tally sets starts to the size of each bucket, and returns the candidates that the probes would meet.
 func (c *binIndex) tally() (total int64) {
-	width := min(bits.Len(uint(max(len(c.marks)*3/2+1, min(len(c.hashes), 1<<10)))), 30)
+	// Where probes far outnumber the marks, spare buckets save more false candidates than they cost.
+	width := min(bits.Len(uint(max(len(c.marks)*3/2+1, min(len(c.hashes)/2, 16*len(c.marks), 1<<16), min(len(c.hashes), 1<<10)))), 30)
 	c.shift = 32 - width
 	c.starts = append(c.starts[:0], make([]int32, 1<<width+1)...)
 	sizes, shift := c.starts, c.shift&31

@@ -2,6 +2,7 @@ package kernel
 
 import (
 	"math"
+	"slices"
 
 	"github.com/skybeam-project/skybeam/healpix"
 )
@@ -38,17 +39,41 @@ func (n *Nearest) Reset(rows, each int) {
 	}
 }
 
-// Of returns a row's partners, best first, and then any places that are not filled.
+// Of returns a row's partners: after Sort the best first, and then any places that are not filled.
 func (n *Nearest) Of(row int) []Partner { return n.partners[row*n.each : (row+1)*n.each] }
+
+// Sort follows the last search.
+func (n *Nearest) Sort() {
+	for row := 0; n.each > mostInOrder && row < len(n.partners)/n.each; row++ {
+		slices.SortFunc(n.Of(row), func(p, q Partner) int { return count(q.Beats(&p)) - count(p.Beats(&q)) })
+	}
+}
+
+// Past mostInOrder, a row's partners are a heap until they are sorted. Either way the worst is last.
+const mostInOrder = 16
 
 // offer keeps p if it is good enough.
 func offer(best []Partner, p Partner) {
-	at := len(best) - 1
+	last := len(best) - 1
+	at := last
 	if !p.Beats(&best[at]) {
 		return
 	}
-	for ; at > 0 && p.Beats(&best[at-1]); at-- {
-		best[at] = best[at-1]
+	if len(best) <= mostInOrder {
+		for ; at > 0 && p.Beats(&best[at-1]); at-- {
+			best[at] = best[at-1]
+		}
+		best[at] = p
+		return
+	}
+	for child := 2*at - last - 1; child >= 0; child = 2*at - last - 1 {
+		if child > 0 && best[child].Beats(&best[child-1]) {
+			child--
+		}
+		if !p.Beats(&best[child]) {
+			break
+		}
+		best[at], at = best[child], child
 	}
 	best[at] = p
 }
@@ -56,14 +81,16 @@ func offer(best []Partner, p Partner) {
 // Nearest improves best with the rows of s.B, which are counted from first. Unless the rule has
 // a score, its work grows only with the nearer pairs that fail the test, and not with all those within the radius.
 func (m *Matcher) Nearest(s Search, first int64, best *Nearest) error {
-	done, err := m.allIfFew(s, func(p Pairs) error {
-		for i, a := range p.A {
-			offer(best.Of(int(a)), Partner{first + int64(p.B[i]), s.B.Numbers[p.B[i]], p.Sep[i], p.Score[i]})
+	if !s.isByDistance() || s.Fixed != nil || s.Radius <= roughSpacing(s.B.Points) {
+		done, err := m.allIfFew(s, func(p Pairs) error {
+			for i, a := range p.A {
+				offer(best.Of(int(a)), Partner{first + int64(p.B[i]), s.B.Numbers[p.B[i]], p.Sep[i], p.Score[i]})
+			}
+			return nil
+		})
+		if done {
+			return err
 		}
-		return nil
-	})
-	if done {
-		return err
 	}
 	open, seen, err := m.widen(&s, first, best)
 	if err == nil && len(open) > 0 {
@@ -76,7 +103,45 @@ func (m *Matcher) Nearest(s Search, first int64, best *Nearest) error {
 	return err
 }
 
-// widen follows a search that had too many candidates. It starts again with a small reach, and
+// roughSpacing returns that of some points, were they spread over a square as high as their range of Dec.
+func roughSpacing(points healpix.Points) healpix.Angle {
+	const sampled = 256
+	south, north := 90.0, -90.0
+	for row := 0; row < points.Len(); row += points.Len()/sampled + 1 {
+		south, north = min(south, points.Dec[row]), max(north, points.Dec[row])
+	}
+	return healpix.Angle(max(north-south, 0) / math.Sqrt(float64(points.Len()+1)))
+}
+
+// firstReach returns about half the distance within which A's rows have so many of B's. It goes by the
+// third nearest in a sample of B, since the nearest may be the same object.
+func firstReach(s *Search, wanted int) healpix.Angle {
+	const probes, sampled = 15, 1024
+	stepA, stepB := s.A.Len()/probes+1, s.B.Len()/sampled+1
+	sample := make([]treePoint, 0, sampled)
+	for row := 0; row < s.B.Len(); row += stepB {
+		sample = append(sample, treePoint{v: s.B.At(row).Vector()})
+	}
+	thirds := []float64{4}
+	for row := 0; row < s.A.Len(); row += stepA {
+		v, least := s.A.At(row).Vector(), [3]float64{4, 4, 4}
+		for i := range sample {
+			if d := sample[i].distance(&v); d < least[2] {
+				least = [3]float64{min(d, least[0]), max(min(d, least[1]), least[0]), max(d, least[1])}
+			}
+		}
+		thirds = append(thirds, least[2])
+	}
+	slices.Sort(thirds)
+	return healpix.Angle(math.Sqrt(thirds[(len(thirds)-1)/2]/12*float64(wanted)/float64(stepB)))*healpix.Radian + healpix.Mas
+}
+
+// narrowed follows a sweep that had too many candidates. Those grow with the square of the reach. Rows crowd, so it aims low.
+func (m *Matcher) narrowed(s *Search, reach healpix.Angle) healpix.Angle {
+	return reach * healpix.Angle(math.Sqrt(float64(s.A.Len()+s.B.Len())/float64(m.bins.total))/4)
+}
+
+// widen is for a search whose radius has too many candidates. It starts with a small reach, and
 // widens that for the rows that could still find a better partner, while their candidates are few.
 // It returns those rows, which have been offered every partner out to seen.
 func (m *Matcher) widen(s *Search, first int64, best *Nearest) (open []int32, seen healpix.Angle, err error) {
@@ -86,9 +151,8 @@ func (m *Matcher) widen(s *Search, first int64, best *Nearest) (open []int32, se
 		open = append(open, a)
 	}
 	m.open = class{Points: points, rows: open}
-	// Candidates grow with the square of the reach. Rows crowd, so aim low.
-	reach := s.Radius * healpix.Angle(math.Sqrt(float64(s.A.Len()+s.B.Len())/float64(m.bins.total))/4)
-	for ; len(open) > 0 && seen < s.Radius; seen, reach = reach, min(3*reach, s.Radius) {
+	reach := min(firstReach(s, best.each), s.Radius)
+	for mayNarrow := true; len(open) > 0 && seen < s.Radius; {
 		test := m.tester(s, func(p Pairs) error {
 			for i, b := range p.B {
 				if p.Sep[i] > seen && p.Sep[i] <= reach {
@@ -103,7 +167,10 @@ func (m *Matcher) widen(s *Search, first int64, best *Nearest) (open []int32, se
 			}
 			return test(rowsA, rowsB)
 		}))
-		if !done || err != nil {
+		if !done && seen == nothingSeen && mayNarrow {
+			reach, mayNarrow = m.narrowed(s, reach), false
+			continue
+		} else if !done || err != nil {
 			return open, seen, err
 		}
 		n := 0
@@ -111,7 +178,7 @@ func (m *Matcher) widen(s *Search, first int64, best *Nearest) (open []int32, se
 			open[n], points.RA[n], points.Dec[n] = a, points.RA[i], points.Dec[i]
 			n += count(best.Of(int(a))[best.each-1].Sep > reach)
 		}
-		open, points = open[:n], points.Slice(0, n)
+		open, points, seen, reach = open[:n], points.Slice(0, n), reach, min(3*reach, s.Radius)
 	}
 	return nil, seen, nil
 }
@@ -138,7 +205,9 @@ func (t *tree) nearest(s *Search, a int32, first int64, best []Partner, gone []b
 			}
 			if s.passes(a, b, sep, score) {
 				offer(best, partner)
-				limit = chordLimit(min(s.Radius, worst.Sep))
+				if worst.Row != None {
+					limit = chordLimit(min(s.Radius, worst.Sep))
+				}
 			}
 		}
 		return p.row != none

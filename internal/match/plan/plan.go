@@ -126,6 +126,17 @@ func (p *Plan) windowBytes(b budget.Budget) int64 {
 	return min(b.Lane/6/int64(max(len(p.Catalogs), 2)), 256<<20)
 }
 
+// LongBatch returns the bytes that Partition may read of a catalogue at once, or 0 for the usual.
+// It is long for a wide catalogue of which the filter is likely to leave few rows.
+func (p *Plan) LongBatch(catalogue int, b budget.Budget) int64 {
+	const manyColumns, bytesForEachColumn = 12, 256 << 10 // of the rows that are left
+	c := p.Catalogs[catalogue]
+	if !p.Thins() || catalogue == p.Surveyed() || p.Join.Keeps(catalogue) || len(c.Fields) < manyColumns {
+		return 0
+	}
+	return min(bytesForEachColumn*int64(len(c.Fields))*min(c.Rows/(p.Catalogs[p.Surveyed()].Rows+1), 64), (b.Lane-c.ReaderMemory)/5)
+}
+
 // Setting returns what a lane with this budget must know to choose the pairs of these blocks.
 func (p *Plan) Setting(blocks *Blocks, b budget.Budget) find.Setting {
 	s := find.Setting{Choice: p.Choice, Rule: p.Rule, Layout: &blocks.Layout, WindowBytes: p.windowBytes(b), CellOrder: p.CellOrder}

@@ -42,12 +42,12 @@ func (p *Plan) Surveyed() int {
 }
 
 // Thins reports whether the surveyed catalogue can rule out rows of another.
-func (p *Plan) Thins() bool { return !p.Self && !p.Traits().Groups }
+func (p *Plan) Thins() bool { return !p.Self && !p.Traits().Groups && !p.Routed() }
 
-// SurveysAll reports whether blocks must be even in the rows of all the catalogues, which
-// a Resolver holds whole, since the rows could otherwise crowd into one that is too large.
+// SurveysAll reports whether blocks must be even in the rows of all the catalogues. Those
+// that a Resolver holds whole could otherwise crowd into one that is too large.
 func (p *Plan) SurveysAll() bool {
-	return p.Traits().Merges || p.Resolves() && p.Thins() && p.wholeBytes() > p.Budget.MostToBorrow()
+	return p.Traits().Merges || p.Routed() || p.Resolves() && p.Thins() && p.wholeBytes() > p.Budget.MostToBorrow()
 }
 
 // wholeBytes returns what it would take to hold all the job's rows whole.

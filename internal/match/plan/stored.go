@@ -18,7 +18,7 @@ func (p *Plan) Stored() bool {
 			return false
 		}
 	}
-	return !p.Rule.Varies() && !p.Traits().Merges
+	return !p.Rule.Varies() && !p.Traits().Merges && !p.Routed()
 }
 
 // storedCutter cuts the sky into cells that suit the leaves of all the catalogues.

@@ -4,6 +4,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/skybeam-project/skybeam/healpix"
 	"github.com/skybeam-project/skybeam/internal/engine"
 	"github.com/skybeam-project/skybeam/internal/engine/pack"
 	"github.com/skybeam-project/skybeam/internal/match/bayes"
@@ -50,6 +51,7 @@ func NewPartitioner(work *engine.Workspace, p *plan.Plan, blocks *plan.Blocks, f
 	lane.Stage = Partitioning
 	for i, s := range lane.Scanners {
 		lane.inputs = append(lane.inputs, routed{scanner: scanner{s, i, p.Rule.NewMeasurer(i, blocks.Dates)}})
+		s.LongBatch = p.LongBatch(i, work.Budget)
 		if p.CanSkip(i) && blocks.Footprint != nil {
 			blocks.Footprint.Narrow(s)
 		}
@@ -94,6 +96,13 @@ func (p *Partitioner) findAlone(in *scanner) []uint32 {
 	} else {
 		p.alone = append(p.alone[:0], make([]uint32, m.Len())...)
 		alone = p.alone
+	}
+	if routes := p.blocks.Routes; routes != nil && in.catalogue == 1 {
+		for row, fineCell := range m.FineCells() {
+			if fineCell != healpix.FineCells && len(routes.Of(fineCell)) == 0 {
+				alone[row] = 1
+			}
+		}
 	}
 	if len(in.Rows) < m.Len() || in.Missing > 0 || m.MayHaveDropped() {
 		for row := range alone {

@@ -24,6 +24,8 @@ type Survey struct {
 	// Filter is the sky that is within reach of those rows.
 	Filter *grid.Occupancy
 	Dates  rule.Span
+	// Counts are those of both catalogues, if the match is Routed.
+	Counts []*layout.Counts
 	// Surroundings has only probes so far.
 	Surroundings diagnosis.Surroundings
 }
@@ -31,6 +33,9 @@ type Survey struct {
 // NewSurvey returns that of no splits, for a catalogue whose Dated partner, if it has one, has these dates.
 func NewSurvey(p *plan.Plan, dates rule.Span) *Survey {
 	s := &Survey{Footprint: p.NewFootprint(dates), Dates: dates}
+	if p.Routed() {
+		s.Counts = []*layout.Counts{p.NewCounts(), p.NewCounts()}
+	}
 	if estimates(p) {
 		s.Surroundings = NewSample(p).Surroundings
 	}
@@ -58,6 +63,9 @@ func (s *Survey) Merge(lane *Survey) {
 	s.Dates, s.Filter = lane.Dates, cmp.Or(s.Filter, lane.Filter)
 	s.Filter.Merge(lane.Filter)
 	s.Surroundings.MergeProbes(&lane.Surroundings)
+	for catalogue, counts := range lane.Counts {
+		s.Counts[catalogue].Merge(counts)
+	}
 	if lane.Footprint != nil {
 		s.Footprint.Merge(lane.Footprint)
 	}
@@ -70,6 +78,8 @@ func (s *Survey) LayOut(p *plan.Plan) (*plan.Blocks, *Sample) {
 	switch {
 	case p.Traits().Merges:
 		reach = p.MergeReach()
+	case p.Routed(): // blocks are cut no finer than the cells that are routed
+		reach = healpix.Cell{Order: s.Counts[0].Order + 4}.Bound().Radius
 	case !p.Rule.Varies():
 	case p.SkipsFirst(): // a star reaches from the middle of its track to either end
 		reach = min(p.SkippedReach()+2*p.Drift(s.Dates)+healpix.Mas, 180)
@@ -77,6 +87,9 @@ func (s *Survey) LayOut(p *plan.Plan) (*plan.Blocks, *Sample) {
 		reach, discs = s.reaches()
 	}
 	b := &plan.Blocks{Layout: layout.New(s.Sample, int(n), reach, p.UsualBeside(0), discs), Rows: s.Rows/n + 1, Footprint: s.Footprint, Dates: s.Dates}
+	if p.Routed() {
+		b.Route([2]*layout.Counts(s.Counts), p.Wanted(), p.Rule.Radius)
+	}
 	sample := NewSample(p)
 	if estimates(p) {
 		sample.Surroundings, b.Surroundings = s.Surroundings, s.Surroundings.Fork()
@@ -133,6 +146,9 @@ func (s *Surveyor) Do(split schema.Task) error {
 	return s.scan(split.Number, func(in *scanner) error {
 		if in.catalogue == 0 {
 			s.addFurthest(in)
+		}
+		if s.survey.Counts != nil {
+			s.survey.Counts[in.catalogue].Add(in.measured.Points)
 		}
 		if in.catalogue == s.plan.Surveyed() {
 			s.addRows(in)

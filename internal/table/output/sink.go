@@ -28,8 +28,8 @@ type pieceWriter interface {
 	abort()
 }
 
-// batchRows makes Parquet pages of a useful size that still fit the cache.
-const batchRows = 16 << 10
+// BatchRows makes Parquet pages of a useful size that still fit the cache.
+const BatchRows = 16 << 10
 
 // NewSink returns a sink that holds about memory bytes. The caller must Close it.
 func NewSink(work *engine.Workspace, extension format.Extension, fields []schema.Field, memory int64) *Sink {
@@ -47,7 +47,7 @@ func (s *Sink) Room(rowSize int) int { return max(s.batchBytes/rowSize, 1) }
 
 // Added passes the rows on if there are enough.
 func (s *Sink) Added() error {
-	if s.Rows.Len() < batchRows && s.Rows.Size() < s.batchBytes {
+	if s.Rows.Len() < BatchRows && s.Rows.Size() < s.batchBytes {
 		return nil
 	}
 	return s.flush()

@@ -87,7 +87,7 @@ func (c *cursor) fit(n int) int {
 	}
 	rows, size, value := 0, int64(0), c.value
 	for entry := c.entry; entry < c.entries; entry++ {
-		if entry == c.entry || c.primitive.MaxRepetition == 0 || c.repetitions[entry] == 0 {
+		if entry == c.entry || c.primitive.MaxRepetition == 0 || c.page.repetitions[entry] == 0 {
 			if rows == n {
 				break
 			}
@@ -95,7 +95,7 @@ func (c *cursor) fit(n int) int {
 		}
 		const levels = 2
 		size += levels
-		if !c.hasNulls || c.definitions[entry] >= c.primitive.MaxDefinition {
+		if c.page.definitions == nil || c.page.definitions[entry] >= c.primitive.MaxDefinition {
 			size += int64(len(c.valueAt(value)))
 			value++
 		}
@@ -109,7 +109,7 @@ func (c *cursor) fit(n int) int {
 // mostBytes bounds the bytes of the page's next n values, at no cost.
 func (c *cursor) mostBytes(n int) int64 {
 	switch offsets := c.values.Offsets; {
-	case c.indexes != nil:
+	case c.page.indexes != nil:
 		return int64(n) * c.longestInDictionary()
 	case c.value >= len(offsets): // only nulls are left
 		return 0

@@ -3,6 +3,7 @@ package parquet
 import (
 	"cmp"
 	"fmt"
+	"io"
 	"slices"
 
 	"github.com/dustin/go-humanize"
@@ -19,7 +20,7 @@ type chunkMemory struct {
 	metadata  *format.ColumnMetaData
 
 	dictionary, page int64 // decoded, and the page is the largest
-	decoding         int64 // what the library holds beside them while it turns a page
+	decoding         int64 // what is held beside them while a page is turned
 	longest          int64 // the longest value is at least so long
 	doubt            int64 // what may lie in one page, or even one value, for all that the footer says
 }
@@ -58,7 +59,7 @@ func memoryOf(chunks ...chunkMemory) int64 {
 	for _, c := range chunks {
 		held, decoding, longest = held+c.dictionary+c.page, max(decoding, c.decoding), max(longest, c.longest)
 	}
-	return held*3/2 + decoding + table.ValueCopies*longest // the library rounds its buffers up
+	return held*3/2 + decoding + table.ValueCopies*longest // buffers are rounded up, and wait in their pools
 }
 
 func (f *file) heaviestGroup(columns []int) (most int64, heaviest []chunkMemory) {
@@ -88,12 +89,7 @@ func estimateChunk(column int, primitive *schema.Primitive, c *format.ColumnMeta
 		share := float64(c.DataPageOffset-c.DictionaryPageOffset) / float64(max(c.TotalCompressedSize, 1))
 		m.dictionary = int64(min(share, 1) * float64(c.TotalUncompressedSize))
 	}
-	var pages int64
-	for _, s := range c.EncodingStats {
-		if s.PageType != format.DictionaryPage {
-			pages += int64(s.Count)
-		}
-	}
+	pages := dataPages(c)
 	const usualPage = 2 << 20 // of the writers that do not count their pages
 	m.page = min(c.TotalUncompressedSize-m.dictionary, usualPage)
 	if pages > 0 {
@@ -131,17 +127,25 @@ func (f *file) measurePages(chunks []chunkMemory) {
 func (f *file) measureChunk(estimate chunkMemory) (m chunkMemory, err error) {
 	defer recoverDamage(&err)
 	m = chunkMemory{column: estimate.column, primitive: estimate.primitive, metadata: estimate.metadata}
-	var previous int64 // the library keeps a page until it has the next
-	err = f.eachPage(m.metadata, func(page *storedPage) error {
-		size, longest, err := page.measure(&m)
+	var from pages
+	var page storedPage
+	for from.open(f.File, m.metadata); ; {
+		if err := from.turn(&page); err == io.EOF { //nolint:errorlint // a wrapped one is a lost connection
+			return m, nil
+		} else if err != nil {
+			return m, err
+		}
+		size, longest, err := m.measure(&from, &page)
+		if err != nil {
+			return m, err
+		}
 		size += decodedPerValue * page.entries()
-		m.longest, m.decoding = max(m.longest, longest), max(m.decoding, page.body.Size()+min(previous, size))
+		// The page before may not have been collected yet.
+		m.longest, m.decoding = max(m.longest, longest), max(m.decoding, int64(page.CompressedPageSize)+min(m.page, size))
 		if page.Type == format.DictionaryPage {
 			m.dictionary = size
 		} else {
-			m.page, previous = max(m.page, size), size
+			m.page = max(m.page, size)
 		}
-		return err
-	})
-	return m, err
+	}
 }

@@ -1,12 +1,12 @@
 package parquet
 
 import (
-	"bufio"
 	"cmp"
 	"encoding/binary"
+	"errors"
+	"fmt"
+	"hash/crc32"
 	"io"
-	"runtime/debug"
-	"sync"
 
 	"github.com/parquet-go/parquet-go"
 	"github.com/parquet-go/parquet-go/encoding/thrift"
@@ -15,36 +15,89 @@ import (
 	"github.com/skybeam-project/skybeam/internal/table"
 )
 
+// pages walks the headers of a column chunk's pages, and reads only the pages that it is asked for.
+type pages struct {
+	file      io.ReaderAt
+	metadata  *format.ColumnMetaData
+	next, end int64
+	// ahead is what the last read brought in beyond its need, from aheadAt on. It spares a header a read of its own.
+	ahead   []byte
+	aheadAt int64
+}
+
 // storedPage is a page that has not been read, but for its header.
 type storedPage struct {
 	format.PageHeader
-	body *io.SectionReader
+	offset int64
 }
 
-// eachPage visits the pages of a column chunk.
-func (f *file) eachPage(c *format.ColumnMetaData, visit func(*storedPage) error) error {
-	chunk := io.NewSectionReader(f.File, cmp.Or(c.DictionaryPageOffset, c.DataPageOffset), c.TotalCompressedSize)
-	buffered := bufio.NewReaderSize(nil, 512)
-	for offset := int64(0); offset < chunk.Size(); {
-		rest := io.NewSectionReader(chunk, offset, chunk.Size()-offset)
-		buffered.Reset(rest)
-		var page storedPage
-		if err := thrift.NewDecoder(compact.NewReader(buffered)).Decode(&page.PageHeader); err != nil {
-			return err
+const usualHeader = 512
+
+func (p *pages) open(file io.ReaderAt, c *format.ColumnMetaData) {
+	start := cmp.Or(c.DictionaryPageOffset, c.DataPageOffset)
+	*p = pages{file: file, metadata: c, next: start, end: start + c.TotalCompressedSize, ahead: p.ahead[:0]}
+}
+
+// aheadFrom returns what has already been read from an offset on.
+func (p *pages) aheadFrom(offset int64) []byte {
+	if offset < p.aheadAt || offset > p.aheadAt+int64(len(p.ahead)) {
+		return nil
+	}
+	return p.ahead[offset-p.aheadAt:]
+}
+
+func (p *pages) readAt(dst []byte, offset int64) error {
+	known := copy(dst, p.aheadFrom(offset))
+	if known == len(dst) {
+		return nil
+	}
+	if n, err := p.file.ReadAt(dst[known:], offset+int64(known)); known+n < len(dst) {
+		if err == io.EOF { //nolint:errorlint // a wrapped one is a lost connection
+			return table.ErrTruncated
 		}
-		read, _ := rest.Seek(0, io.SeekCurrent)
-		offset += read - int64(buffered.Buffered())
-		page.body = io.NewSectionReader(chunk, offset, int64(max(page.CompressedPageSize, 0)))
-		offset += page.body.Size()
-		if err := visit(&page); err != nil {
-			return err
-		}
+		return err
 	}
 	return nil
 }
 
+// turn sets page to the next one, or returns io.EOF.
+func (p *pages) turn(page *storedPage) error {
+	if p.next >= p.end || p.metadata.NumValues == 0 {
+		return io.EOF
+	}
+	size, err := p.decodeHeader(page)
+	// A header is long only if its statistics are.
+	for want := int64(4 << 10); err != nil; want *= 16 {
+		if have := int64(len(p.aheadFrom(p.next))); have == p.end-p.next || have > 4*table.MaxRowSize {
+			return fmt.Errorf("a page has a bad header: %s", err.Error())
+		}
+		more := make([]byte, min(want, p.end-p.next))
+		if err := p.readAt(more, p.next); err != nil {
+			return err
+		}
+		p.ahead, p.aheadAt = more, p.next
+		size, err = p.decodeHeader(page)
+	}
+	page.offset = p.next + int64(size)
+	p.next = page.offset + int64(page.CompressedPageSize)
+	if page.CompressedPageSize < 0 || p.next > p.end || page.UncompressedPageSize < 0 || page.entries() < 0 ||
+		int64(page.UncompressedPageSize) > 2*p.metadata.TotalUncompressedSize+mostPooled || page.isData() && page.entries() > p.metadata.NumValues {
+		return errors.New("a page is larger than its column")
+	}
+	return nil
+}
+
+func (p *pages) decodeHeader(page *storedPage) (size int, err error) {
+	page.PageHeader = format.PageHeader{}
+	reader := compact.NewReaderFromBytes(p.aheadFrom(p.next))
+	err = thrift.NewDecoder(reader).Decode(&page.PageHeader)
+	return reader.BytesRead(), err
+}
+
+func (p *storedPage) isData() bool { return p.Type == format.DataPage || p.Type == format.DataPageV2 }
+
 func (p *storedPage) entries() int64 {
-	return int64(max(p.DataPageHeader.V.NumValues, p.DataPageHeaderV2.V.NumValues, p.DictionaryPageHeader.V.NumValues, 1))
+	return int64(cmp.Or(p.DataPageHeader.V.NumValues, p.DataPageHeaderV2.V.NumValues, p.DictionaryPageHeader.V.NumValues))
 }
 
 func (p *storedPage) encoding() format.Encoding {
@@ -54,57 +107,51 @@ func (p *storedPage) encoding() format.Encoding {
 	return cmp.Or(p.DataPageHeader.V.Encoding, p.DataPageHeaderV2.V.Encoding)
 }
 
-// mostToUnpack is the largest page that is looked into before the budget has been divided. One at a time is.
-const mostToUnpack = 256 << 20
-
-var unpacking sync.Mutex
-
-// measure returns the bytes of the page's values once they are decoded, and of the
-// longest as far as it is known. It unpacks a page only where the header may mislead.
-func (p *storedPage) measure(c *chunkMemory) (size, longest int64, err error) {
-	size = int64(p.UncompressedPageSize)
-	prefixed := p.encoding() == format.DeltaByteArray
-	mayHideLongValue := p.encoding() == format.Plain && size > table.MaxRowSize
-	if c.metadata.Type != format.ByteArray || !prefixed && !mayHideLongValue || size+p.body.Size() > mostToUnpack {
-		return size, size / p.entries(), nil
+// unpack returns a page's bytes: any levels that are stored apart, and the rest.
+func (p *pages) unpack(page *storedPage, into *held) (levels, rest []byte, err error) {
+	size := int(page.CompressedPageSize)
+	var stored held
+	defer stored.release()
+	body := stored.add(size + int(min(usualHeader, p.end-page.offset-int64(size))))
+	if err := p.readAt(body, page.offset); err != nil {
+		return nil, nil, err
 	}
-	unpacking.Lock()
-	defer unpacking.Unlock()
-	if size > 4*table.MaxRowSize {
-		defer debug.FreeOSMemory() // before the page is unpacked again to be read
+	if page.offset+int64(size) == p.next && len(p.aheadFrom(p.next)) < len(body)-size {
+		p.ahead, p.aheadAt = append(p.ahead[:0], body[size:]...), p.next
 	}
-	values, err := p.unpackValues(c)
-	if err != nil {
-		return 0, 0, err
+	if page.CRC != 0 && crc32.ChecksumIEEE(body[:size]) != uint32(page.CRC) {
+		return nil, nil, errors.New("a page fails its checksum")
 	}
-	if prefixed { // each value may repeat most of the one before
-		decoded := int64(parquet.DeltaByteArray.EstimateDecodeByteArraySize(values))
-		return size + decoded, decoded / p.entries(), nil
+	v2 := &page.DataPageHeaderV2.V
+	apart := int(v2.RepetitionLevelsByteLength) + int(v2.DefinitionLevelsByteLength)
+	levels, rest = body[:apart], body[apart:size]
+	// A page of only nulls may store no bytes at all.
+	isPacked := p.metadata.Codec != format.Uncompressed && (!v2.IsCompressed.Valid || v2.IsCompressed.V) && len(rest) > 0
+	if literal := onlyLiteral(rest); isPacked && p.metadata.Codec == format.Snappy && literal != nil {
+		isPacked, rest = false, literal
 	}
-	for len(values) > 0 {
-		length := int64(binary.LittleEndian.Uint32(values))
-		longest, values = max(longest, length), values[4+length:]
+	if !isPacked {
+		*into, stored = append(*into, stored...), nil
+		return levels, rest, nil
 	}
-	return size, longest, nil
+	room := into.add(max(int(page.UncompressedPageSize), apart))
+	copy(room, levels)
+	rest, err = parquet.LookupCompressionCodec(p.metadata.Codec).Decode(room[apart:], rest)
+	return room[:apart], rest, err
 }
 
-// unpackValues returns the page's encoded values, without its levels.
-func (p *storedPage) unpackValues(c *chunkMemory) (data []byte, err error) {
-	data = make([]byte, p.body.Size())
-	if _, err := io.ReadFull(p.body, data); err != nil {
-		return nil, err
+// onlyLiteral returns the bytes of a Snappy block that could not compress them, and otherwise nil.
+func onlyLiteral(block []byte) []byte {
+	const literalTag, longest = 0, 60
+	size, n := binary.Uvarint(block)
+	if n <= 0 || n >= len(block) || block[n]&3 != literalTag || block[n]>>2 < longest {
+		return nil
 	}
-	v2 := &p.DataPageHeaderV2.V
-	data = data[v2.RepetitionLevelsByteLength+v2.DefinitionLevelsByteLength:]
-	if !v2.IsCompressed.Valid || v2.IsCompressed.V {
-		if data, err = parquet.LookupCompressionCodec(c.metadata.Codec).Decode(make([]byte, p.UncompressedPageSize), data); err != nil {
-			return nil, err
-		}
+	var length [8]byte
+	start := n + 1 + int(block[n]>>2-longest+1)
+	copy(length[:], block[n+1:min(start, len(block))])
+	if start > len(block) || binary.LittleEndian.Uint64(length[:])+1 != size || uint64(len(block)-start) != size {
+		return nil
 	}
-	for _, most := range []byte{c.primitive.MaxRepetition, c.primitive.MaxDefinition} {
-		if p.Type == format.DataPage && most > 0 {
-			data = data[4+binary.LittleEndian.Uint32(data):]
-		}
-	}
-	return data, nil
+	return block[start:]
 }

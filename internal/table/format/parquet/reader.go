@@ -3,8 +3,7 @@ package parquet
 import (
 	"fmt"
 	"io"
-
-	"github.com/parquet-go/parquet-go"
+	"sort"
 
 	"github.com/skybeam-project/skybeam/internal/table"
 	"github.com/skybeam-project/skybeam/schema"
@@ -20,6 +19,7 @@ type reader struct {
 	row, end, groupEnd int64
 	group              int
 	rows, mostRows     int // in the batch
+	longBatch          int64
 }
 
 func (r *reader) Next() (_ int, err error) {
@@ -31,7 +31,9 @@ func (r *reader) Next() (_ int, err error) {
 		return 0, io.EOF
 	}
 	if r.row == r.groupEnd {
-		r.enterGroup()
+		if err := r.enterGroup(); err != nil {
+			return 0, err
+		}
 	}
 	rows := int(min(r.groupEnd-r.row, int64(r.mostRows)))
 	for n, f := range r.fields {
@@ -46,21 +48,24 @@ func (r *reader) Next() (_ int, err error) {
 	return r.rows, nil
 }
 
-func (r *reader) enterGroup() {
+func (r *reader) enterGroup() error {
 	for r.file.firstRow[r.group+1] <= r.row {
 		r.group++
 	}
 	r.groupEnd = min(r.file.firstRow[r.group+1], r.end)
 	// Columns are decoded one at a time, so a batch of wide rows can be longer than other formats'.
-	r.mostRows = table.RowsPerBatch(r.file.rowSize(r.group, r.columns) / 2)
-	chunks := r.file.RowGroups()[r.group].ColumnChunks()
+	rowSize := r.file.rowSize(r.group, r.columns)
+	r.mostRows = max(table.RowsPerBatch(rowSize/2), int(min(r.longBatch/max(rowSize, 1), table.LongBatchRows)))
 	for n, column := range r.columns {
 		r.fields[n].row = 0
 		for i := range r.fields[n].primitives {
-			r.fields[n].primitives[i].open(chunks[r.file.firstPrimitive[column]+i])
+			if err := r.fields[n].primitives[i].open(r.file, r.group, r.file.firstPrimitive[column]+i); err != nil {
+				return r.damagedColumn(n, err)
+			}
 		}
 	}
 	r.setAllowances()
+	return nil
 }
 
 func (r *reader) Append(dst *schema.Column, n int, _ schema.Type, rows []int32) (err error) {
@@ -71,6 +76,9 @@ func (r *reader) Append(dst *schema.Column, n int, _ schema.Type, rows []int32) 
 	}
 	if err := r.fields[n].append(dst, r.row-r.file.firstRow[r.group], r.rows, rows, &r.scratch); err != nil {
 		return r.damagedColumn(n, err)
+	}
+	if r.row+int64(r.rows) == r.groupEnd {
+		r.fields[n].close()
 	}
 	return nil
 }
@@ -83,9 +91,7 @@ func (r *reader) Where(row int) string { return fmt.Sprint("row ", r.row+int64(r
 
 func (r *reader) Close() error {
 	for _, f := range r.fields {
-		for i := range f.primitives {
-			f.primitives[i].close()
-		}
+		f.close()
 	}
 	return nil
 }
@@ -104,6 +110,12 @@ func newFieldReader(f *schema.Field) *fieldReader {
 		r.primitives = append(r.primitives, cursor{primitive: primitive})
 	}
 	return r
+}
+
+func (f *fieldReader) close() {
+	for i := range f.primitives {
+		f.primitives[i].close()
+	}
 }
 
 func (f *fieldReader) skipTo(row int64) error {
@@ -148,10 +160,10 @@ func (f *fieldReader) append(dst *schema.Column, first int64, n int, rows []int3
 func (c *cursor) skipTo(from, to int64) error {
 	// With an index of the pages, a long way is a jump.
 	const longWay = 64 << 10
-	if chunk, ok := c.chunk.(*parquet.FileColumnChunk); ok && to-from > longWay {
-		if _, err := chunk.OffsetIndex(); err == nil {
-			c.release()
-			return c.pages.SeekToRow(to)
+	if to-from > longWay {
+		var err error
+		if from, err = c.jumpTowards(from, to); err != nil {
+			return err
 		}
 	}
 	if c.primitive.MaxRepetition == 0 {
@@ -165,4 +177,22 @@ func (c *cursor) skipTo(from, to int64) error {
 		}
 	}
 	return nil
+}
+
+// jumpTowards moves to the start of the page that has a row, if the chunk has an index. It returns the row that it is then at.
+func (c *cursor) jumpTowards(from, to int64) (int64, error) {
+	index, err := c.chunk.OffsetIndex()
+	if err != nil {
+		return from, nil //nolint:nilerr // the headers of the pages serve too
+	}
+	page := sort.Search(index.NumPages(), func(i int) bool { return index.FirstRowIndex(i) > to }) - 1
+	if page < 0 || index.FirstRowIndex(page) <= from {
+		return from, nil
+	}
+	if err := mustHave(c.turn()); err != nil { // past any dictionary
+		return from, err
+	}
+	c.release()
+	c.pages.next = index.Offset(page)
+	return index.FirstRowIndex(page), nil
 }

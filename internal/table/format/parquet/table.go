@@ -6,7 +6,6 @@ import (
 	"slices"
 
 	"github.com/parquet-go/parquet-go"
-	"github.com/parquet-go/parquet-go/compress"
 	"github.com/parquet-go/parquet-go/format"
 
 	"github.com/skybeam-project/skybeam/internal/table"
@@ -24,19 +23,9 @@ type file struct {
 	firstPrimitive []int
 	// firstRow is, for each row group and then for the end, the number of rows before it.
 	firstRow []int64
+	// canSkip says that a row is quickly found from the headers of the pages before it.
+	canSkip bool
 }
-
-// lenient unpacks no bytes to none, since a version 2 page that has only nulls may store none.
-type lenient struct{ compress.Codec }
-
-func (l lenient) Decode(dst, src []byte) ([]byte, error) {
-	if len(src) == 0 {
-		return dst[:0], nil
-	}
-	return l.Codec.Decode(dst, src)
-}
-
-var codecs = []compress.Codec{lenient{&parquet.Snappy}, lenient{&parquet.Gzip}, lenient{&parquet.Brotli}, lenient{&parquet.Zstd}, lenient{&parquet.Lz4Raw}}
 
 // Open implements table.Opener.
 func Open(src *table.Source, _ func([]schema.Field) bool) (_ table.Table, err error) {
@@ -52,8 +41,7 @@ func Open(src *table.Source, _ func([]schema.Field) bool) (_ table.Table, err er
 		return nil, table.ErrTruncated
 	}
 	f := &file{firstPrimitive: []int{0}, firstRow: []int64{0}}
-	// A small read buffer holds page headers, and lets the pages themselves pass without a copy.
-	f.File, err = parquet.OpenFile(src, src.Size, parquet.SkipMagicBytes(true), parquet.SkipPageIndex(true), parquet.SkipBloomFilters(true), parquet.FileCompressionCodecs(codecs...))
+	f.File, err = parquet.OpenFile(src, src.Size, parquet.SkipMagicBytes(true), parquet.SkipPageIndex(true), parquet.SkipBloomFilters(true))
 	if err != nil {
 		return nil, damaged(err)
 	}
@@ -70,7 +58,7 @@ func Open(src *table.Source, _ func([]schema.Field) bool) (_ table.Table, err er
 	if err := table.CheckColumns(primitives); err != nil {
 		return nil, err
 	}
-	f.groups = f.Metadata().RowGroups
+	f.groups, f.canSkip = f.Metadata().RowGroups, src.IsLocal && !slices.ContainsFunc(f.fields, func(f schema.Field) bool { return f.IsNested() })
 	for i := range f.groups {
 		if len(f.groups[i].Columns) != primitives {
 			return nil, damaged(errors.New("a row group does not have the schema's columns"))
@@ -94,7 +82,7 @@ func (f *file) Info() table.Info {
 	return table.Info{Format: "Parquet", Fields: f.fields, Rows: f.firstRow[len(f.groups)]}
 }
 
-// Parts joins small row groups, and cuts large ones that have an index of their pages.
+// Parts joins small row groups, and cuts large ones in which a row can be found quickly.
 func (f *file) Parts(size int64) []table.Part {
 	parts := []table.Part{{}}
 	for i := range f.groups {
@@ -104,9 +92,9 @@ func (f *file) Parts(size int64) []table.Part {
 			indexed = indexed && f.groups[i].Columns[j].OffsetIndexOffset > 0
 		}
 		next := []table.Part{{Start: f.firstRow[i], End: f.firstRow[i+1], Bytes: bytes}}
-		if indexed {
-			// Each part decodes the dictionaries again, so it must be much larger than they are.
-			next = table.EvenParts(f.firstRow[i], f.firstRow[i+1], bytes, max(size, int64(len(f.groups[i].Columns))<<22))
+		if indexed || f.canSkip && f.hasSmallPages(i) {
+			// Each part may decode the dictionaries again, so it must be larger than they are.
+			next = table.EvenParts(f.firstRow[i], f.firstRow[i+1], bytes, max(size, int64(len(f.groups[i].Columns))<<21))
 		}
 		if last := &parts[len(parts)-1]; last.Bytes == 0 || last.Bytes+next[0].Bytes <= size {
 			last.End, last.Bytes, next = next[0].End, last.Bytes+next[0].Bytes, next[1:]
@@ -114,6 +102,24 @@ func (f *file) Parts(size int64) []table.Part {
 		parts = append(parts, next...)
 	}
 	return parts
+}
+
+// hasSmallPages reports whether the footer shows that parts of a row group would not each read most of it.
+func (f *file) hasSmallPages(group int) bool {
+	const small = 2 << 20
+	return !slices.ContainsFunc(f.groups[group].Columns, func(c format.ColumnChunk) bool {
+		return c.MetaData.TotalUncompressedSize > small*max(dataPages(&c.MetaData), 1)
+	})
+}
+
+// dataPages returns how many a chunk has, or 0 if its writer did not count them.
+func dataPages(c *format.ColumnMetaData) (pages int64) {
+	for _, s := range c.EncodingStats {
+		if s.PageType != format.DictionaryPage {
+			pages += int64(s.Count)
+		}
+	}
+	return pages
 }
 
 // chunks returns the metadata of one field's primitives in a row group.
@@ -135,7 +141,7 @@ func (f *file) rowSize(group int, columns []int) int64 {
 }
 
 func (f *file) Read(part table.Part, columns []int) (table.Reader, error) {
-	r := &reader{file: f, columns: columns, row: part.Start, end: part.End, groupEnd: part.Start}
+	r := &reader{file: f, columns: columns, row: part.Start, end: part.End, groupEnd: part.Start, longBatch: part.LongBatch}
 	r.group, _ = slices.BinarySearch(f.firstRow, part.Start)
 	r.group = max(r.group-1, 0)
 	for _, column := range columns {

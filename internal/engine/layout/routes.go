@@ -1,0 +1,208 @@
+package layout
+
+import (
+	"cmp"
+	"math"
+	"slices"
+
+	"github.com/skybeam-project/skybeam/healpix"
+)
+
+// Routes says which blocks need the second catalogue's rows in a search for nearest rows, where a margin as wide
+// as the radius would take in most of the sky. It rests on the Counts of both catalogues: a row need not look
+// beyond any cells that surely hold as many partners as it wants.
+type Routes struct {
+	// Spans cuts the sky, and the blocks that need the rows of span i are Blocks[Starts[i]:Starts[i+1]].
+	Spans  Layout
+	Starts []int32
+	Blocks []int32
+}
+
+// Of returns the blocks that need a row, which may be none.
+func (r *Routes) Of(fineCell healpix.FineCell) []int32 {
+	span := r.Spans.BlockOf(fineCell)
+	return r.Blocks[r.Starts[span]:r.Starts[span+1]]
+}
+
+// Route sets the Routes for a search within a radius. Wanted is how many nearest rows each catalogue's rows look for, or 0.
+func (l *Layout) Route(counts [2]*Counts, wanted [2]int64, radius healpix.Angle) {
+	r := &router{layout: l, limit: 2 * math.Sin(min(radius, 180).Radians()/2), needs: make([][]healpix.Span, l.Blocks())}
+	var faces [2][]*patch
+	for catalogue, c := range counts {
+		faces[catalogue] = patchesOf(c.sorted(), c.Order, 0)
+	}
+	for catalogue := range faces {
+		r.wanted, r.secondAsks = wanted[catalogue], catalogue == 1
+		for i := 0; i < len(faces[catalogue]) && r.wanted > 0; i++ {
+			r.visit(faces[catalogue][i], faces[1-catalogue])
+		}
+	}
+	l.Routes = r.routes()
+}
+
+// router walks down the patches of the catalogue that asks, each with the patches of the other that may hold its nearest rows.
+// Its distances are chords, for which the triangle inequality holds too.
+type router struct {
+	layout     *Layout
+	limit      float64
+	wanted     int64
+	secondAsks bool
+	needs      [][]healpix.Span // of each block
+	stack      []*patch
+	measured   []measured
+}
+
+type measured struct {
+	*patch
+	nearest, furthest float64
+}
+
+// mostCandidates stops the walk where a patch is already small beside the distance to its partners.
+const mostCandidates = 384
+
+func (r *router) visit(asking *patch, candidates []*patch) {
+	base := len(r.stack)
+	defer func() { r.stack = r.stack[:base] }()
+	for {
+		candidates = r.prune(asking, candidates)
+		if r.isWithinOneBlock(asking, candidates) || len(candidates) > mostCandidates {
+			r.note(asking, candidates)
+			return
+		}
+		start := len(r.stack)
+		for _, c := range candidates {
+			if c.isLeaf() || c.Order > asking.Order && !asking.isLeaf() || c.Order > asking.Order+1 {
+				r.stack = append(r.stack, c)
+			} else {
+				r.stack = append(r.stack, c.parts()...)
+			}
+		}
+		finer := r.stack[start:]
+		switch {
+		case !asking.isLeaf():
+			for _, part := range asking.parts() {
+				r.visit(part, finer)
+			}
+			return
+		case len(finer) == len(candidates):
+			r.note(asking, candidates)
+			return
+		}
+		candidates = finer
+	}
+}
+
+// prune returns the candidates that are not wholly beyond others which have enough rows, nor beyond the radius.
+func (r *router) prune(asking *patch, candidates []*patch) []*patch {
+	const rounding = 1e-12
+	r.measured = r.measured[:0]
+	bound, least := r.limit, math.Inf(1)
+	for _, c := range candidates {
+		x, y, z := c.centre[0]-asking.centre[0], c.centre[1]-asking.centre[1], c.centre[2]-asking.centre[2]
+		apart, radii := math.Sqrt(x*x+y*y+z*z), asking.radius+c.radius+rounding
+		r.measured = append(r.measured, measured{c, apart - radii, apart + radii})
+		if apart+radii < least {
+			least = apart + radii
+		}
+		if c.rows >= r.wanted && apart+radii < bound {
+			bound = apart + radii
+		}
+	}
+	if least < bound { // several nearer ones may have enough between them
+		slices.SortFunc(r.measured, func(a, b measured) int { return cmp.Compare(a.furthest, b.furthest) })
+		for i, rows := 0, int64(0); i < len(r.measured) && rows < r.wanted; i++ {
+			rows += r.measured[i].rows
+			if rows >= r.wanted {
+				bound = min(bound, r.measured[i].furthest)
+			}
+		}
+	}
+	start := len(r.stack)
+	for _, m := range r.measured {
+		if m.nearest <= bound {
+			r.stack = append(r.stack, m.patch)
+		}
+	}
+	return r.stack[start:]
+}
+
+// isWithinOneBlock reports that nothing finer would spare a copy. A patch of few rows goes on, to rule out the rows that it does not need.
+func (r *router) isWithinOneBlock(asking *patch, candidates []*patch) bool {
+	const fewTimes = 64
+	block, rows := r.layout.Span(int(r.layout.BlockOf(asking.Span().First))), int64(0)
+	for _, c := range candidates {
+		if span := c.Span(); span.First < block.First || span.End > block.End {
+			return false
+		}
+		rows += c.rows
+	}
+	return asking.Span().End <= block.End && rows <= fewTimes*r.wanted*int64(len(candidates))*asking.rows
+}
+
+func (r *router) note(asking *patch, candidates []*patch) {
+	for _, c := range candidates {
+		first, second := asking, c
+		if r.secondAsks {
+			first, second = c, asking
+		}
+		span := first.Span()
+		for block := r.layout.BlockOf(span.First); r.layout.Bounds[block] < span.End; block++ {
+			if second.neededBy != block+1 {
+				r.needs[block], second.neededBy = append(r.needs[block], second.Span()), block+1
+			}
+		}
+	}
+}
+
+// routes sweeps along the fine cells, past the ends of what each block needs.
+func (r *router) routes() *Routes {
+	type edge struct {
+		at    healpix.FineCell
+		block int32
+	}
+	var edges []edge
+	for block, spans := range r.needs {
+		for _, span := range healpix.NewCoverage(spans) {
+			edges = append(edges, edge{span.First, int32(block)}, edge{span.End, int32(block)})
+		}
+	}
+	slices.SortFunc(edges, func(a, b edge) int { return cmp.Compare(a.at, b.at) })
+	routes := &Routes{}
+	var open []int32
+	for at := healpix.FineCell(0); at < healpix.FineCells; {
+		for ; len(edges) > 0 && edges[0].at == at; edges = edges[1:] {
+			if i, isOpen := slices.BinarySearch(open, edges[0].block); isOpen {
+				open = slices.Delete(open, i, i+1)
+			} else {
+				open = slices.Insert(open, i, edges[0].block)
+			}
+		}
+		routes.Spans.Bounds, routes.Starts = append(routes.Spans.Bounds, at), append(routes.Starts, int32(len(routes.Blocks)))
+		routes.Blocks, at = append(routes.Blocks, open...), healpix.FineCells
+		if len(edges) > 0 {
+			at = edges[0].at
+		}
+	}
+	routes.Spans.Bounds, routes.Starts = append(routes.Spans.Bounds, healpix.FineCells), append(routes.Starts, int32(len(routes.Blocks)))
+	routes.Spans.MakeGuide()
+	return routes
+}
+
+// replicateByRoutes is Replicate for a layout that has Routes.
+func (l *Layout) replicateByRoutes(dst []Placement, points healpix.Points, first int32) []Placement {
+	for i, fineCell := range points.FineCells() {
+		row := first + int32(i)
+		if fineCell == healpix.FineCells {
+			dst = append(dst, Placement{row, int32(l.Blocks())})
+			continue
+		}
+		own := l.BlockOf(fineCell)
+		dst = append(dst, Placement{row, own})
+		for _, block := range l.Routes.Of(fineCell) {
+			if block != own {
+				dst = append(dst, Placement{row, block})
+			}
+		}
+	}
+	return dst
+}
