@@ -53,9 +53,11 @@ func Classify(s []byte, decimalMark byte) Kinds {
 	return kindWord
 }
 
+// A float64 holds any integer of alwaysExact digits.
+const alwaysExact = 15
+
 // classifyDecimal is given the digits before the mark.
 func classifyDecimal(whole []byte, signed bool) Kinds {
-	const alwaysExact = 15 // digits
 	switch {
 	case len(whole) > 1 && whole[0] == '0' && !signed: // no id looks like +01.5
 		return kindPadded

@@ -2,6 +2,7 @@ package textvalue
 
 import (
 	"fmt"
+	"slices"
 	"strconv"
 	"unicode/utf8"
 
@@ -113,11 +114,41 @@ func AppendRows(dst *schema.Column, t schema.Type, src *schema.Column, rows []in
 		dst.AppendRows(src, rows)
 		return nil
 	}
+	if t == schema.Float64 {
+		return appendFloats(dst, src, rows)
+	}
 	for _, row := range rows {
 		if src.IsNull(int(row)) {
 			dst.AppendNull()
 		} else if err := Append(dst, t, src.Value(int(row))); err != nil {
 			return err
+		}
+	}
+	return nil
+}
+
+func appendFloats(dst, src *schema.Column, rows []int32) error {
+	var spans [256]Span
+	for rows := range slices.Chunk(rows, len(spans)) {
+		for i, row := range rows {
+			spans[i] = Span{src.Offsets[row], src.Offsets[row+1]}
+		}
+		first := dst.Len()
+		floats := schema.Extend[float64](dst, len(rows))
+		ParseDecimals(floats, src.Data, spans[:len(rows)])
+		for i, row := range rows {
+			if floats[i] == floats[i] && !src.IsNull(int(row)) {
+				continue
+			}
+			text := src.Value(int(row))
+			if f, ok := ParseFloat(text); ok && f == f && !src.IsNull(int(row)) {
+				floats[i] = f
+			} else if src.IsNull(int(row)) || IsNull(text) {
+				floats[i] = 0
+				dst.SetNull(first + i)
+			} else {
+				return Mismatch(schema.Float64, text)
+			}
 		}
 	}
 	return nil

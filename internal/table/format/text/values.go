@@ -58,16 +58,21 @@ func (r *reader) spoilt(row int32, cause error) error {
 	return nil
 }
 
-// appendFloats is the general case with less work for each value, since positions are most of what is parsed.
-func (r *reader) appendFloats(dst *schema.Column, column int, rows []int32) error {
-	first := dst.Len()
-	floats := schema.Extend[float64](dst, len(rows))
+// spansOf returns where a column's values are, until it is called again.
+func (r *reader) spansOf(column int, rows []int32) []textvalue.Span {
 	r.spans = slices.Grow(r.spans[:0], len(rows))[:len(rows)]
 	for i, row := range rows {
 		s := r.values[int(row)*r.width+column]
 		r.spans[i] = textvalue.Span{Start: s.start, End: s.end}
 	}
-	textvalue.ParseDecimals(floats, r.data, r.spans)
+	return r.spans
+}
+
+// appendFloats is the general case with less work for each value, since positions are most of what is parsed.
+func (r *reader) appendFloats(dst *schema.Column, column int, rows []int32) error {
+	first := dst.Len()
+	floats := schema.Extend[float64](dst, len(rows))
+	textvalue.ParseDecimals(floats, r.data, r.spansOf(column, rows))
 	for i, row := range rows {
 		if !math.IsNaN(floats[i]) {
 			continue
@@ -90,17 +95,16 @@ func (r *reader) appendFloats(dst *schema.Column, column int, rows []int32) erro
 
 // appendText looks at every row, chosen or not, so that a column's type is that of the whole file.
 func (r *reader) appendText(dst *schema.Column, n int, rows []int32) error {
-	column, found, mark := r.columns[n], r.kinds[n], r.table.Dialect.DecimalMark
-	for row := range r.rows {
-		text := r.value(row, column)
-		if !found.IsText() {
-			found |= textvalue.Classify(text, mark)
-		}
-		if found.IsText() && !utf8.Valid(text) {
+	column := r.columns[n]
+	if !r.kinds[n].IsText() {
+		trimmed := func(s textvalue.Span) []byte { return span{s.Start, s.End}.text(r.data) }
+		r.kinds[n] = textvalue.ClassifyAll(r.kinds[n], r.data, r.spansOf(column, table.AllRows(nil, r.rows)), r.table.Dialect.DecimalMark, trimmed)
+	}
+	for row := 0; row < r.rows && r.kinds[n].IsText(); row++ {
+		if text := r.value(row, column); !utf8.Valid(text) {
 			return &table.ValueError{Row: row, Err: textvalue.Mismatch(schema.Text, text)}
 		}
 	}
-	r.kinds[n] = found
 	for _, row := range rows {
 		if text := r.value(int(row), column); len(text) > 0 {
 			dst.AppendValue(text)
