@@ -93,6 +93,13 @@ class Bench:
                      "--format", extension, *flags])
         return a, b
 
+    def gaia(self) -> Path:
+        """The folder of bench.gaia, for a list of 1e5 rows and a survey of 1e6, made once."""
+        folder = self.work / "gaia"
+        if not folder.exists():
+            measure(python("gaia", *self.sky(1e5, 1e6), folder))
+        return folder
+
     def race(self, commands: Mapping[str, tuple[Command, Path]]) -> dict[str, Timing]:
         """Run the commands in turn, several times over, each with the path that it writes.
 

@@ -1,4 +1,4 @@
-"""Indexing against hats-import, the indexed match against LSDB and DuckDB, and look-ups in a large index."""
+"""Indexing against hats-import, the indexed match against LSDB, ACID and DuckDB, and look-ups in a large index."""
 
 import json
 import re
@@ -36,6 +36,9 @@ def against_peers(bench: Bench) -> None:
     match = [SKYBEAM, "match", a, b, "-o", ours]
     compare("nearest", "LSDB", ([*match, "--find", "best1"], python("hats_peers", "match", a, b, theirs)), (ours, theirs))
     check_same_pairs(ours, next(theirs.rglob("dataset")))
+    acid = bench.work / "acid.parquet"
+    compare("nearest", "ACID", ([*match, "--find", "best1"], python("hats_peers", "acid", a, b, acid)), (ours, acid))
+    check_same_pairs(ours, acid)
     duckdb = bench.work / "duckdb.parquet"
     compare("all pairs", "DuckDB, raw", (match, python("peers", "DuckDB", raw_a, raw_b, duckdb, 1)), (ours, duckdb))
     check_same_pairs(ours, duckdb)

@@ -1,6 +1,8 @@
-"""The HATS tools: python -m bench.hats_peers import TABLE OUT, or match A B OUT. Each has a Dask worker for each core."""
+"""The HATS tools: python -m bench.hats_peers import TABLE OUT, match A B OUT, or acid A B OUT. Each uses every core."""
 
+import os
 import sys
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -20,9 +22,25 @@ def match(_: Any, a: str, b: str, out: str) -> None:
     left.crossmatch(right, radius_arcsec=1, suffixes=("_1", "_2"), suffix_method="all_columns").write_catalog(out)
 
 
-if __name__ == "__main__":
+def with_acid(a: str, b: str, out: str) -> None:
+    import acid
+    import astropy.units as u
+
+    acid.init(str(Path(out).parent), workers=os.cpu_count())
+    pairs = acid.open(a).crossmatch(acid.open(b), radius=1 * u.arcsec)
+    pairs.to_pandas().rename(columns={"id": "id_1", "id_b": "id_2"}).to_parquet(out)
+
+
+def with_dask(work: Callable[..., None], *paths: str) -> None:
     from dask import distributed
 
     dask: Any = distributed
     with dask.Client(host="127.0.0.1", dashboard_address=None, threads_per_worker=1) as local:
-        (import_table if sys.argv[1] == "import" else match)(local, *sys.argv[2:])
+        work(local, *paths)
+
+
+if __name__ == "__main__":
+    if sys.argv[1] == "acid":
+        with_acid(*sys.argv[2:])
+    else:
+        with_dask(import_table if sys.argv[1] == "import" else match, *sys.argv[2:])

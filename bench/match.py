@@ -15,6 +15,8 @@ class Workload:
     sky: tuple[str, ...] = ()
     extension: str = "parquet"
     arrangement: str = ""
+    #: The files of bench.gaia that are B, in place of the sky's.
+    gaia: str = ""
     radius: float = 1
     flags: tuple[str, ...] = ()
     peers: tuple[str, ...] = PEERS[:1]
@@ -30,6 +32,10 @@ WORKLOADS = [
     Workload("the same, `--workers 1`", flags=("--workers", "1")),
     Workload("the same, `--runner prism`", flags=("--runner", "prism")),
     Workload("1e6 x 4.7e6, 23 columns", rows=(1e6, 4.7e6), sky=("--wide",)),
+    Workload("2e5 x 9.4e5, 150 columns", rows=(2e5, 9.4e5), arrangement="150"),
+    Workload("1e5 x 1e6 as wide as Gaia", gaia="b.parquet"),
+    Workload("the same Gaia, with zstd", gaia="zstd.parquet"),
+    Workload("the same Gaia, from `.csv.gz`", gaia="csv/*.csv.gz"),
     Workload("1e6 x 4.7e6, one deep field", rows=(1e6, 4.7e6), sky=("--sky", "field"), peers=PEERS[:2]),
 ]
 
@@ -47,7 +53,10 @@ def as_pyarrow_writes(path: Path, arrangement: str = "") -> Path:
 def compare(bench: Bench, workloads: list[Workload]) -> None:
     header("Workload", "Skybeam", *PEERS, "Against the fastest")
     for w in (w for w in workloads if bench.wants(w.name)):
-        a, b = (as_pyarrow_writes(path, w.arrangement) for path in bench.sky(*w.rows, *w.sky, extension=w.extension))
+        if w.gaia:
+            a, b = bench.gaia() / "a.parquet", bench.gaia() / w.gaia
+        else:
+            a, b = (as_pyarrow_writes(path, w.arrangement) for path in bench.sky(*w.rows, *w.sky, extension=w.extension))
         outputs = {name: bench.work / f"{name}.parquet" for name in ("Skybeam", *w.peers)}
         commands = {name: python("peers", name, a, b, outputs[name], w.radius) for name in w.peers}
         commands["Skybeam"] = [SKYBEAM, "match", a, b, "-o", outputs["Skybeam"], "--radius", w.radius, *w.flags]

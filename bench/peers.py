@@ -61,6 +61,15 @@ def astropy_pairs(a: Table, b: Table, radius: float) -> Pairs:
     return found[0], found[1], found[2].arcsec
 
 
+def astropy_nearest(a: Table, b: Table, _: float) -> Pairs:
+    import numpy as np
+    from astropy.coordinates import SkyCoord
+
+    left, right = (SkyCoord(table["ra"].to_numpy(), table["dec"].to_numpy(), unit="deg") for table in (a, b))
+    found = left.match_to_catalog_sky(right)
+    return np.arange(len(left)), found[0], found[1].arcsec
+
+
 def with_arrow(find: Callable[[Table, Table, float], Pairs], a: str, b: str, out: str, radius: float) -> None:
     import pyarrow.csv
     import pyarrow.parquet
@@ -76,4 +85,5 @@ if __name__ == "__main__":
     if peer == "DuckDB":
         with_duckdb(first, second, output, float(arcsec))
     else:
-        with_arrow({"SciPy": scipy_pairs, "astropy": astropy_pairs}[peer], first, second, output, float(arcsec))
+        finds = {"SciPy": scipy_pairs, "astropy": astropy_pairs, "nearest": astropy_nearest}
+        with_arrow(finds[peer], first, second, output, float(arcsec))

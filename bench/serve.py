@@ -3,7 +3,6 @@
 import csv
 import statistics
 import subprocess
-import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -84,7 +83,6 @@ def run(bench: Bench) -> None:
             a, b = bench.sky(2e6, rows)
             compare(bench, title, (a, b), first_rows(bench, b, 100_000), form, *flags)
     if bench.wants("Gaia"):
-        gaia = bench.work / "gaia"
-        measure([sys.executable, ROOT.parent / "shared" / "peers" / "make_gaia.py", gaia, 1e5 * bench.scale, 1e6 * bench.scale])
+        gaia = bench.gaia()
         a = gaia / "a.parquet"  # its rows are in no order, and most are beside one of the survey's
         compare(bench, "1e6 rows as wide as Gaia", (a, gaia / "b.parquet"), first_rows(bench, a, 100_000), None)

@@ -46,6 +46,9 @@ def rewrite(source: str, target: str, arrangement: str = "") -> None:
     table = read(source)
     if arrangement == "sorted":
         table = table.sort_by("dec")
+    elif arrangement == "halves":
+        half = table["ra"].to_numpy() / 2 + (180 if Path(source).stem == "b" else 0)
+        table = table.set_column(table.column_names.index("ra"), "ra", [half])
     elif arrangement == "150":
         for i in range(147):
             table = table.append_column(f"c{i}", [np.random.default_rng(i).random(len(table), dtype=np.float32)])

@@ -12,7 +12,6 @@ WORKLOADS = [
     Workload("9.4e6 x 1e3", rows=(9.4e6, 1e3)),
     Workload("9.4e6 x 9.4e6", rows=(9.4e6, 9.4e6)),
     Workload("2e7 x 9.4e7", rows=(2e7, 9.4e7)),
-    Workload("2e5 x 9.4e5, 150 columns", rows=(2e5, 9.4e5), arrangement="150"),
     Workload("0.1 arcsec", radius=0.1),
     Workload("2e5 x 9.4e5, 10 arcmin", rows=(2e5, 9.4e5), radius=600, peers=PEERS[:2]),
 ]
