@@ -9,7 +9,6 @@ from skybeam._pairs import pairs
 
 Floats = NDArray[np.float64]
 _WHOLE_SKY = 180 * 3600.0
-_SAMPLE = 1000
 
 
 def _in_frame_of(coordinates: Any, other: Any, **options: Any) -> Any:
@@ -48,29 +47,6 @@ def _result(name: str, places: list[Any], arcsec: Floats, distances: Any) -> Any
     return getattr(coordinates, name)(*values) if hasattr(coordinates, name) else values  # older versions return plain tuples
 
 
-def _first_radius(ra: Floats, dec: Floats, n: int) -> float:
-    """Guess, from a sample of a catalogue, the arcsec within which most positions have n of its rows."""
-    step = len(ra) // _SAMPLE
-    if step < 10:
-        return _WHOLE_SKY
-    spacings = pairs(ra[::step], dec[::step], radius=_WHOLE_SKY, find="best1").sep_arcsec
-    return max(1.5 * float(np.quantile(spacings, 0.9) * np.sqrt(n / step)), 1e-3)
-
-
-def _nth_nearest(ra1: Floats, dec1: Floats, ra2: Floats, dec2: Floats, n: int) -> tuple[NDArray[np.int64], Floats]:
-    """A match is far quicker with a radius, so that is widened only for the rows that still have too few neighbours."""
-    places, arcsec, left = np.empty(len(ra1), np.int64), np.empty(len(ra1)), np.arange(len(ra1))
-    radius = _first_radius(ra2, dec2, n)
-    while len(left):
-        i, j, sep = pairs(ra1[left], dec1[left], ra2, dec2, min(radius, _WHOLE_SKY), neighbours=n)
-        counts = np.bincount(i, minlength=len(left))
-        done = counts == n
-        last = np.cumsum(counts)[done] - 1  # a row's neighbours come nearest first
-        places[left[done]], arcsec[left[done]] = j[last], sep[last]
-        left, radius = left[~done], 8 * radius
-    return places, arcsec
-
-
 def match_to_catalog_sky(matchcoord: Any, catalogcoord: Any, nthneighbor: int = 1, storekdtree: Any = None) -> Any:
     """Find each position's nearest neighbour in a catalogue, at any distance, as `SkyCoord.match_to_catalog_sky` does.
 
@@ -87,8 +63,10 @@ def match_to_catalog_sky(matchcoord: Any, catalogcoord: Any, nthneighbor: int = 
     if not 1 <= nthneighbor <= len(catalogcoord):
         raise IndexError(f"nthneighbor is {nthneighbor}; it must be from 1 to the catalogue's {len(catalogcoord)} rows")
     moved = _in_frame_of(matchcoord, catalogcoord, merge_attributes=False)
-    j, arcsec = _nth_nearest(*_degrees(moved, "Matching"), *_degrees(catalogcoord, "Catalog"), nthneighbor)
-    j, arcsec = j.reshape(moved.shape), arcsec.reshape(moved.shape)
+    _, *nearest_first = pairs(
+        *_degrees(moved, "Matching"), *_degrees(catalogcoord, "Catalog"), _WHOLE_SKY, neighbours=nthneighbor
+    )
+    j, arcsec = (values[nthneighbor - 1 :: nthneighbor].reshape(moved.shape) for values in nearest_first)
     distances = catalogcoord[j].separation_3d(moved) if _has_distances(moved, catalogcoord) else None
     return _result("CoordinateMatchResult", [j], arcsec, distances)
 
