@@ -8,6 +8,7 @@ import (
 	"io"
 	"os"
 	"strings"
+	"time"
 
 	"golang.org/x/sync/errgroup"
 
@@ -96,8 +97,11 @@ func (c *Commit) writeShards(dir, fingerprint string, shards []Shard) (schema.Ma
 		Shards:      make([]schema.Shard, len(shards)),
 		Fingerprint: fingerprint,
 	}
-	// A failure starts no more shards, but lets those in flight end: a cancelled
-	// upload could land after the clean-up.
+	// A failure starts no more shards, but lets those in flight end, and a cancel gives
+	// them a second: an upload that was cut could land after the clean-up.
+	inFlight, cut := context.WithCancelCause(context.WithoutCancel(ctx))
+	defer cut(nil)
+	defer context.AfterFunc(ctx, func() { time.AfterFunc(time.Second, func() { cut(context.Cause(ctx)) }) })()
 	group, failed := errgroup.WithContext(context.WithoutCancel(ctx))
 	group.SetLimit(parallelShards)
 	if !storage.IsLocal(dir) && len(shards) > parallelCopies {
@@ -113,11 +117,11 @@ func (c *Commit) writeShards(dir, fingerprint string, shards []Shard) (schema.Ma
 		manifest.Rows += shard.Rows
 		manifest.Shards[i] = shard.Shard
 		group.Go(func() (err error) {
-			if failed.Err() != nil {
-				return context.Cause(failed)
+			if err := cmp.Or(context.Cause(failed), context.Cause(ctx)); err != nil {
+				return err
 			}
 			path := storage.Join(dir, shard.Name)
-			manifest.Shards[i].Bytes, err = shard.place(ctx, path)
+			manifest.Shards[i].Bytes, err = shard.place(inFlight, path)
 			if storage.IsLocal(dir) && !c.Temporary {
 				startWriteBack(path)
 			}
