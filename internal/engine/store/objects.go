@@ -7,6 +7,7 @@ import (
 	"io"
 	"os"
 	"slices"
+	"sync/atomic"
 
 	"github.com/skybeam-project/skybeam/internal/engine/budget"
 	"github.com/skybeam-project/skybeam/internal/storage"
@@ -17,6 +18,13 @@ func (s *Store) Spill(name string, parts [][]byte) error {
 	file, err := s.createFile(name, parts)
 	if err != nil {
 		return err
+	}
+	if s.InProcess() { // elsewhere a task may be done again, and need its packs again
+		size := new(atomic.Int64)
+		for _, part := range parts {
+			size.Add(int64(len(part)))
+		}
+		s.unfreed.Store(name, size)
 	}
 	return file.Close()
 }

@@ -36,9 +36,15 @@ func (s *Store) Keep(name string, parts []Part) {
 	s.objects.Store(name, c)
 }
 
-// Free gives up a range of whole parts that will not be read again, if the object is in memory.
-// Memory that is used again costs far less than fresh memory does.
+// Free gives up a range of whole parts that will not be read again. Memory that is used
+// again costs far less than fresh memory does. A file that this process spilled goes with its last part.
 func (s *Store) Free(name string, offset, size int64) {
+	if unfreed, spilled := s.unfreed.Load(name); spilled {
+		left := unfreed.(*atomic.Int64).Add(-size)
+		if left == 0 {
+			_ = s.Remove(name) // else it goes with the folder
+		}
+	}
 	held, found := s.objects.Load(name)
 	if !found {
 		return

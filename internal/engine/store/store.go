@@ -21,6 +21,7 @@ type Store struct {
 	id      string // makes this process's names unique
 	names   atomic.Int64
 	objects sync.Map // name -> *chunks
+	unfreed sync.Map // name of a spilled object -> *atomic.Int64 of its bytes
 	values  sync.Map // name -> func() (any, error)
 }
 

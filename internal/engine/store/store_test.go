@@ -198,3 +198,14 @@ func TestASlabGoesBackOnceAllItsPartsAreFreed(t *testing.T) {
 		t.Errorf("the pool has %d", left)
 	}
 }
+
+func TestASpilledFileGoesWithItsLastPart(t *testing.T) {
+	s := store.New(t.Context(), t.TempDir(), budget.NewPool(poolBytes))
+	testkit.Must(t, s.Spill("rows", [][]byte{[]byte("abc"), []byte("de")}))
+	s.Free("rows", 3, 2)
+	_, before := os.Stat(s.Path("rows"))
+	s.Free("rows", 0, 3)
+	if _, after := os.Stat(s.Path("rows")); before != nil || after == nil {
+		t.Errorf("before its last part it gave %v, and after it %v", before, after)
+	}
+}
