@@ -34,6 +34,8 @@ type Catalog struct {
 	ReaderMemory int64
 	// Burden names the file and the part of it that makes ReaderMemory large, if one does.
 	Burden string
+	// SpareCores says that there are two workers for each split.
+	SpareCores bool
 }
 
 // Split is consecutive rows that are read as one task: part of a large file, or several small ones.
@@ -82,6 +84,7 @@ func Open(ctx context.Context, spec Spec, workers int, needs ...Needs) (*Catalog
 		}
 		c.add(h, splitBytes)
 	}
+	c.SpareCores = workers >= 2*len(c.Splits)
 	if err := c.checkExtent(ctx); err != nil {
 		return nil, err
 	}

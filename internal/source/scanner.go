@@ -129,7 +129,7 @@ func (s *Scanner) scanPart(ctx context.Context, part Part, visit func() error) (
 	if s.file.src != nil {
 		s.file.src.Excuse = s.excuse
 	}
-	part.LongBatch = s.LongBatch
+	part.LongBatch, part.SpareCore = s.LongBatch, s.catalog.SpareCores
 	if s.reader, err = s.file.Read(part.Part, s.columns); err != nil {
 		return s.Explain(err, 0)
 	}

@@ -81,6 +81,8 @@ type Part struct {
 	// LongBatch, if set, is the bytes of a batch that a reader who will take few of its rows can allow.
 	// A format that is stored by columns then works on fewer of them at a time.
 	LongBatch int64
+	// SpareCore says that the parts are too few to keep the workers busy.
+	SpareCore bool
 }
 
 // Reader steps through a part in batches. Columns are decoded only on request,

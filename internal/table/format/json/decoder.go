@@ -1,6 +1,7 @@
 package json
 
 import (
+	"bufio"
 	"bytes"
 	"errors"
 	"io"
@@ -29,7 +30,7 @@ func newDecoder(src *table.Source) (*decoder, error) {
 	if err != nil {
 		return nil, err
 	}
-	in := &input{stream: stream, left: table.MaxRowSize}
+	in := &input{stream: bufio.NewReaderSize(stream, 64<<10), left: table.MaxRowSize}
 	return &decoder{Decoder: jsontext.NewDecoder(in, jsontext.AllowDuplicateNames(true)), Stream: stream, input: in}, nil
 }
 

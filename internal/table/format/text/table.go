@@ -76,5 +76,8 @@ func (t *Table) Read(part table.Part, columns []int) (table.Reader, error) {
 	if err != nil {
 		return nil, err
 	}
+	if part.SpareCore {
+		stream.RunAhead()
+	}
 	return newReader(t, stream, start, end, columns), nil
 }
