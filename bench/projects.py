@@ -9,7 +9,7 @@ from bench.modes import with_astrometry
 
 CONDITION = ("--where", "abs(a.err - b.err) < 0.2 and sep_arcsec > 0.01")
 # About the largest surveys that NWAY finishes in a minute or two.
-NWAY_SIZES = [(6e4, ["optical"]), (5e4, ["optical", "infrared"])]
+NWAY_SIZES = [(1.2e5, ["optical"]), (1e5, ["optical", "infrared"])]
 THREE = ("--columns1", "id,ra,dec", "--columns2", "id,ra,dec")
 
 

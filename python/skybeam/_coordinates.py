@@ -63,10 +63,9 @@ def match_to_catalog_sky(matchcoord: Any, catalogcoord: Any, nthneighbor: int = 
     if not 1 <= nthneighbor <= len(catalogcoord):
         raise IndexError(f"nthneighbor is {nthneighbor}; it must be from 1 to the catalogue's {len(catalogcoord)} rows")
     moved = _in_frame_of(matchcoord, catalogcoord, merge_attributes=False)
-    _, *nearest_first = pairs(
-        *_degrees(moved, "Matching"), *_degrees(catalogcoord, "Catalog"), _WHOLE_SKY, neighbours=nthneighbor
-    )
-    j, arcsec = (values[nthneighbor - 1 :: nthneighbor].reshape(moved.shape) for values in nearest_first)
+    found = pairs(*_degrees(moved, "Matching"), *_degrees(catalogcoord, "Catalog"), _WHOLE_SKY, neighbours=nthneighbor)
+    last = slice(nthneighbor - 1, None, nthneighbor)  # a row's neighbours come nearest first
+    j, arcsec = found.j[last].reshape(moved.shape), found.sep_arcsec[last].reshape(moved.shape)
     distances = catalogcoord[j].separation_3d(moved) if _has_distances(moved, catalogcoord) else None
     return _result("CoordinateMatchResult", [j], arcsec, distances)
 
