@@ -134,15 +134,29 @@ func TestAWrongCounterCostsAMergeNothing(t *testing.T) {
 	}
 }
 
-func TestAMergeIsNoWorseThanItsBestCopy(t *testing.T) {
+// A packet with a damaged header may claim a place that the good copy lacks, which nothing in it can disprove.
+func TestAMergeKeepsEveryPixelOfItsBestCopy(t *testing.T) {
 	random, cadus := rand.New(rand.NewPCG(19, 6)), shared(t, "2026-06_passes/n2-4_0618_day.cadu")[:testkit.Size(250, 937)<<10]
 	whole := merged(t, cadus)
-	for range testkit.Rounds(1, 20) {
+	for round := range testkit.Rounds(1, 20) {
 		weak := spoilt(random, cadus)
-		expectSame(t, "failed parity", whole, cadus, weak)
-		expectSame(t, "no parity", whole, cadus, bare(weak))
-		expectSame(t, "no parity and failed parity", whole, bare(cadus), weak)
-		expectSame(t, "no parity in either", whole, bare(cadus), bare(weak))
+		for i, copies := range [][2][]byte{{cadus, weak}, {cadus, bare(weak)}, {bare(cadus), weak}, {bare(cadus), bare(weak)}} {
+			for order := range copies {
+				got, changed, added := merged(t, copies[order], copies[1-order]), 0, 0
+				for key, line := range whole.lines {
+					for x, want := range line {
+						if value := got.at(key[0], x, key[1]); value != want && want >= 0 {
+							changed++
+						} else if value != want {
+							added++
+						}
+					}
+				}
+				if changed > 0 || added > 8*packetColumns || len(got.Passes) != 1 {
+					t.Errorf("round %d, copies %d in order %d: %d pixels changed and %d added, in %d passes", round, i, order, changed, added, len(got.Passes))
+				}
+			}
+		}
 	}
 }
 
