@@ -51,10 +51,11 @@ func everyGraph(ctx context.Context, t *testing.T, options pipelines.Options) ma
 		"three":       {Catalogs: []match.Catalog{match.File(a), indexB, match.File(b)}},
 		"probability": {Catalogs: []match.Catalog{withErrors, match.File(b)}, Probability: true},
 		"dated":       {Catalogs: []match.Catalog{dated, moving}},
+		"routed":      {Catalogs: []match.Catalog{match.File(a), match.File(b)}, Find: match.Best1, Radius: 180},
 		"stored":      {Catalogs: []match.Catalog{indexA, indexB}, Find: match.Mutual},
 	} {
 		var text strings.Builder
-		job.Radius, job.BlockRows, job.Stdout, job.Options = 30*healpix.Arcsec, 500, &text, options
+		job.Radius, job.BlockRows, job.Stdout, job.Options = max(job.Radius, 30*healpix.Arcsec), 500, &text, options
 		result, err := match.Run(ctx, job)
 		testkit.Must(t, err)
 		if result.Pairs < 100 || result.Blocks < 2 {

@@ -1,6 +1,8 @@
 package plan
 
 import (
+	"math"
+
 	"github.com/skybeam-project/skybeam/healpix"
 	"github.com/skybeam-project/skybeam/internal/engine/layout"
 )
@@ -15,13 +17,16 @@ func (p *Plan) Routed() bool {
 		return false
 	}
 	a, b := p.Catalogs[0], p.Catalogs[1]
+	fewer, sin := min(a.Rows, b.Rows), math.Sin(min(r.Radius, 180).Radians()/2)
+	// Otherwise most of the larger catalogue goes unread, or is ruled out by the filter.
+	mayCoverTheSky := float64(fewer)*sin*sin >= 0.1
 	switch {
-	case a.Rows+b.Rows < fewRows && p.BlockRows == 0:
-		return false
-	case a.Indexed.Placed || b.Indexed.Placed || min(a.Rows, b.Rows) < fewRows: // most of the larger may go unread, or be ruled out
-		return r.Radius > 2*healpix.Degree
+	case a.Indexed.Placed || b.Indexed.Placed:
+		return mayCoverTheSky && r.Radius > 10*healpix.Degree
+	case fewer >= fewRows || p.BlockRows > 0:
+		return r.Radius > 10*healpix.Arcmin
 	}
-	return r.Radius > 10*healpix.Arcmin
+	return mayCoverTheSky && a.Rows+b.Rows >= fewRows
 }
 
 // Wanted returns how many nearest rows of the other catalogue each one's rows must be sure of.
