@@ -60,17 +60,32 @@ type sortRun struct {
 
 func newSortRun(work *engine.Workspace, k *plan.Known, fields []schema.Field) *sortRun {
 	o := &sortRun{writer: pack.NewWriter(work), run: pack.NewRun(0, withSortKey(fields), len(fields)), census: k.Census}
+	const varyingSize = 16
 	var pairs, rowSize int64 // as many pairs are expected as the fullest catalogue sent rows to the blocks
 	for catalogue, c := range k.Catalogs {
 		pairs, rowSize = max(pairs, k.Census.Matchable[catalogue]), rowSize+c.RowSize()
 	}
-	for catalogue := 0; catalogue < len(k.Catalogs) && (catalogue == 0 || k.Join.B); catalogue++ {
-		first, end := k.Census.Ordinals(catalogue)
-		expected := []int64{pairs, 0}[min(catalogue, 1)]
+	for _, c := range addedColumns(k) {
+		rowSize += int64(cmp.Or(c.Width(), varyingSize))
+	}
+	expected, all := []int64{pairs}, int64(0)
+	if k.Traits().Merges { // a row is in only one object
+		expected[0] = 0
+	}
+	if k.Join.B {
+		expected = append(expected, make([]int64, len(k.Catalogs)-1)...)
+	}
+	for catalogue := range expected {
 		if k.Join.Keeps(catalogue) {
-			expected = max(expected, k.Catalogs[catalogue].Rows)
+			expected[catalogue] = max(expected[catalogue], k.Catalogs[catalogue].Rows)
 		}
-		ranges := k.CutCount(expected, expected*rowSize*2/sortBytes(k.Budget), expected*rowSize)
+		all += expected[catalogue]
+	}
+	// The catalogues share the ranges, since the memory for their packs bounds them all together.
+	total := k.CutCount(all, all*rowSize*2/sortBytes(k.Budget), all*rowSize)
+	for catalogue, rows := range expected {
+		first, end := k.Census.Ordinals(catalogue)
+		ranges := max(int64(float64(total)*float64(rows)/float64(max(all, 1))), 1)
 		o.first[catalogue], o.firstRange[catalogue], o.rangeRows[catalogue] = first, int64(o.ranges), (end-first)/ranges+1
 		o.ranges += int(ranges)
 	}
