@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 from pykdtree.kdtree import KDTree
 from scipy.spatial import cKDTree
 
-from bench.harness import ROOT, SKYBEAM, Bench, header, measure, row
+from bench.harness import ROOT, SKYBEAM, Bench, header, measure, ms, row
 
 sys.path.insert(0, str(ROOT / "python"))
 import skybeam  # noqa: E402
@@ -78,7 +78,7 @@ def race(bench: Bench, workload: str, ways: Mapping[str, Callable[[], Any]]) -> 
         answers.append(answer)
     if not all(np.array_equal(answers[0], answer) for answer in answers):
         raise RuntimeError(f"the answers to {workload} differ")
-    cells = [f"{seconds[name] * 1e3:,.4g} ms" if name in seconds else "" for name in ("Skybeam", "pykdtree", "SciPy", "astropy")]
+    cells = [ms(seconds[name]) if name in seconds else "" for name in ("Skybeam", "pykdtree", "SciPy", "astropy")]
     ours = seconds.pop("Skybeam")
     row(workload, *cells, f"{min(seconds.values()) / ours:.2g}x")
 

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from bench.harness import ROOT, SKYBEAM, Bench, header, measure, row
+from bench.harness import ROOT, SKYBEAM, Bench, header, measure, ms, row
 from bench.requests import AS_IN_ITS_MANUAL, PREPARED, UPLOADS, Q3CTimes, check_pairs, first_rows, time_q3c
 
 CLIENTS = 8
@@ -47,10 +47,6 @@ def time_upload(bench: Bench, url: str, upload: Path, runs: int) -> tuple[list[f
     curl = ["curl", "-sf", f"{url}/xmatch/api/v1/sync", *form, "-o", str(out), "-w", "%{time_total}"]
     seconds = [float(subprocess.check_output(curl)) for _ in range(runs + 1)]
     return sorted(seconds[1:]), out.read_bytes().count(b"\n") - 1
-
-
-def ms(seconds: float) -> str:
-    return f"{seconds * 1e3:.3g} ms"
 
 
 def compare(bench: Bench, title: str, files: tuple[Path, Path], centres: Path, form: str | None, *flags: str) -> None:
