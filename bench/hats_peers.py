@@ -28,7 +28,7 @@ def with_acid(a: str, b: str, out: str) -> None:
 
     acid.init(str(Path(out).parent), workers=os.cpu_count())
     pairs = acid.open(a).crossmatch(acid.open(b), radius=1 * u.arcsec)
-    pairs.to_pandas().rename(columns={"id": "id_1", "id_b": "id_2"}).to_parquet(out)
+    pairs.to_pandas().rename(columns={"id": "id_1", "id_b_hats": "id_2"}).to_parquet(out)
 
 
 def with_dask(work: Callable[..., None], *paths: str) -> None:
