@@ -58,18 +58,18 @@ func PointOf(v [3]float64) Point {
 //
 // No term is negative, so nothing cancels, at a pole or at the antipode.
 func Separation(p, q Point) Angle {
-	const halfRadians = math.Pi / 360
 	dRA := math.Abs(p.RA - q.RA)
 	if dRA > 180 {
 		dRA = math.Abs(dRA - 360*math.RoundToEven(dRA/360))
 	}
-	x, y := dRA*halfRadians, math.Abs(p.Dec-q.Dec)*halfRadians
+	x, y := float64(dRA*halfRadians), float64(math.Abs(p.Dec-q.Dec)*halfRadians)
 	sumDec := math.Abs(p.Dec + q.Dec)
 	cosMean := sinQuadrant((180 - sumDec) * halfRadians)
 
 	if x+y < tinyAngle {
-		s, t := sinTiny(y), sinTiny(x)
-		return 2 * Radian * Angle(asinTiny(math.Sqrt(s*s*(1-t*t)+t*t*cosMean*cosMean)))
+		s, t := tinySeries(y, sin3, sin5), tinySeries(x, sin3, sin5)
+		sinHalf := math.Sqrt(float64(s*s*(1-float64(t*t))) + float64(t*t*cosMean*cosMean))
+		return 2 * Radian * Angle(tinySeries(sinHalf, asin3, asin5))
 	}
 	s, t := sinQuadrant(y), sinQuadrant(x)
 	cosY, cosX, sinMean := sinQuadrant(math.Pi/2-y), sinQuadrant(math.Pi/2-x), sinQuadrant(sumDec*halfRadians)
@@ -93,9 +93,11 @@ func Bearing(p, q Point) (east, north float64) {
 // Below tinyAngle (radians), three terms of a series are exact to rounding.
 const tinyAngle = 0.003
 
-func sinTiny(x float64) float64 { return x + x*x*x*(-1./6+x*x*(1./120)) }
+const halfRadians, asin3, asin5 = math.Pi / 360, 1. / 6, 3. / 40
 
-func asinTiny(x float64) float64 { return x + x*x*x*(1./6+x*x*(3./40)) }
+func tinySeries(x, third, fifth float64) float64 {
+	return x + float64(x*x*x*(third+float64(x*x*fifth))) // not fused, as in the vector code
+}
 
 // sinQuadrant is the sine for |x| <= π/2, from its Taylor series. Needing no
 // range reduction, it has no branch to mispredict and is several times faster

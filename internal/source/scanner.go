@@ -205,7 +205,11 @@ func (s *Scanner) readPoints() (err error) {
 	s.step = usingValues
 	s.Points, s.Missing = healpix.Points{RA: degrees[0], Dec: degrees[1]}, 0
 	ra, dec := degrees[0], degrees[1]
-	for _, row := range s.Rows {
+	doubtful := s.Rows
+	if arePlain(s.Points) {
+		doubtful = nil
+	}
+	for _, row := range doubtful {
 		if !(math.Abs(ra[row]-(minRA+maxRA)/2) <= (maxRA-minRA)/2 && math.Abs(dec[row]) <= 90) {
 			if err := s.checkPoint(int(row)); err != nil {
 				return err
@@ -222,6 +226,18 @@ func (s *Scanner) readPoints() (err error) {
 		s.Keep(inside)
 	}
 	return nil
+}
+
+// arePlain reports whether every RA is from 0 to 360, and every Dec possible. Floats of one sign have the order of their bits.
+func arePlain(p healpix.Points) bool {
+	const sign = 1 << 63
+	mostRA, mostDec := math.Float64bits(360), math.Float64bits(90)
+	var over uint64
+	decs := schema.Cast[uint64](p.Dec)[:len(p.RA)]
+	for i, ra := range schema.Cast[uint64](p.RA)[:len(decs)] {
+		over |= ra | (mostRA - ra) | (mostDec - decs[i]&^sign)
+	}
+	return over < sign
 }
 
 // explainPosition is Explain for an error that knows its field. Column has explained any other.

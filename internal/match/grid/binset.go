@@ -2,7 +2,6 @@ package grid
 
 import (
 	"math/bits"
-	"slices"
 
 	"github.com/skybeam-project/skybeam/healpix"
 )
@@ -11,15 +10,13 @@ import (
 // it lets through almost no row from elsewhere, however many are tried.
 type BinSet struct {
 	grid Grid
-	// words is a Bloom filter, which spares most rows the table. That has each bin's hash with its last bit set.
-	words  [1 << (32 - binSetShift)]uint32
-	table  []uint32
-	bins   int
-	marks  []Mark
-	hashes []uint32
+	// words spares most rows the table. That has each bin's hash with its last bit set.
+	words          [16 << 10]uint32
+	table          []uint32
+	bins           int
+	marks          []Mark
+	hashes, sieved []uint32
 }
-
-const binSetShift = 18
 
 // Cover makes the set that of the bins within reach of points.
 func (s *BinSet) Cover(points healpix.Points, reach healpix.Angle) {
@@ -28,7 +25,7 @@ func (s *BinSet) Cover(points healpix.Points, reach healpix.Angle) {
 	s.table, s.bins = append(s.table[:0], make([]uint32, 2<<bits.Len(uint(len(s.marks))))...), 0
 	clear(s.words[:])
 	for _, m := range s.marks {
-		s.words[m.Hash>>binSetShift] |= bitsOf(m.Hash)
+		bloom(s.words[:]).add([]uint32{m.Hash})
 		if slot := s.slotOf(m.Hash); *slot == 0 {
 			*slot, s.bins = m.Hash|1, s.bins+1
 		}
@@ -51,14 +48,11 @@ func (s *BinSet) Overlap() float64 { return float64(len(s.marks)) / float64(max(
 // Inside returns the rows whose points are in the set's bins, in the room of rows.
 func (s *BinSet) Inside(rows []int32, points healpix.Points) []int32 {
 	s.hashes = s.grid.Hash(s.hashes[:0], points)
-	rows = slices.Grow(rows[:0], len(s.hashes))[:len(s.hashes)]
-	n := uint64(0)
-	for row, hash := range s.hashes {
-		rows[n] = int32(row)
-		n += (uint64(bitsOf(hash)&^s.words[hash>>binSetShift]) - 1) >> 63 // a branch here could not be predicted
-	}
+	s.sieved = append(s.sieved[:0], s.hashes...)
+	bloom(s.words[:]).sieve(s.sieved)
+	rows = Zeros(rows, s.sieved)
 	inside := rows[:0]
-	for _, row := range rows[:n] {
+	for _, row := range rows {
 		if *s.slotOf(s.hashes[row]) != 0 && !points.At(int(row)).IsNaN() {
 			inside = append(inside, row)
 		}

@@ -39,3 +39,22 @@ func TestVectorCodeEqualsPortable(t *testing.T) {
 		}
 	}
 }
+
+func TestAFilterPassesTheSameHashesAloneAndInBulk(t *testing.T) {
+	random := rand.New(rand.NewPCG(3, 4))
+	filter, hashes := make(bloom, 1024), make([]uint32, 9001)
+	for i := range hashes {
+		hashes[i] = random.Uint32()
+	}
+	const added = 3000
+	filter.add(hashes[:added])
+	all := slices.Clone(hashes)
+	filter.sieve(all)
+	for i := range hashes {
+		filter.sieve(hashes[i : i+1])
+	}
+	passed := Zeros(nil, all)
+	if !slices.Equal(all, hashes) || passed[added-1] != added-1 || len(passed) > added+500 {
+		t.Errorf("%d hashes pass, or not the same ones in both ways", len(passed))
+	}
+}

@@ -21,7 +21,7 @@ type Occupancy struct {
 	// Rows that reach further are marked on coarser grids. Bit k is set if level k has any.
 	levels uint64
 	mu     sync.Mutex // for writing words
-	words  []uint32   // a power of two of them, or none if the filter rules nothing out
+	words  bloom      // nil if the filter rules nothing out
 }
 
 const (
@@ -54,14 +54,6 @@ func (o *Occupancy) grid(level int) Grid {
 // Size returns the filter's bytes.
 func (o *Occupancy) Size() int64 { return 4 * int64(len(o.words)) }
 
-// A hash picks a word by its high bits, and two bits within that word.
-func (o *Occupancy) shift() int { return bits.LeadingZeros32(uint32(len(o.words)-1)) & 31 }
-
-func bitsOf(hash uint32) uint32 {
-	hash *= 0x297a2d39
-	return 1<<(hash>>27) | 1<<(hash>>22&31)
-}
-
 // Scratch is one goroutine's working memory.
 type Scratch struct {
 	marks  []Mark
@@ -87,13 +79,13 @@ func (o *Occupancy) Add(points healpix.Points, reaches []float64, extra healpix.
 	for i, m := range s.marks {
 		s.hashes[i] = m.Hash
 	}
-	words, shift := o.words, o.shift()
-	prefetch(words, shift, s.hashes) // so that the lock is held only briefly
-	o.mu.Lock()
-	defer o.mu.Unlock()
-	o.levels |= levels
-	for _, hash := range s.hashes {
-		words[hash>>shift] |= bitsOf(hash)
+	const step = 512
+	for hashes := range slices.Chunk(s.hashes, step) {
+		prefetch(o.words, o.words.shift(), hashes) // so that the lock is held only briefly
+		o.mu.Lock()
+		o.levels |= levels
+		o.words.add(hashes)
+		o.mu.Unlock()
 	}
 }
 
@@ -119,15 +111,10 @@ func (o *Occupancy) Absent(points healpix.Points, s *Scratch) []uint32 {
 // absentAt fetches words well before it reads them, so that their cache misses overlap.
 func (o *Occupancy) absentAt(level int, points healpix.Points, buffer []uint32) []uint32 {
 	buffer = o.grid(level).Hash(buffer[:0], points)
-	words, shift := o.words, o.shift()
 	const step = 32
-	for rest := buffer; len(rest) > 0; {
-		n := min(step, len(rest))
-		prefetch(words, shift, rest[min(2*step, len(rest)):min(3*step, len(rest))])
-		for i, hash := range rest[:n] {
-			rest[i] = bitsOf(hash) &^ words[hash>>shift]
-		}
-		rest = rest[n:]
+	for rest := buffer; len(rest) > 0; rest = rest[min(step, len(rest)):] {
+		prefetch(o.words, o.words.shift(), rest[min(2*step, len(rest)):min(3*step, len(rest))])
+		o.words.sieve(rest[:min(step, len(rest))])
 	}
 	return buffer
 }

@@ -28,6 +28,16 @@ func (g Grid) cornersVector(dst *corners, ra, dec []float64) int {
 	return n
 }
 
+// sieveVector does the hashes up to a multiple of eight.
+func sieveVector(hashes, words []uint32, shift int) int {
+	if !cpu.X86.HasAVX2 {
+		return 0
+	}
+	n := len(hashes) &^ 7
+	sieveAVX2(hashes[:n], words, shift)
+	return n
+}
+
 type constants struct {
 	turn, quarter, perDegree, perRA, reach, radians, sixth, stretched, widest float64
 	magnitude                                                                 uint64
@@ -46,6 +56,9 @@ func hashAVX2(dst []uint32, ra, dec []float64, c *constants)
 
 //go:noescape
 func cornersAVX2(dst *corners, ra, dec []float64, c *constants)
+
+//go:noescape
+func sieveAVX2(hashes, words []uint32, shift int)
 
 // prefetch starts to load words[hash>>shift] for each hash. Unlike a read, it waits for none of them.
 //

@@ -3,7 +3,7 @@
 #include "textflag.h"
 #include "go_asm.h"
 
-// These follow Hash and findCorners, operation for operation. Y14 is zero.
+// These follow Hash, findCorners and sieve, operation for operation. Y14 is zero.
 
 // WITH and WITH32 set dst to "src op constant".
 #define WITH(op, constant, src, dst) VBROADCASTSD constant(R8), Y15; op Y15, src, dst
@@ -11,8 +11,10 @@
 
 // WRAP is healpix.WrapRA.
 #define WRAP(ra, spare) \
-	WITH(VDIVPD, constants_turn, ra, spare); VROUNDPD $1, spare, spare; VMULPD Y15, spare, spare; VSUBPD spare, ra, ra; \
-	VCMPPD $1, Y15, ra, spare; VMAXPD Y14, ra, ra; VANDPD spare, ra, ra
+	VBROADCASTSD constants_turn(R8), Y15; VCMPPD $5, Y15, ra, spare; VORPD ra, spare, spare; VTESTPD spare, spare; JEQ wrapped; \
+	VDIVPD Y15, ra, spare; VROUNDPD $1, spare, spare; VMULPD Y15, spare, spare; VSUBPD spare, ra, ra; \
+	VCMPPD $1, Y15, ra, spare; VMAXPD Y14, ra, ra; VANDPD spare, ra, ra; \
+wrapped:
 
 // ZONE sets zone from a dec, which it replaces with the zone's perRA.
 #define ZONE(dec, zone) \
@@ -124,6 +126,44 @@ loop:
 	VMOVDQU      X8, corners_southern(DI)(AX*4)
 	VMOVDQU      X10, corners_distinct(DI)(AX*4)
 	ADDQ         $4, AX
+
+test:
+	CMPQ AX, CX
+	JLT  loop
+	VZEROUPPER
+	RET
+
+// func sieveAVX2(hashes, words []uint32, shift int)
+TEXT ·sieveAVX2(SB), NOSPLIT, $0-56
+	MOVQ         hashes_base+0(FP), SI
+	MOVQ         hashes_len+8(FP), CX
+	MOVQ         words_base+24(FP), DI
+	VMOVQ        shift+48(FP), X10
+	MOVL         $const_bitsFactor, AX
+	VMOVD        AX, X11
+	VPBROADCASTD X11, Y11
+	VPCMPEQD     Y12, Y12, Y12
+	VPSRLD       $27, Y12, Y13 // 31
+	VPSRLD       $31, Y12, Y12 // 1
+	XORQ         AX, AX
+	JMP          test
+
+loop:
+	VMOVDQU    (SI)(AX*4), Y0
+	VPSRLD     X10, Y0, Y1
+	VPCMPEQD   Y2, Y2, Y2
+	VPXOR      Y3, Y3, Y3
+	VPGATHERDD Y2, (DI)(Y1*4), Y3
+	VPMULLD    Y11, Y0, Y0
+	VPSRLD     $27, Y0, Y1
+	VPSRLD     $22, Y0, Y0
+	VPAND      Y13, Y0, Y0
+	VPSLLVD    Y1, Y12, Y1
+	VPSLLVD    Y0, Y12, Y0
+	VPOR       Y0, Y1, Y0
+	VPANDN     Y0, Y3, Y0
+	VMOVDQU    Y0, (SI)(AX*4)
+	ADDQ       $8, AX
 
 test:
 	CMPQ AX, CX

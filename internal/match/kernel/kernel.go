@@ -172,13 +172,16 @@ func (m *Matcher) tester(s *Search, emit func(Pairs) error) func(a, b []int32) e
 			return err
 		}
 		n, plain := 0, s.Score == nil
+		if plain {
+			s.A.Separations(m.seps[:], rowsA, s.B.Points, rowsB)
+		}
 		for i, a := range rowsA {
 			var ok bool
-			if b := rowsB[i]; plain {
-				m.seps[n], ok = Within(healpix.Separation(s.A.At(int(a)), s.B.At(int(b))), s.Radius)
+			if plain {
+				m.seps[n], ok = Within(m.seps[i], s.Radius)
 				m.scores[n] = m.seps[n].Degrees()
 			} else {
-				m.seps[n], m.scores[n], ok = s.Measure(a, b)
+				m.seps[n], m.scores[n], ok = s.Score(a, rowsB[i])
 			}
 			rowsA[n], rowsB[n] = a, rowsB[i]
 			n += count(ok)

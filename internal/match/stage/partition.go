@@ -2,7 +2,6 @@ package stage
 
 import (
 	"math"
-	"slices"
 
 	"github.com/skybeam-project/skybeam/healpix"
 	"github.com/skybeam-project/skybeam/internal/engine"
@@ -118,13 +117,8 @@ func (p *Partitioner) findAlone(in *scanner) []uint32 {
 func (p *Partitioner) take(in *scanner, run *pack.Run, split *partition.Split) error {
 	alone, rows, keepsAll := p.findAlone(in), in.Rows, p.plan.Join.Keeps(in.catalogue)
 	if !keepsAll {
-		p.kept = slices.Grow(p.kept[:0], len(alone))
-		kept, n := p.kept[:len(alone)], uint64(0)
-		for row, mark := range alone {
-			kept[n] = int32(row)
-			n += (uint64(mark) - 1) >> 63 // a branch here could not be predicted
-		}
-		rows = kept[:n]
+		p.kept = grid.Zeros(p.kept, alone)
+		rows = p.kept
 	}
 	first := run.Rows.Len()
 	if err := in.Take(run.Rows, rows); err != nil {

@@ -114,40 +114,28 @@ func AppendRows(dst *schema.Column, t schema.Type, src *schema.Column, rows []in
 		dst.AppendRows(src, rows)
 		return nil
 	}
-	if t == schema.Float64 {
-		return appendFloats(dst, src, rows)
-	}
-	for _, row := range rows {
-		if src.IsNull(int(row)) {
-			dst.AppendNull()
-		} else if err := Append(dst, t, src.Value(int(row))); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-func appendFloats(dst, src *schema.Column, rows []int32) error {
-	var spans [256]Span
-	for rows := range slices.Chunk(rows, len(spans)) {
+	var room [spansAtOnce]Span
+	value := func(s Span) []byte { return src.Data[s.Start:s.End] }
+	for rows := range slices.Chunk(rows, len(room)) {
+		spans := room[:len(rows)]
 		for i, row := range rows {
 			spans[i] = Span{src.Offsets[row], src.Offsets[row+1]}
-		}
-		first := dst.Len()
-		floats := schema.Extend[float64](dst, len(rows))
-		ParseDecimals(floats, src.Data, spans[:len(rows)])
-		for i, row := range rows {
-			if floats[i] == floats[i] && !src.IsNull(int(row)) {
-				continue
+			if src.IsNull(int(row)) {
+				spans[i] = Span{}
 			}
-			text := src.Value(int(row))
-			if f, ok := ParseFloat(text); ok && f == f && !src.IsNull(int(row)) {
-				floats[i] = f
-			} else if src.IsNull(int(row)) || IsNull(text) {
-				floats[i] = 0
-				dst.SetNull(first + i)
-			} else {
-				return Mismatch(schema.Float64, text)
+		}
+		switch t {
+		case schema.Float64:
+			if err := AppendFloats(dst, src.Data, spans, value, func(_ int, cause error) error { return cause }); err != nil {
+				return err
+			}
+			continue
+		case schema.Int64:
+			spans = spans[appendInt64s(dst, src.Data, spans):]
+		}
+		for _, s := range spans {
+			if err := Append(dst, t, value(s)); err != nil {
+				return err
 			}
 		}
 	}

@@ -1,7 +1,6 @@
 package text
 
 import (
-	"math"
 	"slices"
 	"unicode/utf8"
 
@@ -24,7 +23,7 @@ func (r *reader) Append(dst *schema.Column, n int, as schema.Type, rows []int32)
 	case schema.Text:
 		return r.appendText(dst, n, rows)
 	case schema.Float64:
-		return r.appendFloats(dst, column, rows)
+		return textvalue.AppendFloats(dst, r.data, r.spansOf(column, rows), r.trimmed, func(i int, cause error) error { return r.spoilt(rows[i], cause) })
 	}
 	parse := textvalue.ParserFor(&r.table.info.Fields[column], "")
 	for _, row := range rows {
@@ -68,37 +67,13 @@ func (r *reader) spansOf(column int, rows []int32) []textvalue.Span {
 	return r.spans
 }
 
-// appendFloats is the general case with less work for each value, since positions are most of what is parsed.
-func (r *reader) appendFloats(dst *schema.Column, column int, rows []int32) error {
-	first := dst.Len()
-	floats := schema.Extend[float64](dst, len(rows))
-	textvalue.ParseDecimals(floats, r.data, r.spansOf(column, rows))
-	for i, row := range rows {
-		if !math.IsNaN(floats[i]) {
-			continue
-		}
-		text := r.value(int(row), column)
-		f, ok := textvalue.ParseFloat(text)
-		floats[i] = f
-		if ok && f == f {
-			continue
-		}
-		if !textvalue.IsNull(text) {
-			if err := r.spoilt(row, textvalue.Mismatch(schema.Float64, text)); err != nil {
-				return err
-			}
-		}
-		dst.SetNull(first + i)
-	}
-	return nil
-}
+func (r *reader) trimmed(s textvalue.Span) []byte { return span{s.Start, s.End}.text(r.data) }
 
 // appendText looks at every row, chosen or not, so that a column's type is that of the whole file.
 func (r *reader) appendText(dst *schema.Column, n int, rows []int32) error {
 	column := r.columns[n]
 	if !r.kinds[n].IsText() {
-		trimmed := func(s textvalue.Span) []byte { return span{s.Start, s.End}.text(r.data) }
-		r.kinds[n] = textvalue.ClassifyAll(r.kinds[n], r.data, r.spansOf(column, table.AllRows(nil, r.rows)), r.table.Dialect.DecimalMark, trimmed)
+		r.kinds[n] = textvalue.ClassifyAll(r.kinds[n], r.data, r.spansOf(column, table.AllRows(nil, r.rows)), r.table.Dialect.DecimalMark, r.trimmed)
 	}
 	for row := 0; row < r.rows && r.kinds[n].IsText(); row++ {
 		if text := r.value(row, column); !utf8.Valid(text) {

@@ -3,14 +3,26 @@
 #include "textflag.h"
 #include "go_asm.h"
 
-// This is project and index, operation for operation, so that it rounds alike.
-// It works out both the equator's answer and the caps', and picks one.
+// These follow the portable code operation for operation, so that they round alike.
 
 // WITH sets dst to "src op constant".
 #define WITH(op, constant, src, dst) VBROADCASTSD (constant)(R8), Y15; op Y15, src, dst
 
 // TERMS sets dst to sine[i] + x² sine[i+1], with x² in Y5.
 #define TERMS(i, dst) WITH(VMULPD, constants_sine+8*i+8, Y5, dst); WITH(VADDPD, constants_sine+8*i, dst, dst)
+
+// SIN_QUADRANT replaces Y4 with its sine, and uses Y5 to Y10.
+#define SIN_QUADRANT \
+	VMULPD Y4, Y4, Y5; VMULPD Y5, Y5, Y6; VMULPD Y6, Y6, Y7; \
+	TERMS(0, Y8); TERMS(2, Y9); VMULPD Y6, Y9, Y9; VADDPD Y9, Y8, Y8; \
+	TERMS(4, Y9); TERMS(6, Y10); VMULPD Y6, Y10, Y10; VADDPD Y10, Y9, Y9; \
+	TERMS(8, Y10); VMULPD Y7, Y10, Y10; VADDPD Y10, Y9, Y9; VMULPD Y7, Y9, Y9; VADDPD Y9, Y8, Y8; \
+	VMULPD Y5, Y4, Y5; VMULPD Y8, Y5, Y5; VADDPD Y5, Y4, Y4
+
+// TINY_SERIES is tinySeries, and uses Y5 and Y6.
+#define TINY_SERIES(x, terms) \
+	VMULPD x, x, Y5; WITH(VMULPD, terms+8, Y5, Y6); WITH(VADDPD, terms, Y6, Y6); \
+	VMULPD x, Y5, Y5; VMULPD Y6, Y5, Y5; VADDPD Y5, x, x
 
 #define TRUNCATE(r) VROUNDPD $3, r, r; WITH(VADDPD, constants_toInteger, r, r); VPSUBQ Y15, r, r
 
@@ -19,6 +31,8 @@
 	VPSLLQ $by, Y6, Y0; VPOR Y0, Y6, Y6; VPAND Y15, Y6, Y6; \
 	VPSLLQ $by, Y7, Y0; VPOR Y0, Y7, Y7; VPAND Y15, Y7, Y7
 
+// This is project and index. It works out both the equator's answer and the caps', and picks one.
+//
 // func fineCellsAVX2(dst []FineCell, ra, dec []float64, c *constants)
 TEXT ·fineCellsAVX2(SB), NOSPLIT, $0-80
 	MOVQ   dst_base+0(FP), DI
@@ -56,26 +70,7 @@ loop:
 	VBLENDVPD    Y12, Y1, Y3, Y4
 	WITH(VMULPD, constants_radians, Y4, Y4)
 
-	// Y4 = sinQuadrant(Y4)
-	VMULPD Y4, Y4, Y5
-	VMULPD Y5, Y5, Y6
-	VMULPD Y6, Y6, Y7
-	TERMS(0, Y8)
-	TERMS(2, Y9)
-	VMULPD Y6, Y9, Y9
-	VADDPD Y9, Y8, Y8
-	TERMS(4, Y9)
-	TERMS(6, Y10)
-	VMULPD Y6, Y10, Y10
-	VADDPD Y10, Y9, Y9
-	TERMS(8, Y10)
-	VMULPD Y7, Y10, Y10
-	VADDPD Y10, Y9, Y9
-	VMULPD Y7, Y9, Y9
-	VADDPD Y9, Y8, Y8
-	VMULPD Y5, Y4, Y5
-	VMULPD Y8, Y5, Y5
-	VADDPD Y5, Y4, Y4
+	SIN_QUADRANT
 
 	// Between the caps: Y6 = x, Y7 = y, Y8 = face
 	WITH(VMULPD, constants_threeQuarters, Y4, Y2)
@@ -136,6 +131,55 @@ loop:
 	VBROADCASTSD constants_missing(R8), Y15
 	VBLENDVPD    Y13, Y15, Y8, Y8
 	VMOVDQU      Y8, (DI)(AX*8)
+	ADDQ         $4, AX
+
+test:
+	CMPQ AX, CX
+	JLT  loop
+	VZEROUPPER
+	RET
+
+// This is Separation where the angle is tiny. Elsewhere it gives NaN.
+//
+// func tinySeparationsAVX2(dst []Angle, pairs *pairChunk, c *constants)
+TEXT ·tinySeparationsAVX2(SB), NOSPLIT, $0-40
+	MOVQ dst_base+0(FP), DI
+	MOVQ dst_len+8(FP), CX
+	MOVQ pairs+24(FP), SI
+	MOVQ c+32(FP), R8
+	XORQ AX, AX
+	JMP  test
+
+loop:
+	VBROADCASTSD constants_magnitude(R8), Y14
+	VANDPD       pairChunk_deltaRA(SI)(AX*8), Y14, Y0
+	VANDPD       pairChunk_deltaDec(SI)(AX*8), Y14, Y1
+	VANDPD       pairChunk_sumDec(SI)(AX*8), Y14, Y2
+	VBROADCASTSD constants_halfTurn(R8), Y4
+	VSUBPD       Y2, Y4, Y4
+	WITH(VMULPD, constants_halfRadians, Y4, Y4)
+	VMULPD       Y15, Y0, Y0
+	VMULPD       Y15, Y1, Y1
+	VADDPD       Y0, Y1, Y13
+	VBROADCASTSD constants_tinyAngle(R8), Y15
+	VCMPPD       $5, Y15, Y13, Y13 // not tiny
+
+	SIN_QUADRANT
+	TINY_SERIES(Y0, constants_tinySine) // t
+	TINY_SERIES(Y1, constants_tinySine) // s
+	VMULPD       Y0, Y0, Y0
+	VMULPD       Y1, Y1, Y1
+	VBROADCASTSD constants_one(R8), Y2
+	VSUBPD       Y0, Y2, Y2
+	VMULPD       Y2, Y1, Y1
+	VMULPD       Y4, Y0, Y0
+	VMULPD       Y4, Y0, Y0
+	VADDPD       Y0, Y1, Y0
+	VSQRTPD      Y0, Y0
+	TINY_SERIES(Y0, constants_tinyArcsine)
+	WITH(VMULPD, constants_twoRadians, Y0, Y0)
+	VORPD        Y13, Y0, Y0
+	VMOVUPD      Y0, (DI)(AX*8)
 	ADDQ         $4, AX
 
 test:
