@@ -226,12 +226,17 @@ func Cast[To, From Number | bool](s []From) []To {
 }
 
 // extend lengthens *s by n elements that are not cleared, and returns them.
-// It doubles the memory: append's smaller steps copy a large column many times.
 func extend[T any](s *[]T, n int) []T {
 	old := len(*s)
-	if cap(*s)-old < n {
-		*s = slices.Grow(*s, max(n, old))
-	}
+	grow(s, n)
 	*s = (*s)[:old+n]
 	return (*s)[old:]
+}
+
+// grow doubles the memory, since append's smaller steps copy a large column many times.
+// A column that is filled at once gets room to spare, for the next batch that is a little longer.
+func grow[T any](s *[]T, n int) {
+	if cap(*s)-len(*s) < n {
+		*s = slices.Grow(*s, max(n+n/4, len(*s)))
+	}
 }

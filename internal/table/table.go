@@ -42,6 +42,9 @@ const (
 	LongBatchRows = 256 << 10
 )
 
+// A row group of an output has about so many rows or bytes at most.
+const GroupRows, GroupBytes = 1 << 20, 64 << 20
+
 // RowsPerBatch returns how many rows of the given size make a batch.
 func RowsPerBatch(rowSize int64) int { return int(min(max(BatchBytes/max(rowSize, 1), 1), BatchRows)) }
 
@@ -164,6 +167,12 @@ type Encoder interface {
 	Begin(w io.Writer)
 	Write(rows schema.Batch) error
 	End() error
+}
+
+// ColumnEncoder is an Encoder that can also take rows a column at a time, and then holds only that column.
+type ColumnEncoder interface {
+	// WriteColumns is Write for so many rows. It calls pages for each field in turn, to be given its values some rows at a time.
+	WriteColumns(rows int, pages func(field int, add func(*schema.Column) error) error) error
 }
 
 // Piece is what an Encoder wrote between Begin and End.

@@ -77,15 +77,9 @@ func (r *Reader) list(packs []schema.Pack) error {
 			inFiles, size = append(inFiles, pack), size+pack.Size
 			continue
 		}
-		object, err := r.work.Store.Open(pack.Object)
-		if err != nil {
+		if err := r.listInMemory(pack); err != nil {
 			return err
 		}
-		directory, err := object.Bytes(pack.Offset, pack.Segments*entrySize, nil)
-		if err = cmp.Or(err, object.Close()); err != nil {
-			return err
-		}
-		r.addSegments(pack, directory)
 	}
 	if inFiles == nil {
 		return nil
@@ -100,6 +94,22 @@ func (r *Reader) list(packs []schema.Pack) error {
 	data, err := r.work.Store.ReadRanges(ranges, &r.packs)
 	for i := 0; i < len(inFiles) && err == nil; i++ {
 		r.addSegments(inFiles[i], data[i])
+	}
+	return err
+}
+
+func (r *Reader) listInMemory(pack schema.Pack) error {
+	object, err := r.work.Store.Open(pack.Object)
+	if err != nil {
+		return err
+	}
+	defer object.Close()
+	directory, err := object.Bytes(pack.Offset, pack.Segments*entrySize, nil)
+	first := len(r.segments)
+	r.addSegments(pack, directory)
+	for i := first; i < len(r.segments) && err == nil; i++ {
+		seg := &r.segments[i]
+		seg.data, err = object.Bytes(seg.offset, seg.size, nil)
 	}
 	return err
 }
@@ -161,6 +171,7 @@ func (r *Reader) Load(rows Range) error {
 		return err
 	}
 	r.Window.Reset()
+	r.Window.Grow(int(rows.End - rows.Start))
 	r.loaded = Range{}
 	segments, err := r.fetched(r.overlapping(rows))
 	if err != nil {
@@ -185,6 +196,26 @@ func (r *Reader) Load(rows Range) error {
 		r.Window.AppendRange(r.view, int(max(rows.Start, seg.Start)-seg.Start), int(min(rows.End, seg.End)-seg.Start))
 	}
 	r.loaded = rows
+	return nil
+}
+
+// IsAtHand reports whether the block's rows are one window, which LoadColumn can give with no reading.
+func (r *Reader) IsAtHand() bool {
+	return len(r.Windows) == 1 && !slices.ContainsFunc(r.segments, func(s segment) bool { return s.data == nil })
+}
+
+// LoadColumn sets dst to one column of a block that IsAtHand.
+func (r *Reader) LoadColumn(dst *schema.Column, column int) error {
+	view := &r.view[column]
+	dst.Width = view.Width
+	dst.Reset()
+	for i := range r.segments {
+		seg := &r.segments[i]
+		if err := view.View(seg.data, column); err != nil {
+			return err
+		}
+		dst.AppendRange(view, 0, int(seg.End-seg.Start))
+	}
 	return nil
 }
 

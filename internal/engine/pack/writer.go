@@ -107,7 +107,7 @@ func (w *Writer) Add(run *Run, blocks int) error {
 			if run.Numbers != Unnumbered {
 				next.first = schema.Values[uint64](&run.Rows[run.Numbers])[rows[0]]
 			}
-			w.segments, w.unfilled = append(w.segments, next), append(w.unfilled, unfilled{rows, part.Data})
+			w.segments, w.unfilled = append(w.segments, next), append(w.unfilled, unfilled{rows, run.Rows.NewEncoder(part.Data)})
 			start += int32(len(rows))
 		}
 	}
@@ -115,10 +115,10 @@ func (w *Writer) Add(run *Run, blocks int) error {
 	return nil
 }
 
-// unfilled is a segment that has its memory, of which rest is still to be written.
+// unfilled is a segment that has its memory, but not yet its rows.
 type unfilled struct {
 	rows []int32
-	rest []byte
+	schema.Encoder
 }
 
 // fill goes a column at a time, which then stays in the processor's cache.
@@ -126,7 +126,7 @@ func (w *Writer) fill(run *Run) {
 	for column := range run.Rows {
 		for i := range w.unfilled {
 			u := &w.unfilled[i]
-			u.rest = run.Rows[column].EncodeRows(u.rest, u.rows)
+			u.AddRows(&run.Rows[column], u.rows)
 		}
 	}
 	clear(w.unfilled)

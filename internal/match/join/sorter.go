@@ -1,6 +1,7 @@
 package join
 
 import (
+	"cmp"
 	"math"
 	"math/bits"
 	"slices"
@@ -22,7 +23,8 @@ type Sorter struct {
 	run   *pack.Run
 	tally schema.Tally
 
-	sorted, unsorted []int32
+	keys                   [keyColumns]schema.Column
+	sorted, unsorted, ends []int32
 }
 
 // sortBytes is the most that a lane sorts at once.
@@ -50,7 +52,9 @@ func (s *Sorter) write(packs []schema.Pack) error {
 	if err := s.in.Open(packs, 0); err != nil {
 		return err
 	}
-	if len(s.in.Windows) == 1 {
+	if s.in.IsAtHand() && s.sink.TakesColumns() {
+		return s.writeColumns(packs)
+	} else if len(s.in.Windows) == 1 {
 		return s.writeWindow(packs)
 	}
 	parts, err := s.cut()
@@ -66,12 +70,7 @@ func (s *Sorter) writeWindow(packs []schema.Pack) error {
 		return err
 	}
 	pack.Free(s.work, packs)
-	s.sorted = s.sorted[:0]
-	for row := range int32(s.in.Window.Len()) {
-		s.sorted = append(s.sorted, row)
-	}
-	s.sort(s.sorted, new(sortKeysOf(s.in.Window)))
-	for rows := range slices.Chunk(s.sorted, min(s.sink.Room(s.in.Window.MaxRowSize()), output.BatchRows)) {
+	for rows := range slices.Chunk(s.sortAll(s.in.Window), min(s.sink.Room(s.in.Window.MaxRowSize()), output.BatchRows)) {
 		s.sink.Rows.AppendRows(s.in.Window, rows)
 		if err := s.sink.Added(); err != nil {
 			return err
@@ -80,8 +79,33 @@ func (s *Sorter) writeWindow(packs []schema.Pack) error {
 	return s.work.Err()
 }
 
+// writeColumns is writeWindow with fewer copies, since it never holds the window whole.
+func (s *Sorter) writeColumns(packs []schema.Pack) error {
+	defer pack.Free(s.work, packs)
+	for i := range s.keys {
+		if err := s.in.LoadColumn(&s.keys[i], s.run.Numbers+i); err != nil {
+			return err
+		}
+	}
+	var bytes int64
+	for _, p := range packs {
+		bytes += p.Size
+	}
+	return cmp.Or(s.sink.AddColumns(s.sortAll(s.keys[:]), bytes, s.in.LoadColumn), s.work.Err())
+}
+
+// sortAll returns the rows of a batch that ends with their keys, in order.
+func (s *Sorter) sortAll(rows schema.Batch) []int32 {
+	s.sorted = slices.Grow(s.sorted[:0], rows.Len())
+	for row := range int32(rows.Len()) {
+		s.sorted = append(s.sorted, row)
+	}
+	s.sort(s.sorted, new(sortKeysOf(rows)), &s.ends)
+	return s.sorted
+}
+
 // sort puts rows in the order of their keys. It counts them into buckets of ordinals, and compares only those of a small bucket.
-func (s *Sorter) sort(rows []int32, keys *sortKeys) {
+func (s *Sorter) sort(rows []int32, keys *sortKeys, room *[]int32) {
 	const fewRows = 24
 	least, most := int64(math.MaxInt64), int64(0)
 	for _, row := range rows {
@@ -92,7 +116,8 @@ func (s *Sorter) sort(rows []int32, keys *sortKeys) {
 		return
 	}
 	shift := bits.Len64(uint64(most-least) / uint64(4*len(rows)))
-	ends, total := make([]int32, (most-least)>>shift+1), int32(0)
+	*room = append((*room)[:0], make([]int32, (most-least)>>shift+1)...)
+	ends, total := *room, int32(0)
 	for _, row := range rows {
 		ends[(keys.ordinals[row]-least)>>shift]++
 	}
@@ -108,7 +133,7 @@ func (s *Sorter) sort(rows []int32, keys *sortKeys) {
 	start := int32(0)
 	for _, end := range ends {
 		if end-start > 1 {
-			s.sort(rows[start:end], keys)
+			s.sort(rows[start:end], keys, new([]int32))
 		}
 		start = end
 	}

@@ -21,6 +21,8 @@ type sortKey struct {
 	partner schema.RowNumber
 }
 
+const keyColumns = 3
+
 func withSortKey(fields []schema.Field) []schema.Field {
 	return slices.Concat(fields, []schema.Field{{Type: schema.Int64}, {Type: schema.Float64}, {Type: schema.Uint64}})
 }
@@ -33,7 +35,7 @@ type sortKeys struct {
 }
 
 func sortKeysOf(rows schema.Batch) sortKeys {
-	keys := rows[len(rows)-3:]
+	keys := rows[len(rows)-keyColumns:]
 	return sortKeys{schema.Values[int64](&keys[0]), schema.Values[float64](&keys[1]), schema.Values[uint64](&keys[2])}
 }
 

@@ -2,6 +2,8 @@
 package output
 
 import (
+	"slices"
+
 	"github.com/skybeam-project/skybeam/internal/engine"
 	"github.com/skybeam-project/skybeam/internal/engine/store"
 	"github.com/skybeam-project/skybeam/internal/table"
@@ -14,10 +16,11 @@ type Sink struct {
 	// Rows is where the caller adds rows, at most Room at a time, and then calls Added.
 	Rows schema.Batch
 
-	feed       *engine.Feed
-	piece      pieceWriter
-	batchBytes int
-	written    int64 // rows of the piece so far
+	feed         *engine.Feed
+	piece        pieceWriter
+	batchBytes   int
+	written      int64         // rows of the piece so far
+	column, page schema.Column // for AddColumns
 }
 
 // pieceWriter makes one piece after another.
@@ -62,6 +65,46 @@ func (s *Sink) flush() error {
 	return s.piece.write(s.Rows)
 }
 
+// TakesColumns reports whether AddColumns may be called.
+func (s *Sink) TakesColumns() bool {
+	e, isEncoded := s.piece.(*encoding)
+	if !isEncoded {
+		return false
+	}
+	_, takes := e.encoder.(table.ColumnEncoder)
+	return takes
+}
+
+// AddColumns adds some rows, in the order given, of a table of so many bytes. It calls load for
+// one column at a time, which stays in the processor's cache until it has been encoded.
+func (s *Sink) AddColumns(rows []int32, bytes int64, load func(dst *schema.Column, field int) error) error {
+	if err := s.flush(); err != nil {
+		return err
+	}
+	s.written += int64(len(rows))
+	encoder := s.piece.(*encoding).begun().(table.ColumnEncoder)
+	groups := max(int(bytes/table.GroupBytes), len(rows)/table.GroupRows) + 1
+	for group := range slices.Chunk(rows, len(rows)/groups+1) {
+		err := encoder.WriteColumns(len(group), func(field int, add func(*schema.Column) error) error {
+			err := load(&s.column, field)
+			s.page.Width = s.column.Width
+			for page := range slices.Chunk(group, min(s.Room(schema.Batch{s.column}.MaxRowSize()), BatchRows)) {
+				if err != nil {
+					break
+				}
+				s.page.Reset()
+				s.page.AppendRows(&s.column, page)
+				err = add(&s.page)
+			}
+			return err
+		})
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
 // EndPiece adds the rows since the last piece, if there are any, to a tally.
 func (s *Sink) EndPiece(sequence int64, tally *schema.Tally) (err error) {
 	if err := s.flush(); err != nil {
@@ -96,12 +139,14 @@ type encoding struct {
 	object  *store.Writer // nil between pieces
 }
 
-func (e *encoding) write(rows schema.Batch) error {
+func (e *encoding) write(rows schema.Batch) error { return e.begun().Write(rows) }
+
+func (e *encoding) begun() table.Encoder {
 	if e.object == nil {
 		e.object = e.store.Create("piece")
 		e.encoder.Begin(e.object)
 	}
-	return e.encoder.Write(rows)
+	return e.encoder
 }
 
 func (e *encoding) end() (name string, bytes int64, err error) {

@@ -5,7 +5,6 @@ import (
 	"encoding/binary"
 	"errors"
 	"math/bits"
-	"slices"
 
 	"github.com/parquet-go/bitpack"
 	"github.com/parquet-go/parquet-go"
@@ -54,7 +53,7 @@ func (d *decoded) decode(from *pages, page *storedPage, primitive *schema.Primit
 		return eachRun(rest[1:], uint(rest[0]), d.indexes, bitpack.Unpack[int32])
 	case encoding == format.RLE && from.metadata.Type == format.Boolean:
 		d.values = schema.Column{Width: 1, Data: d.add(d.present)}
-		return eachRun(rest[4:], 1, d.values.Data, unpackLevels)
+		return decodeBits(rest[4:], d.values.Data)
 	}
 	if err := d.decodeValues(page.encoding(), from.metadata.Type, primitive.Width, rest); err != nil {
 		return err
@@ -93,7 +92,9 @@ func (d *decoded) decodeLevels(page *storedPage, stored [2][]byte, primitive *sc
 	entries, v1 := int(page.entries()), &page.DataPageHeader.V
 	decode := func(src []byte, most byte, encoding format.Encoding) ([]byte, error) {
 		dst := d.add(entries)
-		if page.Type == format.DataPageV2 || encoding == format.RLE {
+		if isRuns := page.Type == format.DataPageV2 || encoding == format.RLE; isRuns && most == 1 {
+			return dst, decodeBits(src, dst)
+		} else if isRuns {
 			return dst, eachRun(src, uint(bits.Len8(most)), dst, unpackLevels)
 		}
 		dst, err := (&bitpacked.Encoding{BitWidth: bits.Len8(most)}).DecodeLevels(dst, src)
@@ -115,51 +116,6 @@ func (d *decoded) decodeLevels(page *storedPage, stored [2][]byte, primitive *sc
 		d.definitions = nil
 	}
 	return err
-}
-
-// eachRun fills dst from Parquet's mix of repeated and bit-packed runs. Unlike the library, it makes no more values than are wanted.
-func eachRun[T byte | int32](src []byte, width uint, dst []T, unpack func(dst []T, src []byte, width uint)) error {
-	if width > 32 {
-		return errors.New("a page's values are wider than 32 bits")
-	}
-	src = slices.Grow(src, slack)
-	for len(dst) > 0 {
-		header, n := binary.Uvarint(src)
-		count, size := min(header>>1, uint64(len(dst))), uint64(width+7)/8
-		if header&1 == 1 {
-			count = min(8*count, uint64(len(dst)))
-			size = (count*uint64(width) + 7) / 8
-		}
-		if n <= 0 || uint64(len(src)-n) < size {
-			return errShortPage
-		}
-		run := dst[:count]
-		if header&1 == 1 && width > 0 {
-			unpack(run, src[n:cap(src)], width)
-		} else {
-			value := T(binary.LittleEndian.Uint32(src[n:n+4]) & (1<<width - 1))
-			for i := range run {
-				run[i] = value
-			}
-		}
-		src, dst = src[uint64(n)+size:], dst[count:]
-	}
-	return nil
-}
-
-// unpackLevels may write up to seven bytes past the end of dst.
-func unpackLevels(dst, src []byte, width uint) {
-	if width > 1 {
-		for i := range dst {
-			bit := uint(i) * width
-			dst[i] = byte(binary.LittleEndian.Uint16(src[bit/8:]) >> (bit % 8) & (1<<width - 1))
-		}
-		return
-	}
-	for i, eight := range src[:(len(dst)+7)/8] {
-		// The multiplication leaves bit j as the lowest of byte 7-j.
-		binary.BigEndian.PutUint64(dst[8*i:8*i+8], uint64(eight)*0x8040201008040201>>7&0x0101010101010101)
-	}
 }
 
 func (d *decoded) decodeValues(name format.Encoding, physical format.Type, width int, src []byte) (err error) {

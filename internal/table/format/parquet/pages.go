@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"hash/crc32"
 	"io"
+	"slices"
 
 	"github.com/parquet-go/parquet-go"
 	"github.com/parquet-go/parquet-go/encoding/thrift"
@@ -71,7 +72,8 @@ func (p *pages) turn(page *storedPage) error {
 		if have := int64(len(p.aheadFrom(p.next))); have == p.end-p.next || have > 4*table.MaxRowSize {
 			return fmt.Errorf("a page has a bad header: %s", err.Error())
 		}
-		more := make([]byte, min(want, p.end-p.next))
+		length := int(min(want, p.end-p.next))
+		more := slices.Grow(p.ahead[:0], length)[:length]
 		if err := p.readAt(more, p.next); err != nil {
 			return err
 		}

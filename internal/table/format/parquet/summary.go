@@ -29,7 +29,11 @@ func Summarise(w io.Writer, fields []schema.Field, names []string, files []table
 	if _, err := io.WriteString(w, Magic); err != nil {
 		return err
 	}
-	return Writer{}.writeFooter(w, fields, groups, func(int) bool { return true })
+	footer, err := Writer{}.footerFor(fields, func(int) bool { return true })
+	if err != nil {
+		return err
+	}
+	return writeFooter(w, *footer, groups)
 }
 
 // SummarisedFiles returns the names of the files in a dataset's _metadata.

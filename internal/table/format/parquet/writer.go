@@ -1,27 +1,16 @@
 package parquet
 
 import (
-	"bytes"
-	"encoding/binary"
+	"cmp"
 	"io"
 	"iter"
-	"math"
 	"slices"
 
 	"github.com/parquet-go/parquet-go/encoding/thrift"
 	"github.com/parquet-go/parquet-go/format"
 
 	"github.com/skybeam-project/skybeam/internal/table"
-	"github.com/skybeam-project/skybeam/internal/table/format/arrow"
 	"github.com/skybeam-project/skybeam/schema"
-	"github.com/skybeam-project/skybeam/schema/option"
-)
-
-const (
-	maxGroupRows  = 1 << 20
-	maxGroupBytes = 64 << 20
-	maxGroups     = math.MaxInt16 // their numbers are 16 bits wide
-	trailerSize   = 8             // the footer's length, then the magic
 )
 
 var compact thrift.CompactProtocol
@@ -32,7 +21,7 @@ type Writer struct{ Provenance string }
 
 // NewEncoder implements table.Writer.
 func (p Writer) NewEncoder(fields []schema.Field, memory int) table.Encoder {
-	e := &encoder{Writer: p, fields: fields, groupBytes: min(memory/2, maxGroupBytes)}
+	e := &encoder{Writer: p, fields: fields, groupBytes: min(memory/2, table.GroupBytes)}
 	for i := range fields {
 		var chunks []chunk
 		for _, primitive := range fields[i].Primitives() {
@@ -49,6 +38,9 @@ type encoder struct {
 	chunks     [][]chunk // for each field, for each primitive
 	groupBytes int
 	maker      pageMaker
+	// columnPages is the room that each column has in turn, in WriteColumns.
+	columnPages []byte
+	footer      *format.FileMetaData // but for the row groups
 
 	w      io.Writer
 	offset int64
@@ -58,24 +50,48 @@ type encoder struct {
 
 func (e *encoder) Begin(w io.Writer) { e.w, e.offset, e.groups = w, 0, nil }
 
-func (e *encoder) Write(rows schema.Batch) (err error) {
+func (e *encoder) Write(rows schema.Batch) error {
 	size := 0
-	for i, chunks := range e.chunks {
-		if e.fields[i].IsNested() {
-			err = e.maker.addNested(chunks, &rows[i])
-		} else {
-			err = e.maker.addFlat(&chunks[0], &rows[i])
-		}
-		if err != nil {
+	for field, chunks := range e.chunks {
+		if err := e.addPage(field, &rows[field]); err != nil {
 			return err
 		}
-		for j := range chunks {
-			size += len(chunks[j].pages)
+		for i := range chunks {
+			size += len(chunks[i].pages)
 		}
 	}
 	e.rows += int64(rows.Len())
-	if size >= e.groupBytes || e.rows >= maxGroupRows {
+	if size >= e.groupBytes || e.rows >= table.GroupRows {
 		return e.flush()
+	}
+	return nil
+}
+
+func (e *encoder) addPage(field int, values *schema.Column) error {
+	if e.fields[field].IsNested() {
+		return e.maker.addNested(e.chunks[field], values)
+	}
+	return e.maker.addFlat(&e.chunks[field][0], values)
+}
+
+// WriteColumns implements table.ColumnEncoder. The rows are a row group.
+func (e *encoder) WriteColumns(rows int, pages func(field int, add func(*schema.Column) error) error) error {
+	if err := e.flush(); err != nil {
+		return err
+	}
+	group := e.beginGroup(int64(rows))
+	for field, chunks := range e.chunks {
+		chunks[0].pages = e.columnPages
+		if err := pages(field, func(values *schema.Column) error { return e.addPage(field, values) }); err != nil {
+			return err
+		}
+		if err := e.writeChunks(group, chunks); err != nil {
+			return err
+		}
+		e.columnPages = chunks[0].pages
+		for i := range chunks {
+			chunks[i].pages = nil
+		}
 	}
 	return nil
 }
@@ -90,36 +106,52 @@ func (e *encoder) flush() error {
 	if e.rows == 0 {
 		return nil
 	}
-	group := format.RowGroup{NumRows: e.rows, FileOffset: e.offset}
-	kept := 0
+	group, kept := e.beginGroup(e.rows), 0
+	e.rows = 0
 	for _, chunks := range e.chunks {
+		if err := e.writeChunks(group, chunks); err != nil {
+			return err
+		}
+		// Columns that are long by turns would each keep room for a whole group.
 		for i := range chunks {
-			c := &chunks[i]
-			if _, err := e.w.Write(c.pages); err != nil {
-				return err
-			}
-			group.Columns = append(group.Columns, c.describe(e.offset))
-			group.TotalByteSize += c.uncompressed
-			e.offset += int64(len(c.pages))
-			c.reset()
-			// Columns that are long by turns would each keep room for a whole group.
-			kept += cap(c.pages)
+			kept += cap(chunks[i].pages)
 			if kept > 2*e.groupBytes {
-				c.pages = nil
+				chunks[i].pages = nil
 			}
 		}
 	}
-	group.TotalCompressedSize = e.offset - group.FileOffset
-	e.groups, e.rows = append(e.groups, group), 0
 	return nil
 }
 
-func (e *encoder) End() error {
-	if err := e.flush(); err != nil {
+func (e *encoder) beginGroup(rows int64) *format.RowGroup {
+	e.groups = append(e.groups, format.RowGroup{NumRows: rows, FileOffset: e.offset, Columns: make([]format.ColumnChunk, 0, len(e.fields))})
+	return &e.groups[len(e.groups)-1]
+}
+
+func (e *encoder) writeChunks(group *format.RowGroup, chunks []chunk) error {
+	for i := range chunks {
+		c := &chunks[i]
+		if _, err := e.w.Write(c.pages); err != nil {
+			return err
+		}
+		group.Columns = append(group.Columns, c.describe(e.offset))
+		group.TotalByteSize += c.uncompressed
+		group.TotalCompressedSize += int64(len(c.pages))
+		e.offset += int64(len(c.pages))
+		c.reset()
+	}
+	return nil
+}
+
+func (e *encoder) End() (err error) {
+	if e.footer == nil {
+		// Another shard of the same table may have nulls where this one has none.
+		e.footer, err = e.footerFor(e.fields, func(int) bool { return true })
+	}
+	if err = cmp.Or(err, e.flush()); err != nil {
 		return err
 	}
-	// Another shard of the same table may have nulls where this one has none.
-	return e.writeFooter(e.w, e.fields, e.groups, func(int) bool { return true })
+	return writeFooter(e.w, *e.footer, e.groups)
 }
 
 // Join implements table.Writer.
@@ -152,7 +184,7 @@ func (p Writer) JoinEach(w io.Writer, fields []schema.Field, pieces iter.Seq[tab
 		}
 		shift += body
 	}
-	return p.writeFooter(w, fields, groups, func(primitive int) bool {
+	footer, err := p.footerFor(fields, func(primitive int) bool {
 		for i := range groups {
 			if groups[i].Columns[primitive].MetaData.Statistics.NullCount > 0 {
 				return true
@@ -160,60 +192,10 @@ func (p Writer) JoinEach(w io.Writer, fields []schema.Field, pieces iter.Seq[tab
 		}
 		return false
 	})
-}
-
-func readFooter(piece table.Piece) (footer format.FileMetaData, start int64, err error) {
-	var trailer, encoded bytes.Buffer
-	if err := piece.CopyTo(&trailer, piece.Size-trailerSize, trailerSize); err != nil {
-		return footer, 0, err
-	}
-	size := int64(binary.LittleEndian.Uint32(trailer.Bytes()))
-	start = piece.Size - trailerSize - size
-	if err := piece.CopyTo(&encoded, start, size); err != nil {
-		return footer, 0, err
-	}
-	return footer, start, thrift.Unmarshal(&compact, encoded.Bytes(), &footer)
-}
-
-func (p Writer) writeFooter(w io.Writer, fields []schema.Field, groups []format.RowGroup, hasNulls func(primitive int) bool) error {
-	if len(groups) > maxGroups {
-		return option.Errorf("the output needs more than the %d row groups that a Parquet file can have; write a folder, as in %s",
-			maxGroups, option.Output.As("OUT/"))
-	}
-	footer := format.FileMetaData{
-		Version: 1, CreatedBy: "skybeam", RowGroups: groups,
-		Schema: []format.SchemaElement{{Name: "schema", NumChildren: thrift.New(int32(len(fields)))}},
-	}
-	var withNulls []schema.Field
-	for i := range fields {
-		if fields[i].Nullable && hasNulls(len(footer.ColumnOrders)) {
-			withNulls = append(withNulls, fields[i])
-		}
-		footer.Schema = appendElements(footer.Schema, &fields[i])
-		for range fields[i].Primitives() {
-			footer.ColumnOrders = append(footer.ColumnOrders, format.ColumnOrder{Value: &format.TypeDefinedOrder{}})
-		}
-	}
-	for i := range groups {
-		groups[i].Ordinal = int16(i)
-		footer.NumRows += groups[i].NumRows
-	}
-	var err error
-	if footer.KeyValueMetadata, err = metadataFor(fields, withNulls); err != nil {
-		return err
-	}
-	if p.Provenance != "" {
-		footer.KeyValueMetadata = append(footer.KeyValueMetadata, format.KeyValue{Key: table.ProvenanceKey, Value: p.Provenance})
-	}
-	if message := arrow.Schema(fields, footer.KeyValueMetadata); message != "" {
-		footer.KeyValueMetadata = append(footer.KeyValueMetadata, format.KeyValue{Key: arrowKey, Value: message})
-	}
-	encoded, err := thrift.Marshal(&compact, &footer)
 	if err != nil {
 		return err
 	}
-	_, err = w.Write(append(binary.LittleEndian.AppendUint32(encoded, uint32(len(encoded))), Magic...))
-	return err
+	return writeFooter(w, *footer, groups)
 }
 
 // EndGroup ends the row group, for a writer who wants them small.
