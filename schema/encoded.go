@@ -126,4 +126,13 @@ func (c *Column) View(encoded []byte, column int) error {
 	return nil
 }
 
+// Expect starts to fetch a column of an encoded batch that will soon be viewed. The
+// processor cannot foresee that when many batches are taken by turns, each for one short column.
+func Expect(encoded []byte, column int) {
+	const most = 2 << 10
+	ends := encoded[endSize*partsEach*column:]
+	start, end := binary.LittleEndian.Uint32(ends), binary.LittleEndian.Uint32(ends[endSize*partsEach:])
+	prefetch(encoded[start:min(end, start+most)])
+}
+
 var errShortBatch = errors.New("a staged batch of rows is cut short")

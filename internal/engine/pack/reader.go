@@ -211,6 +211,9 @@ func (r *Reader) LoadColumn(dst *schema.Column, column int) error {
 	dst.Reset()
 	for i := range r.segments {
 		seg := &r.segments[i]
+		if ahead := i + 2; ahead < len(r.segments) {
+			schema.Expect(r.segments[ahead].data, column)
+		}
 		if err := view.View(seg.data, column); err != nil {
 			return err
 		}

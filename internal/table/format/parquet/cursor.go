@@ -151,6 +151,8 @@ func (c *cursor) appendFlat(dst *schema.Column, n int, rows []int32, s *scratch)
 		switch {
 		case rows == nil && present == step && c.page.indexes == nil:
 			dst.AppendRange(c.values, c.value, c.value+step)
+		case rows == nil && present == step:
+			dst.AppendRows(c.values, c.page.indexes[c.value:c.value+step])
 		case rows == nil:
 			c.pick(dst, table.AllRows(nil, step), 0, step, present, s)
 		case chosen > 0:

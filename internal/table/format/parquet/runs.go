@@ -4,6 +4,8 @@ import (
 	"encoding/binary"
 	"errors"
 	"slices"
+
+	"github.com/skybeam-project/skybeam/schema"
 )
 
 // eachRun fills dst from Parquet's mix of repeated and bit-packed runs. Unlike the library, it makes no more values than are wanted.
@@ -45,11 +47,20 @@ func unpackLevels(dst, src []byte, width uint) {
 		}
 		return
 	}
-	for i, eight := range src[:(len(dst)+7)/8] {
-		// The multiplication leaves bit j as the lowest of byte 7-j.
-		binary.BigEndian.PutUint64(dst[8*i:8*i+8], uint64(eight)*0x8040201008040201>>7&0x0101010101010101)
+	src = src[:(len(dst)+7)/8]
+	words := schema.Cast[uint64](dst[:8*len(src)])[:len(src)]
+	for i, eight := range src {
+		words[i] = bytesOfBits[eight]
 	}
 }
+
+// bytesOfBits has bit j of its index as byte j.
+var bytesOfBits = func() (words [256]uint64) {
+	for i := range words {
+		words[i] = words[i>>1]<<8 | uint64(i&1)
+	}
+	return words
+}()
 
 // decodeBits is eachRun for values of one bit. Where a column's nulls are scattered its runs are short, and no
 // branch on their kind or length could be predicted. So it joins them into one packed run, and unpacks that.
