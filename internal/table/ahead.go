@@ -1,8 +1,9 @@
 package table
 
 import (
-	"fmt"
 	"io"
+
+	"github.com/skybeam-project/skybeam/internal/engine"
 )
 
 // RunAhead leaves the unpacking or converting to a goroutine of its own, for a reader that has a core to spare.
@@ -31,11 +32,7 @@ type ahead struct {
 
 func (a *ahead) fill() {
 	defer close(a.filled)
-	defer func() {
-		if cause := recover(); cause != nil {
-			a.err = fmt.Errorf("internal error, which is worth reporting: %v", cause)
-		}
-	}()
+	defer engine.Recover(&a.err)
 	for a.err == nil {
 		select {
 		case <-a.closed:

@@ -11,7 +11,7 @@ import (
 // Counts is how many of a catalogue's rows are in each cell that has any, at about the finest order that gives at most Most such cells.
 type Counts struct {
 	Order, Most int
-	// Slots is a hash table, which is kept at most half full. Used of them have a cell.
+	// Slots is one for each cell of the sky, or else a hash table that is kept at most half full. Used of them have a cell.
 	Slots []Count
 	Used  int
 }
@@ -58,18 +58,19 @@ func (c *Counts) put(count Count) bool {
 	}
 }
 
+// makeRoom follows a new cell.
 func (c *Counts) makeRoom() {
 	for isTime := c.Used == fewCells; isTime && c.Order > 0 && c.seemsTooFine(); {
 		c.rebuild(c.Order-1, len(c.Slots))
 	}
-	if cells := 12 << (2 * c.Order); c.Used >= fewCells/4 && cells <= c.Most && !c.isDense() {
-		c.rebuild(c.Order, 1<<bits.Len(uint(cells)))
-	}
-	if 2*c.Used > len(c.Slots) && !c.isDense() {
-		c.rebuild(c.Order, 2*len(c.Slots))
-	}
 	for c.Used > c.Most {
 		c.rebuild(c.Order-1, len(c.Slots))
+	}
+	// A table that will soon have a slot for every cell of the sky may as well have them now.
+	if cells := 12 << (2 * c.Order); !c.isDense() && cells <= 2*c.Most && c.Used >= fewCells/4 {
+		c.rebuild(c.Order, cells)
+	} else if !c.isDense() && 2*c.Used > len(c.Slots) {
+		c.rebuild(c.Order, 2*len(c.Slots))
 	}
 }
 
@@ -87,7 +88,8 @@ func (c *Counts) seemsTooFine() bool {
 
 func (c *Counts) rebuild(order, slots int) {
 	old := *c
-	c.Order, c.Slots, c.Used = order, make([]Count, slots), 0
+	c.Order, c.Slots, c.Used = order, make([]Count, min(1<<bits.Len(uint(slots-1)), 12<<(2*order))), 0
+	clear(c.Slots) // fresh pages that were read before they were written would each fault twice
 	for _, count := range old.Slots {
 		if count.Rows > 0 {
 			c.put(Count{count.Index >> (2 * (old.Order - order)), count.Rows})
@@ -98,7 +100,9 @@ func (c *Counts) rebuild(order, slots int) {
 // Merge takes in the counts of other rows.
 func (c *Counts) Merge(other *Counts) {
 	// Cells come in the order of their hashes, in which they would pile up in a smaller table.
-	c.rebuild(min(c.Order, other.Order), max(len(c.Slots), len(other.Slots)))
+	if order := min(c.Order, other.Order); order < c.Order || len(other.Slots) > len(c.Slots) {
+		c.rebuild(order, max(len(c.Slots), len(other.Slots)))
+	}
 	for _, count := range other.Slots {
 		if count.Rows > 0 && c.put(Count{count.Index >> (2 * (other.Order - c.Order)), count.Rows}) {
 			c.makeRoom()
@@ -107,45 +111,12 @@ func (c *Counts) Merge(other *Counts) {
 }
 
 func (c *Counts) sorted() []Count {
-	counts := slices.DeleteFunc(slices.Clone(c.Slots), func(count Count) bool { return count.Rows == 0 })
+	counts := make([]Count, 0, c.Used)
+	for _, count := range c.Slots {
+		if count.Rows > 0 {
+			counts = append(counts, count)
+		}
+	}
 	slices.SortFunc(counts, func(a, b Count) int { return cmp.Compare(a.Index, b.Index) })
 	return counts
-}
-
-// patch is the smallest cell that holds some of a catalogue's counted cells, with a ball around it.
-type patch struct {
-	healpix.Cell
-	centre   [3]float64
-	radius   float64
-	rows     int64
-	counts   []Count
-	order    int // of the counts
-	children []*patch
-	// neededBy is the last block that was noted to need it, counting from 1.
-	neededBy int32
-}
-
-// patchesOf returns those of the counted cells within each cell of an order.
-func patchesOf(counts []Count, countOrder, order int) (patches []*patch) {
-	for shift := 2 * (countOrder - order); len(counts) > 0; {
-		p, n := &patch{order: countOrder}, 0
-		for ; n < len(counts) && counts[n].Index>>shift == counts[0].Index>>shift; n++ {
-			p.rows += counts[n].Rows
-		}
-		coarser := (bits.Len64(counts[0].Index^counts[n-1].Index) + 1) / 2
-		p.Cell, p.counts, counts = healpix.Cell{Order: countOrder - coarser, Index: counts[0].Index >> (2 * coarser)}, counts[:n], counts[n:]
-		bound := p.Bound()
-		p.centre, p.radius = bound.Centre.Vector(), bound.Radius.Radians()
-		patches = append(patches, p)
-	}
-	return patches
-}
-
-func (p *patch) isLeaf() bool { return len(p.counts) == 1 }
-
-func (p *patch) parts() []*patch {
-	if p.children == nil {
-		p.children = patchesOf(p.counts, p.order, p.Order+1)
-	}
-	return p.children
 }

@@ -2,6 +2,7 @@
 package layout
 
 import (
+	"math/bits"
 	"slices"
 
 	"github.com/skybeam-project/skybeam/healpix"
@@ -24,18 +25,19 @@ type Layout struct {
 	// Routes, if set, take the place of all those.
 	Routes *Routes
 
-	// Guide, if set, has the block in which each cell of guideOrder starts, and then the last block.
-	Guide []int32
+	// Guide, if set, has the block in which each cell of GuideOrder starts, and then the last block.
+	Guide      []int32
+	GuideOrder int
 }
-
-const guideOrder = 5
 
 // MakeGuide makes BlockOf quicker. The Bounds must be final.
 func (l *Layout) MakeGuide() {
-	l.Guide = make([]int32, 12<<(2*guideOrder)+1)
+	const least, most = 5, 7
+	l.GuideOrder = min(max(bits.Len(uint(l.Blocks()))/2, least), most)
+	l.Guide = make([]int32, 12<<(2*l.GuideOrder)+1)
 	block := 0
 	for i := range l.Guide {
-		first, _ := healpix.Cell{Order: guideOrder, Index: uint64(i)}.Range()
+		first, _ := healpix.Cell{Order: l.GuideOrder, Index: uint64(i)}.Range()
 		for block+1 < l.Blocks() && l.Bounds[block+1] <= first {
 			block++
 		}
@@ -96,13 +98,16 @@ func (l *Layout) Span(block int) healpix.Span {
 func (l *Layout) BlockOf(fineCell healpix.FineCell) int32 {
 	// A binary search whose steps are arithmetic: on unsorted rows a branch would miss half the time.
 	at, n := 0, l.Blocks()
-	if cell := fineCell.Cell(guideOrder).Index; l.Guide != nil {
+	if cell := fineCell.Cell(l.GuideOrder).Index; l.Guide != nil {
 		at, n = int(l.Guide[cell]), int(l.Guide[cell+1]-l.Guide[cell])+1
 	}
-	for ; n > 1; n -= n / 2 {
+	for { // one step, even if it is needless, is what nearly all rows take
 		at += n / 2 & int(int64(l.Bounds[at+n/2]-fineCell-1)>>63)
+		if n <= 2 {
+			return int32(at)
+		}
+		n -= n / 2
 	}
-	return int32(at)
 }
 
 // Placement sends a row to a block.
@@ -124,9 +129,6 @@ func (l *Layout) Place(dst []Placement, points healpix.Points, first int32) []Pl
 // Replicate is Place, but after a point's own block adds every other that needs
 // it. The points' own reaches, in degrees, may be nil.
 func (l *Layout) Replicate(dst []Placement, points healpix.Points, reaches []float64, first int32) []Placement {
-	if l.Routes != nil {
-		return l.replicateByRoutes(dst, points, first)
-	}
 	margin, reach := healpix.NewMargin(l.Reach), healpix.Angle(0)
 	for i, fineCell := range points.FineCells() {
 		row := first + int32(i)
@@ -134,13 +136,17 @@ func (l *Layout) Replicate(dst []Placement, points healpix.Points, reaches []flo
 			dst = append(dst, Placement{row, int32(l.Blocks())})
 			continue
 		}
+		own, start := l.BlockOf(fineCell), len(dst)
+		dst = append(dst, Placement{row, own})
+		if l.Routes != nil {
+			dst = l.Routes.appendOthers(dst, fineCell)
+			continue
+		}
 		if reaches != nil {
 			reach = healpix.Angle(reaches[i])
 			margin = healpix.NewMargin(l.Reach + reach)
 		}
 		from, to := margin.Bounds(fineCell)
-		own, start := l.BlockOf(fineCell), len(dst)
-		dst = append(dst, Placement{row, own})
 		if from < l.Bounds[own] || to > l.Bounds[own+1] {
 			dst = l.appendCover(dst, row, margin, fineCell)
 		}

@@ -5,6 +5,8 @@ import (
 	"math"
 	"slices"
 
+	"golang.org/x/sync/errgroup"
+
 	"github.com/skybeam-project/skybeam/healpix"
 )
 
@@ -16,6 +18,8 @@ type Routes struct {
 	Spans  Layout
 	Starts []int32
 	Blocks []int32
+	// RulesOutMany says that enough rows are needed by no block to be worth looking for.
+	RulesOutMany bool
 }
 
 // Of returns the blocks that need a row, which may be none.
@@ -24,20 +28,57 @@ func (r *Routes) Of(fineCell healpix.FineCell) []int32 {
 	return r.Blocks[r.Starts[span]:r.Starts[span+1]]
 }
 
-// Route sets the Routes for a search within a radius. Wanted is how many nearest rows each catalogue's rows look for, or 0.
-func (l *Layout) Route(counts [2]*Counts, wanted [2]int64, radius healpix.Angle) {
-	r := &router{layout: l, limit: 2 * math.Sin(min(radius, 180).Radians()/2), needs: make([][]healpix.Span, l.Blocks())}
-	var faces [2][]*patch
-	for catalogue, c := range counts {
-		faces[catalogue] = patchesOf(c.sorted(), c.Order, 0)
-	}
-	for catalogue := range faces {
-		r.wanted, r.secondAsks = wanted[catalogue], catalogue == 1
-		for i := 0; i < len(faces[catalogue]) && r.wanted > 0; i++ {
-			r.visit(faces[catalogue][i], faces[1-catalogue])
+// appendOthers follows a row's placement in its own block with the others that need it.
+func (r *Routes) appendOthers(dst []Placement, fineCell healpix.FineCell) []Placement {
+	own, blocks := dst[len(dst)-1], r.Of(fineCell)
+	for _, block := range blocks {
+		if block != own.Block {
+			dst = append(dst, Placement{own.Row, block})
 		}
 	}
-	l.Routes = r.routes()
+	return dst
+}
+
+// Route sets the Routes for a search within a radius, on so many cores. Wanted is how many nearest rows each catalogue's rows look for, or 0.
+func (l *Layout) Route(counts [2]*Counts, wanted [2]int64, radius healpix.Angle, cores int) {
+	var work errgroup.Group
+	work.SetLimit(cores)
+	var faces [2][]*patch
+	for catalogue, c := range counts {
+		work.Go(func() error {
+			faces[catalogue] = patchesOf(c.sorted(), c.Order, 0)
+			return nil
+		})
+	}
+	_ = work.Wait() // nothing fails
+	var routers []*router
+	for catalogue := range faces {
+		for i := 0; i < len(faces[catalogue]) && wanted[catalogue] > 0; i++ {
+			r := &router{layout: l, limit: 2 * math.Sin(min(radius, 180).Radians()/2), wanted: wanted[catalogue], secondAsks: catalogue == 1}
+			r.needs, routers = make([][]healpix.Span, l.Blocks()), append(routers, r)
+			work.Go(func() error {
+				r.visit(faces[catalogue][i], faces[1-catalogue])
+				return nil
+			})
+		}
+	}
+	_ = work.Wait()
+	l.Routes = routesOf(routers, l.Blocks())
+	l.Routes.RulesOutMany = l.Routes.unneededShare(counts[1]) > 0.2
+}
+
+// unneededShare returns about the share of the counted rows that no block needs.
+func (r *Routes) unneededShare(c *Counts) float64 {
+	const sampled = 4096
+	var unneeded, all int64
+	for i := 0; i < len(c.Slots); i += len(c.Slots)/sampled + 1 {
+		count := c.Slots[i]
+		all += count.Rows
+		if len(r.Of(healpix.Cell{Order: c.Order, Index: count.Index}.Span().First)) == 0 {
+			unneeded += count.Rows
+		}
+	}
+	return float64(unneeded) / float64(max(all, 1))
 }
 
 // router walks down the patches of the catalogue that asks, each with the patches of the other that may hold its nearest rows.
@@ -147,21 +188,26 @@ func (r *router) note(asking *patch, candidates []*patch) {
 		}
 		span := first.Span()
 		for block := r.layout.BlockOf(span.First); r.layout.Bounds[block] < span.End; block++ {
-			if second.neededBy != block+1 {
-				r.needs[block], second.neededBy = append(r.needs[block], second.Span()), block+1
+			if second.neededBy.Load() != block+1 {
+				r.needs[block] = append(r.needs[block], second.Span())
+				second.neededBy.Store(block + 1)
 			}
 		}
 	}
 }
 
-// routes sweeps along the fine cells, past the ends of what each block needs.
-func (r *router) routes() *Routes {
+// routesOf sweeps along the fine cells, past the ends of what each block needs.
+func routesOf(routers []*router, blocks int) *Routes {
 	type edge struct {
 		at    healpix.FineCell
 		block int32
 	}
 	var edges []edge
-	for block, spans := range r.needs {
+	for block := range blocks {
+		var spans []healpix.Span
+		for _, r := range routers {
+			spans = append(spans, r.needs[block]...)
+		}
 		for _, span := range healpix.NewCoverage(spans) {
 			edges = append(edges, edge{span.First, int32(block)}, edge{span.End, int32(block)})
 		}
@@ -186,23 +232,4 @@ func (r *router) routes() *Routes {
 	routes.Spans.Bounds, routes.Starts = append(routes.Spans.Bounds, healpix.FineCells), append(routes.Starts, int32(len(routes.Blocks)))
 	routes.Spans.MakeGuide()
 	return routes
-}
-
-// replicateByRoutes is Replicate for a layout that has Routes.
-func (l *Layout) replicateByRoutes(dst []Placement, points healpix.Points, first int32) []Placement {
-	for i, fineCell := range points.FineCells() {
-		row := first + int32(i)
-		if fineCell == healpix.FineCells {
-			dst = append(dst, Placement{row, int32(l.Blocks())})
-			continue
-		}
-		own := l.BlockOf(fineCell)
-		dst = append(dst, Placement{row, own})
-		for _, block := range l.Routes.Of(fineCell) {
-			if block != own {
-				dst = append(dst, Placement{row, block})
-			}
-		}
-	}
-	return dst
 }

@@ -1,10 +1,10 @@
 package diagnosis
 
 import (
-	"context"
 	"math"
 
 	"github.com/skybeam-project/skybeam/healpix"
+	"github.com/skybeam-project/skybeam/internal/match/kernel"
 )
 
 // Where errors are as large as the spacing of the rows, as for radio sources in an optical survey, a probe's
@@ -64,9 +64,9 @@ func (d *Diagnosis) broadExcess(r *ring, furthest healpix.Angle) Missed {
 }
 
 // broadMissed returns the broad excess if it is clearly more than the near one, and clustering does not explain it. Else it returns nil.
-func (d *Diagnosis) broadMissed(ctx context.Context, own crowding, first ringNumber, near Missed, furthest healpix.Angle) (*Missed, error) {
+func (d *Diagnosis) broadMissed(matcher *kernel.Matcher, own crowding, first ringNumber, near Missed, furthest healpix.Angle) (*Missed, error) {
 	const neighboursEach = 9
-	r, err := d.findLastRing(ctx, first, neighboursEach)
+	r, err := d.findLastRing(matcher, first, neighboursEach)
 	if err != nil {
 		return nil, err
 	}

@@ -1,10 +1,10 @@
 package diagnosis
 
 import (
-	"context"
 	"math"
 
 	"github.com/skybeam-project/skybeam/healpix"
+	"github.com/skybeam-project/skybeam/internal/match/kernel"
 )
 
 // Chance is the pairs that unrelated rows are expected to give.
@@ -57,8 +57,8 @@ func (d *Diagnosis) chanceIn(r *ring) *Chance {
 const enoughPairs, mostRingPairs = 600, 16 << 10
 
 // nearerRing returns the first ring from first on that has enough pairs, or nil if there is none before last.
-func nearerRing(ctx context.Context, a, b *RowSample, first, last ringNumber) (*ring, error) {
-	search := newRingSearch(ctx, a, b, mostRingPairs)
+func nearerRing(matcher *kernel.Matcher, a, b *RowSample, first, last ringNumber) (*ring, error) {
+	search := newRingSearch(matcher, a, b, mostRingPairs)
 	for n := first; n < last; {
 		r, err := search.find(n)
 		if err != nil || len(r.pairs) >= enoughPairs {
@@ -73,7 +73,7 @@ func nearerRing(ctx context.Context, a, b *RowSample, first, last ringNumber) (*
 const widestRing = 30 * healpix.Degree
 
 // ringPastTruePairs returns the first ring that true pairs cannot fill, however far they scatter, or nil if none has enough pairs.
-func ringPastTruePairs(ctx context.Context, a, b *RowSample, first ringNumber) (*ring, error) {
+func ringPastTruePairs(matcher *kernel.Matcher, a, b *RowSample, first ringNumber) (*ring, error) {
 	const ringsToLevel = 4
 	enough := max(min(enoughPairs, float64(a.Len())*float64(b.Len())/50), 1)
 	// The ring will have about one pair for each object, so a few objects are enough.
@@ -84,7 +84,7 @@ func ringPastTruePairs(ctx context.Context, a, b *RowSample, first ringNumber) (
 	spare := float64(samples[smaller].Len()) / (2 * enoughPairs * samples[1-smaller].Halvings.Weight())
 	samples[smaller] = samples[smaller].thinned(Halvings(math.Log2(max(spare, 1))))
 	wanted := max(enough, float64(samples[smaller].Len())/samples[1-smaller].Halvings.Weight())
-	search := newRingSearch(ctx, samples[0], samples[1], mostRingPairs)
+	search := newRingSearch(matcher, samples[0], samples[1], mostRingPairs)
 	var usable []*ring
 	for n := first; n.inner() < widestRing && len(usable) <= ringsToLevel; {
 		r, err := search.find(n)

@@ -1,21 +1,20 @@
 package diagnosis
 
 import (
-	"context"
-
 	"github.com/skybeam-project/skybeam/healpix"
+	"github.com/skybeam-project/skybeam/internal/match/kernel"
 )
 
 // crowding is how closely the probes' own catalogue is packed. It tells a compact cluster, where
 // both catalogues have many unrelated rows, from one object that the other catalogue lists many times.
 type crowding struct {
-	ctx  context.Context
-	rows *RowSample
+	kernel *kernel.Matcher
+	rows   *RowSample
 }
 
 func (c crowding) pairsOutTo(n ringNumber) (*ring, error) {
 	const mostPairs = 16 << 10
-	return newRingSearch(c.ctx, c.rows, c.rows, mostPairs).find(n)
+	return newRingSearch(c.kernel, c.rows, c.rows, mostPairs).find(n)
 }
 
 // firstRing returns the nearest ring in which no row is taken to be a repeated detection of a probe's object.

@@ -10,6 +10,7 @@ import (
 	"github.com/dustin/go-humanize"
 
 	"github.com/skybeam-project/skybeam/healpix"
+	"github.com/skybeam-project/skybeam/internal/match/kernel"
 	"github.com/skybeam-project/skybeam/internal/match/rule"
 )
 
@@ -61,26 +62,26 @@ func (j Job) Diagnose(ctx context.Context, s *Sample) (*Diagnosis, error) {
 	if j.NoEstimates {
 		return d, nil
 	}
-	return d, d.estimate(ctx)
+	return d, d.estimate(kernel.NewMatcher(ctx))
 }
 
 // estimate sets Chance and Missed.
-func (d *Diagnosis) estimate(ctx context.Context) error {
-	own := crowding{ctx, &d.Rows[d.Probed]}
+func (d *Diagnosis) estimate(matcher *kernel.Matcher) error {
+	own := crowding{matcher, &d.Rows[d.Probed]}
 	first, err := own.firstRing()
 	if err != nil {
 		return err
 	}
-	far, err := ringPastTruePairs(ctx, &d.Rows[0], &d.Rows[1], first)
+	far, err := ringPastTruePairs(matcher, &d.Rows[0], &d.Rows[1], first)
 	if err != nil {
 		return err
 	}
 	d.Chance = d.chanceIn(far)
-	probes, err := d.lookAround(ctx, first)
+	probes, err := d.lookAround(matcher, first)
 	if probes == nil {
 		return err
 	}
-	d.Missed, err = d.missed(ctx, probes, own, first)
+	d.Missed, err = d.missed(matcher, probes, own, first)
 	if err != nil || far == nil {
 		return err
 	}
@@ -89,7 +90,7 @@ func (d *Diagnosis) estimate(ctx context.Context) error {
 	if d.Missed.Pairs > 0 {
 		end = max(end, 2*d.Missed.Radius)
 	}
-	near, err := nearerRing(ctx, &d.Rows[0], &d.Rows[1], max(first, ringAt(end)+1), far.number)
+	near, err := nearerRing(matcher, &d.Rows[0], &d.Rows[1], max(first, ringAt(end)+1), far.number)
 	if near != nil && near.density() > 1.35*far.density() { // a nearer ring is noisier
 		d.Chance = d.chanceIn(near)
 		d.Chance.allChance = far.outer

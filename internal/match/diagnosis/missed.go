@@ -1,11 +1,11 @@
 package diagnosis
 
 import (
-	"context"
 	"math"
 	"slices"
 
 	"github.com/skybeam-project/skybeam/healpix"
+	"github.com/skybeam-project/skybeam/internal/match/kernel"
 )
 
 // Missed is the true pairs that do not meet the rule: the excess of rows just
@@ -42,13 +42,13 @@ func (h histogram) bestExcess(first, last bin, weigh func(b bin, pairs float64) 
 }
 
 // missed leaves out an excess that clustering could explain.
-func (d *Diagnosis) missed(ctx context.Context, all *probes, own crowding, first ringNumber) (*Missed, error) {
+func (d *Diagnosis) missed(matcher *kernel.Matcher, all *probes, own crowding, first ringNumber) (*Missed, error) {
 	// No instrument's errors are larger, unless the rule says so.
 	radius := arcsec(d.Radius)
 	furthest := max(30*healpix.Arcmin, 10*radius)
 	near := d.nearExcess(all, furthest)
 	if !d.truePairsEnd(all.ring, near) {
-		if broad, err := d.broadMissed(ctx, own, first, near, furthest); broad != nil || err != nil {
+		if broad, err := d.broadMissed(matcher, own, first, near, furthest); broad != nil || err != nil {
 			return broad, err
 		}
 	}

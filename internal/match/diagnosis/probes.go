@@ -2,10 +2,10 @@ package diagnosis
 
 import (
 	"cmp"
-	"context"
 	"slices"
 
 	"github.com/skybeam-project/skybeam/healpix"
+	"github.com/skybeam-project/skybeam/internal/match/kernel"
 )
 
 // probe is what lies around one of the Surroundings' probes. Its nearest two neighbours, and all
@@ -32,9 +32,9 @@ type probes struct {
 func (p *probes) weight() float64 { return p.ring.samples[0].Halvings.Weight() }
 
 // lookAround returns nil if the sky is so crowded that no probe is left. No repeated detections lie in the ring first.
-func (d *Diagnosis) lookAround(ctx context.Context, first ringNumber) (*probes, error) {
+func (d *Diagnosis) lookAround(matcher *kernel.Matcher, first ringNumber) (*probes, error) {
 	const neighboursEach = 3.5
-	r, err := d.findLastRing(ctx, first, neighboursEach)
+	r, err := d.findLastRing(matcher, first, neighboursEach)
 	if err != nil || (r.samples[0].Len() == 0 && r.samples[0].Halvings > 0) {
 		return nil, err
 	}
@@ -47,10 +47,10 @@ func (d *Diagnosis) lookAround(ctx context.Context, first ringNumber) (*probes, 
 
 // findLastRing returns the nearest ring within which the probes have so many neighbours each that are not repeated
 // detections of their own objects, or else the last to which the neighbours are known.
-func (d *Diagnosis) findLastRing(ctx context.Context, first ringNumber, pairsEach float64) (*ring, error) {
+func (d *Diagnosis) findLastRing(matcher *kernel.Matcher, first ringNumber, pairsEach float64) (*ring, error) {
 	const mostPairs = 64 << 10
 	s, density := &d.Surroundings, d.Chance.density
-	search := newRingSearch(ctx, &s.Probes, &RowSample{Rows: s.Neighbours}, mostPairs)
+	search := newRingSearch(matcher, &s.Probes, &RowSample{Rows: s.Neighbours}, mostPairs)
 	search.keepsSecond = true
 	for n := min(ringAt(max(capRadius(pairsEach*s.Probes.standsFor()/max(density, 1)), leastReach)), s.Last); ; n++ {
 		r, err := search.find(n)

@@ -1,7 +1,6 @@
 package diagnosis
 
 import (
-	"context"
 	"errors"
 	"math"
 
@@ -90,8 +89,8 @@ type ringSearch struct {
 	mostPairs   int
 }
 
-func newRingSearch(ctx context.Context, a, b *RowSample, mostPairs int) *ringSearch {
-	return &ringSearch{kernel: kernel.NewMatcher(ctx), samples: [2]*RowSample{a, b}, mostPairs: mostPairs}
+func newRingSearch(matcher *kernel.Matcher, a, b *RowSample, mostPairs int) *ringSearch {
+	return &ringSearch{kernel: matcher, samples: [2]*RowSample{a, b}, mostPairs: mostPairs}
 }
 
 var errTooMany = errors.New("too many pairs")

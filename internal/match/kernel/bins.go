@@ -24,8 +24,10 @@ type binIndex struct {
 func (c *binIndex) prepare(s sweep, most int64) bool {
 	rows := int64(s.indexed.Len() + s.probes.Len())
 	// Large bins are the cheapest to build, and do while they are nearly empty.
-	c.total = c.count(s, 16)
-	if c.total > 2*rows {
+	if !s.isDense {
+		c.total = c.count(s, 16)
+	}
+	if s.isDense || c.total > 2*rows {
 		c.total = c.count(s, 2)
 		if c.total > most*rows {
 			return false

@@ -39,7 +39,7 @@ func (m *Matcher) Friends(s Search, groups *Sets) error {
 			return nil
 		})
 	}
-	done, err := m.sweepIfFew(sweep{rows.Points, rows.Points, radius, func(rowsA, rowsB []int32) error {
+	done, err := m.sweepIfFew(sweep{indexed: rows.Points, probes: rows.Points, radius: radius, test: func(rowsA, rowsB []int32) error {
 		for i, a := range rowsA {
 			if b := rowsB[i]; a < b {
 				if _, _, ok := s.Measure(a, b); ok {

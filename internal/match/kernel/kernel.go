@@ -152,14 +152,16 @@ type sweep struct {
 	radius          healpix.Angle
 	// test is given candidates, and may overwrite them.
 	test func(indexed, probes []int32) error
+	// isDense says that the radius is known to be near the spacing of the points.
+	isDense bool
 }
 
 // newSweep indexes the smaller side.
 func newSweep(a, b healpix.Points, radius healpix.Angle, test func(a, b []int32) error) sweep {
 	if a.Len() <= b.Len() {
-		return sweep{a, b, radius, test}
+		return sweep{indexed: a, probes: b, radius: radius, test: test}
 	}
-	return sweep{b, a, radius, func(indexed, probes []int32) error { return test(probes, indexed) }}
+	return sweep{indexed: b, probes: a, radius: radius, test: func(indexed, probes []int32) error { return test(probes, indexed) }}
 }
 
 // tester returns what applies the rule to candidates, and emits those that pass.
@@ -216,7 +218,7 @@ func (m *Matcher) All(s Search, emit func(Pairs) error) error {
 	}
 	test := m.tester(&s, emit)
 	if s.Fixed != nil {
-		fixed := sweep{s.B.Points, s.A.Points, s.Radius, func(b, a []int32) error { return test(a, b) }}
+		fixed := sweep{indexed: s.B.Points, probes: s.A.Points, radius: s.Radius, test: func(b, a []int32) error { return test(a, b) }}
 		m.bins.prepareFixed(fixed, s.Fixed)
 		return m.bins.search(fixed)
 	}

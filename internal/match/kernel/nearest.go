@@ -161,12 +161,14 @@ func (m *Matcher) widen(s *Search, first int64, best *Nearest) (open []int32, se
 			}
 			return nil
 		})
-		done, err := m.sweepIfFew(newSweep(points, s.B.Points, reach, func(rowsA, rowsB []int32) error {
+		round := newSweep(points, s.B.Points, reach, func(rowsA, rowsB []int32) error {
 			for i, a := range rowsA {
 				rowsA[i] = open[a]
 			}
 			return test(rowsA, rowsB)
-		}))
+		})
+		round.isDense = reach < s.Radius
+		done, err := m.sweepIfFew(round)
 		if !done && seen == nothingSeen && mayNarrow {
 			reach, mayNarrow = m.narrowed(s, reach), false
 			continue

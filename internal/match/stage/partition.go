@@ -96,7 +96,7 @@ func (p *Partitioner) findAlone(in *scanner) []uint32 {
 		p.alone = append(p.alone[:0], make([]uint32, m.Len())...)
 		alone = p.alone
 	}
-	if routes := p.blocks.Routes; routes != nil && in.catalogue == 1 {
+	if routes := p.blocks.Routes; routes != nil && routes.RulesOutMany && in.catalogue == 1 {
 		for row, fineCell := range m.FineCells() {
 			if fineCell != healpix.FineCells && len(routes.Of(fineCell)) == 0 {
 				alone[row] = 1

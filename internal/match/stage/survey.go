@@ -88,7 +88,7 @@ func (s *Survey) LayOut(p *plan.Plan) (*plan.Blocks, *Sample) {
 	}
 	b := &plan.Blocks{Layout: layout.New(s.Sample, int(n), reach, p.UsualBeside(0), discs), Rows: s.Rows/n + 1, Footprint: s.Footprint, Dates: s.Dates}
 	if p.Routed() {
-		b.Route([2]*layout.Counts(s.Counts), p.Wanted(), p.Rule.Radius)
+		b.Route([2]*layout.Counts(s.Counts), p.Wanted(), p.Rule.Radius, p.Budget.Lanes)
 	}
 	sample := NewSample(p)
 	if estimates(p) {
