@@ -10,7 +10,6 @@ from pathlib import Path
 
 from bench.harness import ROOT, SKYBEAM, Bench, Command, check_same_pairs, header, measure, python, remove, row
 from bench.hats import index, summary_of
-from bench.workers import worker_counts
 
 MEMORY = ("--memory", "6GiB")  # peak memory stays under 1.25 times this
 ORDERS = range(5, 14)
@@ -85,20 +84,6 @@ def against_order(bench: Bench) -> None:
     })
 
 
-def against_workers(bench: Bench) -> None:
-    (a, b), out, workers = indexed_sky(bench), bench.work / "out", worker_counts()
-    stages = {"Stage 1 (s)": index(b.with_suffix(".parquet"), out), "Stage 2 (s)": match(a, b, out)}
-    header("Workers", *stages)
-    seconds: dict[str, list[float]] = {name: [] for name in stages}
-    for n in workers:
-        for name, timing in bench.race({name: ([*command, "--workers", n], out) for name, command in stages.items()}).items():
-            seconds[name].append(timing.seconds)
-        row(n, *(f"{times[-1]:.3g}" for times in seconds.values()))
-    plot("paper-workers", "Workers", workers, {
-        name: {"measured": times, "linear": [times[0] / n for n in workers]} for name, times in seconds.items()
-    })
-
-
 def plot(name: str, across: str, xs: Sequence[int], panels: Mapping[str, Series]) -> None:
     """Draw a panel for each quantity: what was measured as points, and what it is compared with as a dashed line."""
     from matplotlib.figure import Figure
@@ -115,7 +100,7 @@ def plot(name: str, across: str, xs: Sequence[int], panels: Mapping[str, Series]
 
 def run(bench: Bench) -> None:
     bench = replace(bench, repeats=min(bench.repeats, 3))
-    for name, workload in (("job", whole_job), ("experiment: order", against_order), ("experiment: workers", against_workers)):
+    for name, workload in (("job", whole_job), ("experiment: order", against_order)):
         if bench.wants(name):
             workload(bench)
             print()

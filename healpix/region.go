@@ -101,6 +101,35 @@ func (c *Cone) contains(p Point) bool {
 	return math.Abs(p.Dec-c.Centre.Dec) <= c.Radius.Degrees()+rounding && !p.IsNaN() && Separation(p, c.Centre) <= c.Radius
 }
 
+// HalfWidth returns how far in RA the cone's points lie from its centre: 180 degrees if it holds a pole.
+func (c Cone) HalfWidth() Angle {
+	if math.Abs(c.Centre.Dec)+c.Radius.Degrees() >= 90 {
+		return 180
+	}
+	return Angle(math.Asin(min(math.Sin(c.Radius.Radians())/math.Cos(Angle(c.Centre.Dec).Radians()), 1))) * Radian
+}
+
+// AppendNear appends those of some rows whose points lie in a box around the cone. It takes no trigonometry for each.
+func (c Cone) AppendNear(dst []int32, points Points, rows []int32) []int32 {
+	const rounding = 1e-4 // of a half width that is nearly a right angle
+	start, dec, ra := len(dst), points.Dec, points.RA
+	dst = append(dst, rows...)
+	near, n, height := dst[start:], 0, c.Radius.Degrees()+rounding
+	for _, row := range rows {
+		near[n] = row
+		if math.Abs(dec[row]-c.Centre.Dec) <= height {
+			n++
+		}
+	}
+	dst, width := dst[:start], c.HalfWidth().Degrees()+rounding
+	for _, row := range near[:n] {
+		if apart := ra[row] - c.Centre.RA; math.Abs(apart-360*math.RoundToEven(apart/360)) <= width {
+			dst = append(dst, row)
+		}
+	}
+	return dst
+}
+
 func (b *Box) width() float64 {
 	if b.East-b.West >= 360 {
 		return 360
@@ -163,11 +192,7 @@ func (c *Cone) relate(other Cone) (touches, within bool) {
 
 func (b *Box) relate(c Cone) (touches, within bool) {
 	south, north := c.Centre.Dec-c.Radius.Degrees(), c.Centre.Dec+c.Radius.Degrees()
-	halfWidth := 180.0 // of the cone in RA, if it holds a pole
-	if south > -90 && north < 90 {
-		halfWidth = math.Asin(min(math.Sin(c.Radius.Radians())/math.Cos(Angle(c.Centre.Dec).Radians()), 1)) * Radian.Degrees()
-	}
-	half := b.width() / 2
+	half, halfWidth := b.width()/2, c.HalfWidth().Degrees()
 	apart := math.Abs(math.Remainder(c.Centre.RA-b.West-half, 360))
 	return south <= b.North && north >= b.South && apart <= half+halfWidth,
 		south >= b.South && north <= b.North && (apart+halfWidth <= half || half == 180)

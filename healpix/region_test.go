@@ -3,6 +3,7 @@ package healpix_test
 import (
 	"math"
 	"math/rand/v2"
+	"slices"
 	"testing"
 
 	"github.com/skybeam-project/skybeam/healpix"
@@ -106,6 +107,32 @@ func TestWideningAndFootprintsHoldAllWithinReach(t *testing.T) {
 			} else if far := stepFrom(r, p, 90); reach < 0.1 && cell.Order > 3 && footprint.Order > 3 && (wide.Overlaps(spanAt(far)) || footprint.Overlaps(spanAt(far))) {
 				t.Fatalf("%v is far from cell %v, and is covered", far, cell)
 			}
+		}
+	}
+}
+
+func TestWhatIsNearAConeHoldsAllOfItAndLittleMore(t *testing.T) {
+	random := rand.New(rand.NewPCG(8, 8))
+	for range 500 {
+		cone := Cone{Point{720*random.Float64() - 360, 180*random.Float64() - 90}, Angle(180 * math.Pow(10, -4*random.Float64()))}
+		if random.IntN(4) == 0 { // it all but touches a pole
+			cone.Radius = Angle(90-math.Abs(cone.Centre.Dec)) * (1 - 1e-13)
+		}
+		var points Points
+		var rows []int32
+		for row := range int32(2000) {
+			points.RA = append(points.RA, cone.Centre.RA+(4*random.Float64()-2)*cone.HalfWidth().Degrees()+360*float64(random.IntN(3)-1))
+			points.Dec = append(points.Dec, min(max(cone.Centre.Dec+(4*random.Float64()-2)*cone.Radius.Degrees(), -90), 90))
+			rows = append(rows, row)
+		}
+		near := cone.AppendNear(nil, points, rows)
+		for _, row := range rows {
+			if _, isNear := slices.BinarySearch(near, row); !isNear && (Region{Cone: &cone}).Contains(points.At(int(row))) {
+				t.Fatalf("%v is in %v, but not near it", points.At(int(row)), cone)
+			}
+		}
+		if cone.HalfWidth() < 45 && len(near) > len(rows)/3 {
+			t.Fatalf("%d of %d rows are near %v", len(near), len(rows), cone)
 		}
 	}
 }

@@ -73,13 +73,6 @@ func inputsOf(catalogs []match.Catalog) (inputs []*pipelines.Input) {
 	return inputs
 }
 
-func withAstrometry(catalogs []*catalog.Catalog, given []match.Catalog) (views []*catalog.Catalog) {
-	for i, c := range catalogs {
-		views = append(views, c.With(given[i].Astrometry))
-	}
-	return views
-}
-
 type matching struct {
 	job    match.Job
 	flags  *flags.Match
@@ -120,7 +113,7 @@ func (m *matching) answer(ctx context.Context, catalogs []*catalog.Catalog, how 
 	if options.Suffixes == nil {
 		options.Suffixes = how.suffixes
 	}
-	matched, err := catalog.Examine(ctx, options, withAstrometry(catalogs, m.job.Catalogs)...)
+	matched, err := catalog.Examine(ctx, options, flags.WithAstrometry(catalogs, m.job.Catalogs)...)
 	if err != nil {
 		return rows{}, err
 	}
@@ -157,7 +150,7 @@ func (m *merging) inputs() []*pipelines.Input { return inputsOf(m.job.Catalogs) 
 func (m *merging) radius() healpix.Angle { return m.job.Radius }
 
 func (m *merging) answer(ctx context.Context, catalogs []*catalog.Catalog, _ answering) (rows, error) {
-	merged, summary, err := catalog.Merge(ctx, m.job.MergeOptions(), withAstrometry(catalogs, m.job.Catalogs)...)
+	merged, summary, err := catalog.Merge(ctx, m.job.MergeOptions(), flags.WithAstrometry(catalogs, m.job.Catalogs)...)
 	if err != nil {
 		return rows{}, err
 	}

@@ -1,6 +1,7 @@
 package source
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -362,8 +363,14 @@ func (s *Scanner) inRegion() []int32 {
 	if region.IsSky() && cone.IsSky() {
 		return s.Rows
 	}
+	rows := s.Rows
+	const manyRows = 256
+	if bound := cmp.Or(s.cone, region.Cone); bound != nil && len(rows) >= manyRows {
+		s.inside = bound.AppendNear(s.inside[:0], s.Points, rows)
+		rows = s.inside
+	}
 	s.inside = s.inside[:0]
-	for _, row := range s.Rows {
+	for _, row := range rows {
 		if p := s.Points.At(int(row)); cone.Contains(p) && region.Contains(p) {
 			s.inside = append(s.inside, row)
 		}

@@ -88,13 +88,6 @@ func several(finish func(paths []string) error, catalogs *[]match.Catalog) func(
 	}
 }
 
-func withAstrometry(catalogs []*catalog.Catalog, of []match.Catalog) []*catalog.Catalog {
-	for i := range catalogs {
-		catalogs[i] = catalogs[i].With(of[i].Astrometry)
-	}
-	return catalogs
-}
-
 // summedUp returns the answer of a job that wrote its output, or else of one whose rows are handed back.
 func (c *call) summedUp(result any, s *pipelines.Summary, output, found string) *answer {
 	a := &answer{Summary: result, Text: words.InMemory(s, found)}

@@ -41,7 +41,7 @@ func matchCommand(cmd *command) {
 	cmd.inMemory = func(ctx context.Context, c *call, catalogs []*catalog.Catalog) (*answer, error) {
 		o := job.MatchOptions()
 		o.Diagnose = c.Diagnose
-		m, err := catalog.Examine(ctx, o, withAstrometry(catalogs, job.Catalogs)...)
+		m, err := catalog.Examine(ctx, o, flags.WithAstrometry(catalogs, job.Catalogs)...)
 		if err != nil {
 			return nil, err
 		}
@@ -95,7 +95,7 @@ func mergeCommand(cmd *command) {
 	})
 	cmd.inputs = several(options.Finish, &job.Catalogs)
 	cmd.inMemory = func(ctx context.Context, c *call, catalogs []*catalog.Catalog) (*answer, error) {
-		t, r, err := catalog.Merge(ctx, job.MergeOptions(), withAstrometry(catalogs, job.Catalogs)...)
+		t, r, err := catalog.Merge(ctx, job.MergeOptions(), flags.WithAstrometry(catalogs, job.Catalogs)...)
 		return c.summedUp(r, &r.Summary, "", words.Merge(&r)).with(t), err
 	}
 	cmd.job = func(ctx context.Context, c *call, _ string) (*answer, error) {

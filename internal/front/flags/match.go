@@ -7,6 +7,7 @@ import (
 
 	"github.com/spf13/pflag"
 
+	"github.com/skybeam-project/skybeam/catalog"
 	"github.com/skybeam-project/skybeam/internal/front/words"
 	"github.com/skybeam-project/skybeam/internal/match/rule"
 	"github.com/skybeam-project/skybeam/pipelines/match"
@@ -131,4 +132,12 @@ func (c catalogFlags) catalogsOf(paths []string) (_ []match.Catalog, err error) 
 		}
 	})
 	return c.catalogs[:len(paths)], err
+}
+
+// WithAstrometry returns views of open catalogues that have the errors, motions and dates that flags gave to a job's.
+func WithAstrometry(catalogs []*catalog.Catalog, given []match.Catalog) (views []*catalog.Catalog) {
+	for i, c := range catalogs {
+		views = append(views, c.With(given[i].Astrometry))
+	}
+	return views
 }

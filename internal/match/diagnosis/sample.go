@@ -140,7 +140,7 @@ func (s *Sample) AddRows(catalogue int, rows *rule.Rows, isOwn func(row int) boo
 
 // AddPair notes a pair that the match has kept.
 func (s *Sample) AddPair(a *rule.Rows, i int32, b *rule.Rows, j int32, sep healpix.Angle) {
-	keyA, keyB := KeyOf(a.At(int(i))), KeyOf(b.At(int(j)))
+	keyA, keyB := KeyOf(healpix.Point{RA: a.RA[i], Dec: a.Dec[i]}), KeyOf(healpix.Point{RA: b.RA[j], Dec: b.Dec[j]})
 	if s.Rows[0].Halvings.Takes(keyA) {
 		s.notePartners(0, keyA, Partners{1, sep, sep})
 	}

@@ -15,13 +15,17 @@ import (
 	"github.com/skybeam-project/skybeam/schema"
 )
 
+// Sorting is the stage as a job's progress names it. It counts up to AllRanges.
+const Sorting, AllRanges = "sorting", 1 << 40
+
 // Sorter turns ranges of finished rows into pieces.
 type Sorter struct {
-	work  *engine.Workspace
-	in    *pack.Reader
-	sink  *output.Sink
-	run   *pack.Run
-	tally schema.Tally
+	work   *engine.Workspace
+	in     *pack.Reader
+	sink   *output.Sink
+	run    *pack.Run
+	tally  schema.Tally
+	ranges int
 
 	keys                   [keyColumns]schema.Column
 	sorted, unsorted, ends []int32
@@ -34,7 +38,7 @@ func sortBytes(b budget.Budget) int64 { return min(b.Lane/6, 256<<20) }
 func NewSorter(work *engine.Workspace, k *plan.Known) *Sorter {
 	fields := Fields(k)
 	return &Sorter{
-		work: work, in: pack.NewReader(work, withSortKey(fields), sortBytes(work.Budget)),
+		work: work, ranges: cutOrder(k).ranges, in: pack.NewReader(work, withSortKey(fields), sortBytes(work.Budget)),
 		sink: output.NewSink(work, k.Format, fields, sinkBytes(work.Budget)), run: pack.NewRun(0, withSortKey(fields), len(fields)),
 	}
 }
@@ -44,6 +48,7 @@ func (s *Sorter) Do(task schema.Task) error {
 	if err := s.write(task.Packs); err != nil {
 		return err
 	}
+	s.work.Progress.Advance(Sorting, AllRanges/int64(s.ranges))
 	return s.sink.EndPiece(task.Sequence(), &s.tally)
 }
 

@@ -55,15 +55,24 @@ type sortRun struct {
 	writer *pack.Writer
 	run    *pack.Run
 	census *plan.Census
+	sortRanges
+}
+
+// sortRanges is how the order is cut.
+type sortRanges struct {
 	ranges int
 	// Each catalogue's ordinals start at first, and are cut into ranges from firstRange on.
 	first, firstRange, rangeRows [plan.MaxCatalogs]int64
 }
 
 func newSortRun(work *engine.Workspace, k *plan.Known, fields []schema.Field) *sortRun {
-	o := &sortRun{writer: pack.NewWriter(work), run: pack.NewRun(0, withSortKey(fields), len(fields)), census: k.Census}
+	return &sortRun{pack.NewWriter(work), pack.NewRun(0, withSortKey(fields), len(fields)), k.Census, cutOrder(k)}
+}
+
+func cutOrder(k *plan.Known) (o sortRanges) {
 	const varyingSize = 16
-	var pairs, rowSize int64 // as many pairs are expected as the fullest catalogue sent rows to the blocks
+	// As many pairs are expected as the fullest catalogue sent rows to the blocks.
+	pairs, rowSize := int64(0), int64(8*keyColumns)
 	for catalogue, c := range k.Catalogs {
 		pairs, rowSize = max(pairs, k.Census.Matchable[catalogue]), rowSize+c.RowSize()
 	}

@@ -25,10 +25,7 @@ type circle struct {
 
 func circleOf(c healpix.Cone) circle {
 	c.Centre.RA, c.Radius = healpix.WrapRA(c.Centre.RA), c.Radius+slack
-	if math.Abs(c.Centre.Dec)+c.Radius.Degrees() >= 90 {
-		return circle{c, 180}
-	}
-	return circle{c, math.Asin(min(math.Sin(c.Radius.Radians())/math.Cos(healpix.Angle(c.Centre.Dec).Radians()), 1)) * healpix.Radian.Degrees()}
+	return circle{c, c.HalfWidth().Degrees()}
 }
 
 func (c *circle) mayTouch(b box) bool {

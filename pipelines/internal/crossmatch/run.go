@@ -233,5 +233,10 @@ func launchJob(p *plan.Plan, output, provenance string) launch.Job {
 			job.Stages, job.Stages[1].Weight = job.Stages[1:], 0.9
 		}
 	}
+	if p.KeepOrder {
+		matching := &job.Stages[len(job.Stages)-1]
+		matching.Weight *= 2. / 3
+		job.Stages = append(job.Stages, launch.Stage{Name: join.Sorting, Total: join.AllRanges, Weight: matching.Weight / 2})
+	}
 	return job
 }
