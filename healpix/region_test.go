@@ -114,11 +114,11 @@ func TestWideningAndFootprintsHoldAllWithinReach(t *testing.T) {
 func TestWhatIsNearAConeHoldsAllOfItAndLittleMore(t *testing.T) {
 	random := rand.New(rand.NewPCG(8, 8))
 	for range 500 {
-		cone := Cone{Point{720*random.Float64() - 360, 180*random.Float64() - 90}, Angle(180 * math.Pow(10, -4*random.Float64()))}
+		cone := healpix.Cone{Centre: healpix.Point{RA: 720*random.Float64() - 360, Dec: 180*random.Float64() - 90}, Radius: healpix.Angle(180 * math.Pow(10, -4*random.Float64()))}
 		if random.IntN(4) == 0 { // it all but touches a pole
-			cone.Radius = Angle(90-math.Abs(cone.Centre.Dec)) * (1 - 1e-13)
+			cone.Radius = healpix.Angle(90-math.Abs(cone.Centre.Dec)) * (1 - 1e-13)
 		}
-		var points Points
+		var points healpix.Points
 		var rows []int32
 		for row := range int32(2000) {
 			points.RA = append(points.RA, cone.Centre.RA+(4*random.Float64()-2)*cone.HalfWidth().Degrees()+360*float64(random.IntN(3)-1))
@@ -127,7 +127,7 @@ func TestWhatIsNearAConeHoldsAllOfItAndLittleMore(t *testing.T) {
 		}
 		near := cone.AppendNear(nil, points, rows)
 		for _, row := range rows {
-			if _, isNear := slices.BinarySearch(near, row); !isNear && (Region{Cone: &cone}).Contains(points.At(int(row))) {
+			if _, isNear := slices.BinarySearch(near, row); !isNear && (healpix.Region{Cone: &cone}).Contains(points.At(int(row))) {
 				t.Fatalf("%v is in %v, but not near it", points.At(int(row)), cone)
 			}
 		}

@@ -37,6 +37,7 @@ Several passes make a mosaic or, with --each-pass, a map each.`,
 	f.StringVar(&job.Quicklook, "quicklook", "", "also write a small picture to this PNG `file`")
 	f.Float64Var(&job.Resolution, "resolution", 0, "side of a pixel, in `degrees` (default 0.01, or 0.0005 for KMSS-2)")
 	f.Float64SliceVar(&job.Box, "bbox", nil, "`W,S,E,N` of the map, in degrees (default all that was seen)")
+	f.Lookup("bbox").DefValue = ""
 	f.IntSliceVar(&job.Channels, "channels", nil, "`numbers` of the channels, as in 1,2,4 (default those that the main passes share)")
 	f.IntSliceVar(&job.RGB, "rgb", nil, "make a colour map, with these `channels` as red, green and blue, as in 2,2,1")
 	f.IntVar(&job.Camera, "camera", 0, "map only this `number` of KMSS-2's two cameras")

@@ -111,7 +111,7 @@ func addCatalogFlags(f *pflag.FlagSet, more func(c *match.Catalog, name func(str
 		f.StringVar(&c.Error, name("error"), "", of+" positional `error`: an angle, or COL[,COL[,COL]][:UNIT]")
 		f.StringVar(&c.ErrorLevel, name("error-level"), "", "what "+of+" errors are: 1sigma, 90 or 95 (`level`)")
 		f.Var(Angle(&c.ErrorFloor), name("error-floor"), "least error of "+of+" rows")
-		f.StringVar(&c.Epoch, name("epoch"), "", "`date` of "+of+" positions, or its column (default ref_epoch)")
+		f.StringVar(&c.Epoch, name("epoch"), "", "`date` of "+of+" positions, or its column (default found)")
 		f.StringVar(&c.Motion, name("pm"), "", of+" proper motion `columns`: PMRA,PMDEC[,PARALLAX,RV][:UNIT] (default found)")
 		if more != nil {
 			more(c, name, of)

@@ -63,7 +63,8 @@ func TestASorterOrdersARangeOfAnySize(t *testing.T) {
 			spec := inmemory.Spec([]brute.Star{{RA: 100}}, 1)
 			spec.Columns = []string{"id"}
 			p := inmemory.Plan(t, work, plan.Options{Join: "1not2"}, spec, spec)
-			k := &plan.Known{Plan: p, Census: &plan.Census{Census: partition.NewCensus(p.Catalogs)}}
+			census := &plan.Census{Census: partition.NewCensus(p.Catalogs), Before: []int64{0, 1, 2}, FirstSplit: []int{0, 1, 2}, Matchable: []int64{1, 1}}
+			k := &plan.Known{Plan: p, Census: census}
 			// Each row's id is its place by ordinal, then score, then partner.
 			run := pack.NewRun(0, append(join.Fields(k), schema.Field{Type: schema.Int64}, schema.Field{Type: schema.Float64}, schema.Field{Type: schema.Uint64}), 1)
 			var want []string
