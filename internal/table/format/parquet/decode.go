@@ -4,7 +4,9 @@ import (
 	"bytes"
 	"encoding/binary"
 	"errors"
+	"fmt"
 	"math/bits"
+	"slices"
 
 	"github.com/parquet-go/bitpack"
 	"github.com/parquet-go/parquet-go"
@@ -29,7 +31,7 @@ func (d *decoded) release() {
 	*d = decoded{held: d.held}
 }
 
-var errShortPage = errors.New("a page has fewer values than its header says")
+var errShortPage = fmt.Errorf("a page has fewer values than its header says: %w", errDamaged)
 
 // decode reads a page of a primitive.
 func (d *decoded) decode(from *pages, page *storedPage, primitive *schema.Primitive) error {
@@ -95,7 +97,11 @@ func (d *decoded) decodeLevels(page *storedPage, stored [2][]byte, primitive *sc
 		if isRuns := page.Type == format.DataPageV2 || encoding == format.RLE; isRuns && most == 1 {
 			return dst, decodeBits(src, dst)
 		} else if isRuns {
-			return dst, eachRun(src, uint(bits.Len8(most)), dst, unpackLevels)
+			err := eachRun(src, uint(bits.Len8(most)), dst, unpackLevels)
+			if err == nil && slices.ContainsFunc(dst, func(level byte) bool { return level > most }) {
+				err = fmt.Errorf("a page is nested more deeply than its column: %w", errDamaged)
+			}
+			return dst, err
 		}
 		dst, err := (&bitpacked.Encoding{BitWidth: bits.Len8(most)}).DecodeLevels(dst, src)
 		return dst[:entries], err
@@ -133,6 +139,15 @@ func (d *decoded) decodeValues(name format.Encoding, physical format.Type, width
 		v.Data, v.Offsets, err = encoding.DecodeByteArray(d.add(encoding.EstimateDecodeByteArraySize(src)), src, nil)
 	case physical == format.FixedLenByteArray:
 		v.Data, err = encoding.DecodeFixedLenByteArray(d.add(d.present*width), src, width)
+	case physical == format.Int32 && name == format.DeltaBinaryPacked:
+		// DuckDB takes the differences in 64 bits, where they can be 33 wide. The low half of their sum is right either way.
+		var wide []int64
+		wide, err = encoding.DecodeInt64(schema.Cast[int64](d.add(8*d.present)), src)
+		narrow := schema.Cast[int32](wide)[:len(wide)]
+		for i, n := range wide {
+			narrow[i] = int32(n)
+		}
+		v.Data = schema.Cast[byte](narrow)
 	case physical == format.Int32:
 		v.Data, err = decodeNumbers(d, src, encoding.DecodeInt32)
 	case physical == format.Int64:

@@ -3,7 +3,6 @@ package parquet
 import (
 	"cmp"
 	"encoding/binary"
-	"errors"
 	"fmt"
 	"hash/crc32"
 	"io"
@@ -70,7 +69,7 @@ func (p *pages) turn(page *storedPage) error {
 	// A header is long only if its statistics are.
 	for want := int64(4 << 10); err != nil; want *= 16 {
 		if have := int64(len(p.aheadFrom(p.next))); have == p.end-p.next || have > 4*table.MaxRowSize {
-			return fmt.Errorf("a page has a bad header: %s", err.Error())
+			return fmt.Errorf("a page has a bad header: %w", errDamaged)
 		}
 		length := int(min(want, p.end-p.next))
 		more := slices.Grow(p.ahead[:0], length)[:length]
@@ -84,7 +83,7 @@ func (p *pages) turn(page *storedPage) error {
 	p.next = page.offset + int64(page.CompressedPageSize)
 	if page.CompressedPageSize < 0 || p.next > p.end || page.UncompressedPageSize < 0 || page.entries() < 0 ||
 		int64(page.UncompressedPageSize) > 2*p.metadata.TotalUncompressedSize+mostPooled || page.isData() && page.entries() > p.metadata.NumValues {
-		return errors.New("a page is larger than its column")
+		return fmt.Errorf("a page is larger than its column: %w", errDamaged)
 	}
 	return nil
 }
@@ -122,7 +121,7 @@ func (p *pages) unpack(page *storedPage, into *held) (levels, rest []byte, err e
 		p.ahead, p.aheadAt = append(p.ahead[:0], body[size:]...), p.next
 	}
 	if page.CRC != 0 && crc32.ChecksumIEEE(body[:size]) != uint32(page.CRC) {
-		return nil, nil, errors.New("a page fails its checksum")
+		return nil, nil, fmt.Errorf("a page fails its checksum: %w", errDamaged)
 	}
 	v2 := &page.DataPageHeaderV2.V
 	apart := int(v2.RepetitionLevelsByteLength) + int(v2.DefinitionLevelsByteLength)
@@ -138,7 +137,9 @@ func (p *pages) unpack(page *storedPage, into *held) (levels, rest []byte, err e
 	}
 	room := into.add(max(int(page.UncompressedPageSize), apart))
 	copy(room, levels)
-	rest, err = parquet.LookupCompressionCodec(p.metadata.Codec).Decode(room[apart:], rest)
+	if rest, err = parquet.LookupCompressionCodec(p.metadata.Codec).Decode(room[apart:], rest); err != nil && p.metadata.Codec != format.LZO {
+		err = fmt.Errorf("a page cannot be unpacked (%w): %w", err, errDamaged)
+	}
 	return room[:apart], rest, err
 }
 

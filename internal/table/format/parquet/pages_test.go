@@ -2,12 +2,15 @@ package parquet
 
 import (
 	"bytes"
+	"errors"
 	"fmt"
+	"math"
 	"slices"
 	"testing"
 
 	"github.com/parquet-go/parquet-go"
 	"github.com/parquet-go/parquet-go/compress"
+	"github.com/parquet-go/parquet-go/format"
 
 	"github.com/skybeam-project/skybeam/internal/table"
 	"github.com/skybeam-project/skybeam/internal/table/tabletest"
@@ -76,5 +79,29 @@ func TestABufferGoesBackToThePoolOfItsSize(t *testing.T) {
 		if again, same := sizeClass(size); size < n || size > max(n+n/4, leastPooled) || again != size || same != pool {
 			t.Fatalf("%d bytes get %d, and those get %d", n, size, again)
 		}
+	}
+}
+
+func TestDifferencesOf32BitIntegersMayBeTakenIn32Or64Bits(t *testing.T) {
+	want := []int32{1000, math.MinInt32, math.MaxInt32, 1002, -1, math.MinInt32}
+	var signed, unsigned []int64
+	for _, n := range want {
+		signed, unsigned = append(signed, int64(n)), append(unsigned, int64(uint32(n)))
+	}
+	wrapped, _ := parquet.DeltaBinaryPacked.EncodeInt32(nil, want)
+	wide, _ := parquet.DeltaBinaryPacked.EncodeInt64(nil, signed)
+	wideUnsigned, _ := parquet.DeltaBinaryPacked.EncodeInt64(nil, unsigned)
+	for _, page := range [][]byte{wrapped, wide, wideUnsigned} {
+		d := decoded{present: len(want)}
+		if err := d.decodeValues(format.DeltaBinaryPacked, format.Int32, 4, page); err != nil || !slices.Equal(schema.Values[int32](&d.values), want) {
+			t.Errorf("%v: %v", schema.Values[int32](&d.values), err)
+		}
+	}
+}
+
+func TestZeroedLevelsAreDamage(t *testing.T) {
+	zeroed, levels := append(make([]byte, 64), 16, 1), make([]byte, 8, 8+slack)
+	if !errors.Is(decodeBits(zeroed, levels), errDamaged) || !errors.Is(eachRun(zeroed, 2, levels, unpackLevels), errDamaged) {
+		t.Error("runs of no values are passed over")
 	}
 }

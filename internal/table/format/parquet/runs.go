@@ -21,7 +21,7 @@ func eachRun[T byte | int32](src []byte, width uint, dst []T, unpack func(dst []
 			count = min(8*count, uint64(len(dst)))
 			size = (count*uint64(width) + 7) / 8
 		}
-		if n <= 0 || uint64(len(src)-n) < size {
+		if n <= 0 || count == 0 || uint64(len(src)-n) < size {
 			return errShortPage
 		}
 		run := dst[:count]
@@ -78,7 +78,7 @@ func decodeBits(src, dst []byte) error {
 		count := min(int(length<<(3&isPacked)), len(dst)-at)
 		from := src[min(read+max(n, 0), len(src)):cap(src)]
 		read += n + (count+7)/8&int(isPacked) + 1&^int(isPacked)
-		if n <= 0 || read > len(src) {
+		if n <= 0 || count == 0 || read > len(src) {
 			return errShortPage
 		}
 		for repeated := -uint64(from[0] & 1); count > 0; count -= step {

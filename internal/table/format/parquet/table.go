@@ -69,12 +69,14 @@ func Open(src *table.Source, _ func([]schema.Field) bool) (_ table.Table, err er
 	return f, nil
 }
 
+var errDamaged = errors.New("the file is damaged; copy or download it again")
+
 func damaged(err error) error { return fmt.Errorf("cannot read it as Parquet: %w", err) }
 
 // recoverDamage turns into an error the panic that damaged pages can cause in decoding them.
 func recoverDamage(err *error) {
 	if cause := recover(); cause != nil {
-		*err = damaged(fmt.Errorf("%v", cause))
+		*err = damaged(fmt.Errorf("%w (%v)", errDamaged, cause))
 	}
 }
 
