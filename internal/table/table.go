@@ -43,7 +43,10 @@ const (
 )
 
 // A row group of an output has about so many rows or bytes at most.
-const GroupRows, GroupBytes = 1 << 20, 64 << 20
+const (
+	GroupRows  = 1 << 20
+	GroupBytes = 64 << 20
+)
 
 // RowsPerBatch returns how many rows of the given size make a batch.
 func RowsPerBatch(rowSize int64) int { return int(min(max(BatchBytes/max(rowSize, 1), 1), BatchRows)) }

@@ -77,13 +77,15 @@ func (c *Counts) makeRoom() {
 // At fewCells it costs little to choose a coarser order, and much less than once the table is full.
 const fewCells = 4096
 
-// seemsTooFine judges the number of cells by how many rows have fallen in one that had a row already.
+// seemsTooFine judges the number of cells by how many rows have fallen in one that had a row already. That
+// tells only while they are few. It allows four times as many cells as they imply, since crowded ones hide the sparse.
 func (c *Counts) seemsTooFine() bool {
 	var rows int64
 	for _, count := range c.Slots {
 		rows += count.Rows
 	}
-	return (rows-int64(c.Used))*int64(c.Most) < 2*rows*rows
+	repeats := rows - int64(c.Used)
+	return 8*repeats < rows && repeats*int64(c.Most) < 2*rows*rows
 }
 
 func (c *Counts) rebuild(order, slots int) {

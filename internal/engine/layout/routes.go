@@ -138,15 +138,15 @@ func (r *router) prune(asking *patch, candidates []*patch) []*patch {
 	const rounding = 1e-12
 	r.measured = r.measured[:0]
 	bound, least := r.limit, math.Inf(1)
+	var surest *patch // the nearest that has enough rows by itself
 	for _, c := range candidates {
-		x, y, z := c.centre[0]-asking.centre[0], c.centre[1]-asking.centre[1], c.centre[2]-asking.centre[2]
-		apart, radii := math.Sqrt(x*x+y*y+z*z), asking.radius+c.radius+rounding
+		apart, radii := c.centre.Sub(asking.centre).Norm(), asking.radius+c.radius+rounding
 		r.measured = append(r.measured, measured{c, apart - radii, apart + radii})
 		if apart+radii < least {
 			least = apart + radii
 		}
 		if c.rows >= r.wanted && apart+radii < bound {
-			bound = apart + radii
+			bound, surest = apart+radii, c
 		}
 	}
 	if least < bound { // several nearer ones may have enough between them
@@ -158,9 +158,10 @@ func (r *router) prune(asking *patch, candidates []*patch) []*patch {
 			}
 		}
 	}
-	start := len(r.stack)
+	const far = 8 // radii of the asking patch
+	start, isFar := len(r.stack), surest != nil && bound > far*asking.radius
 	for _, m := range r.measured {
-		if m.nearest <= bound {
+		if m.nearest <= bound && !(isFar && surest.hides(m.patch, asking)) {
 			r.stack = append(r.stack, m.patch)
 		}
 	}

@@ -16,7 +16,10 @@ import (
 )
 
 // Sorting is the stage as a job's progress names it. It counts up to AllRanges.
-const Sorting, AllRanges = "sorting", 1 << 40
+const (
+	Sorting   = "sorting"
+	AllRanges = 1 << 40
+)
 
 // Sorter turns ranges of finished rows into pieces.
 type Sorter struct {
