@@ -56,6 +56,9 @@ func (f *Feed) Tasks(ctx context.Context) ([]schema.Task, error) {
 	}
 }
 
+// IsReady reports whether Piece would not wait.
+func (f *Feed) IsReady(task schema.Task) bool { return len(f.pieces[task.Sequence()]) > 0 }
+
 // Piece waits for that of one of the Tasks.
 func (f *Feed) Piece(ctx context.Context, task schema.Task) (schema.Piece, error) {
 	select {

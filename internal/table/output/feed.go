@@ -20,15 +20,30 @@ func CanFeed(extension format.Extension) bool {
 func (t Table) JoinFed(work *engine.Workspace, w io.Writer, tasks []schema.Task) error {
 	var failure error
 	pieces := func(yield func(table.Piece) bool) {
-		for more := true; more && failure == nil && len(tasks) > 0; tasks = tasks[1:] {
-			var piece schema.Piece
-			if piece, failure = work.Feed.Piece(work.Context, tasks[0]); piece.Object == "" {
-				continue
+		more := true
+		write := func(piece schema.Piece) error {
+			tasks = tasks[1:]
+			if piece.Object == "" {
+				return nil
 			}
+			more = yield(Readable(work, piece))
+			work.Store.Free(piece.Object, 0, piece.Bytes)
+			return work.Store.Remove(piece.Object)
+		}
+		for more && failure == nil && len(tasks) > 0 {
+			var piece schema.Piece
+			if piece, failure = work.Feed.Piece(work.Context, tasks[0]); failure != nil {
+				return
+			}
+			// Only one worker can write, so it keeps its turn until it has caught up. Else the others would finish first, and leave it working alone.
 			failure = work.Do(func() error {
-				more = yield(Readable(work, piece))
-				work.Store.Free(piece.Object, 0, piece.Bytes)
-				return work.Store.Remove(piece.Object)
+				err := write(piece)
+				for err == nil && more && len(tasks) > 0 && work.Feed.IsReady(tasks[0]) {
+					if piece, err = work.Feed.Piece(work.Context, tasks[0]); err == nil {
+						err = write(piece)
+					}
+				}
+				return err
 			})
 		}
 	}
