@@ -161,7 +161,7 @@ func (r *router) prune(asking *patch, candidates []*patch) []*patch {
 	const far = 8 // radii of the asking patch
 	start, isFar := len(r.stack), surest != nil && bound > far*asking.radius
 	for _, m := range r.measured {
-		if m.nearest <= bound && !(isFar && surest.hides(m.patch, asking)) {
+		if m.nearest <= bound && (!isFar || !surest.hides(m.patch, asking)) {
 			r.stack = append(r.stack, m.patch)
 		}
 	}
