@@ -60,6 +60,14 @@ def once_busy(monkeypatch):
     return arrange
 
 
+@pytest.fixture
+def interruptible():
+    """A shell starts its background jobs with Ctrl-C ignored, and Python leaves it so."""
+    before = signal.signal(signal.SIGINT, signal.default_int_handler)
+    yield
+    signal.signal(signal.SIGINT, before)
+
+
 def test_threads_share_one_process():
     pid = _process.current().pid
     with concurrent.futures.ThreadPoolExecutor(8) as threads:
@@ -79,7 +87,7 @@ def test_multiprocessing(method):
 
 
 @pytest.mark.parametrize("keywords", [{}, {"output": "out.parquet"}])
-def test_ctrl_c(keywords, once_busy):
+def test_ctrl_c(keywords, once_busy, interruptible):
     pid = _process.current().pid
     once_busy(lambda: threading.Timer(0.05, signal.pthread_kill, [threading.main_thread().ident, signal.SIGINT]).start())
     with pytest.raises(KeyboardInterrupt):
